@@ -1,0 +1,44 @@
+import type { Tree } from '../loop/ports/checks.js';
+
+export type Environment = Record<string, string>;
+
+export type SandboxName = 'none' | 'bubblewrap' | 'container';
+
+/** Absolute paths that a sandbox shows at the same place. One that does not exist is left out. */
+export interface Mounts {
+  readable?: string[];
+  writable?: string[];
+}
+
+export interface Launch {
+  /** A program with its arguments, or a line for the shell. */
+  command: { file: string; args: string[] } | { shell: string };
+  tree: Tree;
+  /** Added to the scrubbed environment. Never PATH, since a container has its own. */
+  env?: Environment;
+  /** Folders that come first on PATH. A sandbox shows them. */
+  pathPrefix?: string[];
+  /** What this child needs beyond its tree, such as the agent's program and login. */
+  mounts?: Mounts;
+  input?: string;
+  timeoutMs: number;
+  /** Ends the child within seconds, or within `graceMs` if the reason is an object that has one. */
+  stop: AbortSignal;
+  /** Called with each line of output. An overlong line is cut. */
+  onLine(line: string, stream: 'stdout' | 'stderr'): void;
+}
+
+export type Exit = { kind: 'exited'; code: number } | { kind: 'timed-out' } | { kind: 'stopped' };
+
+/** Starts every child that runs code which Ralph does not trust: agents, setup and checks. */
+export interface Launcher {
+  /** Settles once the child and its descendants have ended and the guarded files are as they were. */
+  run(launch: Launch): Promise<Exit>;
+  /** A folder outside the checkout that children can read and write, at the same path. */
+  readonly sharedDir: string;
+  /** The sandbox in use, once `auto` is decided. */
+  readonly sandbox: SandboxName;
+  /** The children's HOME: a scratch folder, except at a terminal with no sandbox, where it is the user's. */
+  readonly home: string;
+  close(): Promise<void>;
+}
