@@ -1,0 +1,65 @@
+import { hatLayer, readHats } from './hat-file.js';
+import { ignoredHatKeys, SECTION_NAMES } from './hat-schema.js';
+import type { Hats } from './hats.js';
+import { isMapping } from './mapping.js';
+import { letters, nearMiss } from './near-miss.js';
+import { isUnset, type Layer } from './resolve.js';
+import { KEY_NAMES, SETTING_GROUPS } from './settings.js';
+import { UserError } from './user-error.js';
+import { readYamlFile, type YamlFile } from './yaml-file.js';
+
+export interface SettingsFile {
+  layers: Layer[];
+  /** Validates only when called, so that a mistake in a hat does not stop a run that uses none. */
+  hats: () => Hats | undefined;
+  /** What `event_loop` and `cli` imply for the settings: the last layer, when hats are the agenda. */
+  hatLayer: Layer;
+  warnings: string[];
+}
+
+const namesOf = (inFile: boolean) =>
+  SETTING_GROUPS.filter((group) => group.inFile === inFile).flatMap((group) => Object.keys(group.settings));
+
+const KNOWN = [...namesOf(true), ...SECTION_NAMES];
+const FORBIDDEN = namesOf(false);
+
+export function readSettingsFile(text: string, path: string): SettingsFile {
+  const file = readYamlFile(text, path);
+  const keys = Object.keys(file.values);
+  for (const key of keys) refuseForbidden(key, file);
+
+  const unknown = keys.filter((key) => !KNOWN.includes(key) && !file.definesAnchor(key));
+  for (const key of unknown) refuseTypo(key, file);
+
+  const withHats = hasHats(file.values.hats);
+  const idleSections = keys.filter((key) => SECTION_NAMES.includes(key) && key !== 'hats');
+  const ignored = [...unknown, ...(withHats ? ignoredHatKeys(file.values) : idleSections)];
+
+  return {
+    layers: [{ values: file.values, where: (name) => file.where([name]) }],
+    hats: () => (withHats ? readHats(file) : undefined),
+    hatLayer: hatLayer(file),
+    warnings: ignored.length > 0 ? [`${path}: Ralph does not act on these keys: ${ignored.join(', ')}`] : [],
+  };
+}
+
+/** Anything but an empty section counts, so that hats of the wrong shape are refused and not overlooked. */
+function hasHats(section: unknown): boolean {
+  if (Array.isArray(section)) return section.length > 0;
+  return isMapping(section) ? Object.keys(section).length > 0 : !isUnset(section);
+}
+
+function refuseForbidden(key: string, file: YamlFile): void {
+  const name = FORBIDDEN.find((each) => letters(each) === letters(key));
+  if (!name) return;
+
+  const fix = KEY_NAMES.some((each) => each === name)
+    ? `Store it as a secret and pass it under the workflow step's "with:", or set ${name.toUpperCase()} at a terminal.`
+    : `Put it under the workflow step's "with:".`;
+  throw new UserError(`${file.where([key])}: ${name} cannot be set in this file. ${fix}`);
+}
+
+function refuseTypo(key: string, file: YamlFile): void {
+  const meant = nearMiss(key, KNOWN);
+  if (meant) throw new UserError(`${file.where([key])}: ${key} is not a setting. Did you mean ${meant}?`);
+}
