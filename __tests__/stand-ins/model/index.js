@@ -1,0 +1,131 @@
+/**
+ * A scripted model on loopback, for the real `claude` and `codex` binaries. It speaks both the Anthropic Messages API
+ * and the OpenAI Responses API.
+ *
+ *     const model = await startModel([
+ *       [write('slug.js', '…'), run('npm test'), answer({ status: 'COMPLETE' })],
+ *       [answer({ verdict: 'SHIP' })],
+ *     ]);
+ *     const env = { ...model.env, PATH: `${agentBin('claude')}:/usr/bin:/bin` };
+ *     …
+ *     await model.close();
+ *
+ * A script is a list of conversations, and each start of a CLI takes the next. A conversation is a list of steps, and
+ * each request takes the next. Past its last step the model says "Done."; past the last conversation it refuses.
+ *
+ * | Step                    | The model                                                                              |
+ * | ----------------------- | -------------------------------------------------------------------------------------- |
+ * | write(path, content)    | writes a file, through the shell tool                                                  |
+ * | run(command)            | runs a shell command                                                                   |
+ * | tool(name, input)       | calls any tool of that CLI                                                             |
+ * | answer(object)          | gives the structured answer, or the object as text if none was asked for               |
+ * | say(text)               | ends in prose, and says the same if it is reminded to answer                           |
+ * | fail(kind, options)     | fails every retry, or `times` of them. `resetsAt` is in ms. Kinds: bad-key, no-credit, |
+ * |                         | unknown-model, too-long, rate-limit, usage-limit, outage, dropped                      |
+ * | hang()                  | never replies                                                                          |
+ * | thinking(text, step)    | thinks first                                                                           |
+ * | using(usage, step)      | reports { input, output, cacheRead, cacheWrite } tokens, not 1000 in and 100 out       |
+ * | async (request) => step | is decided when the request arrives, so that a test can act in the middle of a call    |
+ */
+import { once } from 'node:events';
+import { mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
+import { fileURLToPath } from 'node:url';
+import { anthropic } from './anthropic.js';
+import { openai } from './openai.js';
+import { say } from './steps.js';
+
+export { answer, fail, hang, run, say, thinking, tool, using, write } from './steps.js';
+
+const USUAL_USAGE = { input: 1000, output: 100, cacheRead: 0, cacheWrite: 0 };
+
+/**
+ * Gives `url`; `env`, which points both CLIs here; `requests`, each with its `api`, `path`, `headers`, `body`, `model`,
+ * `system`, `prompt`, `tools` and tool `results`; `conversations`, the latest request of each; `add(...conversations)`;
+ * and `close()`.
+ */
+export async function startModel(script = []) {
+  const waiting = [...script];
+  const started = new Map();
+  const requests = [];
+
+  async function nextStep(request) {
+    if (!started.has(request.conversationId)) {
+      if (waiting.length === 0) return undefined;
+      started.set(request.conversationId, { steps: [...waiting.shift()] });
+    }
+    const conversation = started.get(request.conversationId);
+    conversation.latest = request;
+
+    const { steps } = conversation;
+    const next = steps.shift() ?? say('Done.');
+    const step = typeof next === 'function' ? await next(request) : next;
+    if (step.kind === 'fail' && step.times > 1) steps.unshift({ ...step, times: step.times - 1 });
+    if (step.kind === 'hang' || (step.kind === 'say' && steps.length === 0)) steps.unshift(step);
+    return step;
+  }
+
+  async function serve(incoming, response) {
+    const { method, headers, url: path } = incoming;
+    const api = [anthropic, openai].find((each) => path.split('?')[0].endsWith(each.path));
+    if (method !== 'POST' || !api) return refuse(response, 404, `No such endpoint: ${method} ${path}`);
+
+    const body = await json(incoming);
+    const request = { api: api.name, path, headers, body, model: body.model, ...api.read(headers, body) };
+    const id = requests.push(request);
+    const step = await nextStep(request);
+
+    if (!step) return refuse(response, 400, 'The script has no more conversations.');
+    if (step.kind === 'hang') return undefined;
+    if (step.error === 'dropped') return response.destroy();
+    if (step.kind === 'fail') return sendJson(response, api.error(step));
+
+    const { whole, events } = api.reply(step, request, id, { ...USUAL_USAGE, ...step.usage });
+    if (!body.stream) return sendJson(response, { status: 200, body: whole });
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    for (const event of events) response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+    return response.end();
+  }
+
+  const server = createServer((incoming, response) => {
+    serve(incoming, response).catch((error) => refuse(response, 400, `The script failed: ${error.stack}`));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const url = `http://127.0.0.1:${server.address().port}`;
+
+  return {
+    url,
+    env: { ANTHROPIC_BASE_URL: url, OPENAI_BASE_URL: `${url}/v1` },
+    requests,
+    get conversations() {
+      return [...started.values()].map((conversation) => conversation.latest);
+    },
+    add: (...conversations) => void waiting.push(...conversations),
+    async close() {
+      server.close().closeAllConnections();
+      await once(server, 'close');
+    },
+  };
+}
+
+function sendJson(response, { status, headers, body }) {
+  response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
+}
+
+function refuse(response, status, message) {
+  sendJson(response, { status, body: { type: 'error', error: { type: 'invalid_request_error', message } } });
+}
+
+/** A scratch folder for PATH, with links to this project's own `claude` or `codex` and to nothing else. */
+export function agentBin(...names) {
+  const folder = mkdtempSync(join(tmpdir(), 'ralph-agent-bin-'));
+  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
+  for (const name of names) {
+    const program = fileURLToPath(new URL(`../../../node_modules/.bin/${name}`, import.meta.url));
+    symlinkSync(realpathSync(program), join(folder, name));
+  }
+  return folder;
+}
