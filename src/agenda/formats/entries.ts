@@ -1,0 +1,50 @@
+/** What all formats share: keys, the size limit, and that a plan without items is a mistake. */
+import { createHash } from 'node:crypto';
+import { assertReadable } from '../../config/plain-text.js';
+import { UserError } from '../../config/user-error.js';
+import type { Mark, PlanFormat, PlanItem } from './format.js';
+
+export const MAX_PLAN_CHARACTERS = 200_000;
+const KEY_LENGTH = 12;
+
+/** An item as a format finds it. */
+export interface Entry {
+  item: Omit<PlanItem, 'key'>;
+  /** The words that the key is made of, where the text holds more than those. */
+  identity?: string;
+  /** The whole plan, with this item marked. */
+  marked(mark: Mark): string;
+}
+
+export function itemsOf(entries: Entry[]): PlanItem[] {
+  const seen = new Map<string, number>();
+  return entries.map(({ item, identity = item.text }) => {
+    const words = identity.normalize().replace(/\s+/g, ' ');
+    const hash = createHash('sha256').update(words).digest('hex').slice(0, KEY_LENGTH);
+    const count = (seen.get(hash) ?? 0) + 1;
+    seen.set(hash, count);
+    return { key: count === 1 ? hash : `${hash}-${count}`, ...item };
+  });
+}
+
+/** A format's `items` and `mark`, given how it finds its entries and what to tell someone whose plan has none. */
+export function fromEntries(
+  entriesOf: (text: string, path: string) => Entry[],
+  howToAddOne: string,
+): Pick<PlanFormat, 'items' | 'mark'> {
+  return {
+    items(text, path) {
+      assertReadable(text, path, MAX_PLAN_CHARACTERS);
+      const items = itemsOf(entriesOf(text, path));
+      if (items.length === 0) throw new UserError(`${path}:1: the plan has no items. ${howToAddOne}`);
+      return items;
+    },
+
+    mark(text, key, mark) {
+      const entries = entriesOf(text, 'the plan');
+      const entry = entries[itemsOf(entries).findIndex((item) => item.key === key)];
+      if (!entry) throw new Error(`The plan has no item with the key ${key}.`);
+      return entry.marked(mark);
+    },
+  };
+}

@@ -1,0 +1,74 @@
+import { plainText } from '../../config/plain-text.js';
+import { UserError } from '../../config/user-error.js';
+import { checklistEntry, type Tick } from './checklist.js';
+import { fromEntries, type Entry } from './entries.js';
+import { EXECPLAN_GUIDANCE, EXECPLAN_STARTER } from './execplan-texts.js';
+import type { PlanFormat } from './format.js';
+import { editLines, numbersIn, type LineEdits, type LineRange } from './lines.js';
+import { isInside, outerTasks, parseMarkdown, sectionsNamed, type MarkdownDocument } from './markdown-document.js';
+
+const EXECPLAN_PATH = /(^|[\\/])(exec[-_]?plans[\\/][^\\/]+|[^\\/]*exec[-_]?plan[^\\/]*)$/i;
+const PROGRESS_HEADING = /^\uFEFF?#+\s+Progress\s*$/im;
+const LIVING_HEADING = /^#+\s+(Surprises|Decision Log|Outcomes)\b/im;
+
+const STAMPED_TICK: Tick = {
+  pattern: /^\[.\](?:\s+\(\d{4}-\d\d-\d\d(?:[ T][\d:.]+ ?(?:Z|UTC|[+-][\d:]+)?)?\)(?=\s|$))*/,
+  written: (at) => `[x] (${new Date(at).toISOString().slice(0, 16).replace('T', ' ')}Z)`,
+};
+
+export const execplan: PlanFormat = {
+  name: 'execplan',
+  recognises: (path, text) => EXECPLAN_PATH.test(path) || (PROGRESS_HEADING.test(text) && LIVING_HEADING.test(text)),
+  ...fromEntries(entriesOf, 'Write each under "## Progress", as a line like "- [ ] Add a totals row".'),
+  keepEdits,
+  guidance: EXECPLAN_GUIDANCE,
+  starter: EXECPLAN_STARTER,
+};
+
+function parse(text: string): MarkdownDocument & { progress: LineRange[] } {
+  const document = parseMarkdown(withoutOuterFence(plainText(text)));
+  return { ...document, progress: sectionsNamed(document, ['progress']) };
+}
+
+/** A plan copied from a chat sits in one `md` fence. Its two lines are blanked, so that line numbers hold. */
+function withoutOuterFence(text: string): string {
+  const fenced = /^(?<above>\s*)(?<fence>`{3,}|~{3,}) *(?:md|markdown)[ \t]*(?<inside>\n.*\n)\k<fence>\s*$/is;
+  return text.replace(fenced, '$<above>$<inside>');
+}
+
+function entriesOf(text: string, path: string): Entry[] {
+  const document = parse(text);
+  if (document.progress.length === 0) {
+    throw new UserError(
+      `${path}:1: an ExecPlan needs a Progress section. Add "## Progress" with a checklist below it.`,
+    );
+  }
+  return outerTasks(document)
+    .filter((task) => isInside(document.progress, task))
+    .map((task) => checklistEntry(text, document.lines, task, STAMPED_TICK))
+    .filter(({ item }) => item.text);
+}
+
+function keepEdits(committed: string, edited: string): string {
+  if (edited === committed) return committed;
+  const before = parse(committed);
+  const edits: LineEdits = new Map();
+
+  for (const [index, section] of parse(edited).progress.entries()) {
+    const original = before.progress[index];
+    for (const number of numbersIn(section)) edits.set(number, []);
+    if (original) edits.set(section.first, before.lines.slice(original.first - 1, original.last));
+  }
+  const restored = editLines(edited, edits);
+  return hasSameItems(committed, restored) ? restored : committed;
+}
+
+function hasSameItems(committed: string, restored: string): boolean {
+  const items = (text: string) => JSON.stringify(execplan.items(text, 'the plan'));
+  try {
+    return items(restored) === items(committed);
+  } catch (error) {
+    if (error instanceof UserError) return false;
+    throw error;
+  }
+}

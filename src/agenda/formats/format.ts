@@ -1,0 +1,34 @@
+export type ItemStatus = 'open' | 'done' | 'skipped';
+
+export interface PlanItem {
+  /** Names the item by its own words, so it survives ticks, Ralph's notes and edits to other items. */
+  key: string;
+  title: string;
+  /** The title and the lines that belong to it, without ticks and Ralph's notes. */
+  text: string;
+  status: ItemStatus;
+  /** From Ralph's note on a done item. */
+  commit?: string;
+  /** From the note on a skipped item. */
+  reason?: string;
+}
+
+export type Mark =
+  | { status: 'done'; commit: string; at: number }
+  | { status: 'skipped'; reason: string; at: number }
+  | { status: 'open' };
+
+export interface PlanFormat {
+  name: string;
+  recognises(path: string, text: string): boolean;
+  /** In the order in which to work on them. A mistake is a UserError with its file, line and fix. */
+  items(text: string, path: string): PlanItem[];
+  /** Replaces the item's tick and Ralph's note on it, and changes no other byte. */
+  mark(text: string, key: string, mark: Mark): string;
+  /** For a plan that the worker keeps current: its edits, but with the items as they were. */
+  keepEdits?(committed: string, edited: string): string;
+  /** What the worker must know about this format. */
+  guidance?: string;
+  /** The files that `ralph init --plan` writes, by path. The first is the plan. */
+  starter: Record<string, string>;
+}

@@ -1,0 +1,30 @@
+/** The checklist in the body of an issue. */
+import { plainText } from '../../config/plain-text.js';
+import { checklistEntry, PLAIN_TICK, reopening } from './checklist.js';
+import { itemsOf } from './entries.js';
+import type { PlanItem } from './format.js';
+import { editLines } from './lines.js';
+import { allTasks, isInside, outerTasks, parseMarkdown, sectionsNamed } from './markdown-document.js';
+
+const PLAN_HEADINGS = ['plan', 'tasks'];
+const ANY_BOX = /\[[\sxX]\]/;
+
+/** Only boxes under a `Plan` or `Tasks` heading count: issue templates are full of others. */
+export function issueChecklist(body: string): PlanItem[] {
+  if (!ANY_BOX.test(body)) return [];
+  const document = parseMarkdown(plainText(body));
+  const sections = sectionsNamed(document, PLAN_HEADINGS);
+  const tasks = outerTasks(document);
+
+  // Keys are given over the whole body, so that they are the ones that the Markdown format marks by.
+  const planned = tasks.map((task) => isInside(sections, task));
+  const items = itemsOf(tasks.map((task) => checklistEntry(body, document.lines, task, PLAIN_TICK)));
+  return items.filter((item, index) => planned[index] && item.text);
+}
+
+/** The text with every box empty and without Ralph's notes, so that progress does not look like a new request. */
+export function withoutTicks(body: string): string {
+  if (!ANY_BOX.test(body)) return body;
+  const { root, lines } = parseMarkdown(plainText(body));
+  return editLines(body, reopening(allTasks(root, lines), lines));
+}
