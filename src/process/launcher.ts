@@ -2,9 +2,12 @@ import type { Tree } from '../loop/ports/checks.js';
 
 export type Environment = Record<string, string>;
 
+/** The environment that Ralph itself was given, credentials and all. */
+export type HostEnvironment = Readonly<Record<string, string | undefined>>;
+
 export type SandboxName = 'none' | 'bubblewrap' | 'container';
 
-/** Absolute paths that a sandbox shows at the same place. One that does not exist is left out. */
+/** Absolute paths that a sandbox shows at the same place, symlinks resolved. One that does not exist is left out. */
 export interface Mounts {
   readable?: string[];
   writable?: string[];

@@ -1,0 +1,106 @@
+import { spawn } from 'node:child_process';
+import { signal, untilDead } from '../descendants.js';
+import type { Environment, Launch } from '../launcher.js';
+import { findProgram } from '../programs.js';
+import { argvOf, environmentOf } from './command.js';
+import { isFolder, layOut, type Mount } from './layout.js';
+import type { Child, Sandbox, Site } from './sandbox.js';
+import { runTool } from './tool.js';
+
+const PROBE_MS = 10_000;
+const INFO_FD = 3;
+
+const ISOLATION = [
+  ['--ro-bind', '/', '/'],
+  ['--dev', '/dev'],
+  // Ralph's environment cannot be read through /proc, and every descendant dies with the namespace.
+  ['--unshare-pid', '--proc', '/proc', '--die-with-parent'],
+  ['--unshare-ipc'],
+  // A process group without bwrap itself, which would answer SIGINT by killing everything.
+  ['--new-session'],
+  // Root could otherwise remount. sudo is already useless: bwrap always sets no_new_privs.
+  ['--cap-drop', 'ALL'],
+].flat();
+
+export interface Unavailable {
+  problem: string;
+  fix: string;
+}
+
+export async function openBubblewrap(site: Site, shell: string): Promise<Sandbox | Unavailable> {
+  if (process.platform !== 'linux') {
+    return { problem: 'bubblewrap needs Linux', fix: 'Set sandbox to container and name a container_image.' };
+  }
+  const bwrap = findProgram('bwrap', site.programPath);
+  if (bwrap === undefined) {
+    return { problem: 'bwrap is not installed', fix: 'Install it with `sudo apt-get install bubblewrap`.' };
+  }
+  const probe = await runTool(bwrap, [...ISOLATION, shell, '-c', ':'], {}, PROBE_MS);
+  if (!probe.ok) {
+    return {
+      problem: `bwrap does not work here (${probe.complaint})`,
+      fix: 'Allow user namespaces, on Ubuntu with `sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0`.',
+    };
+  }
+  return {
+    name: 'bubblewrap',
+    start: (launch, env) =>
+      start(bwrap, [...fileSystem(site, launch), '--', ...argvOf(launch, shell)], environmentOf(launch, env)),
+  };
+}
+
+function fileSystem(site: Site, launch: Launch): string[] {
+  const { mounts, links } = layOut(site, launch, 'read');
+  return [
+    ...mounts.flatMap((mount) => mountOptions(mount, site)),
+    ...links.flatMap(({ path, target }) => ['--symlink', target, path]),
+    ...['--chdir', launch.tree.cwd],
+  ];
+}
+
+function mountOptions({ path, access }: Mount, { emptyFile }: Site): string[] {
+  switch (access) {
+    case 'read':
+      return ['--ro-bind', path, path];
+    case 'write':
+      return ['--bind', path, path];
+    case 'hide':
+      return isFolder(path) ? ['--tmpfs', path] : ['--ro-bind', emptyFile, path];
+  }
+}
+
+function start(bwrap: string, args: string[], env: Environment): Child {
+  const child = spawn(bwrap, [...ISOLATION, '--info-fd', String(INFO_FD), ...args], {
+    env,
+    cwd: '/',
+    detached: true,
+    stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
+  });
+
+  // The namespace's first process leads the command's group and ignores SIGINT. It is the last of them to die.
+  const leader = new Promise<number | undefined>((resolve) => {
+    let info = '';
+    child.on('error', () => resolve(undefined));
+    child.stdio[INFO_FD]?.on('close', () => resolve(undefined)).on('data', (chunk: Buffer) => {
+      info += chunk.toString();
+      const pid = /"child-pid": *(\d+)\D/.exec(info)?.[1];
+      if (pid !== undefined) resolve(Number(pid));
+    });
+  });
+
+  async function end() {
+    const pid = await leader;
+    // --die-with-parent takes hold only once the sandbox is set up, so a running one is killed directly.
+    if (pid !== undefined && child.exitCode === null) signal(pid, 'SIGKILL');
+    child.kill('SIGKILL');
+    if (pid !== undefined) await untilDead(pid);
+  }
+
+  async function interrupt() {
+    const pid = await leader;
+    // With no group yet the command has not begun, and there is nothing to be polite to.
+    if (pid === undefined || !signal(-pid, 'SIGINT')) await end();
+  }
+
+  return { process: child, interrupt: () => void interrupt(), end };
+}

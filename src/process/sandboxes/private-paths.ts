@@ -1,0 +1,72 @@
+import { join } from 'node:path';
+import type { Site } from './sandbox.js';
+
+const CREDENTIALS_IN_HOME = [
+  '.ssh',
+  '.gnupg',
+  '.netrc',
+  '.git-credentials',
+  '.gitconfig',
+  '.config/git/credentials',
+  '.config/gh',
+  '.config/hub',
+  '.config/glab-cli',
+  '.aws',
+  '.azure',
+  '.config/gcloud',
+  '.kube',
+  '.docker',
+  '.config/containers',
+  '.terraform.d',
+  '.vault-token',
+  '.pgpass',
+  '.password-store',
+  '.local/share/keyrings',
+  '.npmrc',
+  '.yarnrc.yml',
+  '.pypirc',
+  '.config/pip',
+  '.pip',
+  '.cargo/credentials',
+  '.cargo/credentials.toml',
+  '.gem/credentials',
+  '.m2/settings.xml',
+  '.gradle/gradle.properties',
+  '.claude',
+  '.claude.json',
+  '.codex',
+  '.bash_history',
+  '.zsh_history',
+];
+
+/** Each of these starts a process outside the sandbox for whoever connects, and a read-only mount allows that. */
+const SERVICE_SOCKETS = [
+  '/var/run/docker.sock',
+  '/run/docker.sock',
+  '/run/docker',
+  '/run/containerd',
+  '/run/podman',
+  '/run/crio',
+  '/run/buildkit',
+  '/run/dbus',
+  '/run/systemd/private',
+  '/run/snapd.socket',
+  '/run/user',
+  '/var/snap/lxd/common/lxd/unix.socket',
+];
+
+/** What a sandbox hides whatever the settings say. */
+export function privatePaths({ hostEnv, realHome }: Site): string[] {
+  const { RUNNER_TEMP, XDG_RUNTIME_DIR, SSH_AUTH_SOCK, DOCKER_CONFIG, DOCKER_HOST, CONTAINER_HOST } = hostEnv;
+  const engines = [DOCKER_HOST, CONTAINER_HOST].map((address) => address?.match(/^unix:\/\/(.+)/)?.[1]);
+  // A runner keeps its own registration two levels above its temporary folder.
+  const registration = ['.credentials', '.credentials_rsaparams'].map(
+    (name) => RUNNER_TEMP && join(RUNNER_TEMP, '../..', name),
+  );
+  const named = [RUNNER_TEMP, XDG_RUNTIME_DIR, SSH_AUTH_SOCK, DOCKER_CONFIG, ...engines, ...registration];
+  return [
+    ...CREDENTIALS_IN_HOME.map((name) => join(realHome, name)),
+    ...SERVICE_SOCKETS,
+    ...named.flatMap((path) => (path ? [path] : [])),
+  ];
+}
