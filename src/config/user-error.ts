@@ -1,0 +1,8 @@
+/** A failure that a person can fix. Its message names the cause and the fix, and is shown without a stack. */
+export class UserError extends Error {
+  override name = 'UserError';
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,56 @@
+/**
+ * The kinds of value that a setting can have. Each accepts both text (an input, a flag) and what YAML makes of it, and
+ * its error message completes the sentence "<setting> must be …".
+ */
+import { z } from 'zod';
+
+const asText = (value: unknown) => (['number', 'boolean'].includes(typeof value) ? String(value) : value);
+
+// Number() alone would accept "0x10" and "1e3", and parseInt() would accept "3x".
+const asNumber = (value: unknown) => (typeof value === 'string' && /^\d*\.?\d+$/.test(value) ? Number(value) : value);
+
+export function text(maxLength = 10_000) {
+  const error = `text of at most ${maxLength} characters`;
+  return z.preprocess(asText, z.string({ error }).max(maxLength, { error }));
+}
+
+export function wholeNumber(min: number, max: number) {
+  const error = `a whole number from ${min} to ${max}`;
+  return z.preprocess(asNumber, z.int({ error }).min(min, { error }).max(max, { error }));
+}
+
+export function amount(max: number) {
+  const error = `a number above 0 and at most ${max}`;
+  return z.preprocess(asNumber, z.number({ error }).positive({ error }).max(max, { error }));
+}
+
+export function flag() {
+  const error = 'true or false';
+  return z.preprocess(asText, z.stringbool({ truthy: ['true'], falsy: ['false'], error }));
+}
+
+export function oneOf<const Choices extends readonly string[]>(choices: Choices) {
+  return z.enum(choices, { error: `one of ${choices.join(', ')}` });
+}
+
+function list(split: (text: string) => string[], error: string) {
+  const asItems = (value: unknown) => {
+    const given = asText(value);
+    if (Array.isArray(given)) return given.map(asText);
+    if (typeof given !== 'string') return given;
+    return split(given)
+      .map((item) => item.trim())
+      .filter(Boolean);
+  };
+  return z.preprocess(asItems, z.array(z.string({ error }).min(1, { error }), { error }));
+}
+
+export function commands() {
+  const split = (lines: string) => lines.split(/\r\n?|\n/).filter((line) => !line.trimStart().startsWith('#'));
+  return list(split, 'one command a line, or a list of commands');
+}
+
+export function names() {
+  // A comma inside brackets belongs to a tool pattern, as in Bash(git log, git diff).
+  return list((line) => line.split(/[,\r\n](?![^()]*\))/), 'a comma-separated list');
+}
