@@ -1,0 +1,40 @@
+import type { AgentName } from '../config/settings.js';
+import type { Activity } from '../loop/ports/log.js';
+import type { Backend } from './backend.js';
+import { claude } from './claude.js';
+import { cliBackend } from './cli/cli-backend.js';
+import { inspectCli, type Inspection, type InspectionHost } from './cli/inspect.js';
+import { codex } from './codex.js';
+import { command } from './command.js';
+import { unrecognised } from './text/activity.js';
+import { parseObject } from './text/json.js';
+
+export const BACKENDS: Record<AgentName, Backend> = {
+  claude: cliBackend(claude),
+  codex: cliBackend(codex),
+  command,
+};
+
+const CLIS = Object.values(BACKENDS).flatMap((backend) => backend.cli ?? []);
+
+function describe(rawLine: string) {
+  const event = parseObject(rawLine);
+  return event && CLIS.map((cli) => cli.describe(event)).find(Boolean);
+}
+
+/** What one line of any agent's output means. */
+export function activitiesOf(rawLine: string): Activity[] {
+  return describe(rawLine)?.activities ?? unrecognised(rawLine);
+}
+
+/** A name shared by lines of the same shape, such as `assistant:tool_use:Bash`. */
+export function kindOf(rawLine: string): string {
+  const type = parseObject(rawLine)?.type;
+  return describe(rawLine)?.kind ?? (typeof type === 'string' ? type : 'text');
+}
+
+/** Whether an agent's CLI is ready, without installing it or calling a model. Undefined for `command`. */
+export async function inspectAgent(name: AgentName, host: InspectionHost): Promise<Inspection | undefined> {
+  const { cli } = BACKENDS[name];
+  return cli && inspectCli(cli, host);
+}

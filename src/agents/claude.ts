@@ -1,0 +1,122 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { AgentHost } from './backend.js';
+import { ClaudeTranscript, describeClaude } from './claude-stream.js';
+import type { Cli, CliJob, Conversation } from './cli/cli.js';
+import { loginMounts, userHome } from './cli/credential.js';
+import { firstSet } from './environment.js';
+import { ANTHROPIC } from './proxy/model-api.js';
+
+export const claude: Cli = {
+  name: 'claude',
+  npm: {
+    name: '@anthropic-ai/claude-code',
+    version: '2.1.358',
+    nativePaths: (os, cpu) =>
+      ['claude', 'claude.exe'].flatMap((file) => [
+        `@anthropic-ai/claude-code-${os}-${cpu}/${file}`,
+        `@anthropic-ai/claude-code-${os}-${cpu}-musl/${file}`,
+      ]),
+  },
+  api: ANTHROPIC,
+  keys: [
+    { setting: 'anthropic_api_key', variable: 'ANTHROPIC_API_KEY', header: 'x-api-key' },
+    { variable: 'ANTHROPIC_AUTH_TOKEN', header: 'authorization' },
+    { setting: 'claude_code_oauth_token', variable: 'CLAUDE_CODE_OAUTH_TOKEN', header: 'authorization' },
+  ],
+  cloudSwitches: ['CLAUDE_CODE_USE_BEDROCK', 'CLAUDE_CODE_USE_VERTEX', 'CLAUDE_CODE_USE_FOUNDRY'],
+  login: { command: 'claude auth login', statusArgs: ['auth', 'status'] },
+  converse,
+  describe: describeClaude,
+};
+
+/** A prompt that starts with a slash would be run as a command, and succeed without calling the model. */
+const FIRST_LINE = 'Your instructions follow.';
+
+const READING_TOOLS = ['Read', 'Grep', 'Glob'];
+
+const UNATTENDED = {
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+  DISABLE_TELEMETRY: '1',
+  DISABLE_AUTOUPDATER: '1',
+  // A background task would keep the process alive after its result.
+  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+  // Otherwise "@path" in an issue sends that file to the model, wherever it is.
+  CLAUDE_CODE_DISABLE_ATTACHMENTS: '1',
+  // Through either of these a worker could leave instructions for its reviewer.
+  CLAUDE_CODE_DISABLE_CLAUDE_MDS: '1',
+  CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+};
+
+async function converse(job: CliJob, host: AgentHost): Promise<Conversation> {
+  const { call, instructions, schema } = job;
+  const effort = host.config.reasoning_effort;
+  const instructionsFile = join(job.scratch, 'instructions.md');
+  if (instructions) await writeFile(instructionsFile, instructions);
+
+  const options = {
+    '--output-format': 'stream-json',
+    '--permission-mode': 'dontAsk',
+    // Settings can run hooks and redirect the key, and an agent can write both the repository's and the user's.
+    '--setting-sources': '',
+    '--model': job.model ?? 'sonnet',
+    '--effort': effort === 'minimal' ? 'low' : effort,
+    '--max-turns': job.maxTurns,
+    '--max-budget-usd': Math.max(call.budgetUsd, 0.0001).toFixed(4),
+    '--json-schema': schema && JSON.stringify(schema),
+    '--append-system-prompt-file': instructions ? instructionsFile : undefined,
+  };
+  const args = [
+    ...['--print', '--verbose', '--strict-mcp-config', '--disable-slash-commands', '--no-session-persistence'],
+    ...toolArgs(job, host),
+    ...Object.entries(options).flatMap(([name, value]) => (value === undefined ? [] : [name, String(value)])),
+    ...(call.hat?.backend?.args ?? []),
+  ];
+
+  const { env, mounts } = await connection(job, host);
+  // The loop backs off and tries again. The default of ten retries would hide an outage for three minutes.
+  const retries = firstSet(host.env, 'CLAUDE_CODE_MAX_RETRIES') ?? '2';
+  return {
+    args,
+    input: `${FIRST_LINE}\n\n${call.prompt}`,
+    env: { ...UNATTENDED, CLAUDE_CODE_MAX_RETRIES: retries, ...env },
+    mounts,
+    transcript: new ClaudeTranscript(),
+  };
+}
+
+/** `--tools` says which tools exist, by bare name. `--allowedTools` approves them, and understands `Bash(git log *)`. */
+function toolArgs({ call, tools }: CliJob, { tree, launcher }: AgentHost): string[] {
+  const existing = new Set(tools.map((tool) => tool.replace(/\(.*/s, '')));
+  // Left unapproved, a gate's reading tools reach only the checkout and the checks' logs.
+  const approved = call.role === 'worker' ? tools : tools.filter((tool) => !READING_TOOLS.includes(tool));
+  const list = (option: string, values: string[] = []) => (values.length > 0 ? [option, ...values] : []);
+  return [
+    ...['--tools', [...existing].join(',')],
+    ...list('--allowedTools', approved),
+    ...list('--disallowedTools', call.hat?.disallowedTools),
+    ...list('--add-dir', [tree.root, launcher.sharedDir]),
+  ];
+}
+
+async function connection({ access, scratch }: CliJob, host: AgentHost): Promise<Pick<Conversation, 'env' | 'mounts'>> {
+  if (access.kind === 'login') return ownLogin(host);
+
+  // The scratch HOME outlives a call, so what an earlier agent left in its configuration must not be found.
+  const configDir = join(scratch, 'claude');
+  await mkdir(configDir);
+  if (access.kind === 'cloud') return { env: { CLAUDE_CONFIG_DIR: configDir }, mounts: {} };
+
+  // A key that pass_env lets through would be preferred to the placeholder.
+  const noOtherKey = Object.fromEntries(claude.keys.map(({ variable }) => [variable, '']));
+  const proxied = { ANTHROPIC_BASE_URL: access.url, [access.variable]: access.placeholder };
+  return { env: { ...noOtherKey, ...proxied, CLAUDE_CONFIG_DIR: configDir }, mounts: {} };
+}
+
+function ownLogin(host: AgentHost): Pick<Conversation, 'env' | 'mounts'> {
+  const chosen = firstSet(host.env, 'CLAUDE_CONFIG_DIR');
+  const configDir = chosen ?? join(userHome(host.env), '.claude');
+  // On macOS the variable also renames the keychain entry, so it is set only where it must be.
+  if (!chosen && host.launcher.home === userHome(host.env)) return { env: {}, mounts: {} };
+  return { env: { CLAUDE_CONFIG_DIR: configDir }, mounts: loginMounts(configDir, host) };
+}

@@ -1,0 +1,40 @@
+import type { AgentCall } from '../../loop/ports/agent.js';
+import { couldNotStart, fatal, passing, type Ending } from '../backend.js';
+import { MODEL_SETTINGS } from '../roles.js';
+import type { Cli, Problem } from './cli.js';
+import { howToLogIn, type Credential } from './credential.js';
+
+/** Turns what a CLI said into a failure that names the fix. */
+export function explain(problem: Problem, said: string, cli: Cli, credential: Credential, call: AgentCall): Ending {
+  const saying = (cause: string, fix: string) => fatal(`${cause} ${fix} ${cli.name} said: ${said}`);
+  switch (problem) {
+    case 'bad-key':
+      if (credential.kind === 'login') return saying(`${cli.name} has no valid login.`, howToLogIn(cli));
+      if (credential.kind === 'cloud') {
+        return saying('The cloud provider refused the credentials.', 'Check them, and list their names in pass_env.');
+      }
+      return saying(`The key in ${credential.from} was refused.`, 'Replace it with a valid key.');
+    case 'no-credit':
+      return saying("The model's account has no credit left.", 'Add credit or raise its spending limit.');
+    case 'unknown-model': {
+      const setting = call.model ? 'escalation_model' : MODEL_SETTINGS[call.role];
+      return saying('The model was not found.', `Set ${setting} to a model that this account can use.`);
+    }
+    case 'too-long':
+      return saying('The prompt is too long for the model.', 'Shorten the request or choose a larger model.');
+    case 'refused':
+      return saying("The model's API refused the request.", `Check the model settings and ${cli.api.baseUrlVariable}.`);
+    case 'outage':
+      return passing(`${cli.name} got no answer from the model: ${said}`);
+  }
+}
+
+/** For a CLI that ended with nothing but its standard error to go by. */
+export function explainCrash(code: number, stderr: string, cli: Cli): Ending {
+  const cause = `${cli.name} exited with code ${code} and no result${stderr ? `: ${stderr}` : '.'}`;
+  if (couldNotStart(code)) return fatal(`${cause}\nCheck that it runs on this machine, or in container_image.`);
+  if (/^error: (unknown option|unexpected argument|invalid value|option |--)/im.test(stderr)) {
+    return fatal(`${cause}\nCheck the hat's back end arguments, or use the tested version, ${cli.npm.version}.`);
+  }
+  return passing(cause);
+}

@@ -1,0 +1,69 @@
+import type { Config } from '../../config/config.js';
+import type { Usage } from '../../loop/ports/agent.js';
+import type { Environment, Mounts } from '../../process/launcher.js';
+import type { AgentHost, Ending, Job } from '../backend.js';
+import type { KeyHeader } from '../proxy/key-proxy.js';
+import type { ModelApi } from '../proxy/model-api.js';
+import type { Description } from '../text/activity.js';
+import type { JsonObject } from '../text/json.js';
+
+/** A vendor's agent program. Installing it, holding its key and supervising it are the same for all. */
+export interface Cli {
+  name: string;
+  npm: {
+    name: string;
+    /** The version that the tests drive. */
+    version: string;
+    /** Where the native program can be, below a `node_modules` folder. */
+    nativePaths(os: string, cpu: string): string[];
+  };
+  api: ModelApi;
+  /** In order of preference, though any setting beats any variable. */
+  keys: KeySource[];
+  /** Variables that select a cloud provider, whose credentials come through `pass_env`. */
+  cloudSwitches: string[];
+  login: { command: string; statusArgs: string[] };
+  converse(job: CliJob, host: AgentHost): Promise<Conversation>;
+  /** Undefined for an event that is not this program's. */
+  describe(event: JsonObject): Description | undefined;
+}
+
+export interface KeySource {
+  setting?: keyof Pick<Config, 'anthropic_api_key' | 'claude_code_oauth_token' | 'openai_api_key'>;
+  variable: string;
+  header: KeyHeader;
+}
+
+/** How the program reaches its model. */
+export type Access =
+  { kind: 'proxy'; url: string; variable: string; placeholder: string } | { kind: 'cloud' } | { kind: 'login' };
+
+export interface CliJob extends Job {
+  access: Access;
+  instructions: string | undefined;
+  /** The JSON Schema of the answer. */
+  schema: JsonObject | undefined;
+}
+
+/** Why a model call failed, as far as that decides what to do about it. */
+export type Problem = 'bad-key' | 'no-credit' | 'unknown-model' | 'too-long' | 'refused' | 'outage';
+
+export type Conclusion = Ending | { kind: 'problem'; problem: Problem; said: string };
+
+/** Follows one run of the program. */
+export interface Transcript {
+  read(event: JsonObject): void;
+  /** Whether the program is about to ask the model again, and has used this many tokens already. */
+  goesOnPast(tokens: number): boolean;
+  usage(): Usage;
+  /** Undefined if the program ended without saying how. */
+  conclusion(): Conclusion | undefined;
+}
+
+export interface Conversation {
+  args: string[];
+  input: string;
+  env: Environment;
+  mounts: Mounts;
+  transcript: Transcript;
+}

@@ -1,0 +1,74 @@
+import { existsSync } from 'node:fs';
+import { delimiter, dirname, join, sep } from 'node:path';
+import { getExecOutput, type ExecOutput } from '@actions/exec';
+import { pickVariables } from '../../process/environment.js';
+import { isInside, realPath } from '../../process/paths.js';
+import { findProgram, trustedPath } from '../../process/programs.js';
+import type { AgentHost } from '../backend.js';
+import type { Cli } from './cli.js';
+
+export type Machine = Pick<AgentHost, 'env' | 'tree'>;
+
+export interface Program {
+  file: string;
+  /** The file or folder that a sandbox must show for it to run. */
+  root: string;
+}
+
+/** What npm and a CLI's own commands need from the environment. It is a list so that no secret is among it. */
+const PLAIN_VARIABLES =
+  /^(HOME|USER|LOGNAME|USERPROFILE|(LOCAL)?APPDATA|SYSTEMROOT|COMSPEC|PATHEXT|TMPDIR|TE?MP|(HTTPS?|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|NPM_CONFIG_(REGISTRY|CACHE|CAFILE)|CLAUDE_CONFIG_DIR|CODEX_HOME)$/i;
+
+export function onPath(name: string, { env, tree }: Machine): string | undefined {
+  const path = trustedPath(env, [tree.root]);
+  const folders = process.platform === 'win32' ? path.split(delimiter).filter(Boolean) : [];
+  return findProgram(name, path) ?? folders.map((folder) => join(folder, `${name}.cmd`)).find(existsSync);
+}
+
+/** The CLI that the user has, unless it comes from the checkout. */
+export function programOnPath(cli: Cli, machine: Machine): Program | undefined {
+  const found = onPath(cli.name, machine);
+  const file = found && realPath(found);
+  if (!file || isInside(file, realPath(machine.tree.root) ?? machine.tree.root)) return undefined;
+
+  const at = file.lastIndexOf(sep + join('node_modules', cli.npm.name) + sep);
+  // On Windows npm makes a batch file beside the packages, not a link into them.
+  const prefix = at >= 0 ? file.slice(0, at) : file.endsWith('.cmd') && dirname(file);
+  if (!prefix) return { file, root: file };
+  return nativeProgram(cli, prefix, process.platform) ?? { file, root: join(prefix, 'node_modules') };
+}
+
+/** The program itself, not the launcher that npm links to: a container may have no Node to run that. */
+export function nativeProgram(cli: Cli, prefix: string, os: string): Program | undefined {
+  const top = join(prefix, 'node_modules');
+  const nested = join(top, cli.npm.name, 'node_modules');
+  for (const path of cli.npm.nativePaths(os, process.arch)) {
+    const modules = [nested, top].find((folder) => existsSync(join(folder, path)));
+    const scopedPackage = path.split('/').slice(0, 2);
+    if (modules) return { file: join(modules, path), root: join(modules, ...scopedPackage) };
+  }
+  return undefined;
+}
+
+/** Runs one of the host's own tools, away from the checkout and with no secret. */
+export function runPlainly(file: string, args: string[], cwd: string, { env, tree }: Machine): Promise<ExecOutput> {
+  const plain = {
+    ...pickVariables(env, (name) => PLAIN_VARIABLES.test(name)),
+    PATH: trustedPath(env, [tree.root]),
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+  };
+  // The first argument is parsed as a command line, so a path with a space needs the quotes.
+  return getExecOutput(`"${file}"`, args, {
+    cwd,
+    env: plain,
+    input: Buffer.of(),
+    silent: true,
+    ignoreReturnCode: true,
+  });
+}
+
+/** Undefined if the program does not run. */
+export async function versionOf({ file }: Program, machine: Machine): Promise<string | undefined> {
+  const output = await runPlainly(file, ['--version'], dirname(file), machine).catch(() => undefined);
+  return output?.exitCode === 0 ? /\d+\.\d+\.\d+\S*/.exec(output.stdout)?.[0] : undefined;
+}

@@ -1,0 +1,73 @@
+/** Any program as an agent: it is given the prompt, and its answer is the last JSON object that it prints. */
+import { z } from 'zod';
+import type { Backend as HatBackend } from '../config/hats.js';
+import { UserError } from '../config/user-error.js';
+import type { Log } from '../loop/ports/log.js';
+import { couldNotStart, cutOff, fatal, passing } from './backend.js';
+import type { Backend, Child, Ending, Job, Runner } from './backend.js';
+import { unrecognised } from './text/activity.js';
+import { lastObjectIn } from './text/json.js';
+import { endOf, MAX_ANSWER_CHARS, MAX_ERROR_CHARS, Tail } from './text/tail.js';
+import { usageLimitIn } from './text/usage-limit.js';
+
+/** Linux takes 128 KiB in one argument, and Windows 32,767 characters in a whole command line. */
+const MAX_ARGUMENT_BYTES = process.platform === 'win32' ? 30_000 : 131_071;
+
+const Priced = z.object({ cost_usd: z.number().nonnegative() });
+
+export const command: Backend = {
+  prepare({ config, log }) {
+    const shell = config.agent_command;
+    if (!shell) {
+      return Promise.reject(
+        new UserError('The command agent has nothing to run. Set agent_command to a shell command.'),
+      );
+    }
+    return Promise.resolve((job) => run('agent_command', { command: { shell }, input: job.call.prompt }, job, log));
+  },
+};
+
+/** A hat's `custom` back end. */
+export function customRunner(custom: NonNullable<HatBackend['custom']>, args: string[], log: Log): Runner {
+  const { command: file, promptMode, promptFlag } = custom;
+  return async (job) => {
+    const { prompt } = job.call;
+    if (promptMode === 'stdin') return run(file, { command: { file, args }, input: prompt }, job, log);
+
+    const bytes = Buffer.byteLength(prompt);
+    if (bytes > MAX_ARGUMENT_BYTES) {
+      const cause = `The prompt for ${file} is ${bytes} bytes, and an argument holds at most ${MAX_ARGUMENT_BYTES}.`;
+      return { ...fatal(`${cause} Set prompt_mode: stdin for this back end.`), usage: { costUsd: 0, tokens: 0 } };
+    }
+    // An argument ends at its first NUL, so Node refuses one that has any.
+    const promptArgs = [...(promptFlag ? [promptFlag] : []), prompt.replaceAll('\0', '')];
+    return run(file, { command: { file, args: [...args, ...promptArgs] } }, job, log);
+  };
+}
+
+async function run(name: string, child: Pick<Child, 'command' | 'input'>, job: Job, log: Log): ReturnType<Runner> {
+  const output = { stdout: new Tail(MAX_ANSWER_CHARS), stderr: new Tail(MAX_ERROR_CHARS) };
+  const exit = await job.launch({
+    ...child,
+    onLine(line, stream) {
+      output[stream].add(line);
+      log.stream(line, unrecognised(line));
+    },
+  });
+
+  const stdout = output.stdout.text();
+  const answer = lastObjectIn(stdout);
+  const usage = { costUsd: Priced.safeParse(answer).data?.cost_usd ?? 'unpriced', tokens: 0 } as const;
+
+  if (exit.kind !== 'exited') return { ...cutOff(exit), usage };
+  if (exit.code === 0) return { kind: 'ended', answer, text: endOf(stdout), usage };
+  return { ...failure(name, exit.code, output.stderr.text() || endOf(stdout, MAX_ERROR_CHARS)), usage };
+}
+
+function failure(name: string, code: number, said: string): Ending {
+  const limit = usageLimitIn(said, Date.now());
+  if (limit) return { kind: 'failed', failure: limit };
+
+  const cause = `${name} exited with code ${code}${said ? `: ${said}` : '.'}`;
+  return couldNotStart(code) ? fatal(`${cause}\nCheck that the program is installed and executable.`) : passing(cause);
+}

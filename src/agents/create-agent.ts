@@ -1,0 +1,96 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Config } from '../config/config.js';
+import type { AgentName } from '../config/settings.js';
+import type { Agent, AgentCall, AgentResult } from '../loop/ports/agent.js';
+import type { Environment } from '../process/launcher.js';
+import type { AgentHost, Job, Runner } from './backend.js';
+import { BACKENDS } from './backends.js';
+import { customRunner } from './command.js';
+import { openOutbox } from './emit.js';
+import { settingsOf } from './roles.js';
+import { usageLimitIn } from './text/usage-limit.js';
+
+export interface PreparedAgent extends Agent {
+  /** Call it before any child starts, so that none can have a say in which programs are run. */
+  prepare(): Promise<void>;
+  /** Ends any call that is still going, and waits for it. */
+  close(): Promise<void>;
+}
+
+/** Every agent that a run with these settings can call. */
+export function agentsNeeded({ agent, reviewer_agent, hats }: Config): AgentName[] {
+  const backends = hats ? [hats.backend, ...hats.hats.map((hat) => hat.backend)] : [];
+  const ofHats = backends.flatMap((backend) => (backend?.custom ? [] : (backend?.agent ?? [])));
+  return [...new Set([agent, reviewer_agent ?? agent, ...ofHats])];
+}
+
+export function createAgent(host: AgentHost): PreparedAgent {
+  const runners = new Map<AgentName, Promise<Runner>>();
+  const calls = new Set<Promise<unknown>>();
+  const closing = new AbortController();
+
+  function runnerOf(name: AgentName): Promise<Runner> {
+    const runner = runners.get(name) ?? BACKENDS[name].prepare(host);
+    runners.set(name, runner);
+    return runner;
+  }
+
+  async function converse(call: AgentCall, stop: AbortSignal): Promise<AgentResult> {
+    const { agent, ...role } = settingsOf(call.role, host.config);
+    const backend = call.hat?.backend;
+    const chosen = backend?.agent ?? agent;
+    const run = backend?.custom ? customRunner(backend.custom, backend.args, host.log) : await runnerOf(chosen);
+    // A model is named for one agent, and would mean nothing to a hat that runs on another.
+    const model = backend?.custom || chosen === agent ? (call.model ?? role.model) : undefined;
+
+    const scratch = await mkdtemp(join(host.launcher.sharedDir, 'agent-'));
+    try {
+      const outbox = call.hat && (await openOutbox(call.hat, scratch));
+      const launch: Job['launch'] = (child) =>
+        host.launcher.run({
+          ...child,
+          tree: host.tree,
+          env: { ...variablesOf(call, model), ...outbox?.env, ...child.env },
+          pathPrefix: outbox ? [outbox.bin] : [],
+          timeoutMs: call.timeoutMs,
+          stop: child.stop ? AbortSignal.any([stop, child.stop]) : stop,
+        });
+
+      const result = await run({ ...role, call, model, scratch, launch });
+      if (result.kind !== 'ended') return result;
+
+      const limit = result.answer === undefined && usageLimitIn(result.text, Date.now());
+      if (limit) return { kind: 'failed', failure: limit, usage: result.usage };
+      return { ...result, emitted: (await outbox?.collect()) ?? [] };
+    } finally {
+      // What cannot be removed now goes with the launcher's folder, and must not cost the call its result.
+      await rm(scratch, { recursive: true, force: true }).catch(() => undefined);
+    }
+  }
+
+  return {
+    async prepare() {
+      for (const name of agentsNeeded(host.config)) await runnerOf(name);
+    },
+    call(call, stop) {
+      const result = converse(call, AbortSignal.any([stop, closing.signal]));
+      calls.add(result);
+      return result.finally(() => calls.delete(result));
+    },
+    async close() {
+      closing.abort();
+      await Promise.allSettled(calls);
+    },
+  };
+}
+
+function variablesOf({ hat, role, iteration, budgetUsd }: AgentCall, model: string | undefined): Environment {
+  return {
+    RALPH_ROLE: hat?.id ?? role,
+    RALPH_ITERATION: String(iteration),
+    RALPH_BUDGET_USD: String(Number(budgetUsd.toFixed(6))),
+    ...(hat && { RALPH_HAT: hat.id }),
+    ...(model && { RALPH_MODEL: model }),
+  };
+}

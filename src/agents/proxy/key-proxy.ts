@@ -1,0 +1,111 @@
+/**
+ * Holds the model key, so that the agent and the commands that it runs never have it. A proxy lives for one call and
+ * knows one random placeholder, which is therefore worth nothing once the call is over.
+ */
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { pipeline } from 'node:stream/promises';
+import { messageOf } from '../../config/user-error.js';
+import { TokenMeter } from './token-meter.js';
+import type { ModelApi } from './model-api.js';
+import { dispatcherFor, type Route } from './route.js';
+
+export type KeyHeader = 'x-api-key' | 'authorization';
+
+export interface ProxyOptions {
+  api: ModelApi;
+  route: Route;
+  key: { value: string; header: KeyHeader };
+  budgetTokens: number | undefined;
+}
+
+export interface KeyProxy {
+  url: string;
+  placeholder: string;
+  tokens(): number;
+  /** Whether a request was refused because the tokens were spent. */
+  overBudget(): boolean;
+  close(): Promise<void>;
+}
+
+const NOT_FORWARDED =
+  /^(host|connection|keep-alive|transfer-encoding|te|upgrade|expect|proxy-.*|authorization|x-api-key)$/;
+
+export async function startKeyProxy({ api, route, key, budgetTokens = Infinity }: ProxyOptions): Promise<KeyProxy> {
+  const placeholder = `ralph-${randomBytes(24).toString('hex')}`;
+  const present = (secret: string) => (key.header === 'authorization' ? `Bearer ${secret}` : secret);
+  const dispatcher = await dispatcherFor(route);
+  const meter = new TokenMeter(api);
+  let overBudget = false;
+
+  async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { pathname, search } = new URL(request.url ?? '', 'http://proxy');
+    if (!isSame(request.headers[key.header], present(placeholder))) {
+      return refuse(response, 401, "This is not the current call's key.");
+    }
+    if (request.method !== 'POST' || !api.paths.includes(pathname)) {
+      return refuse(response, 403, 'Ralph forwards only model calls.');
+    }
+    // Refusing the next request, unlike a kill, lets the CLI report its cost and never loses an answer that is paid for.
+    overBudget ||= meter.tokens >= budgetTokens;
+    if (overBudget) return refuse(response, 400, 'The token budget is spent.');
+
+    const abandoned = new AbortController();
+    response.once('close', () => abandoned.abort());
+    const { statusCode, headers, body } = await dispatcher.request({
+      origin: route.baseUrl.origin,
+      path: route.baseUrl.pathname.replace(/\/+$/, '') + pathname + (route.baseUrl.search || search),
+      method: 'POST',
+      // The meter can read only a response that is not compressed.
+      headers: { ...forwarded(request.headers), 'accept-encoding': 'identity', [key.header]: present(key.value) },
+      body: request,
+      signal: abandoned.signal,
+    });
+
+    if (statusCode >= 300 && statusCode < 400) {
+      await body.dump();
+      return refuse(response, 400, `The model's address redirects. Set ${api.baseUrlVariable} to the final address.`);
+    }
+    // Claude would otherwise retry a key that cannot become right.
+    response.writeHead(statusCode, { ...forwarded(headers), ...(statusCode === 401 && { 'x-should-retry': 'false' }) });
+    response.flushHeaders();
+    await pipeline(body, (chunks: AsyncIterable<Buffer>) => meter.watch(chunks), response);
+  }
+
+  const server = createServer((request, response) => {
+    serve(request, response).catch((error: unknown) => {
+      if (response.headersSent) response.destroy();
+      else refuse(response, 502, `Could not reach ${route.baseUrl.host}: ${messageOf(error)}`);
+    });
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    placeholder,
+    tokens: () => meter.tokens,
+    overBudget: () => overBudget,
+    async close() {
+      server.close().closeAllConnections();
+      await Promise.all([once(server, 'close'), dispatcher.destroy()]);
+    },
+  };
+}
+
+function forwarded(headers: IncomingHttpHeaders): IncomingHttpHeaders {
+  return Object.fromEntries(Object.entries(headers).filter(([name]) => !NOT_FORWARDED.test(name)));
+}
+
+function isSame(given: string | string[] | undefined, expected: string): boolean {
+  const [a, b] = [Buffer.from(String(given)), Buffer.from(expected)];
+  return a.length === b.length && timingSafeEqual(a, b);
+}
+
+/** In the shape of both vendors' errors, so that the CLI passes the message on. */
+function refuse(response: ServerResponse, status: number, message: string): void {
+  const type = status < 500 ? 'invalid_request_error' : 'api_error';
+  response.writeHead(status, { 'content-type': 'application/json' });
+  response.end(JSON.stringify({ type: 'error', error: { type, message } }));
+}

@@ -1,0 +1,32 @@
+import type { Activity, Tag } from '../../loop/ports/log.js';
+
+const MAX_CHARS = 200;
+
+/** What one line of a CLI's stream is, and what it means. */
+export interface Description {
+  kind: string;
+  activities: Activity[];
+}
+
+/** One readable line, from text of any shape. */
+export function activity(tag: Tag, text: string): Activity {
+  const line = text
+    .trim()
+    .slice(0, MAX_CHARS * 10)
+    .replace(/\s+/g, ' ');
+  if (line.length <= MAX_CHARS) return { tag, text: line };
+  // The log redacts only whole secrets, so the cut never leaves part of a word.
+  return { tag, text: `${line.slice(0, line.lastIndexOf(' ', MAX_CHARS) + 1)}…` };
+}
+
+/** It is left for the log to shorten, since at most levels it is never shown and there may be millions. */
+export function unrecognised(line: string): Activity[] {
+  return line ? [{ tag: 'other', text: line }] : [];
+}
+
+export function shellActivity(command: string): Activity {
+  const proper = command.trim().replace(/^cd \S+ && /, '');
+  if (/^ralph emit\s/.test(proper)) return activity('event', proper.slice('ralph emit'.length));
+  if (/^git\s/.test(proper)) return activity('git', proper);
+  return activity(/^(rg|grep|find|fd)\s/.test(proper) ? 'grep' : 'tool', proper);
+}
