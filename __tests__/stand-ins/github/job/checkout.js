@@ -1,0 +1,53 @@
+import { execFile } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { GIT_ENV } from '../model/repository.js';
+
+/**
+ * Leaves `folder` as actions/checkout does. It fetches from the disk, so that the request log and the faults
+ * concern the action alone.
+ */
+export async function checkOut({ repository, urls }, folder, { ref, sha, depth, clean, persist, token, temp }) {
+  const git = async (...args) => (await promisify(execFile)('git', args, { cwd: folder, env: GIT_ENV })).stdout;
+  const branch = ref.startsWith('refs/heads/') ? ref.slice('refs/heads/'.length) : undefined;
+  const tracking = branch ? `refs/remotes/origin/${branch}` : ref.replace('refs/', 'refs/remotes/');
+
+  mkdirSync(folder, { recursive: true });
+  if (existsSync(join(folder, '.git'))) {
+    await prepareForReuse(git, clean);
+  } else {
+    await git('init', '--quiet');
+    await git('remote', 'add', 'origin', urls.repositoryUrl);
+    await git('config', 'gc.auto', '0');
+  }
+
+  const extent = depth > 0 ? [`--depth=${depth}`] : [];
+  const refspecs = [`+${sha}:${tracking}`, ...(depth > 0 ? [] : ['+refs/heads/*:refs/remotes/origin/*'])];
+  await git('fetch', '--quiet', '--no-tags', ...extent, pathToFileURL(repository.gitDir).href, ...refspecs);
+  await git('checkout', '--quiet', '--force', ...(branch ? ['-B', branch] : []), tracking);
+
+  if (!persist) return;
+  const key = `http.${urls.serverUrl}/.extraheader`;
+  const header = `AUTHORIZATION: basic ${Buffer.from(`x-access-token:${token}`).toString('base64')}`;
+  if (persist === 'v4') {
+    await git('config', key, header);
+  } else {
+    const file = join(temp, `git-credentials-${randomUUID()}.config`);
+    writeFileSync(file, `[http "${urls.serverUrl}/"]\n\textraheader = ${header}\n`);
+    await git('config', `includeIf.gitdir:${folder}/.git.path`, file);
+    await git('config', `includeIf.gitdir:${folder}/.git/worktrees/*.path`, file);
+  }
+}
+
+async function prepareForReuse(git, clean) {
+  if (clean) {
+    await git('clean', '-ffdx');
+    await git('reset', '--hard', 'HEAD');
+  }
+  await git('checkout', '--detach');
+  const branches = await git('for-each-ref', '--format=%(refname)', 'refs/heads');
+  for (const branch of branches.split('\n').filter(Boolean)) await git('update-ref', '-d', branch);
+}

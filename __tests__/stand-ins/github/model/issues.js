@@ -1,0 +1,112 @@
+import { found, invalid } from '../refusal.js';
+
+const LIMITS = { title: 256, body: 65_536 };
+
+/** The permission that governs an issue or pull request, and its conversation. */
+export const scopeOf = (issue) => (issue.isPull ? 'pull-requests' : 'issues');
+
+export function checkLengths(resource, texts) {
+  for (const [field, text] of Object.entries(texts)) {
+    if ([...(text ?? '')].length > LIMITS[field]) {
+      throw invalid(resource, `${field} is too long (maximum is ${LIMITS[field]} characters)`, field);
+    }
+  }
+}
+
+/** Issues and their conversations. As on GitHub, a pull request is an issue with more to it. */
+export function createIssues({ clock, nextId, urls }) {
+  const all = [];
+
+  /** What every piece of writing has: an issue, a comment, a review. */
+  function writing(body, by) {
+    const now = clock.now();
+    return { id: nextId(), body, author: by, createdAt: now, updatedAt: now, lastEditedAt: null, editor: null };
+  }
+
+  function record(issue, type, by, details) {
+    issue.updatedAt = clock.now();
+    issue.timeline.push({ id: nextId(), type, actor: by, createdAt: issue.updatedAt, ...details });
+  }
+
+  function checkComment(body) {
+    if (body.trim() === '') throw invalid('IssueComment', 'Body cannot be blank', 'body');
+    checkLengths('IssueComment', { body });
+  }
+
+  function edit(written, body, by) {
+    checkLengths('Issue', { body });
+    if (body === written.body) return;
+    const now = clock.now();
+    Object.assign(written, { body, editor: by, lastEditedAt: now, updatedAt: now });
+  }
+
+  return {
+    all,
+    writing,
+    checkComment,
+    edit,
+    get: (number) => found(all[Number(number) - 1]),
+
+    open({ title, body, by, isPull = false }) {
+      checkLengths('Issue', { title, body });
+      const number = all.length + 1;
+      const url = `${urls.repositoryUrl}/${isPull ? 'pull' : 'issues'}/${number}`;
+      const conversation = { labels: [], comments: [], reactions: [], timeline: [] };
+      all.push({ ...writing(body, by), number, url, title, isPull, state: 'open', closedAt: null, ...conversation });
+      return all.at(-1);
+    },
+
+    retitle(issue, title, by) {
+      checkLengths('Issue', { title });
+      if (title === issue.title) return;
+      record(issue, 'RenamedTitleEvent', by, { previousTitle: issue.title, currentTitle: title });
+      issue.title = title;
+    },
+
+    label(issue, label, by) {
+      issue.labels = [...new Set([...issue.labels, label])];
+      record(issue, 'LabeledEvent', by, { label });
+    },
+
+    unlabel(issue, label, by) {
+      issue.labels = issue.labels.filter((name) => name !== label);
+      record(issue, 'UnlabeledEvent', by, { label });
+    },
+
+    close(issue, by) {
+      Object.assign(issue, { state: 'closed', closedAt: clock.now() });
+      record(issue, 'ClosedEvent', by);
+    },
+
+    reopen(issue, by) {
+      Object.assign(issue, { state: 'open', closedAt: null });
+      record(issue, 'ReopenedEvent', by);
+    },
+
+    comment(issue, body, by) {
+      checkComment(body);
+      const written = writing(body, by);
+      const url = `${issue.url}#issuecomment-${written.id}`;
+      issue.comments.push({ ...written, url, isMinimized: false, reactions: [] });
+      issue.updatedAt = written.createdAt;
+      return issue.comments.at(-1);
+    },
+
+    findComment(id) {
+      const hasId = (comment) => comment.id === Number(id);
+      const issue = found(all.find(({ comments }) => comments.some(hasId)));
+      return { issue, comment: issue.comments.find(hasId) };
+    },
+
+    deleteComment(issue, comment) {
+      issue.comments = issue.comments.filter((other) => other !== comment);
+    },
+
+    react(subject, content, by) {
+      const existing = subject.reactions.find((reaction) => reaction.content === content && reaction.author === by);
+      const reaction = existing ?? { id: nextId(), content, author: by, createdAt: clock.now() };
+      if (!existing) subject.reactions.push(reaction);
+      return { reaction, isNew: !existing };
+    },
+  };
+}

@@ -1,0 +1,42 @@
+import { createAccounts } from './accounts.js';
+import { createArtifacts } from './artifacts.js';
+import { createClock } from './clock.js';
+import { createIssues } from './issues.js';
+import { createPulls } from './pulls.js';
+import { createRepository } from './repository.js';
+import { createRuns } from './runs.js';
+
+/** Everything that GitHub knows about one repository. The services and the story are two ways in. */
+export function createWorld({ settings, people, port, gitDir }) {
+  const fullName = `${settings.owner}/${settings.repo}`;
+  const origin = `http://127.0.0.1:${port}`;
+  // The artifact library accepts only github.com, *.ghe.com and *.localhost.
+  const serverUrl = `http://github.localhost:${port}`;
+  let lastId = 1000;
+
+  const world = {
+    settings,
+    fullName,
+    repositoryId: 100,
+    forkId: 200,
+    urls: {
+      origin,
+      serverUrl,
+      repositoryUrl: `${serverUrl}/${fullName}`,
+      apiUrl: `${origin}/api/v3`,
+      graphqlUrl: `${origin}/api/graphql`,
+    },
+    clock: createClock(),
+    nextId: () => ++lastId,
+    violations: [],
+    pushes: [],
+    lfsObjects: new Map(),
+  };
+  world.accounts = createAccounts(world, people);
+  world.repository = createRepository(world, gitDir);
+  world.issues = createIssues(world);
+  world.pulls = createPulls(world);
+  world.runs = createRuns(world);
+  world.artifacts = createArtifacts(world);
+  return world;
+}

@@ -1,0 +1,61 @@
+import { demand } from '../model/accounts.js';
+import { scopeOf } from '../model/issues.js';
+import { paged } from './paging.js';
+
+function issueFor({ token, params }, { issues }, level) {
+  const issue = issues.get(params.issue_number);
+  demand(token, level, scopeOf(issue));
+  return issue;
+}
+
+function commentFor({ token, params }, { issues }, level) {
+  const { issue, comment } = issues.findComment(params.comment_id);
+  demand(token, level, scopeOf(issue));
+  return { issue, comment };
+}
+
+function react(subject, { token, body }, { issues }, shapes) {
+  const { reaction, isNew } = issues.react(subject, body.content, token.login);
+  return { status: isNew ? 201 : 200, json: shapes.reaction(reaction) };
+}
+
+export const issueRoutes = {
+  'issues/get': (request, world, shapes) => ({ json: shapes.issue(issueFor(request, world, 'read')) }),
+
+  'issues/list-comments'(request, world, shapes) {
+    const issue = issueFor(request, world, 'read');
+    const since = new Date(request.query.since ?? 0);
+    const comments = issue.comments.filter(({ updatedAt }) => new Date(updatedAt) >= since);
+    return paged(request, comments, (comment) => shapes.comment(issue, comment));
+  },
+
+  'issues/get-comment'(request, world, shapes) {
+    const { issue, comment } = commentFor(request, world, 'read');
+    return { json: shapes.comment(issue, comment) };
+  },
+
+  'issues/create-comment'(request, world, shapes) {
+    const issue = issueFor(request, world, 'write');
+    const comment = world.issues.comment(issue, request.body.body, request.token.login);
+    return { status: 201, json: shapes.comment(issue, comment) };
+  },
+
+  'issues/update-comment'(request, world, shapes) {
+    const { issue, comment } = commentFor(request, world, 'write');
+    world.issues.checkComment(request.body.body);
+    world.issues.edit(comment, request.body.body, request.token.login);
+    return { json: shapes.comment(issue, comment) };
+  },
+
+  'issues/delete-comment'(request, world) {
+    const { issue, comment } = commentFor(request, world, 'write');
+    world.issues.deleteComment(issue, comment);
+    return { status: 204 };
+  },
+
+  'reactions/create-for-issue': (request, world, shapes) =>
+    react(issueFor(request, world, 'write'), request, world, shapes),
+
+  'reactions/create-for-issue-comment': (request, world, shapes) =>
+    react(commentFor(request, world, 'write').comment, request, world, shapes),
+};
