@@ -305,7 +305,8 @@ describe('the runner', () => {
   });
 
   test('runs post after a signal, and ends what main left behind', async () => {
-    const main = `(await import('node:child_process')).spawn('sleep', ['60'], { detached: true }); console.log('ready');`;
+    const main = `import { spawn } from 'node:child_process';
+      spawn('sleep', ['60'], { detached: true }); console.log('ready');`;
     const job = await startJob(github, github.openIssue().labelled(), action(main));
     await job.waitForLog(/ready/);
     await job.cancel();

@@ -24,9 +24,9 @@ export async function checkOut({ repository, urls }, folder, { ref, sha, depth, 
     await git('config', 'gc.auto', '0');
   }
 
-  const extent = depth > 0 ? [`--depth=${depth}`] : [];
-  const refspecs = [`+${sha}:${tracking}`, ...(depth > 0 ? [] : ['+refs/heads/*:refs/remotes/origin/*'])];
-  await git('fetch', '--quiet', '--no-tags', ...extent, pathToFileURL(repository.gitDir).href, ...refspecs);
+  const fetch = (...args) => git('fetch', '--quiet', '--no-tags', pathToFileURL(repository.gitDir).href, ...args);
+  if (depth === 0) await fetch('+refs/heads/*:refs/remotes/origin/*');
+  await fetch(`+${sha}:${tracking}`, ...(depth > 0 ? [`--depth=${depth}`] : []));
   await git('checkout', '--quiet', '--force', ...(branch ? ['-B', branch] : []), tracking);
 
   if (!persist) return;

@@ -75,7 +75,7 @@ export function createStory(world) {
     dispatched: (inputs = {}, { by = 'maintainer', branch = settings.defaultBranch } = {}) =>
       dispatchEvent(world, { inputs, branch, by }),
 
-    /** `jobs` are `{ name, steps: [{ name, conclusion, log }] }`; `log` is short for one job whose last step prints it. */
+    /** `jobs` are `{ name, steps: [{ name, conclusion, log }] }`; `log` alone stands for one job that prints it. */
     ciFinished({
       sha,
       branch = repository.branches().find((name) => repository.branchHead(name) === sha) ?? settings.defaultBranch,
