@@ -25,8 +25,12 @@ const INVISIBLE_ENTITY =
   /&(?:zwn?j|lrm|rlm|shy|af|i[ct]|ZeroWidthSpace|NoBreak|ApplyFunction|Invisible(?:Times|Comma)|Negative\w{4,8}Space);/g;
 
 /** Without one of these nothing can be hidden, and most comments have none. */
-const MAY_HIDE =
-  /<[a-z!?/]|!\[|\]:|\[\s*\]\(|\]\((?![^\s()<\\]*\))|(?:```|~~~)[ \t]*[^\s`~]+[ \t]+\S|-[ \t:]*\||\|[ \t:]*-/i;
+const MAY_HIDE = [
+  /<[a-z!?/]/i, // HTML
+  /!\[|\]:|\[\s*\]\(|\]\((?![^\s()<\\]*\))/, // an image, a definition, or a link with no text or with a title
+  /(?:^|[\r\n])[^\r\n`~]*[`~]{3,}(?![`~])[ \t]*[^ \t\r\n]+[ \t]+\S/, // words after a fence's language
+  /-[ \t]*[|:]|[|:][ \t]*-/, // a table
+];
 const MAY_HOLD_CODE = /`|~~~| {4}|\t/;
 
 // Every branch ends at the end of the text if not before, so none is tried twice.
@@ -38,7 +42,7 @@ const SHOWN_ATTRIBUTE = /^(?:href|src|width|height|align|open|colspan|rowspan|st
 export function visibleText(markdown: string): string {
   // The parser does not count a byte order mark in its offsets.
   const source = markdown.replace(/^\ufeff+/, '');
-  if (!MAY_HIDE.test(source)) {
+  if (!MAY_HIDE.some((syntax) => syntax.test(source))) {
     const visible = visibleCharacters(source);
     if (visible === source || !MAY_HOLD_CODE.test(source)) return visible;
   }

@@ -57,7 +57,11 @@ export function createLog({ sink, sanitiser, level: initialLevel, colour }: LogO
 
   function say(tag: Tag, text: string): void {
     if (!shows(tag)) return;
-    if (level === 'json') return record(tag, text);
+    if (level === 'json') record(tag, text);
+    else print(tag, text);
+  }
+
+  function print(tag: Tag, text: string): void {
     const [first = '', ...rest] = sanitiser.logLine(text).trimEnd().split('\n');
     sink.line(`${label(tag)} ${first}`);
     for (const line of rest) sink.line(`  ${line}`);
@@ -69,7 +73,10 @@ export function createLog({ sink, sanitiser, level: initialLevel, colour }: LogO
   }
 
   function streamJson(raw: string): void {
-    if (streamed.jsonChars >= MAX_STREAMED.jsonChars) return cut();
+    if (streamed.jsonChars >= MAX_STREAMED.jsonChars) {
+      cut();
+      return;
+    }
     const line = jsonLine(raw, sanitiser);
     streamed.jsonChars += line.length;
     sink.line(line);
@@ -77,7 +84,10 @@ export function createLog({ sink, sanitiser, level: initialLevel, colour }: LogO
 
   function streamActivity({ tag, text }: Activity): void {
     if (!shows(tag)) return;
-    if (streamed.activities >= MAX_STREAMED.activities) return cut();
+    if (streamed.activities >= MAX_STREAMED.activities) {
+      cut();
+      return;
+    }
     streamed.activities += 1;
     // Shortening first could cut a secret in two, and neither half would be recognised.
     sink.line(`${label(tag)} ${clip(oneLine(text), MAX_ACTIVITY_CHARS)}`);

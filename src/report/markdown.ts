@@ -154,19 +154,59 @@ function longestRun(text: string, runs: RegExp): number {
   return (text.match(runs) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
 }
 
+type Extension = ReturnType<typeof gfm>;
+type Construct = Extract<NonNullable<Extension['text']>[string], { tokenize: unknown }>;
+
+/** A few seconds' worth. A checklist that fills a whole issue needs less. */
+const MAX_PARSER_WORK = 50_000_000;
+const DEEP_NESTING = /^(?:[ \t]*(?:>|[*+-][ \t]|\d{1,9}[.)][ \t])){100}/m;
+
 export interface Edit {
   start: number;
   end: number;
   text: string;
 }
 
-/** The syntax tree, or undefined for text that would take too long to parse. */
+/** The syntax tree without emphasis, or undefined for text that is built to keep a parser busy for minutes. */
 export function parse(markdown: string, disable: string[] = []): Root | undefined {
-  return fromMarkdown(markdown, {
-    extensions: [gfm(), { disable: { null: ['attention', 'strikethrough', 'emailAutolink', ...disable] } }],
-    // The transforms only find more links, and make nodes that have no position.
-    mdastExtensions: gfmFromMarkdown().map((extension) => ({ ...extension, transforms: [] })),
+  if (DEEP_NESTING.test(markdown) || markdown.split(/\s+/).some(isTangledAddress)) return undefined;
+  const unneeded = { disable: { null: ['attention', 'strikethrough', 'emailAutolink', ...disable] } };
+  try {
+    return fromMarkdown(markdown, {
+      extensions: [gfm(), unneeded, workLimit(markdown.length)],
+      // The transforms only find more links, and make nodes that have no position.
+      mdastExtensions: gfmFromMarkdown().map((extension) => ({ ...extension, transforms: [] })),
+    });
+  } catch (error) {
+    if (error instanceof RangeError) return undefined;
+    throw error;
+  }
+}
+
+/**
+ * The parser looks back over all it has read at each line and bracket, and ahead at each `<`. This extension matches
+ * nothing and adds up that work. Fenced code costs none, so a long pasted log is still read.
+ */
+function workLimit(length: number): Extension {
+  let work = 0;
+  const meter = (cost: (eventsSoFar: number) => number): Construct => ({
+    tokenize(_effects, _ok, nok) {
+      work += cost(this.events.length);
+      if (work > MAX_PARSER_WORK) throw new RangeError('Too intricate to parse');
+      return nok;
+    },
   });
+  const bracket = meter((events) => events * 10);
+  return {
+    document: { null: [meter((events) => events)] },
+    text: { ['['.charCodeAt(0)]: bracket, [']'.charCodeAt(0)]: bracket, ['<'.charCodeAt(0)]: meter(() => length / 2) },
+  };
+}
+
+/** A bare address is read to its end again from each start, and from each mark in a run of punctuation. */
+function isTangledAddress(word: string): boolean {
+  if (word.length < 500 || !/www\.|:\/\//i.test(word)) return false;
+  return word.split(/www\./i).length > 50 || longestRun(word, /[^a-z0-9]+/gi) > 200;
 }
 
 export function spanOf({ position }: Nodes): { start: number; end: number } {
