@@ -27,9 +27,5 @@ export function readBackend(section: BackendSection, place: string): Backend {
     const fix = 'Use claude or codex, or run it as "custom" with its "command" and "args".';
     throw new UserError(`${place}: the back end "${type}" is not supported. ${fix}`);
   }
-  if (command) {
-    const fix = 'Remove it, or make the back end "custom".';
-    throw new UserError(`${place}: "command" has no effect on the back end "${type}". ${fix}`);
-  }
   return { agent, args };
 }

@@ -1,5 +1,6 @@
 /** The sections of `ralph.yml` that describe hats. A key that is not named here is one that Ralph does not act on. */
 import { z } from 'zod';
+import { agentFor } from './hat-backend.js';
 import { asMapping, isMapping } from './mapping.js';
 import { isUnset } from './resolve.js';
 import { MAX_ITERATIONS } from './settings.js';
@@ -93,15 +94,20 @@ export function ignoredHatKeys(values: Record<string, unknown>): string[] {
     Object.keys(asMapping(value))
       .filter((key) => !Object.hasOwn(shape, key))
       .map((key) => `${path}.${key}`);
+  // Ralph starts a named agent itself, whatever program the file gives for it.
+  const idleCommand = (path: string, value: unknown, nameKey: string) =>
+    agentFor(asMapping(value)[nameKey]) && asMapping(value).command ? [`${path}.command`] : [];
 
   return [
     ...unknown('event_loop', values.event_loop, eventLoop),
     ...unknown('cli', values.cli, cli),
+    ...idleCommand('cli', values.cli, 'backend'),
     ...unknown('core', values.core, core),
     ...unknown('core.scratchpad', asMapping(values.core).scratchpad, scratchpad),
     ...Object.entries(asMapping(values.hats)).flatMap(([id, keys]) => [
       ...unknown(`hats.${id}`, keys, hat),
       ...unknown(`hats.${id}.backend`, asMapping(keys).backend, backend),
+      ...idleCommand(`hats.${id}.backend`, asMapping(keys).backend, 'type'),
     ]),
     ...Object.entries(asMapping(values.events)).flatMap(([name, keys]) => unknown(`events.${name}`, keys, event)),
   ];

@@ -44,7 +44,7 @@ export function shown(value: unknown): string {
   if (isUnset(value)) return 'nothing';
   if (Array.isArray(value)) return value.length === 0 ? 'an empty list' : listShown(value);
   if (typeof value === 'object') return 'a mapping';
-  if (typeof value !== 'string') return String(value);
+  if (typeof value !== 'string') return typeof value === 'number' ? String(value) : JSON.stringify(value);
   return JSON.stringify(value.length > LONGEST_ECHO ? `${value.slice(0, LONGEST_ECHO)}…` : value);
 }
 

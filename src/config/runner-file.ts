@@ -1,6 +1,6 @@
 /** `ralph.config.toml`, which sits beside an ExecPlan. */
 import { parse, TomlError } from 'smol-toml';
-import { assertReadable, lineAt, plainText } from './plain-text.js';
+import { assertReadable, lineAt, pasteFix, plainText } from './plain-text.js';
 import { isUnset, shown, type Layer } from './resolve.js';
 import { UserError } from './user-error.js';
 
@@ -38,6 +38,7 @@ function parseToml(text: string, path: string): Record<string, unknown> {
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const problem = error.message.replace(/\n.*/s, '');
-    throw new UserError(`${path}:${error.line}: ${problem}. Write each line as name = "value".`);
+    const fix = pasteFix(text) ?? 'Write each line as name = "value".';
+    throw new UserError(`${path}:${error.line}: ${problem}. ${fix}`);
   }
 }

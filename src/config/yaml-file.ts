@@ -1,7 +1,7 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, parseDocument, visit, type Document, type ErrorCode } from 'yaml';
-import { assertReadable, lineAt, plainText } from './plain-text.js';
-import { messageOf, UserError } from './user-error.js';
 import { isMapping } from './mapping.js';
+import { assertReadable, lineAt, pasteFix, plainText } from './plain-text.js';
+import { messageOf, UserError } from './user-error.js';
 
 export type KeyPath = readonly PropertyKey[];
 
@@ -18,7 +18,7 @@ const MAX_ALIASES = 1000;
 
 const QUOTE_IT = 'Check the indentation, and quote a value that contains ": " or starts with a symbol.';
 const FIXES: Partial<Record<ErrorCode, string>> = {
-  TAB_AS_INDENT: 'Indent with spaces.',
+  TAB_AS_INDENT: 'Indent every line with spaces.',
   DUPLICATE_KEY: 'Keep one of the two.',
   MULTIPLE_DOCS: 'Remove the "---" line.',
 };
@@ -32,7 +32,7 @@ export function readYamlFile(saved: string, path: string): YamlFile {
   const [error] = document.errors;
   if (error) {
     const problem = error.code === 'MULTIPLE_DOCS' ? 'A second document starts here' : error.message;
-    throw new UserError(`${place(error.pos[0])}: ${problem}. ${FIXES[error.code] ?? QUOTE_IT}`);
+    throw new UserError(`${place(error.pos[0])}: ${problem}. ${FIXES[error.code] ?? pasteFix(text) ?? QUOTE_IT}`);
   }
 
   const anchors = new Set<string>();

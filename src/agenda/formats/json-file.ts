@@ -1,7 +1,7 @@
 /** Reads JSON with its positions, and changes one value at a time, since serialising it again would reformat it. */
 import { findNodeAtLocation, getNodeValue, parseTree, printParseErrorCode } from 'jsonc-parser';
 import type { JSONPath, Node, ParseError } from 'jsonc-parser';
-import { lineAt } from '../../config/plain-text.js';
+import { lineAt, pasteFix } from '../../config/plain-text.js';
 import { UserError } from '../../config/user-error.js';
 
 export interface JsonFile {
@@ -22,9 +22,8 @@ export function readJsonFile(text: string, path: string): JsonFile {
   if (error || !root) {
     const problem = error ? printParseErrorCode(error.error).replace(/\B[A-Z]/g, ' $&') : 'no value';
     const place = `${path}:${lineAt(text, error?.offset ?? 0)}`;
-    throw new UserError(
-      `${place}: this is not JSON (${problem.toLowerCase()}). Check its commas, quotes and brackets.`,
-    );
+    const fix = pasteFix(text) ?? 'Check its commas, quotes and brackets.';
+    throw new UserError(`${place}: this is not JSON (${problem.toLowerCase()}). ${fix}`);
   }
 
   const nearest = (keys: JSONPath): Node => findNodeAtLocation(root, keys) ?? nearest(keys.slice(0, -1));
