@@ -54,6 +54,10 @@ describe('prose', () => {
     expect(prose('<https://a.test/@scope/b>')).toBe('https://a.test/%40scope/b');
   });
 
+  test('an address cannot take the backslash that escapes a tag', () => {
+    expectInert(prose('www.a.test\\<b>'));
+  });
+
   test('text that is too intricate to parse is shown as code', () => {
     const text = `\`a\` ${'[a]'.repeat(20_000)}`;
     expect(prose(text)).toBe(fence(text));

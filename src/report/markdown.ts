@@ -13,7 +13,8 @@ const MAX_FENCE = 255;
 const LONG_BACKTICK_RUN = /`{40}(?=`)/g;
 
 const CONTROLS = /[^\P{Cc}\t\n]|\p{Bidi_Control}|\ufeff/gu;
-const MENTION = /(?<![a-z0-9])@(?=[a-z0-9])/gi;
+/** Not the `@` of an email address, but one that follows an address. */
+const MENTION = /@(?<=(?:^|[^a-z0-9]|@[\w.-]+)@)(?=[a-z0-9])/gi;
 const KEYWORD = '(?<![a-z0-9])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)';
 const ISSUE = String.raw`#\d|gh\\?-\d|[a-z0-9][^\s#]{0,150}(?:#|/(?:issues|pull)/)\d`;
 const CLOSING_IN_PLAIN_TEXT = new RegExp(String.raw`${KEYWORD}(?![a-z0-9])[\s:]*(?=${ISSUE})`, 'gi');
@@ -22,9 +23,10 @@ const CLOSING_IN_MARKDOWN = new RegExp(String.raw`${KEYWORD}(?![a-z0-9])(?=[^a-z
 const SKIP_CI_TAG = /\[((?:skip|no)[ -](?:ci|actions)|(?:ci|actions)[ -]skip)\]/gi;
 const SKIP_CI_TRAILER = /\b(skip)-(checks[ \t]*:)/gi;
 
-/** An escape is matched so that it is stepped over. Most entities could spell a mention or a keyword. */
+/** Most entities could spell a mention or a keyword. An escape is matched whole, so that it is not misread. */
 const ACTIVE_SYNTAX = /\\[^\w\s]|[<`]|\](?=:)|&(?!(?:amp|lt|gt|quot|#96|#93);)(?=#?\w{1,32};)/g;
-const AS_TEXT: Record<string, string> = { '<': '&lt;', '&': '&amp;', '`': '&#96;', ']': '&#93;' };
+/** A backslash is not enough, even where the writer put one: a bare address just before it would take it. */
+const ENTITIES: Record<string, string> = { '<': '&lt;', '&': '&amp;', '`': '&#96;', ']': '&#93;' };
 /** Code at the start of a word, where no address or escape can take its first backtick. */
 const SIMPLE_CODE = /(?<=(?:^| )[("'*]{0,3})`([^`]+)`(?!`)/;
 const BLOCK_START = /^(?:(?:#+|[*+-]|\d+[.)])(?: |$)|>|~~~|[ *_=-]+$|\[[ x]\])/i;
@@ -140,7 +142,7 @@ function defuseAroundCode(source: string): string | undefined {
 
 function defuse(markdown: string): string {
   return withoutClosing(markdown.replace(/<(https?:\/\/[^\s<>]+)>/g, '$1'))
-    .replace(ACTIVE_SYNTAX, (syntax) => AS_TEXT[syntax] ?? syntax)
+    .replace(ACTIVE_SYNTAX, (syntax) => ENTITIES[syntax.slice(-1)] ?? syntax)
     .replaceAll('![', `!${BREAK}[`)
     .replace(/\/@(?<=https?:\/\/[\w./-]{1,200}@)/g, '/%40')
     .replace(MENTION, `@${BREAK}`);
