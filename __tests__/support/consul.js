@@ -14,6 +14,8 @@ const binary = [...(process.env.PATH ?? '').split(delimiter), TOOLS]
   .map((folder) => join(folder, 'consul'))
   .find((path) => existsSync(path));
 
+const env = { CHECKPOINT_DISABLE: '1' };
+
 /** `describe`, or `describe.skip` where Consul is not installed. */
 export const describeWithConsul = binary ? describe : describe.skip;
 
@@ -22,16 +24,17 @@ export async function startConsul() {
   const [http, server, serfLan] = await freePorts(3);
   const token = randomUUID();
   const address = `127.0.0.1:${http}`;
+  const rootToken = isAtLeast(1, 11) ? 'initial_management' : 'master';
   const settings = [
     'disable_update_check = true',
     'connect { enabled = false }',
     `ports { http = ${http}, server = ${server}, serf_lan = ${serfLan}, serf_wan = -1, dns = -1, grpc = -1 }`,
-    // Older versions refuse a setting that they do not know.
-    ...(knowsGrpcTls() ? ['ports { grpc_tls = -1 }'] : []),
-    `acl { enabled = true, default_policy = "deny", tokens { initial_management = "${token}" } }`,
+    // Consul refuses a setting that its version does not know.
+    ...(isAtLeast(1, 14) ? ['ports { grpc_tls = -1 }'] : []),
+    `acl { enabled = true, default_policy = "deny", tokens { ${rootToken} = "${token}" } }`,
   ];
   const flags = ['-dev', '-bind=127.0.0.1', '-client=127.0.0.1', '-node=test', '-log-level=error'];
-  const child = spawn(binary, ['agent', ...flags, ...settings.map((setting) => `-hcl=${setting}`)], { env: {} });
+  const child = spawn(binary, ['agent', ...flags, ...settings.map((setting) => `-hcl=${setting}`)], { env });
   const closed = once(child, 'close');
   let output = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (output += chunk));
@@ -67,9 +70,9 @@ export async function startConsul() {
   throw new Error(`Consul did not start:\n${output}`);
 }
 
-function knowsGrpcTls() {
-  const [, major, minor] = /v(\d+)\.(\d+)/.exec(execFileSync(binary, ['version'], { encoding: 'utf8', env: {} }));
-  return Number(major) > 1 || Number(minor) >= 14;
+function isAtLeast(wantedMajor, wantedMinor) {
+  const [, major, minor] = /v(\d+)\.(\d+)/.exec(execFileSync(binary, ['version'], { encoding: 'utf8', env }));
+  return Number(major) === wantedMajor ? Number(minor) >= wantedMinor : Number(major) > wantedMajor;
 }
 
 async function freePorts(count) {
