@@ -35,8 +35,9 @@ export async function hasInstalledPackages(tree: Tree): Promise<boolean> {
 /** How to install the tree's JavaScript dependencies, and where. Undefined if it has none. */
 export async function plannedInstall(tree: Tree): Promise<{ command: string; cwd: string } | undefined> {
   const project = await javascriptProject(tree);
-  const command = project && installCommand(project.manifest, project.names);
-  return project && command ? { command, cwd: project.path } : undefined;
+  if (!project) return undefined;
+  const command = installCommand(project.manifest, project.names);
+  return command === undefined ? undefined : { command, cwd: project.path };
 }
 
 /** A package of a workspace is installed from the workspace's root, where the lock file is. */

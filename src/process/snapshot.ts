@@ -82,17 +82,18 @@ function matches(path: string, stats: fs.BigIntStats | undefined, before: Snapsh
 function create(path: string, from: Snapshot): void {
   if (from.kind === 'absent' || from.kind === 'opaque') return;
   fs.mkdirSync(dirname(path), { recursive: true });
-  switch (from.kind) {
-    case 'link':
-      return fs.symlinkSync(from.target, path);
-    case 'file':
-      fs.writeFileSync(path, from.content, { flag: 'wx', mode: from.mode });
-      return fs.chmodSync(path, from.mode);
-    case 'folder':
-      fs.mkdirSync(path);
-      for (const [name, entry] of from.entries) create(join(path, name), entry);
-      return fs.chmodSync(path, from.mode);
+  if (from.kind === 'link') {
+    fs.symlinkSync(from.target, path);
+    return;
   }
+  if (from.kind === 'file') {
+    fs.writeFileSync(path, from.content, { flag: 'wx', mode: from.mode });
+  } else {
+    fs.mkdirSync(path);
+    for (const [name, entry] of from.entries) create(join(path, name), entry);
+  }
+  // The umask may have taken bits away.
+  fs.chmodSync(path, from.mode);
 }
 
 function lstat(path: string): fs.BigIntStats | undefined {

@@ -1,6 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
-import { setImmediate } from 'node:timers/promises';
 import { constants } from 'node:os';
+import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '../config/user-error.js';
 import type { Exit, Launch } from './launcher.js';
 import { splitLines } from './lines.js';
@@ -16,7 +16,13 @@ const CANNOT_START = 127;
 export async function supervise(start: () => Child, launch: Launch, closing: AbortSignal): Promise<Exit> {
   if (launch.stop.aborted || closing.aborted) return { kind: 'stopped' };
 
-  const child = start();
+  let child: Child;
+  try {
+    child = start();
+  } catch (error) {
+    // Node throws some failures to start, such as an overlong argument, and emits the others.
+    return { kind: 'exited', code: cannotStart(launch, error) };
+  }
   const exited = exitCode(child.process, launch);
   const output = readOutput(child.process, launch);
   // A child need not read its input, so a broken pipe is no failure.
@@ -51,10 +57,12 @@ function exitCode(process: ChildProcess, launch: Launch): Promise<number> {
   return new Promise<number>((resolve, reject) => {
     process.on('exit', (code, signal) => resolve(code ?? 128 + (signal ? constants.signals[signal] : 0)));
     process.on('error', reject);
-  }).catch((error: unknown) => {
-    launch.onLine(`Could not start the command in ${launch.tree.cwd}: ${messageOf(error)}`, 'stderr');
-    return CANNOT_START;
-  });
+  }).catch((error: unknown) => cannotStart(launch, error));
+}
+
+function cannotStart(launch: Launch, error: unknown): number {
+  launch.onLine(`Could not start the command in ${launch.tree.cwd}: ${messageOf(error)}`, 'stderr');
+  return CANNOT_START;
 }
 
 function readOutput(process: ChildProcess, launch: Launch) {

@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, type ExecFileException } from 'node:child_process';
 import type { HostEnvironment } from '../launcher.js';
 
 export type ToolResult = { ok: true; output: string } | { ok: false; complaint: string };
@@ -7,9 +7,12 @@ export type ToolResult = { ok: true; output: string } | { ok: false; complaint: 
 export function runTool(file: string, args: string[], env: HostEnvironment, timeoutMs: number): Promise<ToolResult> {
   return new Promise((resolve) => {
     execFile(file, args, { env, timeout: timeoutMs, killSignal: 'SIGKILL' }, (error, output, errors) => {
-      if (!error) return resolve({ ok: true, output });
-      const silence = error.killed ? 'no answer in time' : `it ended with ${error.signal ?? String(error.code)}`;
-      resolve({ ok: false, complaint: errors.trim().replace(/\s+/g, ' ') || silence });
+      resolve(error ? { ok: false, complaint: complaintOf(error, errors) } : { ok: true, output });
     });
   });
+}
+
+function complaintOf({ killed, signal, code }: ExecFileException, errors: string): string {
+  if (killed) return 'no answer in time';
+  return errors.trim().replace(/\s+/g, ' ') || `it ended with ${signal ?? String(code)}`;
 }
