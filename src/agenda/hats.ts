@@ -1,0 +1,146 @@
+/** Each pending event activates the hat that it triggers, or else the coordinator. */
+import type { Config } from '../config/config.js';
+import type { Hat, Hats } from '../config/hats.js';
+import { hatFor, matches } from '../config/topics.js';
+import { digest } from '../loop/digest.js';
+import type { Effect } from '../loop/effects.js';
+import type { WorkReport } from '../loop/events.js';
+import { howToResume } from '../loop/limits.js';
+import type { HatEvent } from '../loop/ports/agent.js';
+import type { State } from '../loop/state.js';
+import { halted } from '../loop/transitions/run.js';
+import { hatBrief } from '../prompts/hats.js';
+import { clip } from '../report/markdown.js';
+import { RESOLVE_CONFLICT, type Agenda, type Transition } from './agenda.js';
+import { requestAgenda } from './request.js';
+import type { HatsSlice } from './slices.js';
+
+const DEFAULT_LIMIT = 100;
+const MAX_PENDING = 100;
+const MAX_PAYLOAD_CHARS = 8000;
+const COORDINATOR = 'coordinator';
+
+const resume = (payload: string): HatEvent => ({ topic: 'task.resume', payload });
+const NOTHING_PENDING = resume('No event is pending. Decide what comes next.');
+
+export const hatsAgenda: Agenda = {
+  isPossible: (_request, config) => config.hats !== undefined,
+  next,
+  apply,
+  interpret,
+  gates: (state) => requestAgenda.gates(state),
+  scope: (state, head) => requestAgenda.scope(state, head),
+  // A hat that only reads or delegates changes no file, so the event is part of where the work stands.
+  place: (state) => digest(state.hats?.pending[0], state.head?.tree),
+  defaultLimit: () => DEFAULT_LIMIT,
+};
+
+function hatsOf(config: Config): Hats {
+  if (!config.hats) throw new Error('The hats agenda was chosen without hats.');
+  return config.hats;
+}
+
+/** The next event and the hat that takes it. A hat past `max_activations` turns its event into `<hat>.exhausted`. */
+function route(slice: HatsSlice | undefined, hats: Hats): { event: HatEvent; hat: Hat | undefined } {
+  const isExhausted = (hat: Hat) => (slice?.activations[hat.id] ?? 0) >= (hat.maxActivations ?? Infinity);
+  const event = slice?.pending[0] ?? NOTHING_PENDING;
+  const hat = hatFor(hats, event.topic);
+  if (!hat || !isExhausted(hat)) return { event, hat };
+
+  const exhausted = { topic: `${hat.id}.exhausted`, payload: `Not handled: ${event.topic} ${event.payload}`.trim() };
+  const standIn = hatFor(hats, exhausted.topic);
+  return { event: exhausted, hat: standIn && !isExhausted(standIn) ? standIn : undefined };
+}
+
+function next(state: State, config: Config): Effect {
+  if (state.conflict) return RESOLVE_CONFLICT;
+  const hats = hatsOf(config);
+  const { event, hat } = route(state.hats, hats);
+  return {
+    kind: 'work',
+    assignment: {
+      subject: `${hat?.name ?? 'Coordinator'} on ${event.topic}`,
+      brief: hatBrief(hat, event, hats),
+      timeoutMs: hat?.timeoutMs,
+      hat: {
+        id: hat?.id ?? COORDINATOR,
+        publishes: hat?.publishes,
+        backend: hat?.backend ?? hats.backend,
+        disallowedTools: hat?.disallowedTools ?? [],
+      },
+    },
+  };
+}
+
+function interpret(report: WorkReport, said: { text: string; emitted: HatEvent[] }, state: State, config: Config) {
+  const hats = hatsOf(config);
+  const { hat } = route(state.hats, hats);
+  // `ralph emit` refuses these too, but an agent can write to its file directly.
+  const emitted = said.emitted
+    .filter(({ topic }) => !hat || hat.publishes.some((pattern) => matches(pattern, topic)))
+    .map(({ topic, payload }) => ({ topic, payload: clip(payload, MAX_PAYLOAD_CHARS) }));
+
+  const lastLine = said.text.trimEnd().split('\n').at(-1)?.trim();
+  const promised = [emitted.at(-1)?.topic, lastLine].includes(hats.completionPromise);
+  const status = promised ? 'COMPLETE' : 'IN_PROGRESS';
+  return { ...report, emitted, status: report.status === 'BLOCKED' ? report.status : status } satisfies WorkReport;
+}
+
+function apply({ before, after, event, config }: Transition): State {
+  if (event.type === 'read' && !after.run.halt) {
+    const changed = after.request?.fingerprint !== before.request?.fingerprint;
+    return after.hats && !changed ? after : { ...after, hats: start(after.hats, hatsOf(config)) };
+  }
+  const slice = after.hats;
+  if (!slice) return after;
+
+  if (event.type === 'worked' && !event.assignment.aside) return activated(after, slice, event.report, config);
+  if (event.type === 'refused' && before.claim === 'complete') {
+    const refusal = resume(`The claim that the work is complete was refused by ${event.gate}. See the feedback.`);
+    return { ...after, hats: { ...slice, pending: [refusal, ...slice.pending] } };
+  }
+  return after;
+}
+
+function start(earlier: HatsSlice | undefined, hats: Hats): HatsSlice {
+  const pending = earlier?.pending.length ? earlier.pending : [{ topic: hats.startingEvent, payload: '' }];
+  return { pending, activations: {}, published: [], sinceChecks: 0 };
+}
+
+function activated(state: State, slice: HatsSlice, report: WorkReport, config: Config): State {
+  // A hat that was cut off, or that asked a question, gets its event again.
+  if (!report.emitted || report.status === 'BLOCKED') return state;
+
+  const hats = hatsOf(config);
+  const { hat } = route(slice, hats);
+  const silent = report.emitted.length === 0 && report.status !== 'COMPLETE';
+  const fallback = silent && hat?.defaultPublishes ? [{ topic: hat.defaultPublishes, payload: '' }] : [];
+  const isPromise = ({ topic }: HatEvent) => topic === hats.completionPromise || topic === hats.cancellationPromise;
+  const events = [...report.emitted.filter((each) => !isPromise(each)), ...fallback];
+
+  const topics = [...slice.published, ...events.map((each) => each.topic)];
+  const published = hats.requiredEvents.filter((topic) => topics.includes(topic));
+  const missing = hats.requiredEvents.filter((topic) => !published.includes(topic));
+  const complete = report.status === 'COMPLETE' && missing.length === 0;
+  if (report.status === 'COMPLETE' && !complete) {
+    events.push(resume(`The work is not complete before these events are published: ${missing.join(', ')}`));
+  }
+
+  const checksDue = slice.sinceChecks + 1 >= hats.checkpointInterval;
+  const id = hat?.id ?? COORDINATOR;
+  const moved: State = {
+    ...state,
+    claim: complete ? 'complete' : checksDue ? 'progress' : undefined,
+    hats: {
+      pending: [...slice.pending.slice(1), ...events].slice(0, MAX_PENDING),
+      activations: { ...slice.activations, [id]: (slice.activations[id] ?? 0) + 1 },
+      published,
+      sinceChecks: complete || checksDue ? 0 : slice.sinceChecks + 1,
+    },
+  };
+
+  const cancelled = report.emitted.find(({ topic }) => topic === hats.cancellationPromise);
+  if (!cancelled) return moved;
+  const message = `The ${id} hat cancelled the loop. To go on, ${howToResume(config)}.\n\n${cancelled.payload}`.trim();
+  return halted(moved, { type: 'halted', outcome: { status: 'STOPPED', message } });
+}

@@ -1,0 +1,164 @@
+/** How events move a plan along. The state decides what is done; the plan's own ticks only show it. */
+import { UserError } from '../config/user-error.js';
+import { digest } from '../loop/digest.js';
+import { textOf } from '../loop/request.js';
+import type { State } from '../loop/state.js';
+import { newAllowance } from '../loop/transitions/allowance.js';
+import { clip } from '../report/markdown.js';
+import type { Transition } from './agenda.js';
+import { formatOf, issueChecklist } from './formats/index.js';
+import type { PlanItem } from './formats/format.js';
+import type { PlanSlice, TrackedItem } from './slices.js';
+
+export const ATTEMPTS_PER_ITEM = 3;
+
+const NO_PLAN: PlanSlice = { items: [], allowedItems: 0, discussion: '', doubtTicks: false };
+
+export function currentItem({ plan }: State): TrackedItem | undefined {
+  return plan?.items.find((item) => item.key === plan.current?.key);
+}
+
+export function patchNameOf(item: TrackedItem): string {
+  return `skipped-${digest(item.key).slice(0, 8)}.patch`;
+}
+
+export function reasonToGiveUp({ plan, claim, feedback }: State): string | undefined {
+  if (!plan?.current || claim) return undefined;
+  if (plan.current.question !== undefined) return clip(plan.current.question, 500);
+  if (plan.current.attempts < ATTEMPTS_PER_ITEM) return undefined;
+  const last = feedback ? ` Last refused by ${feedback.gate}: ${feedback.text.replace(/^Full log: .*$/m, '')}` : '';
+  return clip(`Not finished in ${ATTEMPTS_PER_ITEM} iterations.${last}`.replace(/\s+/g, ' ').trim(), 500);
+}
+
+export function applyToPlan({ before, after, event, config }: Transition): State {
+  switch (event.type) {
+    case 'read':
+      return after.run.halt ? after : takeUpRequest(before, after, config.plan === undefined);
+    case 'synced':
+      return config.plan === undefined || after.conflict ? after : takeUpFile(after, config.plan, event.plan);
+    case 'began':
+      return event.activity === 'working' && !after.conflict ? pickItem(after) : after;
+    case 'worked':
+      return event.assignment.aside ? withPlan(after, { doubtTicks: true }) : countAttempt(after);
+    case 'committed':
+    case 'pushed':
+      return before.conflict ? after : followHead(before, after, event.type === 'pushed');
+    case 'passed':
+      return before.claim === 'complete' ? close(after, { status: 'done', commit: after.head?.commit }) : after;
+    case 'chore-done':
+      if (event.chore === 'revert') return close(after, { status: 'skipped', reason: reasonToGiveUp(after) });
+      return withPlan(after, { items: after.plan?.items.map((item) => ({ ...item, written: item.status })) });
+    default:
+      return after;
+  }
+}
+
+function withPlan(state: State, changes: Partial<PlanSlice>): State {
+  return state.plan ? { ...state, plan: { ...state.plan, ...changes } } : state;
+}
+
+function countOpen(state: State): number {
+  return state.plan?.items.filter((item) => item.status === 'open').length ?? 0;
+}
+
+function takeUpRequest(before: State, after: State, inRequest: boolean): State {
+  const changed = after.request?.fingerprint !== before.request?.fingerprint;
+  const body = textOf(after.request, 'body');
+  // The fingerprint ignores ticks, but a person's tick still counts.
+  const reread = inRequest && (!after.plan || changed || body !== textOf(before.request, 'body'));
+  const state = reread ? reconcile(after, issueChecklist(body)) : after;
+  if (!state.plan || !(changed || !after.plan)) return state;
+
+  const said = after.request?.pieces.filter((each) => each.kind !== 'body' && each.kind !== 'title') ?? [];
+  const discussion = said.length > 0 ? digest(said.map((each) => each.digest)) : '';
+  const answered = after.plan !== undefined && discussion !== '' && discussion !== state.plan.discussion;
+  const items = state.plan.items.map((item) => (answered && item.status === 'skipped' ? reopen(item) : item));
+  const current = state.plan.current && { ...state.plan.current, attempts: 0, question: undefined };
+  const updated = withPlan(state, { items, current, discussion });
+  return withPlan(updated, { allowedItems: countOpen(updated) });
+}
+
+function takeUpFile(before: State, path: string, text: string | undefined): State {
+  if (text === undefined) {
+    throw new UserError(`The plan ${path} is not on the branch. Commit it to the base branch, or correct \`plan\`.`);
+  }
+  const format = formatOf(path, text);
+  const state = withPlan(reconcile(before, format.items(text, path)), { guidance: format.guidance });
+
+  const wasOpen = new Set(before.plan?.items.filter((item) => item.status === 'open').map((item) => item.key));
+  const hasNewWork = state.plan?.items.some((item) => item.status === 'open' && !wasOpen.has(item.key));
+  if (!hasNewWork) return state;
+  const counted = withPlan(state, { allowedItems: countOpen(state) });
+  if (!before.plan) return counted;
+  // An edit to the plan is new words from a person, like an edit to the issue.
+  const renewed = newAllowance(counted);
+  return { ...renewed, allowance: { ...before.allowance, ...renewed.allowance } };
+}
+
+/** Takes in the plan as people have left it. An item keeps its status unless its own words or tick changed. */
+function reconcile(state: State, found: PlanItem[]): State {
+  const plan = state.plan ?? NO_PLAN;
+  const known = new Map(plan.items.map((item) => [item.key, item]));
+  const gone = plan.items.filter((item) => !found.some(({ key }) => key === item.key));
+
+  const items = found.map((item): TrackedItem => {
+    const old = known.get(item.key);
+    if (old?.written === item.status) return old;
+    const seen = { ...item, written: item.status };
+    if (item.status === 'open') return seen;
+    if (plan.doubtTicks) return old ? { ...old, written: item.status } : reopen(seen);
+    return !old && gone.some((each) => carriesNoteOf(each, item)) ? reopen(seen) : seen;
+  });
+
+  const { current } = plan;
+  const stillOpen = items.some((item) => item.key === current?.key && item.status === 'open');
+  const claimStands = current ? stillOpen : !items.some((item) => item.status === 'open');
+  return {
+    ...state,
+    claim: claimStands ? state.claim : undefined,
+    plan: { ...plan, items, current: stillOpen ? current : undefined, doubtTicks: false },
+  };
+}
+
+/** A reworded item still has the tick and the note that its old wording earned. */
+function carriesNoteOf(old: TrackedItem, item: PlanItem): boolean {
+  if (old.status !== item.status) return false;
+  return item.commit === undefined ? old.status === 'skipped' : (old.commit?.startsWith(item.commit) ?? false);
+}
+
+function reopen(item: TrackedItem): TrackedItem {
+  return { ...item, status: 'open', commit: undefined, reason: undefined };
+}
+
+function pickItem(state: State): State {
+  const item = state.plan?.items.find((each) => each.status === 'open');
+  if (state.plan?.current || !item) return state;
+  return withPlan(state, { current: { key: item.key, attempts: 0, ranges: [] } });
+}
+
+/** A question about one item skips that item, and does not hold up the rest. */
+function countAttempt(state: State): State {
+  const current = state.plan?.current;
+  if (!current) return state;
+  const attempt = { ...current, attempts: current.attempts + 1, question: state.question };
+  return withPlan({ ...state, question: undefined }, { current: attempt });
+}
+
+/** `rewritten`: the push replaced the item's latest commit, and did not add to it. */
+function followHead(before: State, state: State, rewritten: boolean): State {
+  const current = state.plan?.current;
+  const [from, to] = [before.head?.commit, state.head?.commit];
+  if (!current || !from || !to || from === to) return state;
+
+  const last = current.ranges.at(-1);
+  if (last?.to === from) {
+    return withPlan(state, { current: { ...current, ranges: current.ranges.with(-1, { ...last, to }) } });
+  }
+  return rewritten ? state : withPlan(state, { current: { ...current, ranges: [...current.ranges, { from, to }] } });
+}
+
+function close(state: State, result: Pick<TrackedItem, 'status' | 'commit' | 'reason'>): State {
+  const key = state.plan?.current?.key;
+  const items = state.plan?.items.map((item) => (item.key === key ? { ...item, ...result } : item));
+  return withPlan({ ...state, feedback: undefined, escalated: false }, { items, current: undefined });
+}

@@ -1,0 +1,46 @@
+/** The parts of the stored state that belong to an agenda. */
+import { z } from 'zod';
+
+const ItemStatus = z.enum(['open', 'done', 'skipped']);
+
+export const PlanSlice = z.object({
+  items: z.array(
+    z.object({
+      key: z.string(),
+      title: z.string(),
+      text: z.string(),
+      status: ItemStatus,
+      /** What the plan itself says. Ralph rewrites a plan file wherever that differs from `status`. */
+      written: ItemStatus,
+      commit: z.string().optional(),
+      reason: z.string().optional(),
+    }),
+  ),
+  current: z
+    .object({
+      key: z.string(),
+      attempts: z.int(),
+      /** The item's own commits, without what was merged in between. */
+      ranges: z.array(z.object({ from: z.string(), to: z.string() })),
+      question: z.string().optional(),
+    })
+    .optional(),
+  /** What the format asks of the worker. */
+  guidance: z.string().optional(),
+  /** How many items were open when the current allowance began. */
+  allowedItems: z.int(),
+  /** Names what people said beside the plan. When that changes, skipped items may have their answer. */
+  discussion: z.string(),
+  /** An agent has resolved a conflict, so new ticks in the file may be its own. */
+  doubtTicks: z.boolean(),
+});
+export type PlanSlice = z.infer<typeof PlanSlice>;
+export type TrackedItem = PlanSlice['items'][number];
+
+export const HatsSlice = z.object({
+  pending: z.array(z.object({ topic: z.string(), payload: z.string() })),
+  activations: z.record(z.string(), z.int()),
+  published: z.array(z.string()),
+  sinceChecks: z.int(),
+});
+export type HatsSlice = z.infer<typeof HatsSlice>;

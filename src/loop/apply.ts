@@ -1,0 +1,68 @@
+import { agendaOf } from '../agenda/index.js';
+import type { Config } from '../config/config.js';
+import type { TimedEvent } from './events.js';
+import { withRun, type State } from './state.js';
+import { choreDone, committed, pushed, synced } from './transitions/branch.js';
+import { callFailed, escalated, interrupted, unanswered, worked } from './transitions/calls.js';
+import { read } from './transitions/reading.js';
+import { checked, judged, passed, refused } from './transitions/round.js';
+import { began, halted, published, started } from './transitions/run.js';
+
+/** The state after an event: first what holds for every agenda, then the agenda's own part. */
+export function apply(before: State, event: TimedEvent, config: Config): State {
+  const after = transition(withRun(before, { now: event.at }), event, config);
+  return agendaOf(after).apply?.({ before, after, event, config }) ?? after;
+}
+
+function transition(state: State, event: TimedEvent, config: Config): State {
+  switch (event.type) {
+    case 'started':
+      return started(state, event, config);
+    case 'prompt-lock-changed':
+      return { ...state, promptPermissions: event.permissions };
+    case 'began':
+      return began(state, event);
+    case 'read':
+      return read(state, event, config);
+    case 'synced':
+      return synced(state, event);
+    case 'prepared':
+      return withRun(state, { prepared: true });
+    case 'worked':
+      return worked(state, event);
+    case 'committed':
+      return committed(state, event);
+    case 'chore-done':
+      return choreDone(state, event);
+    case 'pushed':
+      return pushed(state, event);
+    case 'checked':
+      return checked(state, event, config);
+    case 'inspected':
+      return { ...state, inspection: event.inspection };
+    case 'judged':
+      return judged(state, event);
+    case 'unanswered':
+      return unanswered(state, event);
+    case 'call-failed':
+      return callFailed(state, event, config);
+    case 'interrupted':
+      return interrupted(state, event);
+    case 'waited':
+      return state;
+    case 'passed':
+      return passed(state);
+    case 'refused':
+      return refused(state, event, config);
+    case 'claimed':
+      return { ...state, claim: 'complete' };
+    case 'escalated':
+      return escalated(state);
+    case 'halted':
+      return halted(state, event);
+    case 'concluded':
+      return withRun(state, { outcome: event.outcome });
+    case 'published':
+      return published(state, event);
+  }
+}

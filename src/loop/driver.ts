@@ -1,0 +1,79 @@
+import type { Config } from '../config/config.js';
+import { messageOf } from '../config/user-error.js';
+import { narrate } from '../report/narration.js';
+import { apply } from './apply.js';
+import type { Effect } from './effects.js';
+import type { Event } from './events.js';
+import { howToResume } from './limits.js';
+import { next } from './next.js';
+import { activityOf, perform } from './perform.js';
+import type { Ports } from './ports/index.js';
+import type { State } from './state.js';
+
+const SAVING: Effect['kind'][] = ['sync', 'commit', 'chore', 'push'];
+
+/** Runs the state machine against the ports. Both hosts and every agenda use this one. */
+export class Driver {
+  constructor(
+    public state: State,
+    private readonly config: Config,
+    private readonly ports: Ports,
+  ) {}
+
+  record(event: Event): void {
+    this.state = apply(this.state, { ...event, at: this.ports.clock.now() }, this.config);
+    this.ports.store.save(this.state, event);
+    narrate(event, this.state, this.config, this.ports.log);
+  }
+
+  /** Steps until the run has an outcome, or until there is no time left even to save to git. */
+  async run(abandon?: AbortSignal): Promise<void> {
+    const { stop } = this.ports;
+    while (!this.state.run.outcome) {
+      if (stop.aborted && !this.state.run.halt) {
+        const message = `${messageOf(stop.reason)} To go on, ${howToResume(this.config)}.`;
+        this.record({ type: 'halted', outcome: { status: 'STOPPED', message } });
+      }
+      if (abandon?.aborted) return;
+      await this.step();
+    }
+    await this.publishOutcome();
+  }
+
+  private async step(): Promise<void> {
+    let effect: Effect | undefined;
+    try {
+      effect = next(this.state, this.config);
+      const activity = activityOf(effect);
+      if (activity) {
+        this.record({ type: 'began', activity });
+        // Awaited, so that the ledger knows of a call before the call can cost anything.
+        await this.publish().catch((error: unknown) => this.ports.log.warn(`Could not report: ${messageOf(error)}`));
+      }
+      this.record(await perform(effect, this.state, this.config, this.ports));
+    } catch (error) {
+      if (this.state.run.cannotSave) throw error;
+      this.fail(error, !effect || SAVING.includes(effect.kind) || this.state.run.halt !== undefined);
+    }
+  }
+
+  private async publishOutcome(): Promise<void> {
+    try {
+      await this.publish();
+    } catch (error) {
+      this.fail(error, true);
+      await this.step();
+    }
+  }
+
+  private async publish(): Promise<void> {
+    const publication = await this.ports.publisher.publish(this.state);
+    const isNews = JSON.stringify(publication.pullRequest) !== JSON.stringify(this.state.pullRequest);
+    if (isNews || publication.obstacle) this.record({ type: 'published', publication });
+  }
+
+  private fail(error: unknown, cannotSave: boolean): void {
+    const message = this.ports.sanitiser.redact(messageOf(error));
+    this.record({ type: 'halted', outcome: { status: 'ERROR', message }, cannotSave });
+  }
+}

@@ -1,0 +1,54 @@
+import type { Assignment, Chore } from './effects.js';
+import type { Ledger } from './ledger.js';
+import type { AgentFailure, HatEvent, Usage } from './ports/agent.js';
+import type { Publication } from './ports/publisher.js';
+import type { Reading } from './ports/source.js';
+import type { Committed, Pushed, Synced } from './ports/workspace.js';
+import type { CheckRecord, Head, Inspection, Outcome, PromptPermissions, Run, Verdict } from './state.js';
+
+/** What a worker says of its iteration. */
+export interface WorkReport {
+  status: 'COMPLETE' | 'IN_PROGRESS' | 'BLOCKED';
+  summary: string;
+  commitMessage?: string;
+  threads?: { id: string; fixed: boolean; reply: string }[];
+  emitted?: HatEvent[];
+}
+
+export interface Start {
+  ledger?: Ledger;
+  dispatchedLimit?: number;
+  fresh: boolean;
+  /** The checkout is the one that the last run left, so its uncommitted edits are still there. */
+  sameCheckout: boolean;
+}
+
+export type Event =
+  | ({ type: 'started'; startedAt: number } & Start)
+  | { type: 'prompt-lock-changed'; permissions: PromptPermissions }
+  | { type: 'began'; activity: Run['activity'] }
+  | { type: 'read'; reading: Reading; thorough: boolean }
+  | { type: 'synced'; synced: Synced; plan: string | undefined }
+  | { type: 'prepared' }
+  | { type: 'worked'; assignment: Assignment; report: WorkReport; usage: Usage; durationMs: number }
+  | { type: 'committed'; committed: Committed }
+  | { type: 'chore-done'; chore: Chore['kind']; head: Head }
+  | { type: 'pushed'; pushed: Pushed }
+  | { type: 'checked'; check: CheckRecord; on: 'head' | 'base' }
+  | { type: 'inspected'; inspection: Inspection }
+  | { type: 'judged'; verdict: Verdict; title: string | undefined; usage: Usage; durationMs: number }
+  | { type: 'unanswered'; usage: Usage }
+  | { type: 'call-failed'; failure: AgentFailure; usage: Usage }
+  /** A stop or the run's deadline ended an effect early. */
+  | { type: 'interrupted'; usage?: Usage }
+  | { type: 'waited' }
+  | { type: 'passed' }
+  | { type: 'refused'; gate: string; feedback: string }
+  | { type: 'claimed' }
+  | { type: 'escalated' }
+  | { type: 'halted'; outcome: Outcome; cannotSave?: boolean }
+  | { type: 'concluded'; outcome: Outcome }
+  | { type: 'published'; publication: Publication };
+
+export type EventOf<Type extends Event['type']> = Extract<Event, { type: Type }>;
+export type TimedEvent = Event & { at: number };

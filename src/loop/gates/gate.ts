@@ -1,0 +1,39 @@
+import type { Config } from '../../config/config.js';
+import type { Effect, Scope } from '../effects.js';
+import type { Head, State } from '../state.js';
+
+export interface Round {
+  state: State;
+  config: Config;
+  head: Head;
+  scope: Scope;
+}
+
+export type Ruling =
+  | { kind: 'pass' }
+  | { kind: 'needs'; effect: Effect }
+  | { kind: 'refuse'; gate: string; feedback: string }
+  /** No iteration can help: it takes a person. */
+  | { kind: 'block'; reason: string };
+
+/**
+ * Rules on one commit from what the state remembers. Every remembered result is filed under all that it depends on,
+ * so a result for another tree or request is simply never found.
+ */
+export type Gate = (round: Round) => Ruling;
+
+export const PASS: Ruling = { kind: 'pass' };
+export const needs = (effect: Effect): Ruling => ({ kind: 'needs', effect });
+
+/** The first ruling that is not a pass. */
+export function firstObjection<T>(subjects: readonly T[], rule: (subject: T) => Ruling): Ruling {
+  for (const subject of subjects) {
+    const ruling = rule(subject);
+    if (ruling.kind !== 'pass') return ruling;
+  }
+  return PASS;
+}
+
+export function wholeBranch(head: Head): Scope {
+  return { ranges: [{ from: head.mergeBase, to: head.commit }] };
+}

@@ -1,0 +1,21 @@
+import { checks, finalChecks, noExcusedChecks } from './checks.js';
+import { ci } from './ci.js';
+import { evidence } from './evidence.js';
+import type { Gate } from './gate.js';
+import { review, security } from './verdicts.js';
+import { nothingWithheld } from './withheld.js';
+
+/** Cheapest first, and those that need a person last, so that a person is asked only when all else is right. */
+export const SHIPPING_GATES: Gate[] = [
+  ci,
+  checks,
+  evidence,
+  review,
+  security,
+  finalChecks,
+  noExcusedChecks,
+  nothingWithheld,
+];
+
+export const ITEM_GATES: Gate[] = [checks, evidence, review];
+export const PROGRESS_GATES: Gate[] = [checks];

@@ -1,0 +1,19 @@
+import { code } from '../../report/markdown.js';
+import type { Withheld } from '../state.js';
+import { PASS, type Gate } from './gate.js';
+
+const REASONS: Record<Withheld['kind'], (paths: string) => string> = {
+  workflow: (paths) =>
+    `The token may not push workflow files, so the change to ${paths} is kept as a patch. Apply it to the branch with \`git apply\` and push, or give Ralph a token with the \`workflows\` permission.`,
+  submodule: (paths) =>
+    `The worker edited the submodule ${paths}, which is another repository, so that edit is kept as a patch. Make it there, then push the new submodule commit to the branch.`,
+};
+
+export const nothingWithheld: Gate = ({ state }) => {
+  if (state.withheld.length === 0) return PASS;
+  const reasons = Object.entries(REASONS).flatMap(([kind, reason]) => {
+    const paths = state.withheld.filter((each) => each.kind === kind).map((each) => code(each.path));
+    return paths.length > 0 ? reason(paths.join(', ')) : [];
+  });
+  return { kind: 'block', reason: reasons.join('\n\n') };
+};

@@ -1,0 +1,84 @@
+import { agendaOf } from '../agenda/index.js';
+import type { Config } from '../config/config.js';
+import { conclude, record, type Effect } from './effects.js';
+import { firstObjection, type Round } from './gates/gate.js';
+import { howToSayMore, isStalled, limitOn } from './limits.js';
+import { hasUnpushedWork, isEmpty, type Head, type Outcome, type State } from './state.js';
+
+/** Names the one thing to do next. It asks only what is still missing, so starting and resuming are the same. */
+export function next(state: State, config: Config): Effect {
+  const { run, head } = state;
+
+  const saving = run.cannotSave ? undefined : save(state, config);
+  if (saving) return saving;
+  if (run.halt) return conclude(run.halt);
+
+  if (run.reading === 'none') return { kind: 'read', thorough: true };
+  if (!head || run.checkout === 'none' || run.checkout === 'stale') return { kind: 'sync' };
+
+  const wanted = pursue(state, config, head);
+  const limit = limitOn(wanted, state, config);
+  const effect = limit ? conclude(limit) : wanted;
+  return prerequisite(effect, state) ?? effect;
+}
+
+/** Work is committed and pushed before anything else happens, even on the way out. */
+function save(state: State, config: Config): Effect | undefined {
+  if (state.unsaved) {
+    const revision = state.conflict ? undefined : agendaOf(state).revision?.(config);
+    return { kind: 'commit', message: state.unsaved.message, revision };
+  }
+  const { checkout } = state.run;
+  if (checkout === 'behind') return { kind: 'sync' };
+  const checkedOut = checkout === 'current' || checkout === 'stale';
+  return checkedOut && hasUnpushedWork(state) && !state.conflict?.merging ? { kind: 'push' } : undefined;
+}
+
+function pursue(state: State, config: Config, head: Head): Effect {
+  if (state.question !== undefined) {
+    const message = `${state.question}\n\nTo answer, ${howToSayMore(config)}.`;
+    return conclude({ status: 'BLOCKED', message });
+  }
+  const agenda = agendaOf(state);
+  const chore = state.conflict ? undefined : agenda.chore?.(state, config);
+  if (chore) return chore;
+  if (state.claim && !state.conflict) return judge({ state, config, head, scope: agenda.scope(state, head) });
+  if (isStalled(state) && config.escalation_model && !state.escalated) return record({ type: 'escalated' });
+  return agenda.next(state, config);
+}
+
+function judge(round: Round): Effect {
+  const { state, head, scope } = round;
+  const agenda = agendaOf(state);
+  const ruling = firstObjection(agenda.gates(state), (gate) => gate(round));
+  switch (ruling.kind) {
+    case 'needs':
+      return ruling.effect;
+    case 'refuse':
+      return record({ type: 'refused', gate: ruling.gate, feedback: ruling.feedback });
+    case 'block':
+      return conclude({ status: 'BLOCKED', message: ruling.reason });
+    case 'pass':
+      if (state.claim === 'progress' || scope.item) return record({ type: 'passed' });
+      return conclude(agenda.unfinished?.(state, round.config) ?? success(head));
+  }
+}
+
+function success(head: Head): Outcome {
+  if (isEmpty(head)) return { status: 'NO_CHANGE', message: 'Nothing needed changing, and the reviewer agrees.' };
+  return { status: 'SHIPPED', message: `Every gate passed on ${head.commit.slice(0, 7)}.` };
+}
+
+/** What must happen before an effect can: a look at the live request, a checkout, setup, or the end of a back-off. */
+function prerequisite(effect: Effect, state: State): Effect | undefined {
+  const { run } = state;
+  if (effect.kind === 'record') return undefined;
+  if (effect.kind === 'conclude') return run.reading === 'thorough' ? undefined : { kind: 'read', thorough: true };
+  if (run.checkout !== 'current') return effect.kind === 'sync' ? undefined : { kind: 'sync' };
+
+  const callsAgent = effect.kind === 'work' || effect.kind === 'judge';
+  if (callsAgent && run.retryAt > run.now) return { kind: 'wait', until: run.retryAt };
+  if (effect.kind === 'work' && run.reading === 'stale') return { kind: 'read', thorough: false };
+  if ((callsAgent || effect.kind === 'check') && !run.prepared) return { kind: 'prepare' };
+  return undefined;
+}

@@ -1,0 +1,60 @@
+import type { Config } from '../config/config.js';
+import type { Effect } from './effects.js';
+import type { Event } from './events.js';
+import type { Ports } from './ports/index.js';
+import type { Run, State } from './state.js';
+import { judge, work } from './steps/agents.js';
+import { chore, commit, inspect, push, sync } from './steps/branch.js';
+import { check, prepare } from './steps/commands.js';
+
+/** Carries out one effect through the ports, and says what came of it. */
+export async function perform(effect: Effect, state: State, config: Config, ports: Ports): Promise<Event> {
+  const step = { state, config, ...ports };
+  switch (effect.kind) {
+    case 'read':
+      return { type: 'read', reading: await ports.source.read(state, effect.thorough), thorough: effect.thorough };
+    case 'sync':
+      return sync(step);
+    case 'prepare':
+      return prepare(step);
+    case 'work':
+      return work(effect, step);
+    case 'commit':
+      return commit(effect, step);
+    case 'chore':
+      return chore(effect, step);
+    case 'push':
+      return push(step);
+    case 'check':
+      return check(effect, step);
+    case 'inspect':
+      return inspect(effect, step);
+    case 'judge':
+      return judge(effect, step);
+    case 'wait':
+      await ports.clock.sleep(effect.until - ports.clock.now(), ports.stop);
+      return { type: 'waited' };
+    case 'record':
+      return effect.event;
+    case 'conclude':
+      return { type: 'concluded', outcome: effect.outcome };
+  }
+}
+
+/** What people are told that Ralph is doing, for the effects that take long enough to tell them. */
+export function activityOf(effect: Effect): Run['activity'] | undefined {
+  switch (effect.kind) {
+    case 'prepare':
+      return 'preparing';
+    case 'work':
+      return 'working';
+    case 'check':
+      return 'checking';
+    case 'judge':
+      return effect.role === 'reviewer' ? 'reviewing' : 'securing';
+    case 'wait':
+      return 'waiting';
+    default:
+      return undefined;
+  }
+}

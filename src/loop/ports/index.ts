@@ -1,0 +1,28 @@
+import type { Sanitiser } from '../../report/sanitiser.js';
+import type { Agent } from './agent.js';
+import type { Checks } from './checks.js';
+import type { Log } from './log.js';
+import type { Publisher } from './publisher.js';
+import type { RequestSource } from './source.js';
+import type { Store } from './store.js';
+import type { Workspace } from './workspace.js';
+
+export interface Clock {
+  now(): number;
+  /** Settles early, and quietly, on `stop`. */
+  sleep(ms: number, stop: AbortSignal): Promise<void>;
+}
+
+export interface Ports {
+  source: RequestSource;
+  workspace: Workspace;
+  agent: Agent & { prepare(): Promise<void> };
+  checks: Checks;
+  store: Store;
+  publisher: Publisher;
+  log: Log;
+  sanitiser: Sanitiser;
+  clock: Clock;
+  /** Aborted, with an Error that says why, when the run is to stop. */
+  stop: AbortSignal;
+}

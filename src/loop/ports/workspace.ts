@@ -1,0 +1,78 @@
+import type { Conflict, Head, Withheld } from '../state.js';
+import type { Tree } from './checks.js';
+
+export interface Range {
+  from: string;
+  to: string;
+}
+
+export interface Diff {
+  files: { path: string; status: 'added' | 'modified' | 'deleted'; blob: string }[];
+  /** May be cut short. */
+  patch: string;
+}
+
+/** Where the branch stands, as far as the state knows. */
+export interface Position {
+  branch: string;
+  head: Head;
+  pushed: string | null;
+  conflict: Conflict | undefined;
+  iteration: number;
+}
+
+/** Rewrites one file on its way into a commit. */
+export interface Revision {
+  path: string;
+  revise(edited: string, committed: string): string;
+}
+
+export interface Synced {
+  head: Head;
+  remoteHead: string | null;
+  /** The branch as people see it, before anything was merged into it. */
+  found: string | null;
+  /** The highest `Ralph-Iteration` trailer on the branch. */
+  iteration: number;
+  conflict: Conflict | undefined;
+}
+
+export interface Committed {
+  head: Head;
+  fileCount: number;
+  conflict: Conflict | undefined;
+  /** What Ralph had to put right, in words for the worker. */
+  notices: string[];
+  /** A secret was taken out, so the commit is not what the worker meant. */
+  censored: boolean;
+  submoduleEdits: Withheld[];
+}
+
+export type Pushed =
+  | { kind: 'pushed'; remoteHead: string }
+  /** Someone else has pushed. */
+  | { kind: 'behind' }
+  /** The token may not push workflow files. The head is now without them, and not yet pushed. */
+  | { kind: 'withheld'; head: Head; withheld: Withheld[] }
+  /** The token may not push the base's workflow changes. The head is now without that merge. */
+  | { kind: 'unmerged'; head: Head };
+
+export interface Workspace {
+  readonly tree: Tree;
+  /** Checks out the branch and merges in the remote branch and the base. A conflict is left for the worker. */
+  sync(wanted: { branch: string; mergeBase: boolean; conflict: Conflict | undefined }): Promise<Synced>;
+  /** Commits whatever has changed in the checkout, on top of the known head, whatever a worker did to git. */
+  commit(position: Position, message: string, revision?: Revision): Promise<Committed>;
+  /** Undoes the ranges in the checkout, and gives the patch that would bring them back. */
+  undo(ranges: Range[]): Promise<string>;
+  push(position: Position): Promise<Pushed>;
+  diff(ranges: Range[]): Promise<Diff>;
+  /** A file of a commit, by its path from the working directory. */
+  read(commit: string, path: string): Promise<string | undefined>;
+  /** Lends a tree that holds exactly `commit`, and the `overlay` files as the head has them. */
+  lend<T>(wanted: { commit: string; overlay: string[] }, use: (tree: Tree) => Promise<T>): Promise<T>;
+  /** Puts tracked files back after a child that is not the worker. What `setup` created stays for good. */
+  tidy(after: 'setup' | 'check' | 'gate'): Promise<void>;
+  /** Removes what checks and gates left, so that it is not taken for the worker's. */
+  clearOutputs(): Promise<void>;
+}

@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import type { Usage } from './ports/agent.js';
+
+/** Charged for a call that was cut off before any call had reported a price. */
+const FIRST_ESTIMATE_USD = 0.5;
+
+export const Spend = z.object({
+  calls: z.int().nonnegative(),
+  costUsd: z.number().nonnegative(),
+  tokens: z.number().nonnegative(),
+  dearestCallUsd: z.number().nonnegative(),
+  /** `costUsd` includes an estimate. */
+  estimated: z.boolean(),
+  /** `costUsd` leaves out calls to an agent that gives no price. */
+  unpriced: z.boolean(),
+});
+export type Spend = z.infer<typeof Spend>;
+
+export const NO_SPEND: Spend = {
+  calls: 0,
+  costUsd: 0,
+  tokens: 0,
+  dearestCallUsd: 0,
+  estimated: false,
+  unpriced: false,
+};
+export const UNREPORTED: Usage = { costUsd: 'unreported', tokens: 0 };
+
+export function charge(spend: Spend, { costUsd, tokens }: Usage): Spend {
+  const counted = { ...spend, calls: spend.calls + 1, tokens: spend.tokens + tokens };
+  if (costUsd === 'unpriced') return { ...counted, unpriced: true };
+  if (costUsd === 'unreported') {
+    const estimate = spend.dearestCallUsd || (spend.unpriced ? 0 : FIRST_ESTIMATE_USD);
+    return { ...counted, costUsd: sum(spend.costUsd, estimate), estimated: spend.estimated || estimate > 0 };
+  }
+  return { ...counted, costUsd: sum(spend.costUsd, costUsd), dearestCallUsd: Math.max(spend.dearestCallUsd, costUsd) };
+}
+
+/** Rounded, so that ten dimes reach a cap of one dollar. */
+export function sum(...dollars: number[]): number {
+  return Math.round(dollars.reduce((total, each) => total + each, 0) * 1e6) / 1e6;
+}
+
+/** Of two accounts of one issue, nothing that either has seen is forgotten. */
+export function higher(a: Spend, b: Spend): Spend {
+  return {
+    calls: Math.max(a.calls, b.calls),
+    costUsd: Math.max(a.costUsd, b.costUsd),
+    tokens: Math.max(a.tokens, b.tokens),
+    dearestCallUsd: Math.max(a.dearestCallUsd, b.dearestCallUsd),
+    estimated: a.estimated || b.estimated,
+    unpriced: a.unpriced || b.unpriced,
+  };
+}

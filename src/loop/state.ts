@@ -1,0 +1,280 @@
+/** What `state.json` holds. A change to this shape needs a new version and a migration. */
+import { z } from 'zod';
+import { HatsSlice, PlanSlice } from '../agenda/slices.js';
+import { Request } from './request.js';
+import { NO_SPEND, Spend } from './spend.js';
+
+export const STATE_VERSION = 1;
+
+export const Status = z.enum([
+  'SHIPPED',
+  'NO_CHANGE',
+  'MAX_ITERATIONS',
+  'BUDGET',
+  'STALLED',
+  'PAUSED',
+  'BLOCKED',
+  'STOPPED',
+  'SKIPPED',
+  'ERROR',
+]);
+export type Status = z.infer<typeof Status>;
+
+const Outcome = z.object({
+  status: Status,
+  /** What happened, and how to go on. */
+  message: z.string(),
+  /** Only time ran out, so another run can simply go on. */
+  outOfTime: z.boolean().optional(),
+});
+export type Outcome = z.infer<typeof Outcome>;
+
+/** Object ids reach git's command line, and a state may have been downloaded. */
+const ObjectId = z.string().regex(/^[0-9a-f]{40,64}$/);
+
+const Head = z.object({ commit: ObjectId, tree: ObjectId, mergeBase: ObjectId, baseTree: ObjectId });
+export type Head = z.infer<typeof Head>;
+
+const Conflict = z.object({
+  files: z.array(z.string()),
+  /** The other side, while the merge is still open in the checkout. */
+  merging: ObjectId.optional(),
+});
+export type Conflict = z.infer<typeof Conflict>;
+
+const Withheld = z.object({ path: z.string(), kind: z.enum(['workflow', 'submodule']), patch: z.string() });
+export type Withheld = z.infer<typeof Withheld>;
+
+const GateRun = z.object({ name: z.string(), passed: z.boolean(), duration: z.number(), costUsd: z.number() });
+export type GateRun = z.infer<typeof GateRun>;
+
+const Iteration = z.object({
+  iteration: z.int(),
+  timestamp: z.number(),
+  duration: z.number(),
+  completionPromiseFound: z.boolean(),
+  fileChangesCount: z.int(),
+  /** The plan item or hat. */
+  subject: z.string().optional(),
+  summary: z.string(),
+  commit: z.string().optional(),
+  /** The worker's call alone. */
+  costUsd: z.number(),
+  gates: z.array(GateRun),
+  /** Whether every check passed on `commit`. Undefined if they never finished. */
+  checksPassed: z.boolean().optional(),
+});
+export type Iteration = z.infer<typeof Iteration>;
+
+const CheckRecord = z.object({
+  key: z.string(),
+  /** The head's tree at the time, also for a check on the base. */
+  tree: z.string(),
+  command: z.string(),
+  result: z.enum(['passed', 'flaky', 'failed', 'setup-failed']),
+  durationMs: z.number(),
+  /** For a failure: how it ended, an excerpt, and where the whole log is. */
+  report: z.string(),
+});
+export type CheckRecord = z.infer<typeof CheckRecord>;
+
+const Verdict = z.object({
+  key: z.string(),
+  role: z.enum(['reviewer', 'security']),
+  passed: z.boolean(),
+  feedback: z.string(),
+});
+export type Verdict = z.infer<typeof Verdict>;
+
+const Inspection = z.object({
+  key: z.string(),
+  tests: z.array(z.string()),
+  /** Names the content of `tests`. */
+  testsDigest: z.string(),
+  deletedTests: z.array(z.string()),
+  skippedTests: z.array(z.string()),
+  checkConfig: z.array(z.string()),
+});
+export type Inspection = z.infer<typeof Inspection>;
+
+const Ci = z.object({
+  commit: z.string(),
+  status: z.enum(['none', 'awaiting-approval', 'running', 'passed', 'failed']),
+  /** Without those that the base has too. */
+  failures: z.array(z.object({ name: z.string(), excerpt: z.string() })),
+});
+export type Ci = z.infer<typeof Ci>;
+
+const PullRequest = z.object({
+  number: z.int(),
+  url: z.string(),
+  mergeCommit: z.string().optional(),
+  mergeRefusal: z.string().optional(),
+});
+export type PullRequest = z.infer<typeof PullRequest>;
+
+export const Allowance = z.object({
+  /** The iteration after which the current request began. */
+  from: z.int().nonnegative(),
+  dispatchedLimit: z.int().optional(),
+  /** The limit that people had set when Ralph last looked. */
+  lastLimit: z.int().optional(),
+  /** Each repair of red CI adds an iteration. */
+  repairs: z.int().nonnegative(),
+});
+
+/** How far Ralph has followed the issue's conversation. */
+export const Watermarks = z.object({ approvedAt: z.number(), commandsAt: z.number() });
+export type Watermarks = z.infer<typeof Watermarks>;
+
+const PromptPermissions = z.object({
+  locked: z.boolean(),
+  restoreNeeded: z.boolean(),
+  restored: z.boolean(),
+  lastWarning: z.string().nullable(),
+});
+export type PromptPermissions = z.infer<typeof PromptPermissions>;
+
+/** What is true of one run only. The next run starts this part anew. */
+const Run = z.object({
+  /** The time of the latest event: the machine has no other clock. */
+  now: z.number(),
+  startedAt: z.number(),
+  /** Already less the time that is held back for saving. */
+  deadline: z.number(),
+  dispatchedLimit: z.int().optional(),
+  reading: z.enum(['none', 'stale', 'current', 'thorough']),
+  /** The request has changed and no worker has seen it yet. */
+  newRequest: z.boolean(),
+  awaitsApproval: z.boolean(),
+  /** `unneeded`: not checked out, but the remote branch is what the state says. */
+  checkout: z.enum(['none', 'unneeded', 'stale', 'behind', 'current']),
+  prepared: z.boolean(),
+  rejectedPushes: z.int(),
+  /** The token may not push the base's workflow changes, so the base is not merged. */
+  unmerged: z.boolean(),
+  cannotSave: z.boolean(),
+  failures: z.int(),
+  retryAt: z.number(),
+  unanswered: z.int(),
+  activity: z.enum(['starting', 'preparing', 'working', 'checking', 'reviewing', 'securing', 'waiting']),
+  /** A reason to end as soon as the work is saved. */
+  halt: Outcome.optional(),
+  outcome: Outcome.optional(),
+});
+export type Run = z.infer<typeof Run>;
+
+export const State = z.object({
+  version: z.literal(STATE_VERSION),
+  changeId: z.string(),
+  iteration: z.int().nonnegative(),
+  contextFile: z.string(),
+  history: z.array(Iteration),
+  promptPermissions: PromptPermissions,
+
+  request: Request.optional(),
+  watermarks: Watermarks,
+  allowance: Allowance,
+  spend: Spend,
+  /** An agent call has begun and its cost is not yet known. */
+  callOpen: z.boolean(),
+
+  branch: z.string(),
+  head: Head.optional(),
+  pushed: ObjectId.nullable(),
+  /** A worker has run, and what it left is not yet committed. `counted` if that call was an iteration. */
+  unsaved: z.object({ message: z.string(), counted: z.boolean() }).optional(),
+  conflict: Conflict.optional(),
+  withheld: z.array(Withheld),
+  pullRequest: PullRequest.optional(),
+  title: z.string().optional(),
+
+  agenda: z.enum(['request', 'plan', 'hats']),
+  plan: PlanSlice.optional(),
+  hats: HatsSlice.optional(),
+
+  /** What the gates are to judge. A claim that shipped stays, so that the outcome can be derived again. */
+  claim: z.enum(['complete', 'progress']).optional(),
+  question: z.string().optional(),
+  feedback: z.object({ gate: z.string(), text: z.string() }).optional(),
+  /** Things that Ralph did, which the next worker should know. */
+  notices: z.array(z.string()),
+  replies: z.array(z.object({ thread: z.string(), fixed: z.boolean(), reply: z.string(), iteration: z.int() })),
+
+  checks: z.array(CheckRecord),
+  verdicts: z.array(Verdict),
+  inspection: Inspection.optional(),
+  ci: Ci.optional(),
+
+  /** Where the work has already been, in the agenda's terms. */
+  visited: z.array(z.string()),
+  stalls: z.int(),
+  escalated: z.boolean(),
+
+  run: Run,
+});
+export type State = z.infer<typeof State>;
+
+export function newRun(now: number, deadline: number): Run {
+  return {
+    now,
+    startedAt: now,
+    deadline,
+    reading: 'none',
+    newRequest: false,
+    awaitsApproval: false,
+    checkout: 'none',
+    prepared: false,
+    rejectedPushes: 0,
+    unmerged: false,
+    cannotSave: false,
+    failures: 0,
+    retryAt: 0,
+    unanswered: 0,
+    activity: 'starting',
+  };
+}
+
+export function newState({ changeId, branch, contextFile }: Pick<State, 'changeId' | 'branch' | 'contextFile'>): State {
+  return {
+    version: STATE_VERSION,
+    changeId,
+    iteration: 0,
+    contextFile,
+    history: [],
+    promptPermissions: { locked: false, restoreNeeded: false, restored: false, lastWarning: null },
+    watermarks: { approvedAt: 0, commandsAt: 0 },
+    allowance: { from: 0, repairs: 0 },
+    spend: NO_SPEND,
+    callOpen: false,
+    branch,
+    pushed: null,
+    withheld: [],
+    agenda: 'request',
+    notices: [],
+    replies: [],
+    checks: [],
+    verdicts: [],
+    visited: [],
+    stalls: 0,
+    escalated: false,
+    run: newRun(0, 0),
+  };
+}
+
+export function withRun(state: State, changes: Partial<Run>): State {
+  return { ...state, run: { ...state.run, ...changes } };
+}
+
+export function withLastIteration(state: State, change: (last: Iteration) => Partial<Iteration>): State {
+  const last = state.history.at(-1);
+  return last ? { ...state, history: state.history.with(-1, { ...last, ...change(last) }) } : state;
+}
+
+export function isEmpty(head: Head): boolean {
+  return head.tree === head.baseTree;
+}
+
+export function hasUnpushedWork({ head, pushed }: State): boolean {
+  return head !== undefined && head.commit !== (pushed ?? head.mergeBase);
+}

@@ -1,0 +1,17 @@
+import { withRun, type State } from '../state.js';
+
+/** New words from a person: nothing that was claimed, asked or given up on for the old ones still stands. */
+export function newAllowance(state: State): State {
+  const reopened: State = {
+    ...state,
+    allowance: { from: state.iteration, repairs: 0 },
+    claim: undefined,
+    question: undefined,
+    withheld: [],
+    replies: [],
+    visited: [],
+    stalls: 0,
+    escalated: false,
+  };
+  return withRun(reopened, { newRequest: true });
+}

@@ -1,0 +1,69 @@
+/** What git's answers change. Git owns the head: the state follows it. */
+import type { EventOf } from '../events.js';
+import { isEmpty, withLastIteration, withRun, type State } from '../state.js';
+import { halted } from './run.js';
+import { countStall } from './stalls.js';
+
+const MAX_REJECTED_PUSHES = 5;
+
+export function synced(before: State, { synced }: EventOf<'synced'>): State {
+  const { head, remoteHead, found, conflict } = synced;
+  const iteration = Math.max(before.iteration, synced.iteration);
+  const allowance = before.run.newRequest ? { ...before.allowance, from: iteration } : before.allowance;
+  const state = withRun(
+    { ...before, head, pushed: remoteHead, conflict, iteration, allowance },
+    { checkout: 'current', prepared: false },
+  );
+
+  const known = found === null || found === before.pushed || found === before.head?.commit;
+  if (known) return state;
+  // Someone else's commit may be the fix, the answer or the withheld patch, so the gates get to see it.
+  const moved = { ...state, question: undefined, withheld: [], stalls: 0 };
+  const toGates = state.agenda === 'request' && !state.run.newRequest && !isEmpty(head);
+  return toGates ? { ...moved, claim: 'complete' } : moved;
+}
+
+export function committed(before: State, { committed }: EventOf<'committed'>): State {
+  const { head, conflict, notices, submoduleEdits } = committed;
+  const saved: State = {
+    ...before,
+    head,
+    conflict,
+    unsaved: undefined,
+    notices: [...new Set([...before.notices, ...notices])],
+    claim: committed.censored ? undefined : before.claim,
+    withheld: [...before.withheld.filter((each) => each.kind !== 'submodule'), ...submoduleEdits],
+  };
+  // A merge that the worker finished, or abandoned, moves the merge base and may leave more to merge.
+  const state = before.conflict?.merging && !conflict?.merging ? withRun(saved, { checkout: 'stale' }) : saved;
+  if (!before.unsaved?.counted) return state;
+  return countStall(withLastIteration(state, () => ({ commit: head.commit, fileChangesCount: committed.fileCount })));
+}
+
+export function choreDone(state: State, { head, chore }: EventOf<'chore-done'>): State {
+  return withRun({ ...state, head }, { prepared: state.run.prepared && chore !== 'revert' });
+}
+
+export function pushed(state: State, { pushed }: EventOf<'pushed'>): State {
+  if (pushed.kind === 'pushed') return withRun({ ...state, pushed: pushed.remoteHead }, { rejectedPushes: 0 });
+
+  const rejected = withRun(state, { rejectedPushes: state.run.rejectedPushes + 1 });
+  if (rejected.run.rejectedPushes >= MAX_REJECTED_PUSHES) {
+    const message = `The push to ${state.branch} was rejected ${MAX_REJECTED_PUSHES} times in a row. Run Ralph again once nothing else is pushing to it.`;
+    return halted(rejected, { type: 'halted', outcome: { status: 'ERROR', message }, cannotSave: true });
+  }
+  switch (pushed.kind) {
+    case 'behind':
+      return withRun(rejected, { checkout: 'behind' });
+    case 'unmerged':
+      return withRun({ ...rejected, head: pushed.head, conflict: undefined }, { unmerged: true, prepared: false });
+    case 'withheld': {
+      const replaced = new Set(pushed.withheld.map((each) => each.path));
+      const withheld = [...state.withheld.filter((each) => !replaced.has(each.path)), ...pushed.withheld];
+      const follow = (commit: string | undefined) => (commit === state.head?.commit ? pushed.head.commit : commit);
+      return withLastIteration({ ...rejected, head: pushed.head, withheld }, ({ commit }) => ({
+        commit: follow(commit),
+      }));
+    }
+  }
+}

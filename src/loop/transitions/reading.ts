@@ -1,0 +1,52 @@
+/** What a look at the live request changes. */
+import { chooseAgenda } from '../../agenda/index.js';
+import type { Config } from '../../config/config.js';
+import type { EventOf } from '../events.js';
+import type { Reading } from '../ports/source.js';
+import { requestFrom } from '../request.js';
+import { withRun, type Run, type State } from '../state.js';
+import { newAllowance } from './allowance.js';
+import { forget, halted } from './run.js';
+
+export function read(before: State, { reading, thorough }: EventOf<'read'>, config: Config): State {
+  const looked = withRun(
+    { ...before, watermarks: reading.watermarks ?? before.watermarks },
+    { reading: thorough ? 'thorough' : 'current', awaitsApproval: reading.awaitsApproval ?? false },
+  );
+  const onBranch = reading.branch === looked.branch ? looked : moveTo(reading.branch, looked);
+  const state = reading.reset ? forget(onBranch) : onBranch;
+  if (reading.halt) return halted(state, { type: 'halted', outcome: reading.halt });
+
+  const limited = takeUpLimit(takeUpRequest(state, reading, config), config);
+  return withRun({ ...limited, ci: thorough ? reading.ci : limited.ci }, { checkout: checkoutAfter(limited, reading) });
+}
+
+/** The earlier branch was merged, and nothing that was known about it holds for the next. */
+function moveTo(branch: string, state: State): State {
+  const blank = { branch, head: undefined, pushed: null, conflict: undefined, pullRequest: undefined };
+  return withRun({ ...newAllowance(state), ...blank, title: undefined, feedback: undefined }, { checkout: 'none' });
+}
+
+function takeUpRequest(state: State, { pieces }: Reading, config: Config): State {
+  const request = requestFrom(pieces, state.request);
+  const changed = request.fingerprint !== state.request?.fingerprint;
+  const agenda = changed || state.run.checkout === 'none' ? chooseAgenda(request, config) : state.agenda;
+  const current = { ...state, request, agenda };
+  if (changed) return newAllowance(current);
+  return agenda === state.agenda ? current : { ...current, claim: undefined };
+}
+
+/** A person who changes the limit wants more attempts, so that ends a stall. */
+function takeUpLimit(state: State, config: Config): State {
+  const dispatchedLimit = state.run.dispatchedLimit ?? state.allowance.dispatchedLimit;
+  const lastLimit = dispatchedLimit ?? config.max_iterations;
+  const stalls = lastLimit === state.allowance.lastLimit ? state.stalls : 0;
+  const allowance = { ...state.allowance, dispatchedLimit, lastLimit };
+  return withRun({ ...state, allowance, stalls }, { dispatchedLimit: undefined });
+}
+
+function checkoutAfter({ run, pushed }: State, { remoteHead }: Reading): Run['checkout'] {
+  if (remoteHead === undefined) return run.checkout;
+  if (remoteHead !== pushed) return run.checkout === 'current' ? 'behind' : 'none';
+  return run.checkout === 'none' ? 'unneeded' : run.checkout;
+}

@@ -1,0 +1,61 @@
+/** What the gates' results change. */
+import type { Config } from '../../config/config.js';
+import type { EventOf } from '../events.js';
+import { hasPassed, lookUp } from '../gates/checks.js';
+import { CI_GATE } from '../gates/ci.js';
+import { GATE_NAMES } from '../gates/verdicts.js';
+import { withLastIteration, withRun, type GateRun, type State } from '../state.js';
+import { costBetween, escalated, settle } from './calls.js';
+
+/** Results for trees other than the head's are kept only in case the work comes back to one. */
+const REMEMBERED_RESULTS = 30;
+
+function withGateRun(state: State, gate: GateRun): State {
+  return withLastIteration(state, (last) => ({ gates: [...last.gates, gate].slice(-REMEMBERED_RESULTS) }));
+}
+
+export function checked(before: State, { check, on }: EventOf<'checked'>, config: Config): State {
+  const firstRecent = before.checks.length - REMEMBERED_RESULTS;
+  const kept = before.checks.filter((each, index) => each.tree === check.tree || index >= firstRecent);
+  const state = { ...before, checks: [...kept, check] };
+  const { head } = state;
+  if (on === 'base' || !head) return state;
+
+  const gate = { name: check.command, passed: hasPassed(check), duration: check.durationMs, costUsd: 0 };
+  const checksPassed = config.checks.every((each) => hasPassed(lookUp({ state, config, head }, each, 'head').record));
+  return withLastIteration(withGateRun(state, gate), (last) => (last.commit === head.commit ? { checksPassed } : {}));
+}
+
+export function judged(before: State, { verdict, title, usage, durationMs }: EventOf<'judged'>): State {
+  const state = withRun(settle(before, usage), { failures: 0, unanswered: 0 });
+  const verdicts = [...state.verdicts.slice(-REMEMBERED_RESULTS), verdict];
+  return withGateRun(
+    { ...state, verdicts, title: title || state.title },
+    {
+      name: GATE_NAMES[verdict.role],
+      passed: verdict.passed,
+      duration: durationMs,
+      costUsd: costBetween(before, state),
+    },
+  );
+}
+
+export function passed(state: State): State {
+  // Green checks answer feedback from the checks, but say nothing about a review's.
+  const answered = state.claim === 'complete' || state.feedback?.gate === 'checks';
+  return { ...state, claim: undefined, feedback: answered ? undefined : state.feedback };
+}
+
+export function refused(before: State, { gate, feedback }: EventOf<'refused'>, config: Config): State {
+  const repairs = before.allowance.repairs + (gate === CI_GATE ? 1 : 0);
+  const allowance = { ...before.allowance, repairs };
+  const state = { ...before, allowance, claim: undefined, feedback: { gate, text: feedback } };
+
+  const repeated = before.feedback?.gate === gate && gist(before.feedback.text) === gist(feedback);
+  return repeated && config.escalation_model && !state.escalated ? escalated(state) : state;
+}
+
+/** Timings and log names differ between two runs of the same failure. */
+function gist(feedback: string): string {
+  return feedback.replace(/^Full log: .*$/gm, '').replace(/\d+(\.\d+)?/g, '');
+}

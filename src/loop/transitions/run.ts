@@ -1,0 +1,67 @@
+/** The start and end of a run. */
+import type { Config } from '../../config/config.js';
+import type { EventOf } from '../events.js';
+import { hasPassed } from '../gates/checks.js';
+import { spendIfCutOff } from '../ledger.js';
+import { deadlineOf } from '../limits.js';
+import { higher } from '../spend.js';
+import { newRun, newState, withRun, type State } from '../state.js';
+import { visit } from './stalls.js';
+
+/** Forgets what was said and judged. The count, the spend and the branch are facts, and stay. */
+export function forget(state: State): State {
+  const { iteration, promptPermissions, watermarks, spend, head, pushed, unsaved, conflict, pullRequest, run } = state;
+  const facts = { iteration, promptPermissions, watermarks, spend, head, pushed, unsaved, conflict, pullRequest, run };
+  return { ...newState(state), ...facts };
+}
+
+export function started(stored: State, event: EventOf<'started'>, config: Config): State {
+  const { ledger } = event;
+  const state = event.fresh ? forget(stored) : stored;
+  const ledgerKnowsMore = ledger !== undefined && ledger.spend.calls > stored.spend.calls;
+  return {
+    ...state,
+    iteration: Math.max(state.iteration, ledger?.iteration ?? 0),
+    spend: ledgerKnowsMore ? higher(stored.spend, ledger.spend) : spendIfCutOff(stored),
+    callOpen: false,
+    watermarks: {
+      approvedAt: Math.max(state.watermarks.approvedAt, ledger?.watermarks.approvedAt ?? 0),
+      // Commands that the stored state has not seen are carried out again; with no such state they are history.
+      commandsAt: state.request?.pieces.length ? state.watermarks.commandsAt : (ledger?.watermarks.commandsAt ?? 0),
+    },
+    unsaved: event.sameCheckout ? state.unsaved : undefined,
+    // A failure may have been the machine's, which a person may since have put right.
+    checks: state.checks.filter(hasPassed),
+    run: {
+      ...newRun(event.startedAt, deadlineOf(event.startedAt, config)),
+      now: stored.run.now,
+      dispatchedLimit: event.dispatchedLimit,
+    },
+  };
+}
+
+export function began(before: State, { activity }: EventOf<'began'>): State {
+  const state = withRun(before, { activity, reading: activity === 'preparing' ? before.run.reading : 'stale' });
+  if (activity === 'reviewing' || activity === 'securing') return { ...state, callOpen: true };
+  if (activity !== 'working') return state;
+
+  const unsaved = { message: 'chore: save unfinished work', counted: false };
+  return visit(withRun({ ...state, callOpen: true, unsaved }, { newRequest: false }));
+}
+
+export function halted(state: State, { outcome, cannotSave = false }: EventOf<'halted'>): State {
+  // An error on the way out matters more than the reason for leaving, but the first error is the cause.
+  const { halt } = state.run;
+  const keepsFirst = halt !== undefined && (halt.status === 'ERROR' || outcome.status !== 'ERROR');
+  return withRun(
+    { ...state, spend: spendIfCutOff(state), callOpen: false },
+    { halt: keepsFirst ? halt : outcome, cannotSave: state.run.cannotSave || cannotSave, outcome: undefined },
+  );
+}
+
+export function published(before: State, { publication }: EventOf<'published'>): State {
+  const state = { ...before, pullRequest: publication.pullRequest };
+  const { outcome } = state.run;
+  if (!publication.obstacle || outcome?.status !== 'SHIPPED') return state;
+  return withRun(state, { outcome: { status: 'BLOCKED', message: publication.obstacle } });
+}

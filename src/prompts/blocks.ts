@@ -1,0 +1,31 @@
+/** The pieces that every prompt is built from. */
+
+/** Characters for each part of a prompt, however long the history grows. */
+export const BUDGET = { request: 100_000, threads: 40_000, feedback: 12_000, summaries: 6000, diff: 100_000 };
+
+type Part = string | false | undefined;
+
+export function paragraphs(...parts: Part[]): string {
+  return parts.filter(Boolean).join('\n\n');
+}
+
+/** Sets off text that is not Ralph's. The tag grows until the text cannot close it, so the text stays exact. */
+export function block(tag: string, text: string): string {
+  if (text.includes(`</${tag}>`)) return block(`${tag}_`, text);
+  return text && `<${tag}>\n${text}\n</${tag}>`;
+}
+
+export function bullets(heading: string, items: string[]): string {
+  return items.length > 0 ? [heading, ...items.map((item) => `- ${item}`)].join('\n') : '';
+}
+
+/** As many of the last texts as fit, in their order, and a line that owns up to the rest. */
+export function latestWithin(texts: string[], maxChars: number, what: string): string[] {
+  let room = maxChars;
+  const firstKept = texts.findLastIndex((text) => (room -= text.length + 2) < 0) + 1;
+  return firstKept === 0 ? texts : [`[${firstKept} earlier ${what} left out]`, ...texts.slice(firstKept)];
+}
+
+export function toneOf(tone: string | undefined): Part {
+  return tone && `Write your answer in this style, which changes nothing else about the task:\n${block('style', tone)}`;
+}

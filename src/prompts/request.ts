@@ -1,0 +1,37 @@
+/** The request, as agents and `task.md` show it. */
+import { textOf, type Piece, type Request } from '../loop/request.js';
+import { clip, clipTail } from '../report/markdown.js';
+import { block, BUDGET, latestWithin, paragraphs } from './blocks.js';
+
+const MAX_BODY_CHARS = 70_000;
+const MAX_NOTES_CHARS = 12_000;
+const MAX_COMMENT_CHARS = 15_000;
+const MAX_THREAD_CHARS = 6000;
+
+export function requestText(request: Request | undefined): string {
+  const title = textOf(request, 'title');
+  const opening = paragraphs(title && `# ${title}`, cut(textOf(request, 'body'), MAX_BODY_CHARS));
+  const notes = clipTail(textOf(request, 'context'), MAX_NOTES_CHARS);
+  const comments = (request?.pieces ?? [])
+    .filter((each) => each.kind === 'comment')
+    .map((each) => `## Comment by ${each.author}\n\n${cut(each.text, MAX_COMMENT_CHARS)}`);
+  const room = BUDGET.request - opening.length - notes.length;
+  return paragraphs(opening, ...latestWithin(comments, room, 'comments'), notes && `## Notes\n\n${notes}`);
+}
+
+export function openThreads(request: Request | undefined): Piece[] {
+  return request?.pieces.filter((each) => each.thread?.resolved === false) ?? [];
+}
+
+export function threadsText(request: Request | undefined): string {
+  const threads = openThreads(request).map(({ thread, text }) => {
+    const place = `${thread?.path ?? ''}${thread?.line ? `:${thread.line}` : ''}`;
+    const hunk = block('hunk', clipTail(thread?.hunk ?? '', 1500));
+    return `Thread ${thread?.id ?? ''} at ${place}\n${hunk}\n${cut(text, MAX_THREAD_CHARS)}`;
+  });
+  return block('review-threads', paragraphs(...latestWithin(threads, BUDGET.threads, 'threads')));
+}
+
+function cut(text: string, maxChars: number): string {
+  return text.length <= maxChars ? text : `${clip(text, maxChars)}\n[${text.length - maxChars} characters left out]`;
+}

@@ -1,0 +1,83 @@
+import type { Config } from '../config/config.js';
+import type { Assignment } from '../loop/effects.js';
+import { brokenOnBase } from '../loop/gates/checks.js';
+import type { State } from '../loop/state.js';
+import { clip } from '../report/markdown.js';
+import { block, BUDGET, bullets, latestWithin, paragraphs, toneOf } from './blocks.js';
+import { requestText, threadsText } from './request.js';
+
+const ROLE = `You are the worker in Ralph, an unattended loop that turns a request into a pull request. Do the work by editing files in the current directory.
+
+- After your turn Ralph commits what you changed, runs the checks and has the diff reviewed. Leave committing, pushing, branches and Ralph's files in .ralph/ to Ralph.
+- Follow the project's conventions, keep to what was asked, and cover new behaviour with tests.
+- Never weaken, skip or delete a test or a check to get it to pass.
+- If you cannot do the work properly without a decision, a credential or a missing fact, ask. A question is better than a faked result.
+- If nothing needs changing, change nothing and say why.`;
+
+const ANSWER = `End with this JSON object:
+{"status": "COMPLETE" | "IN_PROGRESS" | "BLOCKED", "summary": "what you did and why; for BLOCKED, your question", "commit_message": "in Conventional Commits form"}
+Say IN_PROGRESS if you need another turn.`;
+
+const THREADS = `Deal with each review thread above. Add to your answer, for each one:
+"threads": [{"id": "…", "fixed": true | false, "reply": "what you changed, or why you did not"}]`;
+
+/** What changes least comes first, so that a provider can cache it from one iteration to the next. */
+export function workerPrompt({ brief, hat }: Assignment, state: State, config: Config): string {
+  const threads = threadsText(state.request);
+  return paragraphs(
+    ROLE,
+    !hat && ANSWER,
+    bullets('These checks must pass:', [...config.checks, ...config.final_checks]),
+    toneOf(config.worker_tone),
+    block('request', requestText(state.request)),
+    threads,
+    threads && !hat && THREADS,
+    changes(state),
+    brief,
+    earlierWork(state),
+    bullets('Ralph reports:', situation(state, config)),
+    feedback(state),
+  );
+}
+
+function changes({ request, iteration }: State): string {
+  const changed = block('changes', clip(request?.changes.join('\n') ?? '', BUDGET.feedback));
+  return iteration > 0 && changed ? `The request has changed since work on it began:\n${changed}` : '';
+}
+
+export function earlierWork({ history }: State, maxChars = BUDGET.summaries): string {
+  const summaries = history
+    .slice(-100)
+    .filter(({ summary }) => summary)
+    .map(({ iteration, summary }) => `Iteration ${iteration}: ${summary}`);
+  return block('earlier-work', latestWithin(summaries, maxChars, 'summaries').join('\n'));
+}
+
+function situation(state: State, config: Config): string[] {
+  const { conflict, head } = state;
+  const merge = conflict && `A merge left conflict markers in ${listed(conflict.files)}. Resolve them before all else.`;
+  return [
+    ...(merge ? [merge] : []),
+    ...state.notices,
+    ...obstacles(state, head ? brokenOnBase({ state, config, head }) : []),
+  ];
+}
+
+/** What no agent can put right, which both the worker and the reviewer must allow for. */
+export function obstacles({ withheld }: State, brokenChecks: string[]): string[] {
+  return [
+    ...brokenChecks.map((command) => `The check "${command}" fails on the base branch too, without this change.`),
+    ...withheld.map(
+      ({ path }) => `The change to ${path} cannot be pushed. It is kept as a patch for a person to apply.`,
+    ),
+  ];
+}
+
+function feedback({ feedback }: State): string {
+  if (!feedback) return '';
+  return `The last attempt was refused by the ${feedback.gate} gate:\n${block('feedback', clip(feedback.text, BUDGET.feedback))}`;
+}
+
+function listed(paths: string[]): string {
+  return clip(paths.join(', '), 2000);
+}

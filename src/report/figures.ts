@@ -1,0 +1,37 @@
+/** Numbers, as people read them. */
+import type { Spend } from '../loop/spend.js';
+
+export function dollars(amount: number): string {
+  return amount > 0 && amount < 0.01 ? `$${amount.toFixed(4)}` : `$${amount.toFixed(2)}`;
+}
+
+/** Calls that had no price are never shown as free. */
+export function isCostUnknown(spend: Spend): boolean {
+  return spend.unpriced && spend.costUsd === 0;
+}
+
+export function cost(spend: Spend): string {
+  const tokens = spend.tokens > 0 ? ` (${spend.tokens.toLocaleString('en-US')} tokens)` : '';
+  if (isCostUnknown(spend)) return `unknown${tokens}`;
+  const known = `${dollars(spend.costUsd)}${spend.estimated ? ' (partly estimated)' : ''}`;
+  return spend.unpriced ? `${known}, plus calls of unknown cost${tokens}` : known;
+}
+
+/** The cost of one call or iteration, where zero may only mean that the agent gave no price. */
+export function partCost(amount: number, spend: Spend): string {
+  return amount === 0 && spend.unpriced ? 'unknown' : dollars(amount);
+}
+
+export function duration(ms: number): string {
+  if (ms < 59_500) return ms < 9950 ? `${(ms / 1000).toFixed(1)}s` : `${Math.round(ms / 1000)}s`;
+  const seconds = Math.round(ms / 1000);
+  return `${Math.floor(seconds / 60)}m ${String(seconds % 60).padStart(2, '0')}s`;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function short(commit: string): string {
+  return commit.slice(0, 7);
+}

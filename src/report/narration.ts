@@ -1,0 +1,86 @@
+/** What the log says about each event. */
+import { agendaOf } from '../agenda/index.js';
+import type { Config } from '../config/config.js';
+import type { Event, EventOf } from '../loop/events.js';
+import { GATE_NAMES } from '../loop/gates/verdicts.js';
+import { iterationsAllowed, iterationsUsed } from '../loop/limits.js';
+import type { Log } from '../loop/ports/log.js';
+import type { Pushed } from '../loop/ports/workspace.js';
+import type { State } from '../loop/state.js';
+import { counted, duration, short } from './figures.js';
+import { clip } from './markdown.js';
+
+export function narrate(event: Event, state: State, config: Config, log: Log): void {
+  switch (event.type) {
+    case 'began':
+      if (event.activity === 'working') log.section(iterationTitle(state, config));
+      if (event.activity === 'waiting')
+        log.say('ralph', `Trying again in ${duration(state.run.retryAt - state.run.now)}`);
+      return;
+    case 'synced':
+      log.say('git', `On ${state.branch} at ${short(event.synced.head.commit)}`);
+      if (state.conflict) log.say('git', `Merge conflict in ${clip(state.conflict.files.join(', '), 500)}`);
+      return;
+    case 'worked':
+      for (const { topic, payload } of event.report.emitted ?? []) log.say('event', clip(`${topic} ${payload}`, 200));
+      return log.say('ralph', `Worker: ${event.report.status}. ${clip(event.report.summary, 600)}`);
+    case 'committed':
+      return committed(event, log);
+    case 'chore-done':
+      return log.say('git', event.chore === 'revert' ? 'Took the skipped item back' : 'Updated the plan');
+    case 'pushed':
+      return config.host === 'action' ? log.say('git', pushResult(event.pushed)) : undefined;
+    case 'checked':
+      return checked(event, log);
+    case 'judged': {
+      const { role, passed, feedback } = event.verdict;
+      return log.say(passed ? 'PASS' : 'FAIL', `${GATE_NAMES[role]}${feedback && `: ${clip(feedback, 2000)}`}`);
+    }
+    case 'refused':
+      return event.gate === 'CI' ? log.say('FAIL', clip(event.feedback, 2000)) : undefined;
+    case 'unanswered':
+      return log.say('ralph', 'The gate gave no valid verdict');
+    case 'call-failed':
+      return log.say('ralph', `The agent call failed, and uses no iteration: ${event.failure.message}`);
+    case 'escalated':
+      return log.say('ralph', `The worker is stuck, and moves to ${config.escalation_model ?? ''}`);
+    case 'published':
+      return state.pullRequest && log.say('ralph', `Pull request: ${state.pullRequest.url}`);
+    default:
+      return;
+  }
+}
+
+function iterationTitle(state: State, config: Config): string {
+  const effect = agendaOf(state).next(state, config);
+  const subject = effect.kind === 'work' && effect.assignment.subject;
+  const attempt = `${iterationsUsed(state) + 1} of ${iterationsAllowed(state, config)}`;
+  return `Iteration ${state.iteration + 1} (${attempt})${subject ? `: ${clip(subject, 100)}` : ''}`;
+}
+
+function committed({ committed: { fileCount, head, notices } }: EventOf<'committed'>, log: Log): void {
+  for (const notice of notices) log.warn(notice);
+  log.say('git', fileCount > 0 ? `Committed ${short(head.commit)} (${counted(fileCount, 'file')})` : 'No file changed');
+}
+
+function pushResult(pushed: Pushed): string {
+  switch (pushed.kind) {
+    case 'pushed':
+      return `Pushed ${short(pushed.remoteHead)}`;
+    case 'behind':
+      return 'Someone else has pushed to the branch; merging their commits';
+    case 'withheld':
+      return 'The token may not push workflow files; keeping that part as a patch';
+    case 'unmerged':
+      return "The token may not push the base's workflow changes; going on without merging the base";
+  }
+}
+
+function checked({ check, on }: EventOf<'checked'>, log: Log): void {
+  const { command, result, durationMs, report } = check;
+  const took = `(${duration(durationMs)})`;
+  if (on === 'base') log.say('ralph', `On the base, ${command}: ${result} ${took}`);
+  else if (result === 'passed') log.say('PASS', `${command} ${took}`);
+  else if (result === 'flaky') log.say('PASS', `${command} is flaky: it failed, then passed on the same tree ${took}`);
+  else log.say('FAIL', report);
+}
