@@ -35,6 +35,9 @@ const FIRST_LINE = 'Your instructions follow.';
 
 const READING_TOOLS = ['Read', 'Grep', 'Glob'];
 
+/** What the user's own Claude would later run or obey, outside any sandbox. */
+const CUSTOMISATIONS = ['settings.json', 'CLAUDE.md', 'agents', 'commands', 'hooks', 'plugins', 'rules', 'skills'];
+
 const UNATTENDED = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   DISABLE_TELEMETRY: '1',
@@ -118,5 +121,8 @@ function ownLogin(host: AgentHost): Pick<Conversation, 'env' | 'mounts'> {
   const configDir = chosen ?? join(userHome(host.env), '.claude');
   // On macOS the variable also renames the keychain entry, so it is set only where it must be.
   if (!chosen && host.launcher.home === userHome(host.env)) return { env: {}, mounts: {} };
-  return { env: { CLAUDE_CONFIG_DIR: configDir }, mounts: loginMounts(configDir, host) };
+
+  const { readable = [], writable } = loginMounts(configDir, host);
+  const customisations = CUSTOMISATIONS.map((name) => join(configDir, name));
+  return { env: { CLAUDE_CONFIG_DIR: configDir }, mounts: { readable: [...readable, ...customisations], writable } };
 }

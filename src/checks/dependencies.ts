@@ -4,7 +4,7 @@ import { readdir, readFile, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Tree } from '../loop/ports/checks.js';
 import { isInside } from '../process/paths.js';
-import { installCommand, LOCK_FILES, parseManifest } from './javascript.js';
+import { installCommand, isWorkspaceRoot, LOCK_FILES, parseManifest, type Manifest } from './javascript.js';
 
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
 const JAVASCRIPT_LOCKS = Object.values(LOCK_FILES).flat();
@@ -15,6 +15,11 @@ const DEPENDENCY_FILES = [
   /^(Cargo\.toml|go\.(mod|sum|work)|Gemfile|pom\.xml|(build|settings)\.gradle(\.kts)?)$/,
   /^(pyproject\.toml|setup\.(py|cfg)|Pipfile|.*requirements.*\.txt)$/,
 ];
+
+interface Folder {
+  path: string;
+  names: string[];
+}
 
 /** Changes when a lock file or manifest does, from the folder where commands run up to the root. */
 export async function dependencyFingerprint(tree: Tree): Promise<string> {
@@ -43,7 +48,7 @@ export async function plannedInstall(tree: Tree): Promise<{ command: string; cwd
 /** A package of a workspace is installed from the workspace's root, where the lock file is. */
 async function javascriptProject(tree: Tree) {
   const folders = await foldersOf(tree);
-  const packages = [];
+  const packages: (Folder & { manifest: Manifest })[] = [];
   for (const folder of folders) {
     const manifest = parseManifest((await readRegularFile(join(folder.path, 'package.json')))?.toString());
     if (manifest) packages.push({ ...folder, manifest });
@@ -51,12 +56,10 @@ async function javascriptProject(tree: Tree) {
   const [nearest] = packages;
   if (nearest?.path !== tree.cwd) return undefined;
   if (JAVASCRIPT_LOCKS.some((name) => nearest.names.includes(name))) return nearest;
-  return (
-    packages.find(({ manifest, names }) => manifest.workspaces ?? names.includes('pnpm-workspace.yaml')) ?? nearest
-  );
+  return packages.find(({ manifest, names }) => isWorkspaceRoot(manifest, names)) ?? nearest;
 }
 
-function foldersOf({ root, cwd }: Tree): Promise<{ path: string; names: string[] }[]> {
+function foldersOf({ root, cwd }: Tree): Promise<Folder[]> {
   const upFrom = (path: string): string[] => (isInside(root, path) ? [path] : [path, ...upFrom(dirname(path))]);
   return Promise.all(upFrom(cwd).map(async (path) => ({ path, names: (await readdir(path).catch(() => [])).sort() })));
 }

@@ -35,12 +35,15 @@ export function packageManagerOf(manifest: Manifest, names: string[]): PackageMa
   return declared ?? MANAGERS.find((manager) => isLocked(manager, names)) ?? 'npm';
 }
 
+export function isWorkspaceRoot(manifest: Manifest, names: string[]): boolean {
+  return manifest.workspaces !== undefined || names.includes('pnpm-workspace.yaml');
+}
+
 /** A command that installs the dependencies and leaves tracked files alone, or undefined if there are none. */
 export function installCommand(manifest: Manifest, names: string[]): string | undefined {
-  const { dependencies, devDependencies, optionalDependencies, workspaces } = manifest;
-  const hasWorkspaces = workspaces !== undefined || names.includes('pnpm-workspace.yaml');
+  const { dependencies, devDependencies, optionalDependencies } = manifest;
   const count = Object.keys({ ...dependencies, ...devDependencies, ...optionalDependencies }).length;
-  if (count === 0 && !hasWorkspaces) return undefined;
+  if (count === 0 && !isWorkspaceRoot(manifest, names)) return undefined;
 
   const manager = packageManagerOf(manifest, names);
   const locked = isLocked(manager, names);

@@ -1,5 +1,7 @@
 const HEAD_LENGTH = 2_000_000;
 const TAIL_LENGTH = 1_000_000;
+// Holding a line takes memory however short it is.
+const LINE_OVERHEAD = 16;
 
 export interface Transcript {
   add(line: string): void;
@@ -21,7 +23,7 @@ export function createTranscript(): Transcript {
       }
       const block = head.length < HEAD_LENGTH ? head : newer;
       block.lines.push(line);
-      block.length += line.length + 1;
+      block.length += line.length + LINE_OVERHEAD;
     },
     text() {
       const gap = dropped > 0 ? [`[${dropped} lines left out]`] : [];
