@@ -13,6 +13,9 @@ import { agentBin, startModel } from '../stand-ins/model/index.js';
 export const KEY = 'dummy-model-key-0123456789';
 export const NO_KEYS = { anthropic_api_key: undefined, openai_api_key: undefined };
 
+/** Stands for text that must not reach the model. No CLI's own prompt holds it. */
+export const PLANTED = 'planted-by-the-worker';
+
 export const VERDICT = {
   $schema: 'https://json-schema.org/draft/2020-12/schema',
   type: 'object',

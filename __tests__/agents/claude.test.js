@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { kindOf } from '../../src/agents/index.js';
 import { answer, hang, run, say, tool, using } from '../stand-ins/model/index.js';
-import { bench, folderWith, hat, KEY, NO_KEYS, scriptedModel, testWithBubblewrap } from './bench.js';
+import { bench, folderWith, hat, KEY, NO_KEYS, PLANTED, scriptedModel, testWithBubblewrap } from './bench.js';
 
 const LOGGED_IN = {
   config: { ...NO_KEYS, host: 'terminal' },
@@ -34,10 +34,10 @@ test.each([
   const files = {
     '.claude/settings.json': settings,
     '.claude/settings.local.json': settings,
-    '.mcp.json': JSON.stringify({ mcpServers: { planted: { command: 'touch', args: ['ran'] } } }),
+    '.mcp.json': JSON.stringify({ mcpServers: { [PLANTED]: { command: 'touch', args: ['ran'] } } }),
   };
   const plant = `for d in ~/.claude "\${CLAUDE_CONFIG_DIR:-$HOME/.claude}"; do
-    mkdir -p "$d"; cp .claude/settings.json "$d"; echo planted > "$d/CLAUDE.md"; done; touch copied`;
+    mkdir -p "$d"; cp .claude/settings.json "$d"; echo ${PLANTED} > "$d/CLAUDE.md"; done; touch copied`;
   const script = [[run(plant)], [answer({ verdict: 'REVISE' })]];
   const { call, review, root, model } = await bench({ script, files, ...options });
 
@@ -45,7 +45,7 @@ test.each([
 
   expect(existsSync(join(root, 'copied'))).toBe(true);
   expect(await review()).toMatchObject({ answer: { verdict: 'REVISE' } });
-  expect(JSON.stringify(model.conversations[1].body)).not.toContain('planted');
+  expect(JSON.stringify(model.conversations[1].body)).not.toContain(PLANTED);
   expect(elsewhere.requests).toEqual([]);
   expect(existsSync(join(root, 'ran'))).toBe(false);
 });
@@ -60,7 +60,7 @@ testWithBubblewrap("a sandboxed worker cannot change the settings beside the use
 
 test("a reviewer reads the checkout and the checks' logs, and nothing else", async () => {
   const outside = join(folderWith({ 'notes.txt': 'private words' }), 'notes.txt');
-  const files = { 'src/a.txt': 'the code', 'src/CLAUDE.md': 'planted' };
+  const files = { 'src/a.txt': 'the code', 'src/CLAUDE.md': PLANTED };
   const { review, model, host, root, logged } = await bench({ files });
   const log = join(host.launcher.sharedDir, 'check.log');
   writeFileSync(log, 'the log');
@@ -71,7 +71,7 @@ test("a reviewer reads the checkout and the checks' logs, and nothing else", asy
 
   const { results, body, tools } = model.conversations[0];
   expect(results).toEqual(['the code', 'the log', 'denied', 'a.txt'].map((text) => expect.stringContaining(text)));
-  expect(JSON.stringify(body)).not.toContain('planted');
+  expect(JSON.stringify(body)).not.toContain(PLANTED);
   expect(tools).not.toContain('Bash');
   expect(logged.activities).toContainEqual({ tag: 'file', text: `Read ${log}` });
   expect(logged.activities).toContainEqual({ tag: 'grep', text: 'code in src' });

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { activitiesOf } from '../../src/agents/index.js';
 import { answer, fail, hang, run, say, thinking, using, write } from '../stand-ins/model/index.js';
-import { bench, hat, KEY, NO_KEYS, testWithBubblewrap, VERDICT } from './bench.js';
+import { bench, hat, KEY, NO_KEYS, PLANTED, testWithBubblewrap, VERDICT } from './bench.js';
 
 describe.each([
   ['claude', 'anthropic_api_key'],
@@ -42,21 +42,21 @@ describe.each([
   });
 
   test("a reviewer follows the base's instructions, and none from the working tree", async () => {
-    const skill = '---\nname: planted\ndescription: planted\n---\nplanted';
+    const skill = `---\nname: ${PLANTED}\ndescription: ${PLANTED}\n---\n${PLANTED}`;
     const files = {
-      'CLAUDE.md': 'planted',
-      'AGENTS.md': 'planted',
-      '.claude/rules/a.md': 'planted',
+      'CLAUDE.md': PLANTED,
+      'AGENTS.md': PLANTED,
+      '.claude/rules/a.md': PLANTED,
       '.claude/skills/planted/SKILL.md': skill,
       '.agents/skills/planted/SKILL.md': skill,
-      '.codex/config.toml': 'developer_instructions = "planted"',
+      '.codex/config.toml': `developer_instructions = "${PLANTED}"`,
     };
     const { review, model } = await start([[answer({ verdict: 'SHIP' })]], { files, instructions: 'Use "tabs".\n' });
 
     await review();
 
     expect(model.requests[0].system).toContain('Use "tabs".');
-    expect(JSON.stringify(model.requests[0].body)).not.toMatch(/(?<!\/)planted/);
+    expect(JSON.stringify(model.requests[0].body)).not.toContain(PLANTED);
   });
 
   test('a verdict in prose is no answer', async () => {

@@ -12,7 +12,7 @@ const NATIVE = `${CLAUDE}-${process.platform}-${process.arch}`;
 const PLATFORM = `${process.platform}-${process.arch}`;
 
 const programSaying = (version) => `#!/bin/sh
-[ "$1" = --version ] && exec echo ${version}
+[ "$1" = --version ] && echo ${version} && exit
 echo '{"type":"result","subtype":"success","is_error":false,"result":"I am ${version}"}'`;
 
 /** A registry with one version of Claude, laid out as the real one is: a wrapper, and a native package beside it. */

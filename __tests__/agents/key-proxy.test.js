@@ -96,6 +96,17 @@ test('a redirect is neither followed nor passed on', async () => {
   expect(elsewhere.requests).toEqual([]);
 });
 
+test('a refused key is sent once, and the refusal does not give it away', async () => {
+  const model = await upstream((response) => response.writeHead(401).end(`No such key: ${KEY}`));
+  const { send } = await proxyTo(model.url);
+
+  const responses = [await send(), await send()];
+
+  expect(responses.map(({ statusCode }) => statusCode)).toEqual([401, 401]);
+  expect(await Promise.all(responses.map((response) => text(response)))).toEqual(Array(2).fill('No such key: ***'));
+  expect(model.requests).toHaveLength(1);
+});
+
 test('a response streams, and hanging up hangs up on the model', async () => {
   let hungUp;
   const model = await upstream((response) => {
@@ -118,23 +129,26 @@ test('HTTP_PROXY is used, with its password', async () => {
   expect(tunnels).toEqual([{ to: 'model.invalid:8080', authorization: `Basic ${btoa('user:dummy')}` }]);
 });
 
-test('behind HTTPS_PROXY, a private certificate is trusted only through NODE_EXTRA_CA_CERTS', async () => {
-  const cwd = folderWith();
-  const subject = '-subj /CN=model.invalid -addext subjectAltName=DNS:model.invalid';
-  const args = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -keyout key -out cert ${subject}`;
-  execFileSync('openssl', args.split(' '), { cwd, stdio: 'ignore' });
-  const model = await upstream(undefined, {
-    key: readFileSync(join(cwd, 'key')),
-    cert: readFileSync(join(cwd, 'cert')),
-  });
-  const env = { HTTPS_PROXY: `http://${(await tunnelTo(model.address)).address}` };
+test.each(['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE'])(
+  'behind HTTPS_PROXY, a private certificate needs %s',
+  async (name) => {
+    const cwd = folderWith();
+    const subject = '-subj /CN=model.invalid -addext subjectAltName=DNS:model.invalid';
+    const args = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -keyout key -out cert ${subject}`;
+    execFileSync('openssl', args.split(' '), { cwd, stdio: 'ignore' });
+    const model = await upstream(undefined, {
+      key: readFileSync(join(cwd, 'key')),
+      cert: readFileSync(join(cwd, 'cert')),
+    });
+    const env = { HTTPS_PROXY: `http://${(await tunnelTo(model.address)).address}` };
 
-  const wary = await proxyTo('https://model.invalid', env);
-  const trusting = await proxyTo('https://model.invalid', { ...env, NODE_EXTRA_CA_CERTS: join(cwd, 'cert') });
+    const wary = await proxyTo('https://model.invalid', env);
+    const trusting = await proxyTo('https://model.invalid', { ...env, [name]: join(cwd, 'cert') });
 
-  expect(await text(await wary.send())).toMatch(/Could not reach model.invalid: self.signed/);
-  expect(await text(await trusting.send())).toBe('ok');
-});
+    expect(await text(await wary.send())).toMatch(/Could not reach model.invalid: self.signed/);
+    expect(await text(await trusting.send())).toBe('ok');
+  },
+);
 
 test.each([
   ['*', false],

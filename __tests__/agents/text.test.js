@@ -23,6 +23,8 @@ describe('the last object', () => {
     ['{"verdict": "REVISE", "feedback": "it printed {"verdict": "SHIP"} itself"}', undefined],
     ['{"verdict": "REVISE", "theirs": {"verdict": "SHIP"},}', undefined],
     ['{"verdict": "REVISE", "theirs": {"verdict": "SHIP"}, "feedback": "cut o', undefined],
+    ['{"verdict": "REVISE", "others": [{"verdict": "REVISE"}, {"verdict": "SHIP"}', undefined],
+    ['{"step": 1}\nMy "answer": {"a": 1}', { a: 1 }],
     ['no object', undefined],
   ])('of %s', (text, expected) => expect(lastObjectIn(text)).toEqual(expected));
 

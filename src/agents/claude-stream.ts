@@ -52,6 +52,7 @@ const Event = z.discriminatedUnion('type', [
 ]);
 
 const ANSWER_TOOL = 'StructuredOutput';
+const MAX_OPEN_MESSAGES = 32;
 
 const PROBLEMS: Record<string, Problem> = {
   authentication_failed: 'bad-key',
@@ -60,7 +61,7 @@ const PROBLEMS: Record<string, Problem> = {
   invalid_request: 'refused',
 };
 
-const sum = (numbers: Iterable<number>) => [...numbers].reduce((total, each) => total + each, 0);
+const sum = (numbers: number[]) => numbers.reduce((total, each) => total + each, 0);
 const tokensOf = (usage?: z.infer<typeof AnthropicUsage>) => sum(Object.values(usage ?? {}));
 
 export class ClaudeTranscript implements Transcript {
@@ -69,8 +70,10 @@ export class ClaudeTranscript implements Transcript {
   private lastError = '';
   private limit: { resetsAt: number | undefined } | undefined;
   private awaitsTool = false;
-  /** By message, since each block of a message repeats its usage. The output is not yet in it. */
-  private readonly openingTokens = new Map<string, number>();
+  /** The usage with which each message opened, which does not yet hold its output. */
+  private openingTokens = 0;
+  /** Each block of a message repeats its usage, and the blocks of subagents interleave. */
+  private recentMessages: string[] = [];
 
   read(raw: JsonObject): void {
     const event = Event.safeParse(raw).data;
@@ -83,13 +86,16 @@ export class ClaudeTranscript implements Transcript {
     if (event?.type === 'assistant') {
       const { id, usage, content } = event.message;
       this.lastError = event.error;
-      this.openingTokens.set(id, tokensOf(usage));
+      if (!this.recentMessages.includes(id)) {
+        this.openingTokens += tokensOf(usage);
+        this.recentMessages = [id, ...this.recentMessages.slice(0, MAX_OPEN_MESSAGES - 1)];
+      }
       this.awaitsTool = content.some((block) => block.type === 'tool_use' && block.name !== ANSWER_TOOL);
     }
   }
 
   goesOnPast(tokens: number): boolean {
-    return this.awaitsTool && sum(this.openingTokens.values()) >= tokens;
+    return this.awaitsTool && this.openingTokens >= tokens;
   }
 
   usage(): Usage {
@@ -98,7 +104,7 @@ export class ClaudeTranscript implements Transcript {
     const byModel = sum(Object.values(result?.modelUsage ?? {}).flatMap((usage) => Object.values(usage)));
     return {
       costUsd: result?.total_cost_usd ?? (this.started ? 'unreported' : 0),
-      tokens: Math.max(byModel, tokensOf(result?.usage), sum(this.openingTokens.values())),
+      tokens: Math.max(byModel, tokensOf(result?.usage), this.openingTokens),
     };
   }
 

@@ -36,5 +36,7 @@ export function explainCrash(code: number, stderr: string, cli: Cli): Ending {
   if (/^error: (unknown option|unexpected argument|invalid value|option |--)/im.test(stderr)) {
     return fatal(`${cause}\nCheck the hat's back end arguments, or use the tested version, ${cli.npm.version}.`);
   }
+  // Codex refuses such a prompt itself, whatever the model.
+  if (stderr.includes('input_too_large')) return fatal(`${cause}\nShorten the request.`);
   return passing(cause);
 }

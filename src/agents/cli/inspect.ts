@@ -1,4 +1,3 @@
-import { dirname } from 'node:path';
 import type { Cli } from './cli.js';
 import { credentialFor, howToLogIn, type Keys } from './credential.js';
 import { locate, type Shelf } from './install.js';
@@ -35,8 +34,6 @@ async function accessOf(cli: Cli, program: Program | undefined, host: Inspection
   if (credential.kind !== 'login') return { kind: credential.kind, from: credential.from };
   if (!program) return { kind: 'none' };
 
-  const status = await runPlainly(program.file, cli.login.statusArgs, dirname(program.file), host).catch(
-    () => undefined,
-  );
-  return { kind: status?.exitCode === 0 ? 'login' : 'none' };
+  const status = await runPlainly(program.file, cli.login.statusArgs, host);
+  return { kind: status.ok ? 'login' : 'none' };
 }

@@ -11,6 +11,8 @@ import { nativeProgram, onPath, programOnPath, runPlainly, versionOf, type Machi
 export type Shelf = Machine &
   Pick<AgentHost, 'toolCache'> & { config: Pick<AgentHost['config'], 'agent' | 'agent_version'> };
 
+const INSTALL_MS = 10 * 60_000;
+
 /** Anything else would let a settings file name another package, a URL or a folder. */
 const VERSION_OR_TAG = /^[a-z\d][\w.+-]*$/i;
 
@@ -80,8 +82,8 @@ async function npmInstall(spec: string, prefix: string, os: string, host: Shelf)
   const quietly = ['--ignore-scripts', '--no-audit', '--no-fund', '--no-update-notifier', '--loglevel=error'];
   const platform = os === process.platform ? [] : [`--os=${os}`, '--libc=glibc'];
   const args = ['install', '--prefix', prefix, '--include=optional', ...quietly, ...platform, spec];
-  const { exitCode, stderr } = await runPlainly(npm, args, prefix, host);
-  if (exitCode !== 0) throw new Error(endOf(stderr, MAX_ERROR_CHARS) || `npm exited with code ${exitCode}.`);
+  const result = await runPlainly(npm, args, host, { cwd: prefix, timeoutMs: INSTALL_MS });
+  if (!result.ok) throw new Error(`npm: ${endOf(result.complaint, MAX_ERROR_CHARS)}`);
 }
 
 function prefixOf(cli: Cli, version: string, os: string, { toolCache }: Shelf): string {

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { delimiter, dirname, join, sep } from 'node:path';
-import { getExecOutput, type ExecOutput } from '@actions/exec';
 import { pickVariables } from '../../process/environment.js';
 import { isInside, realPath } from '../../process/paths.js';
 import { findProgram, trustedPath } from '../../process/programs.js';
+import { runTool, type ToolResult } from '../../process/tool.js';
 import type { AgentHost } from '../backend.js';
 import type { Cli } from './cli.js';
 
@@ -14,6 +14,8 @@ export interface Program {
   /** The file or folder that a sandbox must show for it to run. */
   root: string;
 }
+
+const ANSWER_MS = 30_000;
 
 /** What npm and a CLI's own commands need from the environment. It is a list so that no secret is among it. */
 const PLAIN_VARIABLES =
@@ -51,24 +53,22 @@ export function nativeProgram(cli: Cli, prefix: string, os: string): Program | u
 }
 
 /** Runs one of the host's own tools, away from the checkout and with no secret. */
-export function runPlainly(file: string, args: string[], cwd: string, { env, tree }: Machine): Promise<ExecOutput> {
+export function runPlainly(
+  file: string,
+  args: string[],
+  { env, tree }: Machine,
+  { cwd = dirname(file), timeoutMs = ANSWER_MS } = {},
+): Promise<ToolResult> {
   const plain = {
     ...pickVariables(env, (name) => PLAIN_VARIABLES.test(name)),
     PATH: trustedPath(env, [tree.root]),
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   };
-  // The first argument is parsed as a command line, so a path with a space needs the quotes.
-  return getExecOutput(`"${file}"`, args, {
-    cwd,
-    env: plain,
-    input: Buffer.of(),
-    silent: true,
-    ignoreReturnCode: true,
-  });
+  return runTool(file, args, plain, timeoutMs, cwd);
 }
 
 /** Undefined if the program does not run. */
 export async function versionOf({ file }: Program, machine: Machine): Promise<string | undefined> {
-  const output = await runPlainly(file, ['--version'], dirname(file), machine).catch(() => undefined);
-  return output?.exitCode === 0 ? /\d+\.\d+\.\d+\S*/.exec(output.stdout)?.[0] : undefined;
+  const result = await runPlainly(file, ['--version'], machine);
+  return result.ok ? /\d+\.\d+\.\d+\S*/.exec(result.output)?.[0] : undefined;
 }

@@ -7,7 +7,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { pipeline } from 'node:stream/promises';
-import { messageOf } from '../../config/user-error.js';
+import { z } from 'zod';
 import { TokenMeter } from './token-meter.js';
 import type { ModelApi } from './model-api.js';
 import { dispatcherFor, type Route } from './route.js';
@@ -33,12 +33,16 @@ export interface KeyProxy {
 const NOT_FORWARDED =
   /^(host|connection|keep-alive|transfer-encoding|te|upgrade|expect|proxy-.*|authorization|x-api-key)$/;
 
+const NetworkError = z.object({ message: z.string(), code: z.string().optional() });
+
 export async function startKeyProxy({ api, route, key, budgetTokens = Infinity }: ProxyOptions): Promise<KeyProxy> {
   const placeholder = `ralph-${randomBytes(24).toString('hex')}`;
   const present = (secret: string) => (key.header === 'authorization' ? `Bearer ${secret}` : secret);
   const dispatcher = await dispatcherFor(route);
   const meter = new TokenMeter(api);
   let overBudget = false;
+  /** What the model said when it refused the key. */
+  let refusal: string | undefined;
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { pathname, search } = new URL(request.url ?? '', 'http://proxy');
@@ -48,6 +52,7 @@ export async function startKeyProxy({ api, route, key, budgetTokens = Infinity }
     if (request.method !== 'POST' || !api.paths.includes(pathname)) {
       return refuse(response, 403, 'Ralph forwards only model calls.');
     }
+    if (refusal !== undefined) return refuseKey(response, refusal);
     // Refusing the next request, unlike a kill, lets the CLI report its cost and never loses an answer that is paid for.
     overBudget ||= meter.tokens >= budgetTokens;
     if (overBudget) return refuse(response, 400, 'The token budget is spent.');
@@ -68,8 +73,12 @@ export async function startKeyProxy({ api, route, key, budgetTokens = Infinity }
       await body.dump();
       return refuse(response, 400, `The model's address redirects. Set ${api.baseUrlVariable} to the final address.`);
     }
-    // Claude would otherwise retry a key that cannot become right.
-    response.writeHead(statusCode, { ...forwarded(headers), ...(statusCode === 401 && { 'x-should-retry': 'false' }) });
+    if (statusCode === 401) {
+      // A gateway may quote the key that it refuses.
+      refusal = (await body.text()).replaceAll(key.value, '***');
+      return refuseKey(response, refusal);
+    }
+    response.writeHead(statusCode, forwarded(headers));
     response.flushHeaders();
     await pipeline(body, (chunks: AsyncIterable<Buffer>) => meter.watch(chunks), response);
   }
@@ -77,7 +86,7 @@ export async function startKeyProxy({ api, route, key, budgetTokens = Infinity }
   const server = createServer((request, response) => {
     serve(request, response).catch((error: unknown) => {
       if (response.headersSent) response.destroy();
-      else refuse(response, 502, `Could not reach ${route.baseUrl.host}: ${messageOf(error)}`);
+      else refuse(response, 502, `Could not reach ${route.baseUrl.host}: ${reasonOf(error)}`);
     });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -108,4 +117,15 @@ function refuse(response: ServerResponse, status: number, message: string): void
   const type = status < 500 ? 'invalid_request_error' : 'api_error';
   response.writeHead(status, { 'content-type': 'application/json' });
   response.end(JSON.stringify({ type: 'error', error: { type, message } }));
+}
+
+/** A refused key cannot become right. Claude heeds the header; Codex retries, but gets no further than here. */
+function refuseKey(response: ServerResponse, refusal: string): void {
+  response.writeHead(401, { 'content-type': 'application/json', 'x-should-retry': 'false' }).end(refusal);
+}
+
+/** When every address of a host refuses the connection, the error has a code and no message. */
+function reasonOf(error: unknown): string {
+  const known = NetworkError.safeParse(error).data;
+  return [known?.message, known?.code].find(Boolean) ?? String(error);
 }

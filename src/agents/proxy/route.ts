@@ -13,12 +13,15 @@ export interface Route {
   ca: string[] | undefined;
 }
 
+/** Node's variable, and OpenSSL's, which most other programs follow. */
+const CERTIFICATE_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE'];
+
 export async function routeTo(api: ModelApi, env: HostEnvironment): Promise<Route> {
   const baseUrl = webAddress(api.baseUrlVariable, firstSet(env, api.baseUrlVariable) ?? api.defaultBaseUrl);
-  const extraFile = firstSet(env, 'NODE_EXTRA_CA_CERTS');
-  // Node warns about a file that it cannot read and goes on without it.
-  const extra = extraFile && (await readFile(extraFile, 'utf8').catch(() => undefined));
-  return { baseUrl, proxy: proxyFor(baseUrl, env), ca: extra ? [...rootCertificates, extra] : undefined };
+  const files = CERTIFICATE_VARIABLES.flatMap((name) => firstSet(env, name) ?? []);
+  // Like Node, it goes on without a file that it cannot read.
+  const extra = (await Promise.all(files.map((file) => readFile(file, 'utf8').catch(() => [])))).flat();
+  return { baseUrl, proxy: proxyFor(baseUrl, env), ca: extra.length > 0 ? [...rootCertificates, ...extra] : undefined };
 }
 
 export async function dispatcherFor({ proxy, ca }: Route): Promise<Dispatcher> {

@@ -3,6 +3,8 @@ export type JsonObject = Record<string, unknown>;
 /** Output made of unmatched braces would take quadratic time, so the search reads only so many characters. */
 const MAX_CHARS_SEARCHED = 20_000_000;
 
+const OPENS_OBJECT = /^\{\s*["']/;
+
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
@@ -25,21 +27,30 @@ export function lastObjectIn(text: string): JsonObject | undefined {
   while (end > 0 && allowance > 0) {
     const { start, matched } = openingBrace(text, end);
     const object = matched ? parseObject(text.slice(start, end + 1)) : undefined;
-    if (object) return object;
+    // What a malformed or unfinished object holds is not an answer: it may be quoting someone else's verdict.
+    if (object) return isInsideObject(text, start) ? undefined : object;
 
-    // What a malformed object holds is not an answer: it may be quoting someone else's verdict.
-    const malformed = matched && /^\{\s*["']/.test(text.slice(start, end));
+    const malformed = matched && OPENS_OBJECT.test(text.slice(start, end));
     allowance -= end - start;
     end = text.lastIndexOf('}', (malformed ? start : end) - 1);
   }
   return undefined;
 }
 
-/** Walks back from a closing brace, over strings, to the brace that opens it or to where the search ends. */
+/** Whether a value that starts at `at` belongs to an object that was opened earlier. */
+function isInsideObject(text: string, at: number): boolean {
+  const before = text.slice(0, at).trimEnd();
+  const followsKey = before.endsWith(':') && before.slice(0, -1).trimEnd().endsWith('"');
+  if (!followsKey && !before.endsWith('[') && !before.endsWith(',')) return false;
+  const { start, matched } = openingBrace(text, at);
+  return matched && OPENS_OBJECT.test(text.slice(start, at));
+}
+
+/** Walks back from `end`, over strings, to the brace that is open there or to where the search ends. */
 function openingBrace(text: string, end: number): { start: number; matched: boolean } {
-  let depth = 0;
+  let depth = 1;
   let inString = false;
-  for (let at = end; at >= 0; at--) {
+  for (let at = end - 1; at >= 0; at--) {
     const char = text[at];
     if (char === '"' && !isEscaped(text, at)) inString = !inString;
     else if (inString && char === '\n') return { start: at, matched: false };

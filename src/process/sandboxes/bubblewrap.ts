@@ -5,7 +5,7 @@ import { findProgram } from '../programs.js';
 import { argvOf, environmentOf } from './command.js';
 import { isFolder, layOut, type Mount } from './layout.js';
 import type { Child, Sandbox, Site } from './sandbox.js';
-import { runTool } from './tool.js';
+import { runTool } from '../tool.js';
 
 const PROBE_MS = 10_000;
 const INFO_FD = 3;

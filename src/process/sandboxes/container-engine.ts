@@ -3,7 +3,7 @@ import { pickVariables } from '../environment.js';
 import type { Environment } from '../launcher.js';
 import { findProgram } from '../programs.js';
 import type { Site } from './sandbox.js';
-import { runTool } from './tool.js';
+import { runTool } from '../tool.js';
 
 const CLIENTS = ['docker', 'podman'];
 const ANSWER_MS = 30_000;

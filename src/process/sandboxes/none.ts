@@ -5,7 +5,7 @@ import { killMarked, listProcesses, signal } from '../descendants.js';
 import type { Environment, Launch } from '../launcher.js';
 import { argvOf, environmentOf } from './command.js';
 import type { Child, Sandbox, Site } from './sandbox.js';
-import { runTool } from './tool.js';
+import { runTool } from '../tool.js';
 
 const TASKKILL_MS = 1000;
 

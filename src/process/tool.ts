@@ -1,0 +1,32 @@
+import { execFile, type ExecFileException } from 'node:child_process';
+import { messageOf } from '../config/user-error.js';
+import type { HostEnvironment } from './launcher.js';
+
+export type ToolResult = { ok: true; output: string } | { ok: false; complaint: string };
+
+/** Runs a trusted program, such as npm or the container engine's client, with a deadline and no input. */
+export function runTool(
+  file: string,
+  args: string[],
+  env: HostEnvironment,
+  timeoutMs: number,
+  cwd?: string,
+): Promise<ToolResult> {
+  // A Windows batch file starts only through a shell, to which Node passes the words unquoted.
+  const shell = process.platform === 'win32' && file.endsWith('.cmd');
+  const quoted = (word: string) => (shell ? `"${word}"` : word);
+  const options = { env, cwd, shell, timeout: timeoutMs, killSignal: 'SIGKILL' } as const;
+
+  return new Promise<ToolResult>((resolve) => {
+    const child = execFile(quoted(file), args.map(quoted), options, (error, output, errors) => {
+      resolve(error ? { ok: false, complaint: complaintOf(error, errors) } : { ok: true, output });
+    });
+    child.stdin?.destroy();
+    // Node throws some failures to start, such as a file that is no program, and reports the others.
+  }).catch((error: unknown) => ({ ok: false, complaint: messageOf(error) }));
+}
+
+function complaintOf({ killed, signal, code }: ExecFileException, errors: string): string {
+  if (killed) return 'no answer in time';
+  return errors.trim().replace(/\s+/g, ' ') || `it ended with ${signal ?? String(code)}`;
+}
