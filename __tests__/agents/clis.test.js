@@ -3,8 +3,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { activitiesOf } from '../../src/agents/index.js';
-import { answer, fail, hang, run, say, thinking, using, write } from '../stand-ins/model/index.js';
-import { bench, hat, KEY, NO_KEYS, PLANTED, testWithBubblewrap, VERDICT } from './bench.js';
+import { containerEngine, installed, testIf } from '../process/machine.js';
+import { agentBin, answer, fail, hang, run, say, thinking, using, write } from '../stand-ins/model/index.js';
+import { bench, hat, KEY, NO_KEYS, pathWith, PLANTED, testWithBubblewrap, VERDICT } from './bench.js';
 
 describe.each([
   ['claude', 'anthropic_api_key'],
@@ -157,9 +158,9 @@ describe.each([
     });
   });
 
-  async function hatEmits(sandbox) {
+  async function hatEmits(config, env) {
     const script = [[run('ralph emit build.done "all green" && echo $RALPH_HAT > hat.txt'), say('Built.')]];
-    const { call, read, logged } = await start(script, { config: { sandbox } });
+    const { call, read, logged } = await start(script, { config, env });
 
     const result = await call({ hat: hat({ publishes: ['build.done'] }) });
 
@@ -167,8 +168,20 @@ describe.each([
     expect(read('hat.txt')).toBe('builder\n');
     expect(logged.activities.map(({ tag }) => tag)).toContain('event');
   }
-  test('a hat emits', () => hatEmits('none'));
-  testWithBubblewrap('a hat emits in bubblewrap', () => hatEmits('bubblewrap'));
+  test('a hat emits', () => hatEmits({ sandbox: 'none' }));
+  testWithBubblewrap('a hat emits in bubblewrap', () => hatEmits({ sandbox: 'bubblewrap' }));
+  testIf(installed('docker'))('a hat emits through the docker client, and the engine never has the key', async () => {
+    const engine = await containerEngine();
+    const PATH = `${agentBin(agent)}:${pathWith('docker')}`;
+
+    await hatEmits({ sandbox: 'container', container_image: 'example/tools' }, { ...engine.env, PATH });
+
+    const [{ config, removed }] = engine.containers;
+    const program = config.Cmd.find((word) => word.endsWith(`/${agent}`));
+    expect(config.HostConfig.Mounts.find(({ Target }) => program.startsWith(Target))).toMatchObject({ ReadOnly: true });
+    expect(JSON.stringify(config)).not.toContain(KEY);
+    expect(removed).toBe(true);
+  });
 
   const LOGINS = {
     '.claude/.credentials.json': JSON.stringify({

@@ -2,8 +2,10 @@ import { describe, expect, test } from '@jest/globals';
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { createChecks } from '../../src/checks/checks.js';
-import { machine, read, writeFiles } from '../process/machine.js';
+import { machine, read, scratchFolder, writeFiles } from '../process/machine.js';
 
 const SECRET = 'hunter2-hunter2';
 const MINUTE = 60_000;
@@ -84,7 +86,28 @@ describe('a check', () => {
 
     expect(log.length).toBeLessThan(4_100_000);
     expect([log.slice(0, 6), log.slice(-5)]).toEqual(['first\n', 'last\n']);
-    expect(/\[\d+ lines left out\]/.test(log)).toBe(true);
+    const kept = log.split('\n').filter((line) => line.startsWith('x'));
+    expect(new Set(kept.map((line) => line.length))).toEqual(new Set([999]));
+    expect(Number(/\[(\d+) lines left out\]/.exec(log)?.[1])).toBe(20000 - kept.length);
+  });
+
+  test('that draws long progress bars holds on to their last state only', async () => {
+    setFlagsFromString('--expose-gc');
+    const heapInUse = () => (runInNewContext('gc')(), process.memoryUsage().heapUsed);
+    let growth;
+    const launcher = {
+      sharedDir: scratchFolder(),
+      async run({ onLine }) {
+        const before = heapInUse();
+        for (let bar = 0; bar < 100; bar++) onLine(`${'#'.repeat(1_000_000)}\rDownloaded package ${bar}`);
+        growth = heapInUse() - before;
+        return { kind: 'exited', code: 0 };
+      },
+    };
+    const checks = createChecks({ config: {}, launcher, log: { stream() {} }, redact: (text) => text });
+
+    expect((await checks.run('download', {}, MINUTE, never)).excerpt).toMatch(/^Downloaded package 99$/m);
+    expect(growth).toBeLessThan(20_000_000);
   });
 });
 

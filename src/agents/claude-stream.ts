@@ -4,24 +4,23 @@ import type { Usage } from '../loop/ports/agent.js';
 import type { Activity } from '../loop/ports/log.js';
 import { passing } from './backend.js';
 import type { Conclusion, Problem, Transcript } from './cli/cli.js';
-import { AnthropicUsage, count } from './proxy/model-api.js';
+import { AnthropicUsage } from './proxy/model-api.js';
 import { activity, shellActivity, type Description } from './text/activity.js';
+import { count, lenient, words } from './text/fields.js';
 import type { JsonObject } from './text/json.js';
-import { endOf } from './text/tail.js';
+import { endOf } from './text/limits.js';
 import { usageLimitIn } from './text/usage-limit.js';
 
-/** A field that changes shape in a later version must not cost the rest of its event. */
 const maybe = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
-const words = z.string().catch('');
 
 const Block = z.object({
   type: z.string(),
   text: words,
   thinking: words,
   name: words,
-  input: z.record(z.string(), z.unknown()).catch({}),
+  input: lenient(z.record(z.string(), z.unknown()), {}),
   content: words,
-  is_error: z.boolean().catch(false),
+  is_error: lenient(z.boolean(), false),
 });
 
 const Message = z.object({ id: words, content: z.array(Block).catch([]), usage: maybe(AnthropicUsage) });

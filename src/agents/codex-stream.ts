@@ -3,14 +3,12 @@ import { z } from 'zod';
 import type { Usage } from '../loop/ports/agent.js';
 import type { Activity } from '../loop/ports/log.js';
 import type { Conclusion, Problem, Transcript } from './cli/cli.js';
-import { count } from './proxy/model-api.js';
 import { activity, shellActivity, type Description } from './text/activity.js';
+import { count, lenient, words } from './text/fields.js';
 import { parseObject, type JsonObject } from './text/json.js';
 import { withoutNulls } from './text/strict-schema.js';
-import { endOf } from './text/tail.js';
+import { endOf } from './text/limits.js';
 import { usageLimitIn } from './text/usage-limit.js';
-
-const words = z.string().catch('');
 
 const Item = z.object({
   type: z.string(),
@@ -20,7 +18,7 @@ const Item = z.object({
   aggregated_output: words,
   query: words,
   tool: words,
-  changes: z.array(z.object({ path: words, kind: words })).catch([]),
+  changes: lenient(z.array(z.object({ path: words, kind: words })), []),
 });
 
 const Event = z.discriminatedUnion('type', [

@@ -3,11 +3,12 @@ import { z } from 'zod';
 import type { Backend as HatBackend } from '../config/hats.js';
 import { UserError } from '../config/user-error.js';
 import type { Log } from '../loop/ports/log.js';
+import { Tail } from '../process/tail.js';
 import { couldNotStart, cutOff, fatal, passing } from './backend.js';
 import type { Backend, Child, Ending, Job, Runner } from './backend.js';
 import { unrecognised } from './text/activity.js';
 import { lastObjectIn } from './text/json.js';
-import { endOf, MAX_ANSWER_CHARS, MAX_ERROR_CHARS, Tail } from './text/tail.js';
+import { endOf, MAX_ANSWER_CHARS, MAX_ERROR_CHARS } from './text/limits.js';
 import { usageLimitIn } from './text/usage-limit.js';
 
 /** Linux takes 128 KiB in one argument, and Windows 32,767 characters in a whole command line. */
@@ -61,7 +62,7 @@ async function run(name: string, child: Pick<Child, 'command' | 'input'>, job: J
 
   if (exit.kind !== 'exited') return { ...cutOff(exit), usage };
   if (exit.code === 0) return { kind: 'ended', answer, text: endOf(stdout), usage };
-  return { ...failure(name, exit.code, output.stderr.text() || endOf(stdout, MAX_ERROR_CHARS)), usage };
+  return { ...failure(name, exit.code, output.stderr.text().trim() || endOf(stdout, MAX_ERROR_CHARS)), usage };
 }
 
 function failure(name: string, code: number, said: string): Ending {

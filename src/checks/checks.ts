@@ -80,8 +80,10 @@ async function identityOf({ root, cwd }: Tree): Promise<string> {
 
 /** A line as a terminal would leave it: no colours, and only the last state of a progress bar. */
 function asShown(line: string): string {
-  const plain = line.includes('\x1b') ? stripVTControlCharacters(line) : line;
-  return plain.includes('\r') ? (plain.split('\r').findLast(Boolean) ?? '') : plain;
+  if (!line.includes('\x1b') && !line.includes('\r')) return line;
+  const shown = stripVTControlCharacters(line).split('\r').findLast(Boolean) ?? '';
+  // A copy, since a part of a string keeps the whole of it in memory.
+  return Buffer.from(shown).toString();
 }
 
 function endingOf(exit: Exit): CommandResult['ending'] {

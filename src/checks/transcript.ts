@@ -1,5 +1,7 @@
+import { Tail } from '../process/tail.js';
+
 const HEAD_LENGTH = 2_000_000;
-const TAIL_LENGTH = 1_000_000;
+const TAIL_LENGTH = 2_000_000;
 // Holding a line takes memory however short it is.
 const LINE_OVERHEAD = 16;
 
@@ -10,28 +12,27 @@ export interface Transcript {
 
 /** The start and the end of a command's output. Only whole lines are dropped, so that no secret is cut in two. */
 export function createTranscript(): Transcript {
-  const head = emptyBlock();
-  // The tail is two blocks: dropping the older one whole costs nothing, however many lines there are.
-  let [older, newer] = [emptyBlock(), emptyBlock()];
-  let dropped = 0;
+  const head: string[] = [];
+  let headLength = 0;
+  const tail = new Tail(TAIL_LENGTH);
+  let tailLines = 0;
 
   return {
     add(line) {
-      if (newer.length >= TAIL_LENGTH) {
-        dropped += older.lines.length;
-        [older, newer] = [newer, emptyBlock()];
+      if (headLength < HEAD_LENGTH) {
+        head.push(line);
+        headLength += line.length + LINE_OVERHEAD;
+      } else {
+        tail.add(line);
+        tailLines += 1;
       }
-      const block = head.length < HEAD_LENGTH ? head : newer;
-      block.lines.push(line);
-      block.length += line.length + LINE_OVERHEAD;
     },
     text() {
-      const gap = dropped > 0 ? [`[${dropped} lines left out]`] : [];
-      return head.lines.concat(gap, older.lines, newer.lines).join('\n');
+      const end = tail.text();
+      const isCut = end.length === TAIL_LENGTH;
+      const kept = end.split('\n').slice(isCut ? 1 : 0, -1);
+      const gap = isCut ? [`[${tailLines - kept.length} lines left out]`] : [];
+      return head.concat(gap, kept).join('\n');
     },
   };
-}
-
-function emptyBlock(): { lines: string[]; length: number } {
-  return { lines: [], length: 0 };
 }

@@ -28,10 +28,9 @@
  * | async (request) => step | is decided when the request arrives, so that a test can act in the middle of a call    |
  */
 import { once } from 'node:events';
-import { mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
+import { mkdirSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { anthropic } from './anthropic.js';
@@ -119,13 +118,17 @@ function refuse(response, status, message) {
   sendJson(response, { status, body: { type: 'error', error: { type: 'invalid_request_error', message } } });
 }
 
-/** A scratch folder for PATH, with links to this project's own `claude` or `codex` and to nothing else. */
+/** A folder for PATH, with links to this project's own `claude` or `codex` and to nothing else. Tests share it. */
 export function agentBin(...names) {
-  const folder = mkdtempSync(join(tmpdir(), 'ralph-agent-bin-'));
-  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
+  const project = fileURLToPath(new URL('../../..', import.meta.url));
+  const folder = join(project, '.cache/agent-bin', names.join('-'));
+  mkdirSync(folder, { recursive: true });
   for (const name of names) {
-    const program = fileURLToPath(new URL(`../../../node_modules/.bin/${name}`, import.meta.url));
-    symlinkSync(realpathSync(program), join(folder, name));
+    try {
+      symlinkSync(relative(folder, join(project, 'node_modules/.bin', name)), join(folder, name));
+    } catch (error) {
+      if (error.code !== 'EEXIST') throw error;
+    }
   }
   return folder;
 }

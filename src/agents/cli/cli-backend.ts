@@ -1,10 +1,11 @@
 import { UserError } from '../../config/user-error.js';
+import { Tail } from '../../process/tail.js';
 import { cutOff, type AgentHost, type Backend, type Ending, type Job, type Runner } from '../backend.js';
 import { startKeyProxy, type KeyProxy } from '../proxy/key-proxy.js';
 import { loopbackBypass, routeTo } from '../proxy/route.js';
 import { unrecognised } from '../text/activity.js';
 import { parseObject, type JsonObject } from '../text/json.js';
-import { MAX_ERROR_CHARS, Tail } from '../text/tail.js';
+import { MAX_ERROR_CHARS } from '../text/limits.js';
 import { explain, explainCrash } from './advice.js';
 import type { Access, Cli } from './cli.js';
 import { credentialFor, type Credential } from './credential.js';
@@ -80,7 +81,7 @@ async function converse({ cli, program, credential, host }: Ready, job: Job, acc
   function ending(): Ending {
     if (overBudget.signal.aborted) return { kind: 'cut-off', by: 'budget' };
     if (exit.kind !== 'exited') return cutOff(exit);
-    const conclusion = transcript.conclusion() ?? explainCrash(exit.code, stderr.text(), cli);
+    const conclusion = transcript.conclusion() ?? explainCrash(exit.code, stderr.text().trim(), cli);
     if (conclusion.kind !== 'problem') return conclusion;
     return explain(conclusion.problem, conclusion.said.slice(0, MAX_ERROR_CHARS), cli, credential, call);
   }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { messageOf, UserError } from '../../config/user-error.js';
 import type { AgentHost } from '../backend.js';
-import { endOf, MAX_ERROR_CHARS } from '../text/tail.js';
+import { endOf, MAX_ERROR_CHARS } from '../text/limits.js';
 import type { Cli } from './cli.js';
 import { nativeProgram, onPath, programOnPath, runPlainly, versionOf, type Machine, type Program } from './program.js';
 

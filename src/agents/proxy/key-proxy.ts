@@ -30,6 +30,11 @@ export interface KeyProxy {
   close(): Promise<void>;
 }
 
+interface Refusal {
+  status: number;
+  body: string;
+}
+
 const NOT_FORWARDED =
   /^(host|connection|keep-alive|transfer-encoding|te|upgrade|expect|proxy-.*|authorization|x-api-key)$/;
 
@@ -41,21 +46,21 @@ export async function startKeyProxy({ api, route, key, budgetTokens = Infinity }
   const dispatcher = await dispatcherFor(route);
   const meter = new TokenMeter(api);
   let overBudget = false;
-  /** What the model said when it refused the key. */
-  let refusal: string | undefined;
+  // Codex retries a refused key, which cannot become right, so the model's refusal is given again from here.
+  let badKey: Refusal | undefined;
 
-  async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  async function serve(request: IncomingMessage, response: ServerResponse): Promise<Refusal | undefined> {
     const { pathname, search } = new URL(request.url ?? '', 'http://proxy');
     if (!isSame(request.headers[key.header], present(placeholder))) {
-      return refuse(response, 401, "This is not the current call's key.");
+      return refusal(401, "This is not the current call's key.");
     }
     if (request.method !== 'POST' || !api.paths.includes(pathname)) {
-      return refuse(response, 403, 'Ralph forwards only model calls.');
+      return refusal(403, 'Ralph forwards only model calls.');
     }
-    if (refusal !== undefined) return refuseKey(response, refusal);
+    if (badKey) return badKey;
     // Refusing the next request, unlike a kill, lets the CLI report its cost and never loses an answer that is paid for.
     overBudget ||= meter.tokens >= budgetTokens;
-    if (overBudget) return refuse(response, 400, 'The token budget is spent.');
+    if (overBudget) return refusal(400, 'The token budget is spent.');
 
     const abandoned = new AbortController();
     response.once('close', () => abandoned.abort());
@@ -71,23 +76,25 @@ export async function startKeyProxy({ api, route, key, budgetTokens = Infinity }
 
     if (statusCode >= 300 && statusCode < 400) {
       await body.dump();
-      return refuse(response, 400, `The model's address redirects. Set ${api.baseUrlVariable} to the final address.`);
+      return refusal(400, `The model's address redirects. Set ${api.baseUrlVariable} to the final address.`);
     }
     if (statusCode === 401) {
       // A gateway may quote the key that it refuses.
-      refusal = (await body.text()).replaceAll(key.value, '***');
-      return refuseKey(response, refusal);
+      badKey = { status: 401, body: (await body.text()).replaceAll(key.value, '***') };
+      return badKey;
     }
     response.writeHead(statusCode, forwarded(headers));
     response.flushHeaders();
     await pipeline(body, (chunks: AsyncIterable<Buffer>) => meter.watch(chunks), response);
+    return undefined;
   }
 
   const server = createServer((request, response) => {
-    serve(request, response).catch((error: unknown) => {
-      if (response.headersSent) response.destroy();
-      else refuse(response, 502, `Could not reach ${route.baseUrl.host}: ${reasonOf(error)}`);
-    });
+    void serve(request, response)
+      .catch((error: unknown) => refusal(502, `Could not reach ${route.baseUrl.host}: ${reasonOf(error)}`))
+      .then((refused) => {
+        if (refused) refuse(response, refused);
+      });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
 
@@ -113,15 +120,16 @@ function isSame(given: string | string[] | undefined, expected: string): boolean
 }
 
 /** In the shape of both vendors' errors, so that the CLI passes the message on. */
-function refuse(response: ServerResponse, status: number, message: string): void {
+function refusal(status: number, message: string): Refusal {
   const type = status < 500 ? 'invalid_request_error' : 'api_error';
-  response.writeHead(status, { 'content-type': 'application/json' });
-  response.end(JSON.stringify({ type: 'error', error: { type, message } }));
+  return { status, body: JSON.stringify({ type: 'error', error: { type, message } }) };
 }
 
-/** A refused key cannot become right. Claude heeds the header; Codex retries, but gets no further than here. */
-function refuseKey(response: ServerResponse, refusal: string): void {
-  response.writeHead(401, { 'content-type': 'application/json', 'x-should-retry': 'false' }).end(refusal);
+function refuse(response: ServerResponse, { status, body }: Refusal): void {
+  // Without the second header Claude would retry a refused key.
+  const headers = { 'content-type': 'application/json', ...(status === 401 && { 'x-should-retry': 'false' }) };
+  if (response.headersSent) response.destroy();
+  else response.writeHead(status, headers).end(body);
 }
 
 /** When every address of a host refuses the connection, the error has a code and no message. */

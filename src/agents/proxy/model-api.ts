@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { count } from '../text/fields.js';
 import type { JsonObject } from '../text/json.js';
 
 /** What the key proxy knows of a vendor's API. Tokens are input, output and cache writes, but not cache reads. */
@@ -10,8 +11,6 @@ export interface ModelApi {
   /** The tokens that one event of a streamed response adds. */
   tokensIn(event: JsonObject): number;
 }
-
-export const count = z.number().nonnegative().catch(0);
 
 export const AnthropicUsage = z.object({
   input_tokens: count,
