@@ -40,9 +40,14 @@ function hatsOf(config: Config): Hats {
   return config.hats;
 }
 
+function activationsOf(slice: HatsSlice | undefined, id: string): number {
+  // A hat may well be called "constructor".
+  return Object.entries(slice?.activations ?? {}).find(([each]) => each === id)?.[1] ?? 0;
+}
+
 /** The next event and the hat that takes it. A hat past `max_activations` turns its event into `<hat>.exhausted`. */
 function route(slice: HatsSlice | undefined, hats: Hats): { event: HatEvent; hat: Hat | undefined } {
-  const isExhausted = (hat: Hat) => (slice?.activations[hat.id] ?? 0) >= (hat.maxActivations ?? Infinity);
+  const isExhausted = (hat: Hat) => activationsOf(slice, hat.id) >= (hat.maxActivations ?? Infinity);
   const event = slice?.pending[0] ?? NOTHING_PENDING;
   const hat = hatFor(hats, event.topic);
   if (!hat || !isExhausted(hat)) return { event, hat };
@@ -89,7 +94,9 @@ function interpret(report: WorkReport, said: { text: string; emitted: HatEvent[]
 function apply({ before, after, event, config }: Transition): State {
   if (event.type === 'read' && !after.run.halt) {
     const changed = after.request?.fingerprint !== before.request?.fingerprint;
-    return after.hats && !changed ? after : { ...after, hats: start(after.hats, hatsOf(config)) };
+    if (after.hats && !changed) return after;
+    // Events that were left over when the loop completed have no claim on the next request.
+    return { ...after, hats: start(before.claim === 'complete' ? undefined : after.hats, hatsOf(config)) };
   }
   const slice = after.hats;
   if (!slice) return after;
@@ -126,14 +133,14 @@ function activated(state: State, slice: HatsSlice, report: WorkReport, config: C
     events.push(resume(`The work is not complete before these events are published: ${missing.join(', ')}`));
   }
 
-  const checksDue = slice.sinceChecks + 1 >= hats.checkpointInterval;
+  const checksDue = hats.checkpointInterval > 0 && slice.sinceChecks + 1 >= hats.checkpointInterval;
   const id = hat?.id ?? COORDINATOR;
   const moved: State = {
     ...state,
     claim: complete ? 'complete' : checksDue ? 'progress' : undefined,
     hats: {
       pending: [...slice.pending.slice(1), ...events].slice(0, MAX_PENDING),
-      activations: { ...slice.activations, [id]: (slice.activations[id] ?? 0) + 1 },
+      activations: { ...slice.activations, [id]: activationsOf(slice, id) + 1 },
       published,
       sinceChecks: complete || checksDue ? 0 : slice.sinceChecks + 1,
     },

@@ -8,6 +8,7 @@ import { clip } from '../report/markdown.js';
 import type { Transition } from './agenda.js';
 import { formatOf, issueChecklist } from './formats/index.js';
 import type { PlanItem } from './formats/format.js';
+import { followHead, withFallback, withoutFallback, withoutLostCommits, withPlan } from './plan-commits.js';
 import type { PlanSlice, TrackedItem } from './slices.js';
 
 export const ATTEMPTS_PER_ITEM = 3;
@@ -32,29 +33,28 @@ export function reasonToGiveUp({ plan, claim, feedback }: State): string | undef
 
 export function applyToPlan({ before, after, event, config }: Transition): State {
   switch (event.type) {
-    case 'read':
-      return after.run.halt ? after : takeUpRequest(before, after, config.plan === undefined);
+    case 'read': {
+      const state = withoutLostCommits(before, after, event.reading);
+      return state.run.halt ? state : takeUpRequest(before, state, config.plan === undefined);
+    }
     case 'synced':
       return config.plan === undefined || after.conflict ? after : takeUpFile(after, config.plan, event.plan);
     case 'began':
-      return event.activity === 'working' && !after.conflict ? pickItem(after) : after;
+      if (event.activity !== 'working') return after;
+      return after.conflict ? withPlan(after, { doubtTicks: config.plan !== undefined }) : pickItem(after);
     case 'worked':
-      return event.assignment.aside ? withPlan(after, { doubtTicks: true }) : countAttempt(after);
+      return event.assignment.aside ? after : countAttempt(after);
     case 'committed':
+      return before.conflict ? after : withFallback(before, followHead(before, after, false));
     case 'pushed':
-      return before.conflict ? after : followHead(before, after, event.type === 'pushed');
+      return event.pushed.kind === 'pushed' ? withoutFallback(after) : followHead(before, after, true);
     case 'passed':
       return before.claim === 'complete' ? close(after, { status: 'done', commit: after.head?.commit }) : after;
     case 'chore-done':
-      if (event.chore === 'revert') return close(after, { status: 'skipped', reason: reasonToGiveUp(after) });
-      return withPlan(after, { items: after.plan?.items.map((item) => ({ ...item, written: item.status })) });
+      return withFallback(before, event.chore === 'revert' ? skip(after) : markWritten(after));
     default:
       return after;
   }
-}
-
-function withPlan(state: State, changes: Partial<PlanSlice>): State {
-  return state.plan ? { ...state, plan: { ...state.plan, ...changes } } : state;
 }
 
 function countOpen(state: State): number {
@@ -63,19 +63,24 @@ function countOpen(state: State): number {
 
 function takeUpRequest(before: State, after: State, inRequest: boolean): State {
   const changed = after.request?.fingerprint !== before.request?.fingerprint;
+  const isUnread = !after.plan || before.agenda !== after.agenda;
   const body = textOf(after.request, 'body');
   // The fingerprint ignores ticks, but a person's tick still counts.
-  const reread = inRequest && (!after.plan || changed || body !== textOf(before.request, 'body'));
+  const reread = inRequest && (isUnread || changed || body !== textOf(before.request, 'body'));
   const state = reread ? reconcile(after, issueChecklist(body)) : after;
   if (!state.plan || !(changed || !after.plan)) return state;
 
-  const said = after.request?.pieces.filter((each) => each.kind !== 'body' && each.kind !== 'title') ?? [];
-  const discussion = said.length > 0 ? digest(said.map((each) => each.digest)) : '';
+  const discussion = discussionOf(state);
   const answered = after.plan !== undefined && discussion !== '' && discussion !== state.plan.discussion;
   const items = state.plan.items.map((item) => (answered && item.status === 'skipped' ? reopen(item) : item));
   const current = state.plan.current && { ...state.plan.current, attempts: 0, question: undefined };
   const updated = withPlan(state, { items, current, discussion });
   return withPlan(updated, { allowedItems: countOpen(updated) });
+}
+
+function discussionOf({ request }: State): string {
+  const said = request?.pieces.filter((each) => each.kind !== 'body' && each.kind !== 'title') ?? [];
+  return said.length > 0 ? digest(said.map((each) => each.digest)) : '';
 }
 
 function takeUpFile(before: State, path: string, text: string | undefined): State {
@@ -97,13 +102,14 @@ function takeUpFile(before: State, path: string, text: string | undefined): Stat
 
 /** Takes in the plan as people have left it. An item keeps its status unless its own words or tick changed. */
 function reconcile(state: State, found: PlanItem[]): State {
-  const plan = state.plan ?? NO_PLAN;
+  const plan = state.plan ?? { ...NO_PLAN, discussion: discussionOf(state) };
   const known = new Map(plan.items.map((item) => [item.key, item]));
   const gone = plan.items.filter((item) => !found.some(({ key }) => key === item.key));
 
   const items = found.map((item): TrackedItem => {
     const old = known.get(item.key);
     if (old?.written === item.status) return old;
+    if (old?.status === item.status) return { ...old, written: item.status };
     const seen = { ...item, written: item.status };
     if (item.status === 'open') return seen;
     if (plan.doubtTicks) return old ? { ...old, written: item.status } : reopen(seen);
@@ -144,17 +150,12 @@ function countAttempt(state: State): State {
   return withPlan({ ...state, question: undefined }, { current: attempt });
 }
 
-/** `rewritten`: the push replaced the item's latest commit, and did not add to it. */
-function followHead(before: State, state: State, rewritten: boolean): State {
-  const current = state.plan?.current;
-  const [from, to] = [before.head?.commit, state.head?.commit];
-  if (!current || !from || !to || from === to) return state;
+function skip(state: State): State {
+  return close(state, { status: 'skipped', reason: reasonToGiveUp(state) });
+}
 
-  const last = current.ranges.at(-1);
-  if (last?.to === from) {
-    return withPlan(state, { current: { ...current, ranges: current.ranges.with(-1, { ...last, to }) } });
-  }
-  return rewritten ? state : withPlan(state, { current: { ...current, ranges: [...current.ranges, { from, to }] } });
+function markWritten(state: State): State {
+  return withPlan(state, { items: state.plan?.items.map((item) => ({ ...item, written: item.status })) });
 }
 
 function close(state: State, result: Pick<TrackedItem, 'status' | 'commit' | 'reason'>): State {

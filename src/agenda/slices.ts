@@ -3,7 +3,7 @@ import { z } from 'zod';
 
 const ItemStatus = z.enum(['open', 'done', 'skipped']);
 
-export const PlanSlice = z.object({
+const Progress = z.object({
   items: z.array(
     z.object({
       key: z.string(),
@@ -25,13 +25,19 @@ export const PlanSlice = z.object({
       question: z.string().optional(),
     })
     .optional(),
+});
+
+export const PlanSlice = z.object({
+  ...Progress.shape,
+  /** Where the plan stood before commits that are not pushed yet, and so may still be lost. */
+  fallback: Progress.optional(),
   /** What the format asks of the worker. */
   guidance: z.string().optional(),
   /** How many items were open when the current allowance began. */
   allowedItems: z.int(),
   /** Names what people said beside the plan. When that changes, skipped items may have their answer. */
   discussion: z.string(),
-  /** An agent has resolved a conflict, so new ticks in the file may be its own. */
+  /** An agent has worked on a conflict, so new ticks in the file may be its own. */
   doubtTicks: z.boolean(),
 });
 export type PlanSlice = z.infer<typeof PlanSlice>;

@@ -5,8 +5,8 @@ import { withRun, type State } from './state.js';
 import { choreDone, committed, pushed, synced } from './transitions/branch.js';
 import { callFailed, escalated, interrupted, unanswered, worked } from './transitions/calls.js';
 import { read } from './transitions/reading.js';
-import { checked, judged, passed, refused } from './transitions/round.js';
-import { began, halted, published, started } from './transitions/run.js';
+import { checked, judged, passed, refused, withChecksNoted } from './transitions/round.js';
+import { began, concluded, halted, published, started } from './transitions/run.js';
 
 /** The state after an event: first what holds for every agenda, then the agenda's own part. */
 export function apply(before: State, event: TimedEvent, config: Config): State {
@@ -31,7 +31,7 @@ function transition(state: State, event: TimedEvent, config: Config): State {
     case 'worked':
       return worked(state, event);
     case 'committed':
-      return committed(state, event);
+      return withChecksNoted(committed(state, event), config);
     case 'chore-done':
       return choreDone(state, event);
     case 'pushed':
@@ -61,7 +61,7 @@ function transition(state: State, event: TimedEvent, config: Config): State {
     case 'halted':
       return halted(state, event);
     case 'concluded':
-      return withRun(state, { outcome: event.outcome });
+      return concluded(state, event);
     case 'published':
       return published(state, event);
   }

@@ -48,7 +48,7 @@ export class Driver {
       if (activity) {
         this.record({ type: 'began', activity });
         // Awaited, so that the ledger knows of a call before the call can cost anything.
-        await this.publish().catch((error: unknown) => this.ports.log.warn(`Could not report: ${messageOf(error)}`));
+        await this.tryToPublish();
       }
       this.record(await perform(effect, this.state, this.config, this.ports));
     } catch (error) {
@@ -58,12 +58,19 @@ export class Driver {
   }
 
   private async publishOutcome(): Promise<void> {
+    const { outcome } = this.state.run;
     try {
       await this.publish();
     } catch (error) {
       this.fail(error, true);
       await this.step();
     }
+    // Publishing can itself change the outcome, and people must see the one that stands.
+    if (this.state.run.outcome !== outcome) await this.tryToPublish();
+  }
+
+  private async tryToPublish(): Promise<void> {
+    await this.publish().catch((error: unknown) => this.ports.log.warn(`Could not report: ${messageOf(error)}`));
   }
 
   private async publish(): Promise<void> {

@@ -20,10 +20,11 @@ export function bullets(heading: string, items: string[]): string {
 }
 
 /** As many of the last texts as fit, in their order, and a line that owns up to the rest. */
-export function latestWithin(texts: string[], maxChars: number, what: string): string[] {
+export function latestWithin(texts: string[], maxChars: number, what: string, alreadyLeftOut = 0): string[] {
   let room = maxChars;
   const firstKept = texts.findLastIndex((text) => (room -= text.length + 2) < 0) + 1;
-  return firstKept === 0 ? texts : [`[${firstKept} earlier ${what} left out]`, ...texts.slice(firstKept)];
+  const leftOut = alreadyLeftOut + firstKept;
+  return leftOut === 0 ? texts : [`[${leftOut} earlier ${what} left out]`, ...texts.slice(firstKept)];
 }
 
 export function toneOf(tone: string | undefined): Part {

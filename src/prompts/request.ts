@@ -12,11 +12,14 @@ export function requestText(request: Request | undefined): string {
   const title = textOf(request, 'title');
   const opening = paragraphs(title && `# ${title}`, cut(textOf(request, 'body'), MAX_BODY_CHARS));
   const notes = clipTail(textOf(request, 'context'), MAX_NOTES_CHARS);
-  const comments = (request?.pieces ?? [])
-    .filter((each) => each.kind === 'comment')
+  const all = request?.pieces.filter((each) => each.kind === 'comment') ?? [];
+  // The state keeps the text of the newest only.
+  const comments = all
+    .filter((each) => each.text)
     .map((each) => `## Comment by ${each.author}\n\n${cut(each.text, MAX_COMMENT_CHARS)}`);
   const room = BUDGET.request - opening.length - notes.length;
-  return paragraphs(opening, ...latestWithin(comments, room, 'comments'), notes && `## Notes\n\n${notes}`);
+  const shown = latestWithin(comments, room, 'comments', all.length - comments.length);
+  return paragraphs(opening, ...shown, notes && `## Notes\n\n${notes}`);
 }
 
 export function openThreads(request: Request | undefined): Piece[] {

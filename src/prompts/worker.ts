@@ -35,7 +35,7 @@ export function workerPrompt({ brief, hat }: Assignment, state: State, config: C
     changes(state),
     brief,
     earlierWork(state),
-    bullets('Ralph reports:', situation(state, config)),
+    clip(bullets('Ralph reports:', situation(state, config)), BUDGET.feedback),
     feedback(state),
   );
 }

@@ -24,7 +24,9 @@ export async function commit({ message, revision }: EffectOf<'commit'>, step: St
 export async function chore({ message, chore }: EffectOf<'chore'>, step: Step): Promise<Event> {
   const { workspace, store } = step;
   await workspace.clearOutputs();
-  if (chore.kind === 'revert') store.keepPatch(chore.patchName, await workspace.undo(chore.ranges));
+  if (chore.kind === 'revert' && chore.ranges.length > 0) {
+    store.keepPatch(chore.patchName, await workspace.undo(chore.ranges));
+  }
   const revision = chore.kind === 'revise' ? chore.revision : undefined;
   const { head } = await workspace.commit(positionOf(step), message, revision);
   return { type: 'chore-done', chore: chore.kind, head };

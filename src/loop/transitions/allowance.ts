@@ -6,6 +6,8 @@ export function newAllowance(state: State): State {
     ...state,
     allowance: { from: state.iteration, repairs: 0 },
     claim: undefined,
+    // An open claim was the worker's answer to the feedback.
+    feedback: state.claim === 'complete' ? undefined : state.feedback,
     question: undefined,
     withheld: [],
     replies: [],

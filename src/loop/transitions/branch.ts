@@ -1,6 +1,6 @@
 /** What git's answers change. Git owns the head: the state follows it. */
 import type { EventOf } from '../events.js';
-import { isEmpty, withLastIteration, withRun, type State } from '../state.js';
+import { isEmpty, withLastIteration, withRun, type Head, type State } from '../state.js';
 import { halted } from './run.js';
 import { countStall } from './stalls.js';
 
@@ -15,12 +15,24 @@ export function synced(before: State, { synced }: EventOf<'synced'>): State {
     { checkout: 'current', prepared: false },
   );
 
+  if (found === null && hasCommits(before.head) && !hasCommits(head)) return withoutProgress(state);
+
   const known = found === null || found === before.pushed || found === before.head?.commit;
   if (known) return state;
   // Someone else's commit may be the fix, the answer or the withheld patch, so the gates get to see it.
   const moved = { ...state, question: undefined, withheld: [], stalls: 0 };
   const toGates = state.agenda === 'request' && !state.run.newRequest && !isEmpty(head);
   return toGates ? { ...moved, claim: 'complete' } : moved;
+}
+
+function hasCommits(head: Head | undefined): boolean {
+  return head !== undefined && head.commit !== head.mergeBase;
+}
+
+/** The branch is gone, and with it all that was said of it. The next reading gives the agenda a new start. */
+function withoutProgress(state: State): State {
+  const said = { claim: undefined, feedback: undefined, withheld: [], replies: [], visited: [], stalls: 0 };
+  return withRun({ ...state, ...said, plan: undefined, hats: undefined }, { reading: 'none' });
 }
 
 export function committed(before: State, { committed }: EventOf<'committed'>): State {
@@ -35,7 +47,8 @@ export function committed(before: State, { committed }: EventOf<'committed'>): S
     withheld: [...before.withheld.filter((each) => each.kind !== 'submodule'), ...submoduleEdits],
   };
   // A merge that the worker finished, or abandoned, moves the merge base and may leave more to merge.
-  const state = before.conflict?.merging && !conflict?.merging ? withRun(saved, { checkout: 'stale' }) : saved;
+  const conflictEnded = before.conflict?.merging ? !conflict?.merging : before.conflict && !conflict;
+  const state = conflictEnded ? withRun(saved, { checkout: 'stale' }) : saved;
   if (!before.unsaved?.counted) return state;
   return countStall(withLastIteration(state, () => ({ commit: head.commit, fileChangesCount: committed.fileCount })));
 }
@@ -56,7 +69,7 @@ export function pushed(state: State, { pushed }: EventOf<'pushed'>): State {
     case 'behind':
       return withRun(rejected, { checkout: 'behind' });
     case 'unmerged':
-      return withRun({ ...rejected, head: pushed.head, conflict: undefined }, { unmerged: true, prepared: false });
+      return withRun({ ...rejected, head: pushed.head, conflict: undefined }, { unmerged: true, checkout: 'stale' });
     case 'withheld': {
       const replaced = new Set(pushed.withheld.map((each) => each.path));
       const withheld = [...state.withheld.filter((each) => !replaced.has(each.path)), ...pushed.withheld];

@@ -21,7 +21,7 @@ export function costBetween(before: State, after: State): number {
 }
 
 export function worked(before: State, { assignment, report, usage, durationMs }: EventOf<'worked'>): State {
-  const state = withRun(settle(before, usage), { failures: 0 });
+  const state = withRun(settle(before, usage), { failures: 0, unanswered: 0 });
   const iteration = state.iteration + 1;
   const record: Iteration = {
     iteration,
@@ -59,7 +59,7 @@ function withReplies(replies: State['replies'], { threads = [] }: WorkReport, it
 }
 
 export function unanswered(state: State, { usage }: EventOf<'unanswered'>): State {
-  return withRun(settle(state, usage), { unanswered: state.run.unanswered + 1 });
+  return withRun(settle(state, usage), { failures: 0, unanswered: state.run.unanswered + 1 });
 }
 
 export function interrupted(state: State, { usage }: EventOf<'interrupted'>): State {

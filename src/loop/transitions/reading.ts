@@ -4,7 +4,7 @@ import type { Config } from '../../config/config.js';
 import type { EventOf } from '../events.js';
 import type { Reading } from '../ports/source.js';
 import { requestFrom } from '../request.js';
-import { withRun, type Run, type State } from '../state.js';
+import { hasUnpushedWork, withRun, type Run, type State } from '../state.js';
 import { newAllowance } from './allowance.js';
 import { forget, halted } from './run.js';
 
@@ -17,7 +17,7 @@ export function read(before: State, { reading, thorough }: EventOf<'read'>, conf
   const state = reading.reset ? forget(onBranch) : onBranch;
   if (reading.halt) return halted(state, { type: 'halted', outcome: reading.halt });
 
-  const limited = takeUpLimit(takeUpRequest(state, reading, config), config);
+  const limited = takeUpLimit(takeUpRequest(state, reading, before.run.reading === 'none', config), config);
   return withRun({ ...limited, ci: thorough ? reading.ci : limited.ci }, { checkout: checkoutAfter(limited, reading) });
 }
 
@@ -27,10 +27,10 @@ function moveTo(branch: string, state: State): State {
   return withRun({ ...newAllowance(state), ...blank, title: undefined, feedback: undefined }, { checkout: 'none' });
 }
 
-function takeUpRequest(state: State, { pieces }: Reading, config: Config): State {
+function takeUpRequest(state: State, { pieces }: Reading, isFirstLook: boolean, config: Config): State {
   const request = requestFrom(pieces, state.request);
   const changed = request.fingerprint !== state.request?.fingerprint;
-  const agenda = changed || state.run.checkout === 'none' ? chooseAgenda(request, config) : state.agenda;
+  const agenda = changed || isFirstLook ? chooseAgenda(request, config) : state.agenda;
   const current = { ...state, request, agenda };
   if (changed) return newAllowance(current);
   return agenda === state.agenda ? current : { ...current, claim: undefined };
@@ -45,8 +45,10 @@ function takeUpLimit(state: State, config: Config): State {
   return withRun({ ...state, allowance, stalls }, { dispatchedLimit: undefined });
 }
 
-function checkoutAfter({ run, pushed }: State, { remoteHead }: Reading): Run['checkout'] {
+function checkoutAfter(state: State, { remoteHead }: Reading): Run['checkout'] {
+  const { run, pushed } = state;
   if (remoteHead === undefined) return run.checkout;
   if (remoteHead !== pushed) return run.checkout === 'current' ? 'behind' : 'none';
-  return run.checkout === 'none' ? 'unneeded' : run.checkout;
+  // A head that was never pushed may be gone, and no outcome may rest on it.
+  return run.checkout === 'none' && !hasUnpushedWork(state) ? 'unneeded' : run.checkout;
 }

@@ -18,12 +18,20 @@ export function checked(before: State, { check, on }: EventOf<'checked'>, config
   const firstRecent = before.checks.length - REMEMBERED_RESULTS;
   const kept = before.checks.filter((each, index) => each.tree === check.tree || index >= firstRecent);
   const state = { ...before, checks: [...kept, check] };
-  const { head } = state;
-  if (on === 'base' || !head) return state;
+  if (on === 'base') return state;
 
   const gate = { name: check.command, passed: hasPassed(check), duration: check.durationMs, costUsd: 0 };
-  const checksPassed = config.checks.every((each) => hasPassed(lookUp({ state, config, head }, each, 'head').record));
-  return withLastIteration(withGateRun(state, gate), (last) => (last.commit === head.commit ? { checksPassed } : {}));
+  return withChecksNoted(withGateRun(state, gate), config);
+}
+
+/** Notes in the history how the checks stand on the head. A new commit may have a tree whose results are known. */
+export function withChecksNoted(state: State, config: Config): State {
+  const { head } = state;
+  if (!head) return state;
+  const records = config.checks.map((each) => lookUp({ state, config, head }, each, 'head').record);
+  const isSettled = !records.includes(undefined) || records.some((each) => each && !hasPassed(each));
+  const checksPassed = records.every(hasPassed);
+  return withLastIteration(state, (last) => (isSettled && last.commit === head.commit ? { checksPassed } : {}));
 }
 
 export function judged(before: State, { verdict, title, usage, durationMs }: EventOf<'judged'>): State {

@@ -1,11 +1,11 @@
 /** The start and end of a run. */
 import type { Config } from '../../config/config.js';
 import type { EventOf } from '../events.js';
-import { hasPassed } from '../gates/checks.js';
+import { hasPassed, lookUp } from '../gates/checks.js';
 import { spendIfCutOff } from '../ledger.js';
 import { deadlineOf } from '../limits.js';
 import { higher } from '../spend.js';
-import { newRun, newState, withRun, type State } from '../state.js';
+import { hasUnpushedWork, newRun, newState, withRun, type CheckRecord, type State } from '../state.js';
 import { visit } from './stalls.js';
 
 /** Forgets what was said and judged. The count, the spend and the branch are facts, and stay. */
@@ -19,6 +19,7 @@ export function started(stored: State, event: EventOf<'started'>, config: Config
   const { ledger } = event;
   const state = event.fresh ? forget(stored) : stored;
   const ledgerKnowsMore = ledger !== undefined && ledger.spend.calls > stored.spend.calls;
+  const hasWorkToSave = event.sameCheckout && (state.unsaved !== undefined || hasUnpushedWork(state));
   return {
     ...state,
     iteration: Math.max(state.iteration, ledger?.iteration ?? 0),
@@ -30,14 +31,29 @@ export function started(stored: State, event: EventOf<'started'>, config: Config
       commandsAt: state.request?.pieces.length ? state.watermarks.commandsAt : (ledger?.watermarks.commandsAt ?? 0),
     },
     unsaved: event.sameCheckout ? state.unsaved : undefined,
-    // A failure may have been the machine's, which a person may since have put right.
-    checks: state.checks.filter(hasPassed),
+    // The claim was about edits that went with their checkout.
+    claim: state.unsaved?.counted && !event.sameCheckout ? undefined : state.claim,
+    checks: lastingChecks(state, config),
     run: {
       ...newRun(event.startedAt, deadlineOf(event.startedAt, config)),
       now: stored.run.now,
       dispatchedLimit: event.dispatchedLimit,
+      checkout: hasWorkToSave ? 'stale' : 'none',
     },
   };
+}
+
+/**
+ * A failure may have been the machine's, which a person may since have put right. Only those of the changed tests on
+ * the base are kept: they are meant to fail, and refuse nothing.
+ */
+function lastingChecks(state: State, config: Config): CheckRecord[] {
+  const { head, inspection } = state;
+  const trials =
+    head && inspection
+      ? config.checks.map((command) => lookUp({ state, config, head }, command, 'base', inspection).record)
+      : [];
+  return state.checks.filter((each) => hasPassed(each) || trials.includes(each));
 }
 
 export function began(before: State, { activity }: EventOf<'began'>): State {
@@ -57,6 +73,11 @@ export function halted(state: State, { outcome, cannotSave = false }: EventOf<'h
     { ...state, spend: spendIfCutOff(state), callOpen: false },
     { halt: keepsFirst ? halt : outcome, cannotSave: state.run.cannotSave || cannotSave, outcome: undefined },
   );
+}
+
+export function concluded(state: State, { outcome }: EventOf<'concluded'>): State {
+  const succeeded = outcome.status === 'SHIPPED' || outcome.status === 'NO_CHANGE';
+  return withRun({ ...state, feedback: succeeded ? undefined : state.feedback }, { outcome });
 }
 
 export function published(before: State, { publication }: EventOf<'published'>): State {
