@@ -83,6 +83,15 @@ describe('any step may be the last', () => {
     expect(world.state.spend).toMatchObject({ costUsd: 0.5, estimated: true });
   });
 
+  test('a halted run does not try to push a commit that went with an earlier checkout', async () => {
+    const world = new World();
+    world.repository.rejections = 5;
+    await world.run();
+    await world.run({ halt: STOPPED });
+
+    expect((await world.run({ sameCheckout: true, halt: STOPPED })).status).toBe('STOPPED');
+  });
+
   test('after a crash at any step the work ships, on the head that was pushed', async () => {
     const ends = [];
     const script = { worker: [breaks], reviewer: [refuses()] };

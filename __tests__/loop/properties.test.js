@@ -6,7 +6,8 @@ import * as turns from './turns.js';
 import { hatsIn, MINUTE, World } from './world.js';
 
 const { advancing, approves, chats, cutOff, emits, fails, meanwhile, promises, says } = turns;
-const STORIES = Number(process.env.RALPH_TEST_STORIES ?? 50);
+/** Multiplies the number of stories, for a deeper search than `npm test` has time for. */
+const DEPTH = Number(process.env.RALPH_TEST_DEPTH ?? 1);
 const MAX_REPAIRS = 3;
 const PLAN = '## Plan\n\n- [ ] One\n- [ ] Two\n';
 const HATS = `
@@ -71,8 +72,13 @@ const turnsOf = (table, maxLength) =>
     maxLength,
   });
 const jobs = fc.record({
-  before: fc.oneof(fc.constant('nothing'), nameIn(PEOPLE)),
-  worker: turnsOf(WORKER, 6),
+  before: fc.oneof(fc.constantFrom('nothing', 'edit'), nameIn(PEOPLE)),
+  // Only a worker that keeps the tree as it is meets remembered verdicts and the stall rule.
+  worker: fc.oneof(
+    turnsOf(WORKER, 6),
+    turnsOf(WORKER, 6),
+    turnsOf({ idles: WORKER.idles, dawdles: WORKER.dawdles }, 9),
+  ),
   reviewer: turnsOf(GATE, 4),
   security: turnsOf(GATE, 2),
   crash: fc.option(fc.record({ at: fc.integer({ min: 2, max: 40 }), unsaved: fc.boolean() }), { freq: 2 }),
@@ -205,11 +211,17 @@ async function play(agenda, story, seen) {
   expectNothingPaidTwice(world, forgotten);
 }
 
-describe.each(Object.keys(AGENDAS))('with %s', (name) => {
+// Plans get fewer stories, because parsing Markdown makes theirs slow.
+describe.each([
+  ['a request', 200],
+  ['a checklist', 35],
+  ['a plan file', 35],
+  ['hats', 80],
+])('with %s', (name, count) => {
   test('every story ends within its limits, pays once for each gate, and ships only what passed', async () => {
     const seen = new Set();
     const property = fc.asyncProperty(stories, (story) => play(AGENDAS[name], story, seen));
-    await fc.assert(property, { seed: 1, numRuns: STORIES, includeErrorInReport: true });
+    await fc.assert(property, { seed: 1, numRuns: count * DEPTH, includeErrorInReport: true });
 
     expect([...seen]).toEqual(expect.arrayContaining(['SHIPPED', 'MAX_ITERATIONS', 'BUDGET', 'STOPPED', 'CRASHED']));
   });

@@ -19,7 +19,9 @@ export function started(stored: State, event: EventOf<'started'>, config: Config
   const { ledger } = event;
   const state = event.fresh ? forget(stored) : stored;
   const ledgerKnowsMore = ledger !== undefined && ledger.spend.calls > stored.spend.calls;
-  const hasWorkToSave = event.sameCheckout && (state.unsaved !== undefined || hasUnpushedWork(state));
+  // A run that ended before it checked anything out has left no work behind, whatever the state remembers.
+  const holdsHead = event.sameCheckout && stored.run.checkout !== 'none' && stored.run.checkout !== 'unneeded';
+  const hasWorkToSave = holdsHead && (state.unsaved !== undefined || hasUnpushedWork(state));
   return {
     ...state,
     iteration: Math.max(state.iteration, ledger?.iteration ?? 0),
