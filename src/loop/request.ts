@@ -36,6 +36,11 @@ export function piece(fields: Omit<Piece, 'digest'>): Piece {
   return { ...fields, text, digest: digest(fields.kind === 'body' ? withoutTicks(meaning) : meaning) };
 }
 
+/** `context.md` as part of a request. Empty notes are no part of it. */
+export function notesPiece(text: string): Piece[] {
+  return text.trim() ? [piece({ id: 'context', kind: 'context', text, author: 'a maintainer', writtenAt: 0 })] : [];
+}
+
 export function textOf(request: Request | undefined, kind: 'title' | 'body' | 'context'): string {
   return request?.pieces.find((each) => each.kind === kind)?.text ?? '';
 }
@@ -65,11 +70,14 @@ function changesSince(before: Piece[], after: Piece[]): string[] {
   const known = new Map(before.map((each) => [each.id, each]));
   const current = new Set(after.map((each) => each.id));
   const removed = before.filter((each) => !current.has(each.id)).map((each) => `A ${each.kind} was removed.`);
-  const written = after.flatMap((each) => {
-    const old = known.get(each.id);
-    if (!old) return `New ${each.kind} by ${each.author}: ${clip(each.text, 300)}`;
-    return old.digest === each.digest ? [] : `The ${each.kind} was edited:\n${editOf(old.text, each.text)}`;
-  });
+  // Open threads are shown whole, and resolved ones not at all.
+  const written = after
+    .filter((each) => each.kind !== 'thread')
+    .flatMap((each) => {
+      const old = known.get(each.id);
+      if (!old) return `New ${each.kind} by ${each.author}: ${clip(each.text, 300)}`;
+      return old.digest === each.digest ? [] : `The ${each.kind} was edited:\n${editOf(old.text, each.text)}`;
+    });
   return [...removed, ...written].slice(-10);
 }
 

@@ -73,6 +73,6 @@ export interface Workspace {
   lend<T>(wanted: { commit: string; overlay: string[] }, use: (tree: Tree) => Promise<T>): Promise<T>;
   /** Puts tracked files back after a child that is not the worker. What `setup` created stays for good. */
   tidy(after: 'setup' | 'check' | 'gate'): Promise<void>;
-  /** Removes what checks and gates left, so that it is not taken for the worker's. */
-  clearOutputs(): Promise<void>;
+  /** Removes what the latest check left, or what all have, so that it is not taken for the worker's. */
+  clearOutputs(which: 'latest' | 'all'): Promise<void>;
 }

@@ -26,6 +26,7 @@ export async function work({ assignment }: EffectOf<'work'>, step: Step): Promis
     hat,
     timeoutMs,
   };
+  await step.workspace.clearOutputs('all');
   return callAgent(call, step, (turn, durationMs) => {
     return {
       type: 'worked',
@@ -66,7 +67,6 @@ async function callAgent(call: Call, step: Step, interpret: (turn: Turn, ms: num
   const { state, config, clock, stop } = step;
   const notCalled: Usage = { costUsd: 0, tokens: 0 };
   if (stop.aborted) return { type: 'interrupted', usage: notCalled };
-  await step.workspace.clearOutputs();
 
   const limit = timeLimit(call.timeoutMs ?? config.agent_timeout_minutes * MINUTE, step);
   const budget = {

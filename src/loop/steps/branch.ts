@@ -23,7 +23,7 @@ export async function commit({ message, revision }: EffectOf<'commit'>, step: St
 
 export async function chore({ message, chore }: EffectOf<'chore'>, step: Step): Promise<Event> {
   const { workspace, store } = step;
-  await workspace.clearOutputs();
+  await workspace.clearOutputs('all');
   if (chore.kind === 'revert' && chore.ranges.length > 0) {
     store.keepPatch(chore.patchName, await workspace.undo(chore.ranges));
   }

@@ -46,7 +46,7 @@ async function examine(command: string, tree: Tree, retry: boolean, step: Step):
   if (first.ending !== 'failed' || !retry) return findingOf(first, 'failed');
 
   // The second run must not pass on what the first left behind.
-  await step.workspace.clearOutputs();
+  await step.workspace.clearOutputs('latest');
   const second = await run();
   const durationMs = first.durationMs + second.durationMs;
   if (second.ending === 'passed') return { result: 'flaky', durationMs, report: describe(first) };

@@ -1,0 +1,54 @@
+/** Keeps known secrets out of commits. */
+import { createReadStream, readFileSync, readlinkSync } from 'node:fs';
+import type { Checkout } from './checkout.js';
+import { locate, removeInside, statsOf, writeInside } from './files.js';
+import { fileAt } from './repository.js';
+
+const MAX_REWRITTEN_BYTES = 32 * 1024 * 1024;
+const OVERLAP_CHARS = 16 * 1024;
+
+/**
+ * Masks secrets in the files, and gives the paths of those that had one. A line that one of the `published` commits
+ * already has is left alone: it is not the worker's, and may just be a test password that the job's environment shares.
+ */
+export async function censor(checkout: Checkout, paths: string[], published: string[]): Promise<string[]> {
+  const { root, sanitiser } = checkout;
+  const censored: string[] = [];
+  for (const path of paths) {
+    const file = locate(root, path);
+    const stats = statsOf(file);
+    if (!file || !stats) continue;
+
+    const inName = sanitiser.holdsSecret(`${path}\n${stats.isSymbolicLink() ? readlinkSync(file) : ''}`);
+    if (!inName && !(stats.isFile() && (await holdsSecret(checkout, file)))) continue;
+    const versions = await Promise.all(published.map((commit) => fileAt(checkout.git, commit, path)));
+    const isPublished = versions.some((version) => version !== undefined);
+
+    if ((inName && !(isPublished && stats.isFile())) || stats.size > MAX_REWRITTEN_BYTES) removeInside(root, path);
+    else if (!mask(checkout, path, file, versions.join('\n'))) continue;
+    censored.push(sanitiser.redactKnown(path));
+  }
+  return censored;
+}
+
+async function holdsSecret({ sanitiser }: Checkout, file: string): Promise<boolean> {
+  let text = '';
+  for await (const chunk of createReadStream(file, { encoding: 'utf8', highWaterMark: 1024 * 1024 })) {
+    text = text.slice(-OVERLAP_CHARS) + String(chunk);
+    if (sanitiser.holdsSecret(text)) return true;
+  }
+  return false;
+}
+
+/** Lines without a secret keep their bytes, whatever the file's encoding. */
+function mask({ root, sanitiser }: Checkout, path: string, file: string, published: string): boolean {
+  const known = new Set(published.split('\n').map((line) => line.trim()));
+  const before = readFileSync(file, 'latin1');
+  const after = before.replace(/[^\n]+/g, (bytes) => {
+    const line = Buffer.from(bytes, 'latin1').toString();
+    if (known.has(line.trim()) || !sanitiser.holdsSecret(line)) return bytes;
+    return Buffer.from(sanitiser.redactKnown(line)).toString('latin1');
+  });
+  if (after !== before) writeInside(root, path, Buffer.from(after, 'latin1'));
+  return after !== before;
+}

@@ -1,0 +1,124 @@
+/** Runs git so that nothing in the checkout has a say in what is executed. */
+import { spawn } from 'node:child_process';
+import { devNull } from 'node:os';
+import type { Environment } from '../process/launcher.js';
+
+export interface GitOptions {
+  cwd?: string;
+  env?: Environment;
+  config?: Record<string, string>;
+  input?: string;
+  /** Output beyond this is dropped. */
+  maxBytes?: number;
+}
+
+export interface GitResult {
+  ok: boolean;
+  stdout: string;
+  stderr: string;
+  cut: boolean;
+}
+
+export interface Git {
+  /** Gives standard output, and throws if git fails. */
+  run(args: string[], options?: GitOptions): Promise<string>;
+  /** For a command whose failure is an answer. */
+  attempt(args: string[], options?: GitOptions): Promise<GitResult>;
+  /** The same git, with these options as its defaults. */
+  with(options: GitOptions): Git;
+}
+
+const TIMEOUT_MS = 20 * 60_000;
+const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
+const MAX_ERROR_BYTES = 16 * 1024;
+
+const CONFIG = {
+  'core.hooksPath': devNull,
+  'core.fsmonitor': 'false',
+  'core.quotePath': 'false',
+  'commit.gpgSign': 'false',
+  'maintenance.auto': 'false',
+  'gc.auto': '0',
+  'rerere.enabled': 'false',
+  'submodule.recurse': 'false',
+  'color.ui': 'never',
+  'log.showSignature': 'false',
+  // Only network commands have the token, so a file that LFS cannot fetch here is fetched by one of them.
+  'lfs.skipDownloadErrors': 'true',
+};
+
+const ENVIRONMENT = { LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', GIT_NO_REPLACE_OBJECTS: '1', GIT_LITERAL_PATHSPECS: '1' };
+
+export function createGit(program: string, defaults: GitOptions): Git {
+  const merged = (options: GitOptions = {}): GitOptions => ({
+    ...defaults,
+    ...options,
+    env: { ...defaults.env, ...options.env },
+    config: { ...defaults.config, ...options.config },
+  });
+  const attempt: Git['attempt'] = (args, options) => execute(program, args, merged(options));
+  return {
+    attempt,
+    with: (options) => createGit(program, merged(options)),
+    async run(args, options) {
+      const { ok, stdout, stderr } = await attempt(args, options);
+      if (!ok) throw new Error(`git ${args[0] ?? ''} failed: ${(stderr || stdout).trim()}`);
+      return stdout;
+    },
+  };
+}
+
+/** The entries of output that was asked for with `-z`. */
+export function entriesOf(output: string): string[] {
+  return output.split('\0').filter(Boolean);
+}
+
+export function asInput(paths: string[]): GitOptions {
+  return { input: paths.map((path) => `${path}\0`).join('') };
+}
+
+function execute(program: string, args: string[], options: GitOptions): Promise<GitResult> {
+  const child = spawn(program, args, {
+    cwd: options.cwd,
+    env: { ...ENVIRONMENT, ...options.env, ...configVariables({ ...CONFIG, ...options.config }) },
+    timeout: TIMEOUT_MS,
+    // In its own process group, Ctrl-C cannot cut off the very command that is saving the work.
+    detached: process.platform !== 'win32',
+  });
+  const stdout = collect(child.stdout, options.maxBytes ?? MAX_OUTPUT_BYTES);
+  const stderr = collect(child.stderr, MAX_ERROR_BYTES);
+  child.stdin.on('error', () => undefined).end(options.input);
+
+  return new Promise((resolve, reject) => {
+    child.on('error', reject);
+    child.on('close', (code) =>
+      resolve({ ok: code === 0, stdout: stdout.text(), stderr: stderr.text(), cut: stdout.cut }),
+    );
+  });
+}
+
+/** Unlike `-c`, these do not show in a list of processes. */
+function configVariables(config: Record<string, string>): Environment {
+  // An empty value first clears a list that the repository's own config has begun.
+  const entries = Object.entries(config).flatMap(([key, value]) =>
+    key.endsWith('.extraHeader') ? [[key, ''] as const, [key, value] as const] : [[key, value] as const],
+  );
+  const variables: Environment = { GIT_CONFIG_COUNT: String(entries.length) };
+  entries.forEach(([key, value], index) => {
+    variables[`GIT_CONFIG_KEY_${index}`] = key;
+    variables[`GIT_CONFIG_VALUE_${index}`] = value;
+  });
+  return variables;
+}
+
+function collect(stream: NodeJS.ReadableStream, maxBytes: number) {
+  const chunks: Buffer[] = [];
+  let room = maxBytes;
+  const output = { cut: false, text: () => Buffer.concat(chunks).toString() };
+  stream.on('data', (chunk: Buffer) => {
+    if (room > 0) chunks.push(chunk.subarray(0, room));
+    room -= chunk.length;
+    output.cut = room < 0;
+  });
+  return output;
+}

@@ -1,0 +1,120 @@
+/** The repository on GitHub. Only these commands are given the token, and only for this server. */
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import pRetry, { AbortError } from 'p-retry';
+import { UserError } from '../config/user-error.js';
+import type { Git, GitResult } from './git.js';
+import type { PushResult, Remote } from './remote.js';
+import { resolveCommit, type Repository } from './repository.js';
+
+export interface OriginOptions {
+  serverUrl: string;
+  /** `owner/name` */
+  repository: string;
+  token: string;
+  baseBranch: string;
+}
+
+const FIRST_DEPTH = 16;
+const DEEPENINGS = ['--deepen=16', '--deepen=128', '--deepen=1024', '--unshallow'];
+const RETRIES = { retries: 3, minTimeout: 500, factor: 3 };
+
+const NOT_AUTHORISED = /Authentication failed|could not read Username|returned error: 40[13]|Repository not found/i;
+const BEHIND = /\[rejected\]|cannot lock ref|failed to update ref/;
+const WORKFLOWS_REFUSED = /refusing to allow .* workflow.*/;
+const REFUSED = /\[remote rejected\]/;
+
+export function originRemote(repository: Repository, options: OriginOptions): Remote {
+  const { serverUrl, token, baseBranch } = options;
+  const url = `${serverUrl}/${options.repository}`;
+  const credentials = Buffer.from(`x-access-token:${token}`).toString('base64');
+  const config = {
+    [`http.${serverUrl}/.extraHeader`]: `Authorization: basic ${credentials}`,
+    'credential.helper': '',
+    'http.lowSpeedLimit': '1',
+    'http.lowSpeedTime': '60',
+    'lfs.locksVerify': 'false',
+  };
+  const git = repository.git.with({ config });
+  const deepenings = [...DEEPENINGS];
+  const fetched = new Set<string>();
+
+  const isShallow = () => existsSync(join(repository.commonDir, 'shallow'));
+  const trackingRef = (branch: string) => `refs/remotes/origin/${branch}`;
+  const fetch = (branches: string[], ...flags: string[]) => {
+    const refspecs = branches.map((branch) => `+refs/heads/${branch}:${trackingRef(branch)}`);
+    return overNetwork(git, ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', ...flags, url, ...refspecs]);
+  };
+
+  async function head(branch: string): Promise<string | null> {
+    const { stdout } = await overNetwork(git, ['ls-remote', '--heads', url, `refs/heads/${branch}`]);
+    const latest = stdout.split('\n').find((line) => line.endsWith(`\trefs/heads/${branch}`));
+    if (!latest) {
+      fetched.delete(branch);
+      return null;
+    }
+    fetched.add(branch);
+    const known = await resolveCommit(git, trackingRef(branch));
+    if (known && latest.startsWith(known)) return known;
+
+    // Without a depth, a branch that forked below a shallow clone's last commit would bring the whole history.
+    await fetch([branch], ...(isShallow() && !known ? [`--depth=${FIRST_DEPTH}`] : []));
+    return (await resolveCommit(git, trackingRef(branch))) ?? null;
+  }
+
+  /** LFS is used only where the checkout did, so that Ralph never downloads what the workflow chose to leave out. */
+  function usesLfs(): boolean {
+    const objects = join(repository.commonDir, 'lfs', 'objects');
+    return existsSync(objects) && readdirSync(objects).length > 0;
+  }
+
+  return {
+    baseBranch,
+    head,
+    async base() {
+      const commit = await head(baseBranch);
+      if (commit) return commit;
+      throw new UserError(`${options.repository} has no branch ${baseBranch}. Correct base_branch.`);
+    },
+    async deepen() {
+      if (!isShallow() || deepenings.length === 0) return false;
+      await fetch([...fetched], ...deepenings.splice(0, 1));
+      return true;
+    },
+    async fetchLargeFiles() {
+      if (usesLfs()) await overNetwork(git, ['lfs', 'pull', url]);
+    },
+    async fetchSubmodule(submodule, commit) {
+      await submodule.attempt(['fetch', '--quiet', '--no-recurse-submodules', '--depth=1', 'origin', commit], {
+        config,
+      });
+    },
+    async push(commit, branch) {
+      if (usesLfs()) await overNetwork(git, ['lfs', 'push', url, branch]);
+      const flags = ['--porcelain', '--no-verify', '--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
+      const isAnswer = (output: string) => BEHIND.test(output) || REFUSED.test(output);
+      return pushResultOf(await overNetwork(git, ['push', ...flags, url, `${commit}:refs/heads/${branch}`], isAnswer));
+    },
+  };
+}
+
+function overNetwork(git: Git, args: string[], isAnswer?: (output: string) => boolean): Promise<GitResult> {
+  return pRetry(async () => {
+    const result = await git.attempt(args);
+    if (result.ok || isAnswer?.(result.stdout)) return result;
+
+    const said = `git ${args[0] ?? ''} failed: ${result.stderr.trim()}`;
+    if (!NOT_AUTHORISED.test(said)) throw new UserError(`${said}\nRun Ralph again once GitHub can be reached.`);
+    const cause = 'GitHub refused the token. It needs `contents: write`, and an App token expires after an hour.';
+    throw new AbortError(new UserError(`${cause}\n${said}`));
+  }, RETRIES);
+}
+
+function pushResultOf({ ok, stdout, stderr }: GitResult): PushResult {
+  if (ok) return { kind: 'pushed' };
+  const [message] = WORKFLOWS_REFUSED.exec(stdout + stderr) ?? [];
+  if (message) return { kind: 'workflows-refused', message };
+  if (BEHIND.test(stdout)) return { kind: 'behind' };
+  const fix = 'Exempt `ralph/**` from the rule, or run Ralph with `fresh` to drop the commit that breaks it.';
+  throw new UserError(`GitHub refused the push. ${fix}\n${stdout.trim()}\n${stderr.trim()}`);
+}

@@ -1,0 +1,64 @@
+/** What a child must not change in git's own files, or read there. */
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { HostEnvironment } from '../process/launcher.js';
+import { entriesOf } from './git.js';
+import type { Repository } from './repository.js';
+
+const STEERING = ['config', 'config.worktree', 'commondir', 'hooks', 'info', 'objects/info/alternates'];
+const AUTHORISATION = /^http\..*extraheader$/i;
+const URL_WITH_PASSWORD = /^(https?:\/\/)[^/@\s]+@/;
+
+/** Files that decide what git runs and where it connects, for Ralph or for any later step. */
+export function steeringFiles(repository: Repository, env: HostEnvironment): string[] {
+  const { root, gitDir, commonDir } = repository;
+  const inRepository = gitDirsOf(repository).flatMap((folder) => STEERING.map((name) => join(folder, name)));
+  const configHome = env.XDG_CONFIG_HOME ?? (env.HOME && join(env.HOME, '.config'));
+  const ofUser = [
+    env.GIT_CONFIG_GLOBAL,
+    env.HOME && join(env.HOME, '.gitconfig'),
+    configHome && join(configHome, 'git'),
+  ];
+  return [
+    ...inRepository,
+    ...(gitDir === commonDir ? [] : [join(root, '.git')]),
+    ...ofUser.flatMap((path) => path ?? []),
+  ];
+}
+
+function gitDirsOf({ gitDir, commonDir }: Repository): string[] {
+  const within = (folder: string): string[] => {
+    if (existsSync(join(folder, 'HEAD'))) return [folder, ...within(join(folder, 'modules'))];
+    const entries = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
+    return entries.filter((entry) => entry.isDirectory()).flatMap((entry) => within(join(folder, entry.name)));
+  };
+  return [...new Set([...within(gitDir), ...within(commonDir)])];
+}
+
+/**
+ * Takes out the credentials that actions/checkout left in git's config, or in a file that the config includes. They
+ * are held in memory alone until the returned function puts them back.
+ */
+export async function removeCredentials(repository: Repository): Promise<() => void> {
+  const { git, root } = repository;
+  const originals = new Map<string, Buffer>();
+
+  for (const gitDir of gitDirsOf(repository)) {
+    const args = ['config', '--local', '--includes', '--show-origin', '-z', '--list'];
+    const fields = entriesOf(await git.run(args, { env: { GIT_DIR: gitDir } }));
+    for (let index = 0; index < fields.length; index += 2) {
+      const file = resolve(root, fields[index]?.replace(/^file:/, '') ?? '');
+      const [key = '', value = ''] = fields[index + 1]?.split('\n') ?? [];
+      if (!AUTHORISATION.test(key) && !URL_WITH_PASSWORD.test(value)) continue;
+
+      if (!originals.has(file)) originals.set(file, readFileSync(file));
+      const change = AUTHORISATION.test(key)
+        ? ['--unset-all', key]
+        : ['--replace-all', key, value.replace(URL_WITH_PASSWORD, '$1')];
+      await git.attempt(['config', '--file', file, ...change]);
+    }
+  }
+  return () => {
+    for (const [file, content] of originals) writeFileSync(file, content);
+  };
+}

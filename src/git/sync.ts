@@ -1,0 +1,83 @@
+/** Brings the branch together from wherever it is: this checkout, the remote, a rescued bundle and the base. */
+import { UserError } from '../config/user-error.js';
+import type { Synced, Workspace } from '../loop/ports/workspace.js';
+import type { Conflict } from '../loop/state.js';
+import { unbundle } from './bundle.js';
+import { headAt, removeStaleLocks, switchTo, withMarkers, type Checkout } from './checkout.js';
+import { resolveCommit } from './repository.js';
+import { readStatus } from './status.js';
+import { alignSubmodules } from './submodules.js';
+
+type Wanted = Parameters<Workspace['sync']>[0];
+
+const MAX_TRAILER_ITERATION = 1_000_000;
+
+export async function sync(checkout: Checkout, wanted: Wanted, bundle: string | undefined): Promise<Synced> {
+  const { git, remote, memory, untracked } = checkout;
+  const { branch } = wanted;
+  if (!(await git.attempt(['check-ref-format', `refs/heads/${branch}`])).ok) {
+    throw new UserError(`git does not accept ${branch} as the name of a branch. Choose another name.`);
+  }
+  removeStaleLocks(checkout, branch);
+  const base = await remote.base();
+  const remoteHead = await remote.head(branch);
+  // A local branch that this run did not check out is what some killed job left behind.
+  const own = memory.branch === branch ? await resolveCommit(git, `refs/heads/${branch}`) : undefined;
+  const local = own ?? (bundle && (await unbundle(checkout, bundle, branch)));
+
+  await switchTo(checkout, branch, local ?? remoteHead ?? base);
+  memory.set({ branch });
+  untracked.removeOutputs('all');
+  untracked.removeUnclaimed(await readStatus(git));
+
+  const isBehind = local && remoteHead && (await mergeBaseWith(checkout, remoteHead)) !== remoteHead;
+  const found = isBehind ? remoteHead : (local ?? remoteHead);
+  let conflict = isBehind ? await merge(checkout, remoteHead, branch) : undefined;
+  conflict ??= unresolved(checkout, wanted.conflict);
+  if (!conflict && wanted.mergeBase && (await mergeBaseWith(checkout, base)) !== base) {
+    conflict = await merge(checkout, base, remote.baseBranch);
+  }
+
+  const head = await headAt(git, 'HEAD', await mergeBaseWith(checkout, base));
+  await remote.fetchLargeFiles();
+  await alignSubmodules(checkout);
+  return { head, remoteHead, found, conflict, iteration: await highestIteration(checkout, head.mergeBase) };
+}
+
+/** Deepens a shallow clone only as far as it takes. */
+export async function mergeBaseWith(checkout: Checkout, other: string, commit = 'HEAD'): Promise<string> {
+  do {
+    const { ok, stdout } = await checkout.git.attempt(['merge-base', commit, other]);
+    if (ok) return stdout.trim();
+  } while (await checkout.remote.deepen());
+  throw new UserError(
+    `Ralph's branch shares no history with ${other.slice(0, 7)}. Delete or rename the branch, or correct base_branch.`,
+  );
+}
+
+async function merge(checkout: Checkout, commit: string, name: string): Promise<Conflict | undefined> {
+  const flags = ['--quiet', '--ff', '--no-edit', '--no-verify', '--no-log', '--no-verify-signatures', '--no-stat'];
+  const merged = await checkout.git.attempt(['merge', ...flags, '-m', `chore: merge ${name}`, commit]);
+  if (merged.ok) return undefined;
+
+  const files = (await readStatus(checkout.git)).changes.filter((each) => each.unmerged).map((each) => each.path);
+  if (files.length === 0) throw new UserError(`Could not merge ${name}: ${merged.stderr.trim()}`);
+  return { files, merging: commit };
+}
+
+/** Markers that were committed with a half-finished resolution. */
+function unresolved(checkout: Checkout, earlier: Conflict | undefined): Conflict | undefined {
+  const files = withMarkers(checkout, earlier?.files ?? []);
+  return files.length > 0 ? { files } : undefined;
+}
+
+async function highestIteration({ git }: Checkout, mergeBase: string): Promise<number> {
+  const trailers = await git.run([
+    'log',
+    '--format=%(trailers:key=Ralph-Iteration,valueonly)',
+    `${mergeBase}..HEAD`,
+    '--',
+  ]);
+  const numbers = trailers.split('\n').filter((line) => /^\d+$/.test(line));
+  return numbers.map(Number).reduce((most, each) => (each <= MAX_TRAILER_ITERATION ? Math.max(most, each) : most), 0);
+}

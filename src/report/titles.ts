@@ -1,0 +1,26 @@
+/** Commit messages and pull request titles, in Conventional Commits form. */
+import { clip, plain } from './markdown.js';
+
+const CONVENTIONAL = /^(build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test)(\([^()\n]+\))?!?: \S/i;
+const ABOUT_A_BUG = /\b(fix(es|ed)?|bug|crash(es)?|broken|fails?|wrong|regression)\b/i;
+const MAX_TITLE_CHARS = 200;
+
+export function conventional(text: string): string {
+  const title = plain(text).replace(/\s+/g, ' ').trim() || 'update';
+  if (CONVENTIONAL.test(title))
+    return clip(
+      title.replace(/^\w+/, (type) => type.toLowerCase()),
+      MAX_TITLE_CHARS,
+    );
+  // An acronym or a name in camel case keeps its capital.
+  const description = title.replace(/^\p{Lu}(?=\p{Ll}+\b)/u, (initial) => initial.toLowerCase());
+  return clip(`${ABOUT_A_BUG.test(title) ? 'fix' : 'feat'}: ${description}`, MAX_TITLE_CHARS);
+}
+
+export function commitMessage(message: string, trailers: Record<string, string | undefined>): string {
+  const [subject = '', ...body] = plain(message).trim().split('\n');
+  const lines = Object.entries(trailers).flatMap(([name, value]) =>
+    value ? `${name}: ${plain(value).replace(/\s+/g, ' ')}` : [],
+  );
+  return `${[conventional(subject), body.join('\n').trim(), lines.join('\n')].filter(Boolean).join('\n\n')}\n`;
+}
