@@ -1,0 +1,125 @@
+/** Makes the status comment and the pull request match the state. It writes only what differs. */
+import type { Config } from '../config/config.js';
+import { digest } from '../loop/digest.js';
+import type { Publication, Publisher } from '../loop/ports/publisher.js';
+import { hasUnpushedWork, isEmpty, type State } from '../loop/state.js';
+import { published } from '../loop/transitions/run.js';
+import { patchComment } from '../report/patch-comment.js';
+import { pullParts } from '../report/pull-body.js';
+import { threadReplies } from '../report/replies.js';
+import type { Sanitiser } from '../report/sanitiser.js';
+import { STATUS_MARKER, statusComment, type RunFacts } from '../report/status-comment.js';
+import { addComment, ownComment, rewriteComment } from './comments.js';
+import type { Conversation, Snapshot } from './conversation.js';
+import { openPull, reopenPull, squashMerge, updatePull, type Pull } from './pull-request.js';
+import { answerThreads } from './threads.js';
+
+export interface PublisherOptions {
+  conversation: Conversation;
+  config: Config;
+  sanitiser: Sanitiser;
+  /** The branch that the pull request is for. */
+  target: string;
+  template: () => Promise<string | undefined>;
+  facts: () => RunFacts;
+}
+
+export class IssuePublisher implements Publisher {
+  private readonly comments = new Map<string, { id: number; body: string }>();
+  /** The pull request that this run opened, or why it could not. */
+  private opened: { branch: string; pull: Pull | string } | undefined;
+  private shown: { key: string; publication: Publication } | undefined;
+
+  constructor(private readonly options: PublisherOptions) {}
+
+  async publish(state: State): Promise<Publication> {
+    const snapshot = await this.options.conversation.latest(state.branch);
+    let publication: Publication = { pullRequest: state.pullRequest };
+    try {
+      // Until the request has been read, the state says nothing about today's pull request.
+      if (state.run.reading !== 'none') publication = await this.publishPull(state, snapshot);
+      const patch = state.run.outcome && patchComment(state);
+      if (patch) await this.keepComment(snapshot, patch.marker, patch.body);
+    } catch (error) {
+      // The comment carries the ledger, so it is written come what may. It must not announce what did not happen.
+      if (state.run.outcome?.status !== 'SHIPPED') await this.publishStatus(state, publication, snapshot);
+      throw error;
+    }
+    await this.publishStatus(state, publication, snapshot);
+    return publication;
+  }
+
+  private publishStatus(before: State, publication: Publication, snapshot: Snapshot): Promise<void> {
+    const state = published(before, { type: 'published', publication });
+    return this.keepComment(snapshot, STATUS_MARKER, statusComment(state, this.options.config, this.options.facts()));
+  }
+
+  private async publishPull(state: State, snapshot: Snapshot): Promise<Publication> {
+    const { conversation, config } = this.options;
+    const { outcome } = state.run;
+    const key = digest(
+      state.branch,
+      outcome,
+      state.plan?.items.map((item) => item.status),
+    );
+    if (this.shown?.key === key) return this.shown.publication;
+
+    const existed = snapshot.pull?.state === 'OPEN' || this.opened?.branch === state.branch;
+    const pull = await this.pullFor(state, snapshot);
+    if (!pull) return { pullRequest: state.pullRequest };
+    if (typeof pull === 'string') return { obstacle: pull };
+
+    const { github, number: issue } = conversation;
+    const isShipped = outcome?.status === 'SHIPPED';
+    if (existed || outcome || snapshot.pull) await updatePull(github, pull, this.partsOf(state), !isShipped);
+    const replies = threadReplies(state);
+    if (snapshot.pull && replies.length > 0) await answerThreads(conversation, snapshot.pull, replies);
+
+    const merges = isShipped && config.merge_strategy === 'squash-merge' && state.head;
+    const merge = merges ? await squashMerge(github, pull, merges.commit, issue) : {};
+    this.shown = { key, publication: { pullRequest: { number: pull.number, url: pull.url, ...merge } } };
+    return this.shown.publication;
+  }
+
+  private async pullFor(state: State, { pull }: Snapshot): Promise<Pull | string | undefined> {
+    if (pull?.state === 'OPEN') return pull;
+    if (this.opened?.branch === state.branch) return this.opened.pull;
+
+    const { head, run, branch } = state;
+    const hasWork = head && !isEmpty(head) && !hasUnpushedWork(state) && run.checkout !== 'none';
+    // A person who closes or merges the pull request during a run does not want another.
+    const wasEnded =
+      pull !== undefined && (pull.state === 'MERGED' || state.watermarks.approvedAt < (pull.closedAt ?? 0));
+    if (!hasWork || wasEnded) return undefined;
+
+    const { conversation, target: base, template } = this.options;
+    const reopened = pull && (await reopenPull(conversation.github, pull)) ? pull : undefined;
+    const proposal = { head: branch, base, parts: this.partsOf(state), template: await template() };
+    this.opened = { branch, pull: reopened ?? (await openPull(conversation.github, proposal)) };
+    return this.opened.pull;
+  }
+
+  private partsOf(state: State) {
+    const { conversation, config, facts, sanitiser } = this.options;
+    const { title, summary, testing, reference } = pullParts(state, config, conversation.number, facts().runUrl);
+    return {
+      title: sanitiser.redact(title),
+      summary: sanitiser.redact(summary),
+      testing: sanitiser.redact(testing),
+      reference,
+    };
+  }
+
+  private async keepComment(snapshot: Snapshot, marker: string, text: string): Promise<void> {
+    const { conversation, sanitiser } = this.options;
+    const body = sanitiser.redact(text);
+    const seen = ownComment(snapshot.comments, marker);
+    const existing = this.comments.get(marker) ?? (seen && { id: seen.restId, body: seen.body });
+    if (existing?.body.trim() === body.trim()) return;
+
+    const find = async () => ownComment((await conversation.look(snapshot.branch)).comments, marker)?.restId;
+    const rewritten = existing && (await rewriteComment(conversation.github, existing.id, body));
+    const id = rewritten ? existing.id : await addComment(conversation.github, conversation.number, body, find);
+    this.comments.set(marker, { id, body });
+  }
+}

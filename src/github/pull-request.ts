@@ -1,0 +1,98 @@
+/** Keeps one pull request in step with the state. */
+import { messageOf } from '../config/user-error.js';
+import type { PullRequest } from '../loop/state.js';
+import { plain } from '../report/markdown.js';
+import { newPullText, updatedPullText, type PullParts } from '../report/pull-text.js';
+import { createOnce, NO_RETRY, statusOf, type GitHub } from './client.js';
+
+export interface Pull {
+  id: string;
+  number: number;
+  url: string;
+  isDraft: boolean;
+}
+
+interface RestPull {
+  node_id: string;
+  number: number;
+  html_url: string;
+  draft?: boolean;
+}
+
+const fromRest = (pull: RestPull): Pull => ({
+  id: pull.node_id,
+  number: pull.number,
+  url: pull.html_url,
+  isDraft: !!pull.draft,
+});
+
+export interface Proposal {
+  head: string;
+  base: string;
+  parts: PullParts;
+  template: string | undefined;
+}
+
+/** A string says why Actions may not open it, and what a person can do. */
+export async function openPull(github: GitHub, { head, base, parts, template }: Proposal): Promise<Pull | string> {
+  const { api, repo } = github;
+  const create = { ...repo, ...newPullText(parts, template), head, base, draft: true, ...NO_RETRY };
+  const find = async () => (await api.pulls.list({ ...repo, state: 'open', head: `${repo.owner}:${head}` })).data[0];
+  try {
+    return fromRest(await createOnce<RestPull>(async () => (await api.pulls.create(create)).data, find));
+  } catch (error) {
+    if (!/not permitted to create/i.test(messageOf(error))) throw error;
+    const compare = `${github.url}/compare/${[base, head].map(encodeURI).join('...')}?expand=1`;
+    return `The work is pushed, but this repository does not let Actions open pull requests. Turn on "Allow GitHub Actions to create and approve pull requests" under Settings > Actions > General and run Ralph again, or [open it yourself](${compare}).`;
+  }
+}
+
+/** False if GitHub will not reopen it, as after its branch was deleted and made anew. */
+export async function reopenPull({ api, repo }: GitHub, pull: Pull): Promise<boolean> {
+  try {
+    await api.pulls.update({ ...repo, pull_number: pull.number, state: 'open' });
+    return true;
+  } catch (error) {
+    if (statusOf(error) === 422) return false;
+    throw error;
+  }
+}
+
+/** Reads the text first, since people may have written in it at any time. */
+export async function updatePull(
+  { api, repo }: GitHub,
+  pull: Pull,
+  parts: PullParts,
+  wantsDraft: boolean,
+): Promise<void> {
+  const target = { ...repo, pull_number: pull.number };
+  const { data } = await api.pulls.get(target);
+  if (data.state !== 'open') return;
+
+  const current = { title: data.title, body: data.body ?? '' };
+  const text = updatedPullText(current, parts);
+  if (text.title !== current.title || text.body !== current.body) await api.pulls.update({ ...target, ...text });
+  if (Boolean(data.draft) === wantsDraft) return;
+  const mutation = wantsDraft ? 'convertPullRequestToDraft' : 'markPullRequestReadyForReview';
+  await api.graphql(`mutation($id: ID!) { ${mutation}(input: { pullRequestId: $id }) { clientMutationId } }`, {
+    id: pull.id,
+  });
+}
+
+/** GitHub merges only if the head is still `commit`, and only as its branch protection allows. */
+export async function squashMerge({ api, repo }: GitHub, pull: Pull, commit: string, issue: number) {
+  const target = { ...repo, pull_number: pull.number };
+  const live = async () => (await api.pulls.get(target)).data;
+  try {
+    const commit_title = `${plain((await live()).title)} (#${pull.number})`;
+    const message = { commit_title, commit_message: `Closes #${issue}` };
+    const { data } = await api.pulls.merge({ ...target, ...message, sha: commit, merge_method: 'squash' });
+    return { mergeCommit: data.sha } satisfies Partial<PullRequest>;
+  } catch (error) {
+    // The refusal may be of a retry, after a merge whose answer was lost.
+    const { merged, merge_commit_sha: mergeCommit } = await live();
+    return (
+      merged && mergeCommit ? { mergeCommit } : { mergeRefusal: messageOf(error) }
+    ) satisfies Partial<PullRequest>;
+  }
+}

@@ -1,0 +1,32 @@
+/** Answers review threads. */
+import type { ThreadReply } from '../report/replies.js';
+import { createOnce, NO_RETRY } from './client.js';
+import { ownComment } from './comments.js';
+import type { Conversation } from './conversation.js';
+import type { Pull } from './queries.js';
+
+const REPLY = `mutation($id: ID!, $body: String!) {
+  addPullRequestReviewThreadReply(input: { pullRequestReviewThreadId: $id, body: $body }) { clientMutationId }
+}`;
+const RESOLVE = 'mutation($id: ID!) { resolveReviewThread(input: { threadId: $id }) { clientMutationId } }';
+
+export async function answerThreads(conversation: Conversation, pull: Pull, replies: ThreadReply[]): Promise<void> {
+  const { api } = conversation.github;
+  const unanswered = async () => {
+    const threads = new Map((await conversation.threads(pull)).map((thread) => [thread.id, thread]));
+    return replies.filter(({ thread: id, marker }) => {
+      const thread = threads.get(id);
+      return thread?.isResolved === false && !ownComment(thread.comments, marker);
+    });
+  };
+
+  // A thread is resolved only along with its reply, so one that a person opens again stays open.
+  for (const reply of await unanswered()) {
+    const { thread: id, marker, text } = reply;
+    await createOnce<unknown>(
+      () => api.graphql(REPLY, { id, body: `${marker}\n${text}`, ...NO_RETRY }),
+      async () => ((await unanswered()).includes(reply) ? undefined : reply),
+    );
+    if (reply.resolves) await api.graphql(RESOLVE, { id });
+  }
+}

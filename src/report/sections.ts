@@ -1,0 +1,87 @@
+/** The parts that the status comment, the pull request and the job summary have in common. */
+import type { Config } from '../config/config.js';
+import { hasPassed, lookUp } from '../loop/gates/checks.js';
+import { evidenceOf } from '../loop/gates/evidence.js';
+import type { Round } from '../loop/gates/gate.js';
+import { GATE_NAMES, verdictOn } from '../loop/gates/verdicts.js';
+import { agendaOf } from '../agenda/index.js';
+import type { TrackedItem } from '../agenda/slices.js';
+import type { CheckRecord, State } from '../loop/state.js';
+import { findingLines } from './evidence.js';
+import { cost, counted, duration, short } from './figures.js';
+import { clip, code, inline, table } from './markdown.js';
+
+type Section = string | false | undefined;
+
+const MAX_LISTED_ITEMS = 150;
+
+const RESULTS: Record<CheckRecord['result'], string> = {
+  passed: 'passed',
+  flaky: 'flaky: failed, then passed',
+  failed: 'failed',
+  'setup-failed': 'not run: setup failed',
+};
+
+/** Joins sections. Cutting Markdown could leave a fence open, so one that does not fit is left out whole. */
+export function fitted(sections: Section[], maxChars: number): string {
+  const kept = sections.filter((section) => typeof section === 'string').filter(Boolean);
+  const text = kept.join('\n\n');
+  if (text.length <= maxChars) return text;
+  const longest = kept.reduce((a, b) => (b.length > a.length ? b : a));
+  return fitted(kept.with(kept.indexOf(longest), "_Too long to show here; see the run's log._"), maxChars);
+}
+
+export function folded(summary: string, markdown: string): string {
+  return markdown && `<details><summary>${summary}</summary>\n\n${markdown}\n\n</details>`;
+}
+
+export function totals({ iteration, spend }: State): string {
+  return `${counted(iteration, 'iteration')}, cost ${cost(spend)}`;
+}
+
+/** The round of gates that the head is due. */
+export function finalRound(state: State, config: Config): Round | undefined {
+  const { head } = state;
+  const scope = head && agendaOf(state).scope(state, head);
+  return head && scope && { state, config, head, scope };
+}
+
+export function planProgress({ plan, agenda }: State): Section {
+  if (agenda !== 'plan' || !plan) return undefined;
+  const count = (status: TrackedItem['status']) => plan.items.filter((item) => item.status === status).length;
+  const lines = plan.items.slice(0, MAX_LISTED_ITEMS).map(({ status, title, commit, reason }) => {
+    const note = status === 'skipped' ? ` (skipped: ${inline(clip(reason ?? 'by a person', 300))})` : '';
+    return `- [${status === 'done' ? 'x' : ' '}] ${inline(clip(title, 150))}${commit ? ` (${short(commit)})` : ''}${note}`;
+  });
+  const more = plan.items.length - lines.length;
+  const heading = `**Plan:** ${count('done')} done, ${count('skipped')} skipped, ${count('open')} remaining`;
+  return [heading, '', ...lines, ...(more > 0 ? [`- and ${more} more`] : [])].join('\n');
+}
+
+/** Each gate's result on the head commit, and what the tests prove. */
+export function gateResults(state: State, config: Config): Section[] {
+  const round = finalRound(state, config);
+  if (!round) return [];
+  const commit = short(round.head.commit);
+
+  const checks = [...config.checks, ...config.final_checks].map((command) => {
+    const { record } = lookUp(round, command, 'head');
+    const onBase = record && !hasPassed(record) && lookUp(round, command, 'base').record?.result === 'failed';
+    const result = record ? `${RESULTS[record.result]}${onBase ? ', and on the base too' : ''}` : 'not run';
+    return [code(clip(command, 200)), result, record ? commit : '', record ? duration(record.durationMs) : ''];
+  });
+  const roles = config.security_gate_enabled ? (['reviewer', 'security'] as const) : (['reviewer'] as const);
+  const verdicts = roles.map((role) => {
+    const verdict = verdictOn(role, round);
+    return verdict ? [GATE_NAMES[role], verdict.passed ? 'passed' : 'refused', commit] : [GATE_NAMES[role], 'not run'];
+  });
+
+  const evidence = evidenceOf(round);
+  const findings = evidence ? findingLines(evidence, (text) => code(clip(text, 200))) : [];
+  return [
+    table(['Gate', 'Result', 'Commit', 'Time'], [...checks, ...verdicts]),
+    checks.length === 0 &&
+      '**No checks ran**: none are set, and none were detected. Only agents have judged this change.',
+    findings.map((line) => `- ${line}`).join('\n'),
+  ];
+}

@@ -1,0 +1,38 @@
+/** The job summary. */
+import type { Config } from '../config/config.js';
+import type { Iteration, State } from '../loop/state.js';
+import { duration, partCost, short } from './figures.js';
+import { clip, code, inline, table } from './markdown.js';
+import { fitted, gateResults } from './sections.js';
+import { statusSections, type RunFacts } from './status-comment.js';
+import { sum } from '../loop/spend.js';
+import { timeline } from './timeline.js';
+
+/** GitHub drops a summary of more than a mebibyte. */
+const MAX_SUMMARY_CHARS = 300_000;
+const LISTED_ITERATIONS = 100;
+
+export function jobSummary(state: State, config: Config, facts: RunFacts): string {
+  const rows = state.history.slice(-LISTED_ITERATIONS).map((each) => rowOf(each, state));
+  const history = rows.length > 0 && table(['Iteration', 'Work', 'Commit', 'Gates', 'Time', 'Cost'], rows);
+  const link = state.pullRequest && `[Open the pull request](${state.pullRequest.url})`;
+  const sections = [
+    ...statusSections(state, config, facts),
+    link,
+    ...gateResults(state, config),
+    timeline(state),
+    history,
+  ];
+  return `${fitted(sections, MAX_SUMMARY_CHARS)}\n`;
+}
+
+function rowOf({ iteration, subject, summary, commit, gates, duration: worked, costUsd }: Iteration, { spend }: State) {
+  return [
+    String(iteration),
+    inline(clip([subject, summary].filter(Boolean).join(': '), 200)),
+    short(commit ?? ''),
+    gates.map(({ name, passed }) => `${passed ? '✓' : '✗'} ${code(clip(name, 40))}`).join(' '),
+    duration(gates.reduce((total, gate) => total + gate.duration, worked)),
+    partCost(sum(costUsd, ...gates.map((gate) => gate.costUsd)), spend),
+  ];
+}

@@ -1,0 +1,20 @@
+/** The files of a stored context. */
+import { VIEW_NAMES } from '../report/views.js';
+
+export const STATE_FOLDER = '.ralph';
+export const STATE = 'state.json';
+export const PREVIOUS_STATE = 'state.previous.json';
+export const NOTES = 'context.md';
+export const AUDIT_LOG = 'audit.log';
+export const BUNDLE = 'unpushed.bundle';
+export const PATCH = /^skipped-\w+\.patch$/;
+
+/** What a context cannot be made again without. The rest are views. */
+export function isOriginal(name: string): boolean {
+  return [STATE, PREVIOUS_STATE, NOTES, AUDIT_LOG, BUNDLE].includes(name) || PATCH.test(name);
+}
+
+/** Other files in `.ralph/` are the repository's own. */
+export function isRalphsFile(name: string): boolean {
+  return isOriginal(name) || VIEW_NAMES.includes(name);
+}
