@@ -1,5 +1,6 @@
 /** Every setting, once. action.yml, the command's flags and docs/settings.md are generated from this file. */
 import { z } from 'zod';
+import { TRIGGER_DEFAULTS } from './trigger-defaults.js';
 import { amount, commands, flag, names, oneOf, text, wholeNumber } from './values.js';
 
 export const AGENTS = ['claude', 'codex', 'command'] as const;
@@ -29,12 +30,12 @@ const keys = {
 };
 
 const trigger = {
-  trigger_label: text(50).default('ralph').describe('The label that starts Ralph on an issue.'),
+  trigger_label: text(50).default(TRIGGER_DEFAULTS.trigger_label).describe('The label that starts Ralph on an issue.'),
   issue_number: wholeNumber(1, 2 ** 31 - 1)
     .optional()
     .describe('The issue to work on, when the event names none.'),
   ralph_review_command: text(100)
-    .default('/ralph-review')
+    .default(TRIGGER_DEFAULTS.ralph_review_command)
     .describe("The comment that has Ralph take up a pull request's review threads."),
   allowed_bots: names().default([]).describe('Bots whose events and text count like those of a maintainer.'),
   base_branch: text(255).optional().describe("The branch that work starts from. The repository's default if unset."),

@@ -1,0 +1,68 @@
+# Ralph with everything on: issues, comments, reviews, red CI and continuation.
+name: Ralph
+on:
+  issues:
+    types: [labeled, edited, reopened]
+  issue_comment:
+    types: [created]
+  pull_request:
+    types: [labeled]
+  pull_request_review:
+    types: [submitted]
+  workflow_run:
+    workflows: [CI] # The names of your own workflows.
+    types: [completed]
+    branches: ['ralph/**']
+  workflow_dispatch:
+    inputs:
+      issue_number: { description: The issue to work on, required: true }
+      max_iterations: { description: Iterations for the current request }
+      continuation: { description: Set by Ralph. Leave it empty }
+jobs:
+  # A pull request's events do not name the issue, and the next job's concurrency group needs it.
+  route:
+    if: >-
+      github.event_name == 'workflow_dispatch' || github.event.label.name == 'ralph' ||
+      github.event.workflow_run.conclusion == 'failure' || github.event.workflow_run.conclusion == 'timed_out' ||
+      github.event.review.state == 'changes_requested' || contains(github.event.review.body, '/ralph') ||
+      (!startsWith(github.event.comment.body, '<!-- ralph-comment-') &&
+      (contains(github.event.comment.body, '/ralph') ||
+      (github.event.action != 'labeled' && contains(github.event.issue.labels.*.name, 'ralph'))))
+    runs-on: ubuntu-latest
+    timeout-minutes: 5
+    permissions:
+      issues: read
+      pull-requests: write # To say why a pull request is declined.
+    outputs:
+      issue_number: ${{ steps.route.outputs.issue_number }}
+    steps:
+      - id: route
+        uses: OWNER/ralph@v1
+        with:
+          mode: route
+
+  ralph:
+    needs: route
+    if: needs.route.outputs.issue_number != ''
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    concurrency: ralph-${{ needs.route.outputs.issue_number }}
+    permissions:
+      contents: write
+      issues: write
+      pull-requests: write
+      actions: write
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          ref: ${{ github.event.repository.default_branch }}
+          persist-credentials: false
+      - name: Enable the sandbox
+        if: runner.environment == 'github-hosted'
+        run: |
+          sudo apt-get update && sudo apt-get install -y bubblewrap
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - uses: OWNER/ralph@v1
+        with:
+          anthropic_api_key: ${{ secrets.ANTHROPIC_API_KEY }}
+          issue_number: ${{ needs.route.outputs.issue_number }}

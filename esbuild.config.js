@@ -1,0 +1,76 @@
+/** Builds dist/ and what is generated from the settings schema, or only the bundle into a folder that is named. */
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+
+const outdir = process.argv[2] ?? 'dist';
+
+const common = {
+  bundle: true,
+  platform: 'node',
+  format: 'esm',
+  target: 'node20',
+  // The UMD builds of some packages require their own files in a way that cannot be bundled.
+  mainFields: ['module', 'main'],
+  // write-file-atomic seeds its temporary names with this CommonJS variable.
+  define: { __filename: 'import.meta.url' },
+  legalComments: 'none',
+  logLevel: 'warning',
+};
+const requireShim = `import { createRequire as createRequireForBundle } from 'node:module';
+const require = createRequireForBundle(import.meta.url);`;
+
+/** Each is one file with a stable name. `main` and `post` stay tiny, and load `job` only when there is work. */
+const bundles = [
+  { name: 'main', entry: 'src/action/main.ts', external: ['./job.js'] },
+  { name: 'post', entry: 'src/action/post.ts', external: ['./job.js'] },
+  { name: 'job', entry: 'src/action/job.ts', banner: requireShim },
+  { name: 'artifact', entry: 'src/github/artifact-worker.ts', banner: requireShim },
+  { name: 'cli', entry: 'src/cli/main.ts', banner: `#!/usr/bin/env node\n${requireShim}` },
+].filter(({ entry }) => existsSync(entry));
+
+rmSync(outdir, { recursive: true, force: true });
+const results = await Promise.all(
+  bundles.map(({ name, entry, external, banner = '' }) =>
+    build({
+      ...common,
+      entryPoints: [entry],
+      outfile: join(outdir, `${name}.js`),
+      external,
+      banner: { js: banner },
+      metafile: true,
+    }),
+  ),
+);
+// The folder then runs wherever it is copied to.
+writeFileSync(join(outdir, 'package.json'), '{ "type": "module" }\n');
+writeFileSync(
+  join(outdir, 'licenses.txt'),
+  licencesOf(results.flatMap(({ metafile }) => Object.keys(metafile.inputs))),
+);
+
+function licencesOf(inputs) {
+  const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
+  const notices = [...folders].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+    const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+    const texts = files.sort().map((file) => readFileSync(join(folder, file), 'utf8').replaceAll('\r\n', '\n').trim());
+    return [`${name} ${version} (${license ?? 'see below'})`, ...texts].join('\n\n');
+  });
+  return `${notices.join(`\n\n${'-'.repeat(80)}\n\n`)}\n`;
+}
+
+if (outdir === 'dist') {
+  const { outputFiles } = await build({
+    ...common,
+    entryPoints: ['src/action/reference.ts'],
+    banner: { js: requireShim },
+    write: false,
+  });
+  const module = join('node_modules', '.ralph-reference.mjs');
+  writeFileSync(module, outputFiles[0].text);
+  const { actionYml, settingsPage } = await import(`./${module}`);
+  rmSync(module);
+  writeFileSync('action.yml', actionYml());
+  writeFileSync('docs/settings.md', settingsPage());
+}

@@ -1,0 +1,78 @@
+/** Decides whether an event may start Ralph, and on which issue. */
+import type { Settings } from '../config/settings.js';
+import { UserError } from '../config/user-error.js';
+import { statusOf, type GitHub } from '../github/client.js';
+import { explainOnce } from '../github/comments.js';
+import type { People } from '../github/people.js';
+import { issueOfBranch } from '../github/vocabulary.js';
+import { code } from '../report/markdown.js';
+import type { Trigger } from './trigger.js';
+
+export interface Applicant {
+  github: GitHub;
+  people: People;
+  settings: Settings;
+  trigger: Trigger;
+  actor: string | undefined;
+}
+
+/** Only someone with write access can dispatch a workflow or push to a branch, so these need no person. */
+export function isByPerson({ kind }: Trigger): boolean {
+  return kind !== 'ci' && kind !== 'continuation' && kind !== 'scheduled';
+}
+
+/** The issue's number, or why the event is not for Ralph. */
+export async function admit(applicant: Applicant): Promise<number | string> {
+  const { github, people, trigger, actor } = applicant;
+  if (isByPerson(trigger)) {
+    await people.lookUp([actor]);
+    if (!people.isMaintainer(actor)) return `${actor ?? 'The actor'} has no write access, and is not in allowed_bots.`;
+  }
+  const issue = await issueOf(applicant);
+  if (typeof issue === 'string') return issue;
+
+  const { data } = await github.api.issues.get({ ...github.repo, issue_number: issue }).catch((error: unknown) => {
+    const isMissing = statusOf(error) === 404 || statusOf(error) === 410;
+    throw isMissing ? new UserError(`There is no issue ${issue} in this repository. Correct issue_number.`) : error;
+  });
+  if (data.pull_request) throw new UserError(`${issue} is a pull request. Set issue_number to the number of an issue.`);
+  return data.state === 'open' ? issue : 'The issue is closed.';
+}
+
+async function issueOf({ github, trigger, settings }: Applicant): Promise<number | string> {
+  switch (trigger.kind) {
+    case 'issue':
+    case 'ci':
+      return trigger.issue;
+    case 'pull':
+      return issueOfPull(github, trigger);
+    case 'labelled-pull': {
+      const advice = `Put the label on an issue, or comment ${code(settings.ralph_review_command)} on a pull request that Ralph opened.`;
+      return decline(github, trigger.pull, 'label', `Ralph starts from issues, and not from pull requests. ${advice}`);
+    }
+    default:
+      if (settings.issue_number !== undefined) return settings.issue_number;
+      if (trigger.kind === 'scheduled') return 'The event names no issue, and issue_number is not set.';
+      throw new UserError('The dispatch names no issue. Give issue_number.');
+  }
+}
+
+async function issueOfPull(github: GitHub, { pull, spoken }: Extract<Trigger, { kind: 'pull' }>) {
+  const { data } = await github.api.pulls.get({ ...github.repo, pull_number: pull });
+  const isFork = (data.head.repo as { id: number } | null)?.id !== data.base.repo.id;
+  const issue = isFork ? undefined : issueOfBranch(data.head.ref);
+  if (issue !== undefined) return data.state === 'open' ? issue : 'The pull request is closed.';
+
+  const reason = isFork
+    ? "This pull request comes from a fork, and Ralph neither runs a fork's code nor pushes to it."
+    : "This pull request is not on one of Ralph's branches, and Ralph does not push to other people's.";
+  return spoken ? decline(github, pull, 'declined', `${reason} Open an issue for the change instead.`) : reason;
+}
+
+async function decline(github: GitHub, pull: number, topic: string, reason: string): Promise<string> {
+  // On a fork's pull request the token may only read. The reason is in the log as well.
+  await explainOnce(github, pull, topic, reason).catch((error: unknown) => {
+    if (statusOf(error) !== 403) throw error;
+  });
+  return reason;
+}

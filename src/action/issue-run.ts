@@ -1,0 +1,155 @@
+/** One job's work on one issue: restoring, the loop, saving and reporting. */
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf } from '../config/user-error.js';
+import { bundle } from '../git/bundle.js';
+import { removeCredentials } from '../git/protection.js';
+import { Checkpoints } from '../github/artifact-checkpoints.js';
+import { ArtifactLibrary } from '../github/artifact-library.js';
+import { supportsArtifacts } from '../github/artifact-names.js';
+import { IssuePublisher } from '../github/publisher.js';
+import type { Event, EventOf } from '../loop/events.js';
+import { MINUTE } from '../loop/limits.js';
+import { hasUnpushedWork, type State } from '../loop/state.js';
+import type { RunFacts } from '../report/status-comment.js';
+import { jobSummary } from '../report/summary.js';
+import { BUNDLE, STATE_FOLDER } from '../store/names.js';
+import { restoreContext } from '../wiring/issue-context.js';
+import { runLoop } from '../wiring/run-loop.js';
+import type { Conclusion } from './conclusion.js';
+import type { Desk } from './desk.js';
+import { continuationOf, continueLater } from './dispatch.js';
+import { pathsOf } from './paths.js';
+import { pullRequestTemplate, type Project } from './project.js';
+
+export interface Signals {
+  stop: AbortSignal;
+  abandon?: AbortSignal;
+}
+
+export class IssueRun {
+  readonly publisher: IssuePublisher;
+  private readonly library: ArtifactLibrary | undefined;
+  private readonly checkpoints: Checkpoints | undefined;
+  private continuation: string | undefined;
+
+  /** `artifact` is the last one known from before this process. */
+  constructor(
+    private readonly desk: Desk,
+    private readonly project: Project,
+    private artifact: number | undefined,
+  ) {
+    const { runner, place, issue, store, conversation } = desk;
+    const { config, repository, files } = project;
+    const target = (config.merge_strategy === 'squash-merge' ? config.default_branch : undefined) ?? desk.baseBranch;
+    const template = () => pullRequestTemplate(files);
+    this.publisher = new IssuePublisher({ ...runner, conversation, config, target, template, facts: () => this.facts });
+    const facts = { issue, repo: place.repository, merge_strategy: config.merge_strategy, default_branch: target };
+    store.showIn({ folder: join(repository.cwd, STATE_FOLDER), facts });
+
+    if (!config.persist_context) return;
+    if (!supportsArtifacts(place.serverUrl)) {
+      runner.log.warn('Context is not kept between runs on GitHub Enterprise Server. Going on from the branch.');
+      return;
+    }
+    this.library = new ArtifactLibrary(runner.env);
+    this.checkpoints = new Checkpoints({
+      library: this.library,
+      issue,
+      retentionDays: config.retention_days,
+      runtimeMs: config.max_runtime_minutes * MINUTE,
+      scratchDir: desk.dir,
+      log: runner.log,
+      pack: () => store.pack(),
+    });
+  }
+
+  get facts(): RunFacts {
+    return {
+      runUrl: this.desk.place.runUrl,
+      artifact: this.checkpoints?.id ?? this.artifact,
+      continuation: this.continuation,
+    };
+  }
+
+  async restore(blank: State): Promise<State | undefined> {
+    const { desk, library } = this;
+    if (!library) return undefined;
+    const where = { workflow: desk.place.workflow, notBefore: this.artifact, scratchDir: desk.dir };
+    const restored = await restoreContext({ ...desk, ...where, log: desk.runner.log, library, blank });
+    this.artifact = restored?.artifact ?? this.artifact;
+    return restored?.state;
+  }
+
+  async loop(
+    state: State,
+    start: EventOf<'started'> | undefined,
+    signals: Signals,
+    onStarted?: () => void,
+  ): Promise<State> {
+    const { runner, place, store, source } = this.desk;
+    const save = (saved: State, event: Event) => {
+      store.save(saved, event);
+      if (event.type === 'started') onStarted?.();
+      if (isWorthACheckpoint(event)) this.checkpoints?.schedule();
+    };
+    const paths = pathsOf(this.desk, this.project);
+    const ports = { source, publisher: this.publisher, store: { save, keepPatch: store.keepPatch.bind(store) } };
+    const host = {
+      ...runner,
+      ...this.project,
+      ...signals,
+      ...ports,
+      paths,
+      run: { id: place.runId, url: place.runUrl },
+    };
+
+    const [putBack] = await Promise.all([removeCredentials(this.project.repository), this.library?.loaded]);
+    try {
+      return await runLoop(host, state, start);
+    } finally {
+      putBack();
+      this.checkpoints?.cancel();
+    }
+  }
+
+  /** The ledger names the artifact, and a continuation needs it, so the upload comes first. */
+  async finish(state: State): Promise<Conclusion> {
+    const { desk, project } = this;
+    const { runner } = desk;
+    const warn = (what: string) => (error: unknown) => runner.log.warn(`Could not ${what}: ${messageOf(error)}`);
+
+    await this.keepUnpushed(state).catch(warn('keep the unpushed commits'));
+    await this.checkpoints?.finish();
+    if (state.run.outcome?.outOfTime) {
+      this.continuation = await continueLater({
+        ...desk,
+        config: project.config,
+        continuation: continuationOf(runner.payload),
+      });
+      if (this.continuation) runner.log.say('ralph', this.continuation);
+    }
+    await this.publisher.publish(state).catch(warn('report on the issue'));
+    return this.conclusionOf(state);
+  }
+
+  conclusionOf(state: State): Conclusion {
+    const outcome = state.run.outcome ?? state.run.halt;
+    const summary = jobSummary({ ...state, run: { ...state.run, outcome } }, this.project.config, this.facts);
+    return { outcome, issue: this.desk.issue, state, artifact: this.checkpoints?.id, summary };
+  }
+
+  private async keepUnpushed(state: State): Promise<void> {
+    const { head, run } = state;
+    // Until the branch has been checked out, a restored bundle is the only copy of its commits.
+    if (!head || run.checkout === 'none' || run.checkout === 'unneeded') return;
+    const file = join(this.desk.store.dir, BUNDLE);
+    rmSync(file, { force: true });
+    if (hasUnpushedWork(state)) await bundle(this.project.repository.git, { ...state, head }, file);
+  }
+}
+
+/** What was paid for, and is not in git. */
+function isWorthACheckpoint({ type }: Event): boolean {
+  return type === 'pushed' || type === 'checked' || type === 'judged' || type === 'refused' || type === 'committed';
+}

@@ -1,0 +1,75 @@
+/** The action's two steps. */
+import { mkdtempSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf } from '../config/user-error.js';
+import type { Outcome } from '../loop/state.js';
+import type { HostEnvironment } from '../process/launcher.js';
+import { admit } from './admission.js';
+import { conclude, type Conclusion } from './conclusion.js';
+import { openConnection, openDesk } from './desk.js';
+import { dispatchTime } from './dispatch.js';
+import { errorOutcome } from './failure.js';
+import { openRunner, type Runner } from './runner.js';
+import type { Payload, Trigger } from './trigger.js';
+import { onCancel } from './watch.js';
+import { finishWork, Handover, work } from './work.js';
+
+const CANCELLED: Outcome = { status: 'STOPPED', message: 'The job was cancelled.' };
+
+export async function main(env: HostEnvironment, payload: Payload, trigger: Trigger): Promise<void> {
+  const runner = openRunner(env, payload);
+  const stopping = new AbortController();
+  const abandon = onCancel(stopping, () => exit(conclude(runner, { outcome: CANCELLED })));
+  const conclusion = await respond(runner, trigger, stopping, abandon).catch((error: unknown) => ({
+    outcome: errorOutcome(error),
+  }));
+  exit(conclude(runner, conclusion));
+}
+
+async function respond(
+  runner: Runner,
+  trigger: Trigger,
+  stopping: AbortController,
+  abandon: AbortSignal,
+): Promise<Conclusion> {
+  const connection = await openConnection(runner);
+  const { github, place, settings } = connection;
+  const issue = await admit({ ...connection, trigger, actor: runner.payload.sender?.login });
+  if (typeof issue === 'string') return { outcome: { status: 'SKIPPED', message: issue } };
+  if (settings.mode === 'route') return { outcome: undefined, issue };
+
+  const dispatchedAt = trigger.kind === 'dispatch' ? await dispatchTime(github, place, runner.startedAt) : 0;
+  const dir = mkdtempSync(join(place.temp, 'ralph-'));
+  const conclusion = await work(await openDesk(connection, issue, dir, dispatchedAt), trigger, stopping, abandon);
+  if (!abandon.aborted) remove(dir);
+  return conclusion;
+}
+
+/** It never fails the job: `main` has already said how the run ended. */
+export async function post(env: HostEnvironment, payload: Payload, saved: string): Promise<void> {
+  const runner = openRunner(env, payload);
+  try {
+    const handover = Handover.parse(JSON.parse(saved));
+    const desk = await openDesk(await openConnection(runner), handover.issue, handover.dir, 0);
+    const { outcome } = await finishWork(desk, handover);
+    if (outcome?.status === 'ERROR') runner.log.warn(outcome.message);
+    else runner.log.say('ralph', 'Saved the unfinished work');
+    remove(handover.dir);
+  } catch (error) {
+    runner.log.warn(`Could not save the unfinished work: ${messageOf(error)}`);
+  }
+  exit(0);
+}
+
+/** An upload that cannot be aborted, or a signal handler, must not keep the step alive. */
+function exit(code: number): void {
+  process.stdout.write('', () => process.exit(code));
+}
+
+function remove(dir: string): void {
+  try {
+    rmSync(dir, { recursive: true, force: true });
+  } catch {
+    // A package cache can be read-only. The runner empties its temporary folder after the job.
+  }
+}

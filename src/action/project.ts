@@ -1,0 +1,71 @@
+/** The job's checkout, and what the base branch says about it. */
+import { resolve } from 'node:path';
+import type { Config } from '../config/config.js';
+import type { Settings } from '../config/settings.js';
+import { UserError } from '../config/user-error.js';
+import { originRemote } from '../git/origin.js';
+import type { Remote } from '../git/remote.js';
+import { filesAt, openRepository, type Files, type Repository } from '../git/repository.js';
+import { isInside, realPath } from '../process/paths.js';
+import { configure } from '../wiring/configure.js';
+import type { Place, Runner } from './runner.js';
+
+export interface Project {
+  repository: Repository;
+  remote: Remote;
+  base: string;
+  files: Files;
+  config: Config;
+}
+
+export interface ProjectOptions {
+  runner: Runner;
+  place: Place;
+  settings: Settings;
+  token: string;
+  baseBranch: string;
+  /** The base's commit, if this job has already read it. */
+  base?: string;
+}
+
+export async function openProject({
+  runner,
+  place,
+  settings,
+  token,
+  baseBranch,
+  ...known
+}: ProjectOptions): Promise<Project> {
+  const folder = resolve(place.workspace, settings.working_directory);
+  const repository = await openRepository(folder, runner.env);
+  // On a self-hosted runner, a folder above the workspace may be somebody's repository.
+  const workspace = realPath(place.workspace) ?? place.workspace;
+  if (!repository || (isInside(workspace, repository.root) && workspace !== repository.root)) {
+    throw new UserError(
+      `${folder} is not a git checkout. Run actions/checkout before Ralph, or correct working_directory.`,
+    );
+  }
+
+  const remote = originRemote(repository, { ...place, token, baseBranch });
+  const base = known.base ?? (await remote.base());
+  const files = filesAt(repository.git, base);
+  const config = await configure({
+    host: 'action',
+    given: runner.layers,
+    files,
+    prefix: repository.prefix,
+    log: runner.log,
+  });
+  return { repository, remote, base, files, config };
+}
+
+export async function pullRequestTemplate(files: Files): Promise<string | undefined> {
+  for (const folder of ['.github/', '', 'docs/']) {
+    const name = (await files.names(folder)).find((each) => /^pull_request_template(\.(md|txt))?$/i.test(each));
+    if (name === undefined) continue;
+    // It may be a folder of templates, of which Ralph cannot tell which to choose unless there is just one.
+    const [only, ...others] = await files.names(folder + name);
+    if (others.length === 0) return files.read(only ? `${folder}${name}/${only}` : folder + name);
+  }
+  return undefined;
+}

@@ -1,0 +1,87 @@
+/** The job as the runner describes it: its inputs, its place and its log. */
+import * as core from '@actions/core';
+import { z } from 'zod';
+import type { Layer } from '../config/resolve.js';
+import { SETTING_GROUPS, SETTING_NAMES } from '../config/settings.js';
+import { UserError } from '../config/user-error.js';
+import type { HostEnvironment } from '../process/launcher.js';
+import { createLog, type SteerableLog } from '../report/log.js';
+import { createSanitiser, type Sanitiser } from '../report/sanitiser.js';
+import { keysIn, knownSecrets } from '../wiring/secrets.js';
+import { inputOf } from './event.js';
+import type { Payload } from './trigger.js';
+
+export interface Runner {
+  env: HostEnvironment;
+  payload: Payload;
+  startedAt: number;
+  /** The dispatch's inputs, then the step's. */
+  layers: Layer[];
+  secrets: string[];
+  sanitiser: Sanitiser;
+  log: SteerableLog;
+  endSection(): void;
+}
+
+const Variables = z.object({
+  GITHUB_REPOSITORY: z.string(),
+  GITHUB_RUN_ID: z.string(),
+  GITHUB_WORKSPACE: z.string(),
+  RUNNER_TEMP: z.string(),
+  GITHUB_SERVER_URL: z.url().default('https://github.com'),
+  GITHUB_API_URL: z.url().default('https://api.github.com'),
+  GITHUB_WORKFLOW_REF: z.string().default(''),
+});
+
+export type Place = ReturnType<typeof placeOf>;
+
+export function placeOf(env: HostEnvironment) {
+  const { data, error } = Variables.safeParse(env);
+  if (!data) {
+    const names = error.issues.map((issue) => issue.path.join()).join(', ');
+    throw new UserError(`The runner did not set ${names}. Outside a workflow, use the ralph command.`);
+  }
+  const { GITHUB_REPOSITORY: repository, GITHUB_SERVER_URL: serverUrl, GITHUB_RUN_ID: runId } = data;
+  const [, workflow, workflowRef] = /^[^/]+\/[^/]+\/(.+?)@(.+)$/.exec(data.GITHUB_WORKFLOW_REF) ?? [];
+  return {
+    repository,
+    serverUrl,
+    apiUrl: data.GITHUB_API_URL,
+    runId,
+    runUrl: `${serverUrl}/${repository}/actions/runs/${runId}`,
+    workflow,
+    workflowRef,
+    workspace: data.GITHUB_WORKSPACE,
+    temp: data.RUNNER_TEMP,
+  };
+}
+
+export function openRunner(env: HostEnvironment, payload: Payload): Runner {
+  const inputs = Object.fromEntries(SETTING_NAMES.map((name) => [name, inputOf(name, env)]));
+  for (const key of keysIn(inputs)) core.setSecret(key);
+  const secrets = knownSecrets(inputs, env);
+  const sanitiser = createSanitiser(secrets);
+
+  let inSection = false;
+  function endSection(): void {
+    if (inSection) core.endGroup();
+    inSection = false;
+  }
+  function section(title: string): void {
+    endSection();
+    core.startGroup(title);
+    inSection = true;
+  }
+  const sink = { line: core.info, warning: core.warning, section };
+  const log = createLog({ sink, sanitiser, level: 'normal', colour: !env.NO_COLOR });
+
+  const layers = [dispatchLayer(payload), { values: inputs }];
+  return { env, payload, startedAt: Date.now(), layers, secrets, sanitiser, log, endSection };
+}
+
+/** A dispatched `max_iterations` outlives its run, so it goes into the state and not into the settings. */
+function dispatchLayer({ inputs }: Payload): Layer {
+  const ofRepository = SETTING_GROUPS.filter((group) => group.inFile).flatMap((group) => Object.keys(group.settings));
+  const names = ['issue_number', ...ofRepository.filter((name) => name !== 'max_iterations')];
+  return { values: Object.fromEntries(names.map((name) => [name, inputs?.[name]])) };
+}

@@ -1,0 +1,72 @@
+/** Builds the config from a host's settings and the project's files. */
+import { posix } from 'node:path';
+import { detectChecks } from '../checks/detect.js';
+import type { Config } from '../config/config.js';
+import { resolveSettings, type Layer } from '../config/resolve.js';
+import { readSettingsFile, type SettingsFile } from '../config/settings-file.js';
+import { DEFAULT_RUNTIME_MINUTES, type Settings } from '../config/settings.js';
+import { UserError } from '../config/user-error.js';
+import { pathIn, type Files } from '../git/repository.js';
+import type { Log } from '../loop/ports/log.js';
+
+const SETTINGS_FILE = 'ralph.yml';
+const MAX_CHECKS = 25;
+
+export interface ConfigSources {
+  host: Config['host'];
+  /** What beats the settings file, the strongest first. */
+  given: Layer[];
+  /** What the settings file beats. */
+  fallbacks?: Layer[];
+  /** The project as the base has it, so that a worker has no say in how it is judged. */
+  files: Files;
+  prefix: string;
+  log: Pick<Log, 'warn'>;
+}
+
+export async function configure(sources: ConfigSources): Promise<Config> {
+  const { host, given, fallbacks = [], files, prefix } = sources;
+  const file = await settingsFile(resolveSettings(...given).config_file, sources);
+  for (const warning of file?.warnings ?? []) sources.log.warn(warning);
+
+  const layers = [...given, ...(file?.layers ?? []), ...fallbacks];
+  const { agenda, plan } = resolveSettings(...layers);
+  // On GitHub, hats that a repository keeps for other work must not take over a one-line issue.
+  const mayWearHats = agenda === 'hats' || (agenda === 'auto' && host === 'terminal' && plan === undefined);
+  const hats = mayWearHats ? file?.hats() : undefined;
+  const settings = resolveSettings(...layers, ...(hats && file ? [file.hatLayer] : []));
+
+  const read = (name: string) => files.read(prefix + name);
+  const detected = settings.checks ? undefined : await detectChecks({ names: await files.names(prefix), read });
+  const config = { ...configOf(settings, host), hats, ...(detected && { checks: detected, checksDetected: true }) };
+  if (config.checks.length + config.final_checks.length > MAX_CHECKS) {
+    throw new UserError(`checks and final_checks may hold ${MAX_CHECKS} commands in all. Move some into a script.`);
+  }
+  return config;
+}
+
+/** The config as far as it follows from the settings alone. */
+export function configOf(settings: Settings, host: Config['host']): Config {
+  const unlessNone = (commands: string[]) => (commands.join().toLowerCase() === 'none' ? [] : commands);
+  return {
+    ...settings,
+    host,
+    setup: settings.setup && unlessNone(settings.setup),
+    checks: unlessNone(settings.checks ?? []),
+    checksDetected: false,
+    final_checks: unlessNone(settings.final_checks),
+    max_runtime_minutes: settings.max_runtime_minutes ?? DEFAULT_RUNTIME_MINUTES[host],
+    hats: undefined,
+  };
+}
+
+async function settingsFile(named: string | undefined, sources: ConfigSources): Promise<SettingsFile | undefined> {
+  const name = named ?? SETTINGS_FILE;
+  for (const path of new Set([pathIn(sources, name), posix.normalize(name)])) {
+    const text = await sources.files.read(path);
+    if (text !== undefined) return readSettingsFile(text, path);
+  }
+  if (named === undefined) return undefined;
+  const fix = sources.host === 'action' ? 'Commit it to the base branch' : 'Create it';
+  throw new UserError(`config_file names ${named}, which is not there. ${fix}, or correct the path.`);
+}

@@ -1,0 +1,55 @@
+/** Brings an issue's context back from an artifact, in Ralph's own format or the Docker action's. */
+import { restoreArtifact, type RestoreOptions } from '../github/artifact-restore.js';
+import type { IssueSource } from '../github/source.js';
+import { visibleText } from '../github/visible-text.js';
+import { branchOf, issueOfBranch } from '../github/vocabulary.js';
+import { newState, type State } from '../loop/state.js';
+import { openArchive } from '../store/archive.js';
+import { importDockerActionFolder, isDockerActionFolder } from '../store/docker-action.js';
+import { NOTES, PREVIOUS_STATE, STATE, STATE_FOLDER } from '../store/names.js';
+import { parseState } from '../store/state-file.js';
+import type { FolderStore } from '../store/store.js';
+
+export const changeIdOf = (issue: number) => `issue-${issue}`;
+
+export function blankStateOf(issue: number): State {
+  return newState({ changeId: changeIdOf(issue), branch: branchOf(issue), contextFile: `${STATE_FOLDER}/${NOTES}` });
+}
+
+export interface ContextOptions extends Omit<RestoreOptions<unknown>, 'open'> {
+  store: FolderStore;
+  source: IssueSource;
+  /** The state to go on from, for whatever an imported folder does not say. */
+  blank: State;
+}
+
+/** Puts the context's files into the store. */
+export async function restoreContext(options: ContextOptions): Promise<{ state: State; artifact: number } | undefined> {
+  const { store, source, blank } = options;
+  const restored = await restoreArtifact({ ...options, open: (zip) => contextIn(zip, options.issue) });
+  if (!restored) return undefined;
+  const { context: files, id: artifact } = restored;
+  store.adopt(files);
+
+  if (!isDockerActionFolder(files)) return { state: store.load() ?? blank, artifact };
+  const view = await source.look(blank);
+  const { pieces } = await source.requestIn(view, []);
+  const { branch, remoteHead } = view.snapshot;
+  return {
+    state: importDockerActionFolder(files, { ...blank, branch }, { pieces, remoteHead, visible: visibleText }),
+    artifact,
+  };
+}
+
+function contextIn(zip: Buffer, issue: number): Record<string, Uint8Array> {
+  const files = openArchive(zip);
+  const text = (name: string) => new TextDecoder().decode(files[name]).trim();
+  if (isDockerActionFolder(files)) {
+    if (['', String(issue)].includes(text('issue-number.txt'))) return files;
+  } else {
+    const state = parseState(text(STATE)) ?? parseState(text(PREVIOUS_STATE));
+    if (!state) throw new Error(`its ${STATE} is missing or damaged`);
+    if (state.changeId === changeIdOf(issue) && issueOfBranch(state.branch) === issue) return files;
+  }
+  throw new Error('it belongs to another issue');
+}
