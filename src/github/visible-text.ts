@@ -1,7 +1,7 @@
 /** What a maintainer sees when GitHub renders a text. They approve only that, so only that may reach a prompt. */
 import type { Nodes, Root } from 'mdast';
 import { visit } from 'unist-util-visit';
-import { type Edit, parse, rewrite, spanOf } from '../report/markdown.js';
+import { type Edit, parse, rewrite, spanOf } from '../report/markdown-tree.js';
 
 const TOO_INTRICATE = '(Left out: this text is too intricate for Ralph to tell which parts of it are visible.)';
 

@@ -1,9 +1,6 @@
 /** Puts anyone's text into comments, pull requests and summaries, where it must stay text. */
-import type { Nodes, Root } from 'mdast';
-import { fromMarkdown } from 'mdast-util-from-markdown';
-import { gfmFromMarkdown } from 'mdast-util-gfm';
-import { gfm } from 'micromark-extension-gfm';
 import { visit } from 'unist-util-visit';
+import { type Edit, parse, rewrite, spanOf } from './markdown-tree.js';
 
 /** A zero-width space: people read past it, and GitHub's patterns do not. */
 const BREAK = '\u200b';
@@ -154,75 +151,4 @@ const oneLine = (text: string) => printable(text).replace(/\s+/g, ' ').trim();
 
 function longestRun(text: string, runs: RegExp): number {
   return (text.match(runs) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
-}
-
-type Extension = ReturnType<typeof gfm>;
-type Construct = Extract<NonNullable<Extension['text']>[string], { tokenize: unknown }>;
-
-/** A few seconds' worth. A checklist that fills a whole issue needs less. */
-const MAX_PARSER_WORK = 50_000_000;
-const DEEP_NESTING = /^(?:[ \t]*(?:>|[*+-][ \t]|\d{1,9}[.)][ \t])){100}/m;
-
-export interface Edit {
-  start: number;
-  end: number;
-  text: string;
-}
-
-/** The syntax tree without emphasis, or undefined for text that is built to keep a parser busy for minutes. */
-export function parse(markdown: string, disable: string[] = []): Root | undefined {
-  if (DEEP_NESTING.test(markdown) || markdown.split(/\s+/).some(isTangledAddress)) return undefined;
-  const unneeded = { disable: { null: ['attention', 'strikethrough', 'emailAutolink', ...disable] } };
-  try {
-    return fromMarkdown(markdown, {
-      extensions: [gfm(), unneeded, workLimit(markdown.length)],
-      // The transforms only find more links, and make nodes that have no position.
-      mdastExtensions: gfmFromMarkdown().map((extension) => ({ ...extension, transforms: [] })),
-    });
-  } catch (error) {
-    if (error instanceof RangeError) return undefined;
-    throw error;
-  }
-}
-
-/**
- * The parser looks back over all it has read at each line and bracket, and ahead at each `<`. This extension matches
- * nothing and adds up that work. Fenced code costs none, so a long pasted log is still read.
- */
-function workLimit(length: number): Extension {
-  let work = 0;
-  const meter = (cost: (eventsSoFar: number) => number): Construct => ({
-    tokenize(_effects, _ok, nok) {
-      work += cost(this.events.length);
-      if (work > MAX_PARSER_WORK) throw new RangeError('Too intricate to parse');
-      return nok;
-    },
-  });
-  const bracket = meter((events) => events * 10);
-  return {
-    document: { null: [meter((events) => events)] },
-    text: { ['['.charCodeAt(0)]: bracket, [']'.charCodeAt(0)]: bracket, ['<'.charCodeAt(0)]: meter(() => length / 2) },
-  };
-}
-
-/** A bare address is read to its end again from each start, and from each mark in a run of punctuation. */
-function isTangledAddress(word: string): boolean {
-  if (word.length < 500 || !/www\.|:\/\//i.test(word)) return false;
-  return word.split(/www\./i).length > 50 || longestRun(word, /[^a-z0-9]+/gi) > 200;
-}
-
-export function spanOf({ position }: Nodes): { start: number; end: number } {
-  return { start: position?.start.offset ?? 0, end: position?.end.offset ?? 0 };
-}
-
-/** Applies edits to a source, and `between` to the rest. An edit that starts inside an earlier one is dropped. */
-export function rewrite(source: string, edits: Edit[], between: (text: string) => string): string {
-  let result = '';
-  let done = 0;
-  for (const { start, end, text } of edits.toSorted((a, b) => a.start - b.start)) {
-    if (start < done) continue;
-    result += between(source.slice(done, start)) + text;
-    done = end;
-  }
-  return result + between(source.slice(done));
 }

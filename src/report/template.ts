@@ -1,7 +1,8 @@
 /** Fills a repository's pull request template by its headings, which needs no model. */
 import type { Root, RootContent } from 'mdast';
 import { SKIP, visit } from 'unist-util-visit';
-import { type Edit, parse, rewrite, spanOf, withoutClosing } from './markdown.js';
+import { type Edit, parse, rewrite, spanOf } from './markdown-tree.js';
+import { withoutClosing } from './markdown.js';
 
 /** Finished Markdown, used as it is. An empty part is left out. */
 export interface TemplateParts {
