@@ -1,0 +1,131 @@
+/** Each measure gives rows of `[what, figure, target]`, where the target is the most that is allowed. */
+import { spawnSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { createScratch } from '../support/scratch.js';
+import { quote, reviewer, worker } from '../support/script.js';
+import { expectStatus, instantAgent, median, onGitHub, ship } from './story.js';
+
+const ACTION = process.env.RALPH_ACTION_PATH ?? fileURLToPath(new URL('../..', import.meta.url));
+const scratch = createScratch();
+
+async function repeated(times, measure) {
+  const figures = [];
+  while (figures.length < times) figures.push(await measure());
+  return median(figures);
+}
+
+const calls = () =>
+  onGitHub(async ({ github, runAction }) => {
+    const event = github.openIssue().labelled();
+    const first = expectStatus(await runAction(event, [worker.writes('a.js'), reviewer.ships()]), 'SHIPPED');
+    const again = expectStatus(await runAction(event), 'SHIPPED');
+    const idle = Array(10)
+      .fill([worker.changesNothing(), reviewer.revises('Nothing was done.')])
+      .flat();
+    const stalled = expectStatus(await runAction(github.openIssue().labelled(), idle), 'STALLED');
+    const choreCalls = first.roles.length - new Set(first.roles).size;
+    return [
+      ['Agent calls beyond one each for worker, review and security', choreCalls, 0],
+      [
+        'Prompt bytes to ship in one iteration',
+        Buffer.byteLength(first.calls.map(({ prompt }) => prompt).join('')),
+        7000,
+      ],
+      ['Agent calls for a repeated event', again.calls.length, 0],
+      ['Agent calls for a worker that changes nothing', stalled.calls.length, 3],
+    ];
+  });
+
+async function requests() {
+  const isApi = ({ kind, path }) => ['rest', 'graphql'].includes(kind) && !path.includes('/artifacts');
+  const count = async (iterations) => (await ship(iterations)).requests.filter(isApi).length;
+  const one = await count(1);
+  return [
+    ['API requests for one iteration', one, 25],
+    ['API requests for each further iteration', ((await count(11)) - one) / 10, 4],
+  ];
+}
+
+async function processes() {
+  if (spawnSync('strace', ['-V']).error) return [['Processes for each further iteration (install strace)', NaN, 20]];
+  const each = async (sandbox) => ((await processesIn(11, sandbox)) - (await processesIn(1, sandbox))) / 10;
+  const sandboxed = spawnSync('bwrap', ['--ro-bind', '/', '/', '--unshare-pid', 'true']).status === 0;
+  return [
+    ['Processes for each further iteration', await each('none'), 20],
+    ...(sandboxed ? [['The same under bubblewrap', await each('bubblewrap'), 20]] : []),
+  ];
+}
+
+/** Every fork below the action's own process: git's children, the agent and the check included. */
+async function processesIn(iterations, sandbox) {
+  const folder = scratch.folder('trace');
+  const [node, trace] = [join(folder, 'node'), join(folder, 'trace')];
+  const strace = `strace -f -qq -A -o ${quote(trace)} -e trace=fork,vfork,clone,clone3 -e signal=none`;
+  writeFileSync(node, `#!/bin/sh\nexec ${strace} ${quote(process.execPath)} "$@"\n`, { mode: 0o755 });
+  process.env.RALPH_TEST_NODE = node;
+  try {
+    await ship(iterations, { inputs: { sandbox } });
+  } finally {
+    delete process.env.RALPH_TEST_NODE;
+  }
+  return readFileSync(trace, 'utf8').match(/^\d+ +(v?fork|clone3?)\((?!.*CLONE_THREAD)/gm).length;
+}
+
+async function time() {
+  const seconds = await repeated(5, async () => (await ship(50)).seconds);
+  const { audit } = await ship(510);
+  const starts = audit.match(/^\S+(?=\tBEGAN\t.*activity=working)/gm).map((text) => Date.parse(text));
+  const around = (iteration) =>
+    median(starts.slice(iteration - 5, iteration + 4).map((at, index) => starts[iteration - 4 + index] - at));
+  return [
+    ['Seconds for 50 iterations', seconds, 8.9],
+    ['Milliseconds for iteration 10', around(10)],
+    ['Iteration 500 over iteration 10', around(500) / around(10), 2],
+  ];
+}
+
+const skipping = () =>
+  onGitHub(async ({ github, runAction }) => {
+    const { env } = expectStatus(await runAction(github.openIssue().labelled({ label: 'bug' })), 'SKIPPED');
+    const timed = (...args) => {
+      const startedAt = performance.now();
+      spawnSync(process.execPath, args, { env });
+      return performance.now() - startedAt;
+    };
+    const ratio = await repeated(21, () => timed(join(ACTION, 'dist/main.js')) / timed('-e', ''));
+    return [
+      ['Requests for an event that is not for Ralph', github.requests.length, 0],
+      ['Its time over that of a bare `node` start', ratio, 3],
+    ];
+  });
+
+async function memory() {
+  const flood = `[ $RALPH_ROLE = worker ] && yes ${'x'.repeat(99)} | head -c 1073741824; echo; ${instantAgent(1)}`;
+  const crowded = (github) => {
+    const issue = github.openIssue({ body: 'Make it work. '.repeat(5000).slice(0, 65_000) });
+    for (let number = 1; number <= 3000; number++) {
+      const by = number % 2 ? 'maintainer' : 'stranger';
+      github.world.issues.comment(issue, `Comment ${number}. ${'It **still** does `not` work. '.repeat(33)}`, by);
+    }
+    return issue;
+  };
+  return [
+    ['Peak MB: 65,000 characters and 3,000 comments of 1,000', await peakMegabytes(crowded, instantAgent(1)), 300],
+    ['Peak MB: an agent that prints 1 GB', await peakMegabytes((github) => github.openIssue(), flood), 300],
+  ];
+}
+
+const peakMegabytes = (openIssue, agent_command) =>
+  onGitHub(async ({ github, runAction }) => {
+    const folder = scratch.folder('memory');
+    const [preload, peaks] = [join(folder, 'peak.cjs'), join(folder, 'peaks')];
+    const note = `require('node:fs').appendFileSync(${JSON.stringify(peaks)}, process.resourceUsage().maxRSS + ' ')`;
+    writeFileSync(preload, `process.on('exit', () => ${note});`);
+    const options = { inputs: { agent_command }, env: { NODE_OPTIONS: `--require ${preload}` } };
+    expectStatus(await runAction(openIssue(github).labelled(), [], options), 'SHIPPED');
+    return (Math.max(...readFileSync(peaks, 'utf8').split(' ').map(Number)) * 1024) / 1e6;
+  });
+
+export const MEASURES = { calls, requests, processes, time, skipping, memory };

@@ -1,0 +1,29 @@
+import { execFile } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { expect, test } from '@jest/globals';
+
+const DEMO = fileURLToPath(new URL('../demo/run.js', import.meta.url));
+
+test('the demo fails the checks, is sent back, ships, and resumes after an edit', async () => {
+  const { stdout } = await promisify(execFile)(process.execPath, [DEMO]);
+
+  const story = [
+    'GitHub and the model are stand-ins',
+    'Iteration 1',
+    '[tool]',
+    '[FAIL] `npm test` failed',
+    'Iteration 2',
+    '[FAIL] review',
+    'Iteration 3',
+    'SHIPPED (3 iterations',
+    'Restored the context',
+    'Iteration 4',
+    'SHIPPED (4 iterations',
+    'Pull request 2: fix: make slugs from any text',
+    'fail on the base with only the changed tests',
+    'Closes #1',
+  ];
+  expect(stdout).toMatch(new RegExp(story.map((text) => text.replace(/[[\]()]/g, '\\$&')).join('[^]*')));
+  expect(stdout).not.toContain('Pull request 3');
+});
