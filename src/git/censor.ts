@@ -31,7 +31,7 @@ export async function censor(checkout: Checkout, paths: string[], published: str
   return censored;
 }
 
-async function holdsSecret({ sanitiser }: Checkout, file: string): Promise<boolean> {
+async function holdsSecret({ sanitiser }: Checkout, file: Buffer): Promise<boolean> {
   let text = '';
   for await (const chunk of createReadStream(file, { encoding: 'utf8', highWaterMark: 1024 * 1024 })) {
     text = text.slice(-OVERLAP_CHARS) + String(chunk);
@@ -41,14 +41,16 @@ async function holdsSecret({ sanitiser }: Checkout, file: string): Promise<boole
 }
 
 /** Lines without a secret keep their bytes, whatever the file's encoding. */
-function mask({ root, sanitiser }: Checkout, path: string, file: string, published: string): boolean {
+function mask({ root, sanitiser }: Checkout, path: string, file: Buffer, published: string): boolean {
   const known = new Set(published.split('\n').map((line) => line.trim()));
   const before = readFileSync(file, 'latin1');
-  const after = before.replace(/[^\n]+/g, (bytes) => {
-    const line = Buffer.from(bytes, 'latin1').toString();
-    if (known.has(line.trim()) || !sanitiser.holdsSecret(line)) return bytes;
-    return Buffer.from(sanitiser.redactKnown(line)).toString('latin1');
-  });
+  const asText = (bytes: string) => Buffer.from(bytes, 'latin1').toString();
+  const redact = (bytes: string) => Buffer.from(sanitiser.redactKnown(asText(bytes))).toString('latin1');
+  const isNewSecret = (line: string) => !known.has(line.trim()) && sanitiser.holdsSecret(line);
+
+  let after = before.replace(/[^\n]+/g, (line) => (isNewSecret(asText(line)) ? redact(line) : line));
+  // A secret of several short lines is recognised only as a whole.
+  if (sanitiser.holdsSecret(asText(after)) && !sanitiser.holdsSecret(published)) after = redact(after);
   if (after !== before) writeInside(root, path, Buffer.from(after, 'latin1'));
   return after !== before;
 }

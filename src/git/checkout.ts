@@ -1,10 +1,9 @@
 /** What the workspace's operations share. */
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Log } from '../loop/ports/log.js';
 import type { Head } from '../loop/state.js';
 import type { Sanitiser } from '../report/sanitiser.js';
-import { readInside } from './files.js';
 import type { Git } from './git.js';
 import type { Memory } from './memory.js';
 import type { Remote } from './remote.js';
@@ -25,21 +24,19 @@ export interface Checkout extends Repository {
 }
 
 const UNFINISHED_OPERATIONS = ['rebase-merge', 'rebase-apply', 'sequencer', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'];
-const CONFLICT_MARKERS = /^<{7} [^]*?^={7}\r?$[^]*?^>{7} /m;
 
-export function unfinishedOperations({ gitDir }: Repository): string[] {
-  return UNFINISHED_OPERATIONS.map((name) => join(gitDir, name));
+/** Whether a rebase, cherry-pick or revert has been left half done. */
+export function isMidway({ gitDir }: Repository): boolean {
+  return UNFINISHED_OPERATIONS.some((name) => existsSync(join(gitDir, name)));
 }
 
-/** No git is running when Ralph looks, so any lock was left by one that was killed. */
-export function removeStaleLocks({ gitDir, commonDir }: Repository, branch: string): void {
-  const locked = [join(gitDir, 'index'), join(gitDir, 'HEAD'), join(commonDir, 'refs', 'heads', branch)];
-  for (const path of locked) rmSync(`${path}.lock`, { force: true });
+export function forgetOperations({ gitDir }: Repository): void {
+  for (const name of UNFINISHED_OPERATIONS) rmSync(join(gitDir, name), { recursive: true, force: true });
 }
 
 /** Discards every change to tracked files. */
 export async function switchTo(checkout: Repository, branch: string, commit: string): Promise<void> {
-  for (const path of unfinishedOperations(checkout)) rmSync(path, { recursive: true, force: true });
+  forgetOperations(checkout);
   await checkout.git.run(['checkout', '--quiet', '--force', '--no-track', '-B', branch, commit, '--']);
 }
 
@@ -47,8 +44,4 @@ export async function headAt(git: Git, commit: string, mergeBase: string): Promi
   const ids = await git.run(['rev-parse', commit, `${commit}^{tree}`, `${mergeBase}^{tree}`]);
   const [id = '', tree = '', baseTree = ''] = ids.split('\n');
   return { commit: id, tree, mergeBase, baseTree };
-}
-
-export function withMarkers({ root }: Repository, paths: string[]): string[] {
-  return paths.filter((path) => CONFLICT_MARKERS.test(readInside(root, path) ?? ''));
 }

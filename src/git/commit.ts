@@ -1,54 +1,74 @@
 /** Saves what a worker did as a commit that is safe to push. */
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Committed, Position, Revision } from '../loop/ports/workspace.js';
-import type { Conflict, Head } from '../loop/state.js';
+import type { Head } from '../loop/state.js';
 import { commitMessage } from '../report/titles.js';
 import { censor } from './censor.js';
-import { headAt, removeStaleLocks, withMarkers, type Checkout } from './checkout.js';
+import { headAt, type Checkout } from './checkout.js';
+import { openMerge, stampOfMerge, unresolved } from './conflicts.js';
 import { readInside, writeInside } from './files.js';
+import { listed } from './names.js';
 import { isAsLeft, regain } from './regain.js';
 import { changedPaths, fileAt, pathIn } from './repository.js';
-import { select, stageSelection } from './staging.js';
+import { isMovedSubmodule, select, stageSelection } from './staging.js';
 import { readStatus, type Status } from './status.js';
-import { submoduleEdits } from './submodules.js';
+import { findSubmodules, submoduleEdits } from './submodules.js';
 
-export async function commit(checkout: Checkout, position: Position, message: string, revision?: Revision) {
-  const { git, untracked } = checkout;
+export async function commit(
+  checkout: Checkout,
+  position: Position,
+  message: string,
+  revision?: Revision,
+): Promise<Committed> {
+  const { git, memory } = checkout;
   const known = position.head;
-  removeStaleLocks(checkout, position.branch);
 
   let status = await readStatus(git);
   const asLeft = isAsLeft(checkout, status, position);
   const notices = asLeft ? [] : await regain(checkout, status, position);
   const revised = revision !== undefined && (await revise(checkout, known, revision));
   if (!asLeft || revised) status = await readStatus(git);
+  notices.push(...noteWork(checkout, status));
 
-  const outside = untracked.noteWork(status);
-  if (outside.length > 0)
-    notices.push(`Not committed, being another repository or an earlier step's file: ${listed(outside)}`);
-
-  const merging = existsSync(join(checkout.gitDir, 'MERGE_HEAD')) ? position.conflict?.merging : undefined;
-  const selection = await select(checkout, status, merging !== undefined);
+  const merging = openMerge(checkout);
+  const selection = await select(checkout, status);
   const censored = await censor(checkout, selection.wanted, merging ? [known.commit, merging] : [known.commit]);
   if (censored.length > 0) {
     notices.push(`A secret was masked or removed in ${listed(censored)}. Never write a credential into a file.`);
   }
 
-  const marked = withMarkers(checkout, position.conflict?.files ?? []);
-  const result = { notices, censored: censored.length > 0, submoduleEdits: await submoduleEdits(checkout) };
-  if (merging && isUntouched(status, selection.wanted, marked)) {
-    return { ...result, head: known, fileCount: 0, conflict: position.conflict } satisfies Committed;
+  const conflict = unresolved(checkout, position.conflict);
+  const report = async () => ({
+    notices,
+    censored: censored.length > 0,
+    submoduleEdits: await submoduleEdits(checkout),
+  });
+  // Committing a merge that nobody has worked on would only push its markers.
+  if (merging && conflict && stampOfMerge(checkout, status) === memory.asMerged) {
+    return { ...(await report()), head: known, fileCount: 0, conflict: position.conflict };
   }
 
-  await stageSelection(checkout, selection);
-  const hasContent = selection.wanted.length > 0 || merging !== undefined;
-  const head = hasContent
-    ? await record(checkout, position, { message, parent: status.commit, isMerge: merging !== undefined })
-    : await headNow(checkout, known, status);
-  const conflict: Conflict | undefined = marked.length > 0 ? { files: marked } : undefined;
-  const files = asLeft ? selection.wanted : await changedPaths(git, known.commit, head.commit);
-  return { ...result, head, fileCount: head.tree === known.tree ? 0 : files.length, conflict } satisfies Committed;
+  await stageSelection(checkout, selection, merging);
+  const edited = [...new Set([...selection.wanted, ...selection.staged])];
+  const head =
+    edited.length > 0 || merging
+      ? await record(checkout, position, { message, parent: status.commit, isMerge: merging !== undefined })
+      : await headNow(checkout, known, status);
+  if (status.changes.some((each) => each.isSubmodule)) await findSubmodules(checkout);
+
+  const files = asLeft ? edited : await changedPaths(git, known.commit, head.commit);
+  return { ...(await report()), head, fileCount: head.tree === known.tree ? 0 : files.length, conflict };
+}
+
+function noteWork(checkout: Checkout, status: Status): string[] {
+  // Staging a path does not make it the worker's to commit. In a merge, what is staged came from the other side.
+  const added = openMerge(checkout) ? [] : status.changes.filter((each) => each.isNew);
+  const staged = added
+    .filter((each) => !isMovedSubmodule(checkout, each))
+    .map(({ path, isSubmodule }) => (isSubmodule ? `${path}/` : path));
+  const untracked = [...status.untracked, ...staged];
+  const outside = checkout.untracked.noteWork({ ...status, untracked });
+  if (outside.length === 0) return [];
+  return [`Not committed, being another repository or an earlier step's file: ${listed(outside)}`];
 }
 
 async function revise(checkout: Checkout, head: Head, revision: Revision): Promise<boolean> {
@@ -59,13 +79,6 @@ async function revise(checkout: Checkout, head: Head, revision: Revision): Promi
   const text = revision.revise(edited ?? committed, committed);
   if (text !== edited) writeInside(checkout.root, path, text);
   return text !== edited;
-}
-
-/** Committing a merge that nobody has worked on would only push its markers. */
-function isUntouched({ changes }: Status, wanted: string[], marked: string[]): boolean {
-  const asMerged = changes.filter((each) => (each.unmerged ? marked.includes(each.path) : !each.unstaged));
-  const paths = new Set(asMerged.map((each) => each.path));
-  return marked.length > 0 && wanted.every((path) => paths.has(path));
 }
 
 function headNow({ git }: Checkout, known: Head, status: Status): Promise<Head> | Head {
@@ -79,7 +92,7 @@ async function record(
 ): Promise<Head> {
   const { git } = checkout;
   const trailers = { 'Ralph-Iteration': String(iteration), ...checkout.trailers() };
-  const input = commitMessage(checkout.sanitiser.redact(message), trailers);
+  const input = commitMessage(checkout.sanitiser.redact(message), trailers).replaceAll('\0', '');
   // With nothing to commit and no --allow-empty, git would go on to look inside every submodule.
   await git.run(['commit', '--quiet', '--no-verify', '--allow-empty', '--cleanup=whitespace', '--file=-'], { input });
   const head = await headAt(git, 'HEAD', known.mergeBase);
@@ -87,8 +100,4 @@ async function record(
 
   await git.run(['update-ref', `refs/heads/${branch}`, known.commit]);
   return known;
-}
-
-function listed(paths: string[]): string {
-  return paths.slice(0, 10).join(', ') + (paths.length > 10 ? ` and ${paths.length - 10} more` : '');
 }

@@ -1,19 +1,26 @@
 /** Files of the checkout. A worker may have put a link anywhere, and Ralph's own access must not follow it out. */
-import { lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync, type Stats } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { realPath } from '../process/paths.js';
+import { createHash } from 'node:crypto';
+import * as fs from 'node:fs';
+import { dirname, join, posix } from 'node:path';
+import { decodeNames, encodeNames } from './names.js';
 
-/** Undefined if a folder on the way is a link. */
-export function locate(root: string, path: string): string | undefined {
-  const file = join(root, path).replace(/[\\/]$/, '');
-  let folder = dirname(file);
-  while (!statsOf(folder)) folder = dirname(folder);
-  return realPath(folder) === folder ? file : undefined;
+const MAX_DIGESTED_BYTES = 4 * 1024 * 1024;
+
+/** Where a path from the root is on disk. Undefined if a folder on the way is a link. */
+export function locate(root: string, path: string): Buffer | undefined {
+  const onDisk = (each: string) => encodeNames(join(root, each).replace(/(?<=.)[\\/]$/, ''));
+  const isBeyondLink = foldersAbove(path).some((folder) => statsOf(onDisk(folder))?.isSymbolicLink());
+  return isBeyondLink ? undefined : onDisk(path);
 }
 
-export function statsOf(file: string | undefined): Stats | undefined {
+/** `a/` and `a/b/`, for `a/b/c` or `a/b/c/`. */
+export function foldersAbove(path: string): string[] {
+  return [...path.matchAll(/\/(?!$)/g)].map(({ index }) => path.slice(0, index + 1));
+}
+
+export function statsOf(file: fs.PathLike | undefined): fs.Stats | undefined {
   try {
-    return file === undefined ? undefined : lstatSync(file);
+    return file === undefined ? undefined : fs.lstatSync(file, { throwIfNoEntry: false });
   } catch {
     return undefined;
   }
@@ -21,19 +28,66 @@ export function statsOf(file: string | undefined): Stats | undefined {
 
 export function readInside(root: string, path: string): string | undefined {
   const file = locate(root, path);
-  return file && statsOf(file)?.isFile() ? readFileSync(file, 'utf8') : undefined;
+  return file && statsOf(file)?.isFile() ? fs.readFileSync(file, 'utf8') : undefined;
+}
+
+/** What a folder holds, named as git does: from the root, and with a final slash for a folder. */
+export function listInside(root: string, folder: string): string[] {
+  const place = locate(root, folder);
+  if (!place || !statsOf(place)?.isDirectory()) return [];
+  return fs.readdirSync(place, 'buffer').map((name) => {
+    const path = posix.join(folder, decodeNames(name));
+    return statsOf(locate(root, path))?.isDirectory() ? `${path}/` : path;
+  });
+}
+
+/** Changes when the file does. It goes by content where that is cheap, since `git stash` alone changes the time. */
+export function stampOf(root: string, path: string): string {
+  const file = locate(root, path);
+  const stats = statsOf(file);
+  if (!file || !stats) return 'absent';
+  if (stats.isDirectory()) return 'folder';
+  if (!stats.isFile() || stats.size > MAX_DIGESTED_BYTES) return `${stats.size} ${stats.mtimeMs}`;
+  try {
+    return createHash('sha256').update(fs.readFileSync(file)).digest('base64');
+  } catch {
+    // An earlier step that ran in a container leaves files that belong to root.
+    return 'unreadable';
+  }
 }
 
 export function writeInside(root: string, path: string, content: string | Buffer): void {
-  const file = locate(root, path);
-  if (!file) throw new Error(`Cannot write ${path}: a folder above it is a symbolic link.`);
-  const stats = statsOf(file);
-  rmSync(file, { recursive: true, force: true });
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, content, { flag: 'wx', mode: stats?.isFile() ? stats.mode : undefined });
+  const stats = statsOf(locate(root, path));
+  fs.writeFileSync(makeRoom(root, path), content, { flag: 'wx', mode: stats?.isFile() ? stats.mode : undefined });
 }
 
 export function removeInside(root: string, path: string): void {
   const file = locate(root, path);
-  if (file) rmSync(file, { recursive: true, force: true });
+  const stats = statsOf(file);
+  if (!file || !stats) return;
+  if (stats.isDirectory()) fs.rmSync(file, { recursive: true, force: true });
+  else fs.unlinkSync(file);
+}
+
+/** Moves a path from one root to another. False if there is nothing to move, or a link is in the way. */
+export function moveBetween(from: string, to: string, path: string): boolean {
+  const source = locate(from, path);
+  if (!source || !statsOf(source) || !locate(to, path)) return false;
+  const target = makeRoom(to, path);
+  try {
+    fs.renameSync(source, target);
+  } catch {
+    // A worktree and its git directory may be on different file systems.
+    fs.cpSync(source.toString(), target.toString(), { recursive: true, verbatimSymlinks: true });
+    removeInside(from, path);
+  }
+  return true;
+}
+
+function makeRoom(root: string, path: string): Buffer {
+  const file = locate(root, path);
+  if (!file) throw new Error(`Cannot write ${path}: a folder above it is a symbolic link.`);
+  removeInside(root, path);
+  fs.mkdirSync(encodeNames(dirname(join(root, path))), { recursive: true });
+  return file;
 }

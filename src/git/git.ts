@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import { devNull } from 'node:os';
 import type { Environment } from '../process/launcher.js';
+import { decodeNames, encodeNames } from './names.js';
 
 export interface GitOptions {
   cwd?: string;
@@ -36,9 +37,13 @@ const CONFIG = {
   'core.hooksPath': devNull,
   'core.fsmonitor': 'false',
   'core.quotePath': 'false',
+  'core.safecrlf': 'false',
+  'core.logAllRefUpdates': 'true',
   'commit.gpgSign': 'false',
   'maintenance.auto': 'false',
   'gc.auto': '0',
+  'merge.autoStash': 'false',
+  'merge.verifySignatures': 'false',
   'rerere.enabled': 'false',
   'submodule.recurse': 'false',
   'color.ui': 'never',
@@ -47,7 +52,13 @@ const CONFIG = {
   'lfs.skipDownloadErrors': 'true',
 };
 
-const ENVIRONMENT = { LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', GIT_NO_REPLACE_OBJECTS: '1', GIT_LITERAL_PATHSPECS: '1' };
+const ENVIRONMENT = {
+  LC_ALL: 'C',
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_ASKPASS: '',
+  GIT_NO_REPLACE_OBJECTS: '1',
+  GIT_LITERAL_PATHSPECS: '1',
+};
 
 export function createGit(program: string, defaults: GitOptions): Git {
   const merged = (options: GitOptions = {}): GitOptions => ({
@@ -80,33 +91,35 @@ export function asInput(paths: string[]): GitOptions {
 function execute(program: string, args: string[], options: GitOptions): Promise<GitResult> {
   const child = spawn(program, args, {
     cwd: options.cwd,
-    env: { ...ENVIRONMENT, ...options.env, ...configVariables({ ...CONFIG, ...options.config }) },
+    env: { ...options.env, ...ENVIRONMENT, ...configVariables({ ...CONFIG, ...options.config }, options.env) },
     timeout: TIMEOUT_MS,
     // In its own process group, Ctrl-C cannot cut off the very command that is saving the work.
     detached: process.platform !== 'win32',
   });
   const stdout = collect(child.stdout, options.maxBytes ?? MAX_OUTPUT_BYTES);
   const stderr = collect(child.stderr, MAX_ERROR_BYTES);
-  child.stdin.on('error', () => undefined).end(options.input);
+  child.stdin.on('error', () => undefined).end(encodeNames(options.input ?? ''));
 
   return new Promise((resolve, reject) => {
     child.on('error', reject);
-    child.on('close', (code) =>
-      resolve({ ok: code === 0, stdout: stdout.text(), stderr: stderr.text(), cut: stdout.cut }),
-    );
+    child.on('close', (code) => {
+      const text = args.includes('-z') ? decodeNames(stdout.bytes()) : stdout.bytes().toString();
+      resolve({ ok: code === 0, stdout: text, stderr: stderr.bytes().toString(), cut: stdout.cut });
+    });
   });
 }
 
-/** Unlike `-c`, these do not show in a list of processes. */
-function configVariables(config: Record<string, string>): Environment {
+/** Unlike `-c`, these do not show in a list of processes. They follow those that the host has set this way. */
+function configVariables(config: Record<string, string>, env: Environment = {}): Environment {
   // An empty value first clears a list that the repository's own config has begun.
   const entries = Object.entries(config).flatMap(([key, value]) =>
     key.endsWith('.extraHeader') ? [[key, ''] as const, [key, value] as const] : [[key, value] as const],
   );
-  const variables: Environment = { GIT_CONFIG_COUNT: String(entries.length) };
+  const first = Number(env.GIT_CONFIG_COUNT) || 0;
+  const variables: Environment = { GIT_CONFIG_COUNT: String(first + entries.length) };
   entries.forEach(([key, value], index) => {
-    variables[`GIT_CONFIG_KEY_${index}`] = key;
-    variables[`GIT_CONFIG_VALUE_${index}`] = value;
+    variables[`GIT_CONFIG_KEY_${first + index}`] = key;
+    variables[`GIT_CONFIG_VALUE_${first + index}`] = value;
   });
   return variables;
 }
@@ -114,7 +127,7 @@ function configVariables(config: Record<string, string>): Environment {
 function collect(stream: NodeJS.ReadableStream, maxBytes: number) {
   const chunks: Buffer[] = [];
   let room = maxBytes;
-  const output = { cut: false, text: () => Buffer.concat(chunks).toString() };
+  const output = { cut: false, bytes: () => Buffer.concat(chunks) };
   stream.on('data', (chunk: Buffer) => {
     if (room > 0) chunks.push(chunk.subarray(0, room));
     room -= chunk.length;

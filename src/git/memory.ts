@@ -3,12 +3,30 @@ import { existsSync, readFileSync } from 'node:fs';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 
+/** Paths that are not the worker's, each with a stamp if an edit to it should be noticed. */
+const Foreign = z.array(z.tuple([z.string(), z.string()]));
+
+const Submodule = z.object({
+  path: z.string(),
+  /** What the branch records for it. */
+  commit: z.string(),
+  /** Where it differs from that commit: by the worker's hand, and by anyone else's. */
+  edited: z.array(z.string()),
+  foreign: Foreign,
+});
+export type Submodule = z.infer<typeof Submodule>;
+
 const Facts = z.object({
   /** The branch that Ralph has checked out here. */
   branch: z.string().optional(),
-  /** Untracked paths that are not the worker's, each with a stamp if an edit to it should be noticed. */
-  foreign: z.record(z.string(), z.string()),
-  submodules: z.array(z.object({ path: z.string(), gitDir: z.string(), commit: z.string() })),
+  foreign: Foreign.default([]),
+  submodules: z.array(Submodule).default([]),
+  /** The git directories that were there before any child ran. A worker could have written any other's config. */
+  gitDirs: z.array(z.string()).default([]),
+  /** The stashes that are not the worker's, or have been dealt with. */
+  stashes: z.array(z.string()).default([]),
+  /** A stamp of the files as the last conflicting merge left them. */
+  asMerged: z.string().optional(),
 });
 type Facts = z.infer<typeof Facts>;
 
@@ -19,9 +37,8 @@ export interface Memory extends Readonly<Facts> {
 
 export function openMemory(file: string): Memory {
   const isNew = !existsSync(file);
-  const facts: Facts = isNew ? { foreign: {}, submodules: [] } : Facts.parse(JSON.parse(readFileSync(file, 'utf8')));
   const memory: Memory = {
-    ...facts,
+    ...Facts.parse(isNew ? {} : JSON.parse(readFileSync(file, 'utf8'))),
     isNew,
     set(changes) {
       Object.assign(memory, changes);

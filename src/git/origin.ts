@@ -1,8 +1,9 @@
 /** The repository on GitHub. Only these commands are given the token, and only for this server. */
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import pRetry, { AbortError } from 'p-retry';
 import { UserError } from '../config/user-error.js';
+import { listInside } from './files.js';
 import type { Git, GitResult } from './git.js';
 import type { PushResult, Remote } from './remote.js';
 import { resolveCommit, type Repository } from './repository.js';
@@ -22,7 +23,7 @@ const RETRIES = { retries: 3, minTimeout: 500, factor: 3 };
 const NOT_AUTHORISED = /Authentication failed|could not read Username|returned error: 40[13]|Repository not found/i;
 const BEHIND = /\[rejected\]|cannot lock ref|failed to update ref/;
 const WORKFLOWS_REFUSED = /refusing to allow .* workflow.*/;
-const REFUSED = /\[remote rejected\]/;
+const REFUSED = /\[remote rejected\](?!.*Internal Server Error)/;
 
 export function originRemote(repository: Repository, options: OriginOptions): Remote {
   const { serverUrl, token, baseBranch } = options;
@@ -33,7 +34,6 @@ export function originRemote(repository: Repository, options: OriginOptions): Re
     'credential.helper': '',
     'http.lowSpeedLimit': '1',
     'http.lowSpeedTime': '60',
-    'lfs.locksVerify': 'false',
   };
   const git = repository.git.with({ config });
   const deepenings = [...DEEPENINGS];
@@ -62,27 +62,40 @@ export function originRemote(repository: Repository, options: OriginOptions): Re
     return (await resolveCommit(git, trackingRef(branch))) ?? null;
   }
 
-  /** LFS is used only where the checkout did, so that Ralph never downloads what the workflow chose to leave out. */
-  function usesLfs(): boolean {
-    const objects = join(repository.commonDir, 'lfs', 'objects');
-    return existsSync(objects) && readdirSync(objects).length > 0;
+  const hasLargeFiles = () => listInside(repository.commonDir, 'lfs/objects').length > 0;
+  // Ralph never downloads what the workflow's checkout chose to leave out.
+  const wantsLargeFiles = hasLargeFiles();
+  let base: string | undefined;
+  let lfs: Git | undefined;
+
+  async function fetchBase(): Promise<string> {
+    base = (await head(baseBranch)) ?? undefined;
+    if (base) return base;
+    throw new UserError(`${options.repository} has no branch ${baseBranch}. Correct base_branch.`);
+  }
+
+  /** The base says where large files go. The checkout's own `.lfsconfig` may be the worker's. */
+  async function largeFiles(args: string[]): Promise<void> {
+    if (!lfs) {
+      const named = await git.attempt(['config', '--blob', `${base ?? (await fetchBase())}:.lfsconfig`, 'lfs.url']);
+      const server = named.stdout.trim() || `${url}.git/info/lfs`;
+      const config = { 'lfs.url': server, 'lfs.pushurl': server, 'lfs.allowIncompletePush': 'false' };
+      lfs = git.with({ config: { ...config, 'lfs.locksVerify': 'false' } });
+    }
+    await overNetwork(lfs, ['lfs', ...args]);
   }
 
   return {
     baseBranch,
     head,
-    async base() {
-      const commit = await head(baseBranch);
-      if (commit) return commit;
-      throw new UserError(`${options.repository} has no branch ${baseBranch}. Correct base_branch.`);
-    },
+    base: fetchBase,
     async deepen() {
       if (!isShallow() || deepenings.length === 0) return false;
       await fetch([...fetched], ...deepenings.splice(0, 1));
       return true;
     },
     async fetchLargeFiles() {
-      if (usesLfs()) await overNetwork(git, ['lfs', 'pull', url]);
+      if (wantsLargeFiles) await largeFiles(['pull', url]);
     },
     async fetchSubmodule(submodule, commit) {
       await submodule.attempt(['fetch', '--quiet', '--no-recurse-submodules', '--depth=1', 'origin', commit], {
@@ -90,7 +103,7 @@ export function originRemote(repository: Repository, options: OriginOptions): Re
       });
     },
     async push(commit, branch) {
-      if (usesLfs()) await overNetwork(git, ['lfs', 'push', url, branch]);
+      if (hasLargeFiles()) await largeFiles(['push', url, branch]);
       const flags = ['--porcelain', '--no-verify', '--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
       const isAnswer = (output: string) => BEHIND.test(output) || REFUSED.test(output);
       return pushResultOf(await overNetwork(git, ['push', ...flags, url, `${commit}:refs/heads/${branch}`], isAnswer));

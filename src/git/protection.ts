@@ -26,7 +26,8 @@ export function steeringFiles(repository: Repository, env: HostEnvironment): str
   ];
 }
 
-function gitDirsOf({ gitDir, commonDir }: Repository): string[] {
+/** The checkout's own git directories, and its submodules'. */
+export function gitDirsOf({ gitDir, commonDir }: Repository): string[] {
   const within = (folder: string): string[] => {
     if (existsSync(join(folder, 'HEAD'))) return [folder, ...within(join(folder, 'modules'))];
     const entries = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
@@ -49,16 +50,23 @@ export async function removeCredentials(repository: Repository): Promise<() => v
     for (let index = 0; index < fields.length; index += 2) {
       const file = resolve(root, fields[index]?.replace(/^file:/, '') ?? '');
       const [key = '', value = ''] = fields[index + 1]?.split('\n') ?? [];
-      if (!AUTHORISATION.test(key) && !URL_WITH_PASSWORD.test(value)) continue;
+      const change = removalOf(key, value);
+      if (!change) continue;
 
       if (!originals.has(file)) originals.set(file, readFileSync(file));
-      const change = AUTHORISATION.test(key)
-        ? ['--unset-all', key]
-        : ['--replace-all', key, value.replace(URL_WITH_PASSWORD, '$1')];
+      // It fails when an earlier change has already removed the entry.
       await git.attempt(['config', '--file', file, ...change]);
     }
   }
   return () => {
     for (const [file, content] of originals) writeFileSync(file, content);
   };
+}
+
+/** The arguments of `git config` that take the credential out of an entry, if it has one. */
+function removalOf(key: string, value: string): string[] | undefined {
+  const [, rewrittenTo = ''] = /^url\.(.*)\.\w+$/.exec(key) ?? [];
+  if (URL_WITH_PASSWORD.test(rewrittenTo)) return ['--remove-section', `url.${rewrittenTo}`];
+  if (AUTHORISATION.test(key)) return ['--unset-all', key];
+  return URL_WITH_PASSWORD.test(value) ? ['--replace-all', key, value.replace(URL_WITH_PASSWORD, '$1')] : undefined;
 }

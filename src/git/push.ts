@@ -3,10 +3,12 @@ import { UserError } from '../config/user-error.js';
 import type { Position, Pushed } from '../loop/ports/workspace.js';
 import type { Withheld } from '../loop/state.js';
 import { headAt, switchTo, type Checkout } from './checkout.js';
-import { patchBetween } from './diff.js';
 import { entriesOf } from './git.js';
+import { listed, readable } from './names.js';
+import { patchBetween } from './patches.js';
+import { replay } from './replay.js';
 import { changedPaths, isAncestor } from './repository.js';
-import { restorePaths } from './status.js';
+import { resolveFrom, restorePaths } from './status.js';
 import { mergeBaseWith } from './sync.js';
 
 const WORKFLOWS = '.github/workflows';
@@ -16,24 +18,18 @@ export async function push(checkout: Checkout, position: Position): Promise<Push
   if (result.kind === 'pushed') return { kind: 'pushed', remoteHead: position.head.commit };
   if (result.kind === 'behind') return result;
 
-  const base = await checkout.remote.base();
-  const mergeBase = await mergeBaseWith(checkout, base);
+  const mergeBase = await mergeBaseWith(checkout, await checkout.remote.base());
   const unpushed = { ...position, anchor: position.pushed ?? mergeBase, mergeBase };
-  const log = [
-    'log',
-    '--cc',
-    '--no-renames',
-    '--name-only',
-    '-z',
-    '--format=',
-    'HEAD',
-    '--not',
-    unpushed.anchor,
-    mergeBase,
-  ];
+  const { anchor } = unpushed;
+  const log = ['log', '--cc', '--no-renames', '--name-only', '-z', '--format=', 'HEAD', '--not', anchor, mergeBase];
   const own = [...new Set(entriesOf(await checkout.git.run([...log, '--', WORKFLOWS])))];
-  if (own.length > 0) return withhold(checkout, unpushed, own);
-  if (!(await isAncestor(checkout.git, mergeBase, unpushed.anchor))) return unmerge(checkout, unpushed);
+
+  const mergesBase = !(await isAncestor(checkout.git, mergeBase, anchor));
+  const fork = mergesBase ? await mergeBaseWith(checkout, mergeBase, anchor) : mergeBase;
+  const fromBase = new Set(await changedPaths(checkout.git, fork, mergeBase));
+  // Where the base has changed the same workflow, no version of it that GitHub would take holds both changes.
+  if (own.length > 0 && !own.some((path) => fromBase.has(path))) return withhold(checkout, unpushed, own, mergesBase);
+  if (mergesBase) return unmerge(checkout, unpushed);
   throw new UserError(`GitHub refused the push (${result.message}). Give Ralph a token with that permission.`);
 }
 
@@ -43,39 +39,34 @@ interface Unpushed extends Position {
   mergeBase: string;
 }
 
-async function withhold(checkout: Checkout, unpushed: Unpushed, paths: string[]): Promise<Pushed> {
+async function withhold(checkout: Checkout, unpushed: Unpushed, paths: string[], mergesBase: boolean): Promise<Pushed> {
   const { git } = checkout;
   const { anchor, mergeBase, head } = unpushed;
-  const mergesBase = !(await isAncestor(git, mergeBase, anchor));
-  const allowed = mergesBase ? mergeBase : anchor;
-  const changed = new Set(await changedPaths(git, allowed, head.commit));
+  const changed = new Set(await changedPaths(git, anchor, head.commit));
   const differing = paths.filter((path) => changed.has(path));
 
-  await restorePaths(git, allowed, differing);
+  await restorePaths(git, anchor, differing);
   const commit = await recommit(checkout, unpushed, mergesBase ? [anchor, mergeBase] : [anchor]);
   const withheld: Withheld[] = [];
   for (const path of differing) {
-    withheld.push({ path, kind: 'workflow', patch: await patchBetween(git, commit, head.commit, [path]) });
+    const patch = await patchBetween(checkout, commit, head.commit, [path]);
+    withheld.push({ path: readable(path), kind: 'workflow', patch });
   }
   return { kind: 'withheld', head: await headAt(git, commit, mergeBase), withheld };
 }
 
-/** Goes back to before the base was merged. Work on files that the base did not change is kept. */
+/** Goes back to before the base was merged. The work since is kept, except where it builds on the base's change. */
 async function unmerge(checkout: Checkout, unpushed: Unpushed): Promise<Pushed> {
   const { git } = checkout;
-  const { anchor, mergeBase, head, branch } = unpushed;
+  const { anchor, mergeBase, head } = unpushed;
   const merges = await git.run(['rev-list', '--first-parent', '--merges', '--parents', `${anchor}..${head.commit}`]);
-  const before =
-    merges
-      .split('\n')
-      .findLast((line) => line.endsWith(mergeBase))
-      ?.split(' ')[1] ?? anchor;
+  const merge = merges.split('\n').findLast((line) => line.endsWith(mergeBase));
+  const before = merge?.split(' ')[1] ?? anchor;
   const earlierBase = await mergeBaseWith(checkout, mergeBase, before);
-  const fromBase = new Set(await changedPaths(git, earlierBase, mergeBase));
-  const work = (await changedPaths(git, before, head.commit)).filter((path) => !fromBase.has(path));
 
-  await switchTo(checkout, branch, before);
-  await restorePaths(git, head.commit, work);
+  const entangled = await replay(git, { from: mergeBase, to: earlierBase, prevail: false });
+  await resolveFrom(checkout, before, entangled);
+  if (entangled.length > 0) checkout.log.warn(`Put back as before the merge of the base: ${listed(entangled)}`);
   return { kind: 'unmerged', head: await headAt(git, await recommit(checkout, unpushed, [before]), earlierBase) };
 }
 

@@ -1,20 +1,26 @@
 /** Takes the branch back from a worker that used git itself. Earlier commits stay, and so do the worker's edits. */
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Position } from '../loop/ports/workspace.js';
-import { isPlain } from '../report/markdown.js';
-import { switchTo, unfinishedOperations, withMarkers, type Checkout } from './checkout.js';
-import { entriesOf } from './git.js';
-import { isAncestor } from './repository.js';
-import { select, stageSelection, straysAmong } from './staging.js';
-import { readStatus, restorePaths, type Status } from './status.js';
+import { forgetOperations, isMidway, switchTo, type Checkout } from './checkout.js';
+import { openMerge, unmergedIn, withMarkers } from './conflicts.js';
+import { readInside } from './files.js';
+import { listed } from './names.js';
+import { fold, objectionTo } from './own-commits.js';
+import { replay, snapshot } from './replay.js';
+import { changedPaths, isAncestor } from './repository.js';
+import { select, stageSelection } from './staging.js';
+import { unstash, workersStashes } from './stashes.js';
+import { readStatus, resolveFrom, restorePaths, type Status } from './status.js';
 
-const MAX_VETTED_BYTES = 32 * 1024 * 1024;
+const PUT_BACK = 'The branch was reset, rebased or left. Ralph put the earlier commits back and kept the edits on top.';
 
 export function isAsLeft(checkout: Checkout, status: Status, { branch, head, conflict }: Position): boolean {
-  const ownMerge = !conflict?.merging && existsSync(join(checkout.gitDir, 'MERGE_HEAD'));
-  const midway = ownMerge || unfinishedOperations(checkout).some((path) => existsSync(path));
-  return status.commit === head.commit && status.branch === branch && !midway;
+  const isInPlace = status.commit === head.commit && status.branch === branch;
+  const isMerging = openMerge(checkout) !== undefined || unmergedIn(status).length > 0;
+  const isRalphsMerge = conflict?.merging !== undefined && openMerge(checkout) === conflict.merging;
+  const hasStashed = workersStashes(checkout, branch).length > 0;
+  return isInPlace && (!isMerging || isRalphsMerge) && !isMidway(checkout) && !hasStashed;
 }
 
 /** Ends on the branch, at the known head or at the worker's commits on top of it. Gives what the worker is told. */
@@ -23,25 +29,29 @@ export async function regain(checkout: Checkout, status: Status, position: Posit
   const { branch } = position;
   const known = position.head.commit;
   const beforeRebase = startOfRebase(checkout);
+  const stashes = workersStashes(checkout, branch);
   const notices = [];
 
-  for (const path of unfinishedOperations(checkout)) rmSync(path, { recursive: true, force: true });
-  if (!position.conflict?.merging) {
-    rmSync(join(checkout.gitDir, 'MERGE_HEAD'), { force: true });
-    const unmerged = status.changes.filter((each) => each.unmerged).map((each) => each.path);
-    await restorePaths(git, beforeRebase ?? known, withMarkers(checkout, unmerged));
+  forgetOperations(checkout);
+  if (!position.conflict?.merging || openMerge(checkout) !== position.conflict.merging) {
+    notices.push(...(await dropOwnConflicts(checkout, status)));
   }
 
-  if (!beforeRebase && (await isAncestor(git, known, status.commit))) {
-    await git.run(['update-ref', `refs/heads/${branch}`, status.commit]);
+  if (beforeRebase) {
+    await abandonRebase(checkout, branch, beforeRebase);
+    notices.push('A rebase was left half done. Ralph abandoned it and kept the edits.');
+  }
+  const tip = beforeRebase ?? status.commit;
+  if (await isAncestor(git, known, tip)) {
+    await git.run(['update-ref', `refs/heads/${branch}`, tip]);
     await git.run(['symbolic-ref', 'HEAD', `refs/heads/${branch}`]);
   } else {
-    const hasOwnCommits = beforeRebase && (await isAncestor(git, known, beforeRebase));
-    await replayOnto(checkout, branch, hasOwnCommits ? beforeRebase : known);
-    notices.push(
-      'The branch was reset, rebased or left. Ralph put the earlier commits back and kept the edits on top.',
-    );
+    await moveEditsOnto(checkout, branch, known);
+    notices.push(PUT_BACK);
   }
+
+  const unstashed = await unstash(checkout, stashes);
+  if (unstashed.length > 0) notices.push(`Edits were left in a stash, so Ralph committed them: ${listed(unstashed)}`);
 
   const objection = await objectionTo(checkout, position);
   if (objection) {
@@ -51,56 +61,57 @@ export async function regain(checkout: Checkout, status: Status, position: Posit
   return notices;
 }
 
+/** Nothing would ask the worker to resolve a conflict of its own making, so its markers must not be committed. */
+async function dropOwnConflicts(checkout: Checkout, status: Status): Promise<string[]> {
+  rmSync(join(checkout.gitDir, 'MERGE_HEAD'), { force: true });
+  const marked = withMarkers(checkout, unmergedIn(status));
+  await resolveFrom(checkout, 'HEAD', marked);
+  return marked.length > 0 ? [`Left as last committed, because a conflict was not resolved: ${listed(marked)}`] : [];
+}
+
 function startOfRebase({ gitDir }: Checkout): string | undefined {
-  const file = ['rebase-merge', 'rebase-apply'].map((name) => join(gitDir, name, 'orig-head')).find(existsSync);
-  return file && /^[0-9a-f]{40,}/.exec(readFileSync(file, 'utf8'))?.[0];
+  const text = readInside(gitDir, 'rebase-merge/orig-head') ?? readInside(gitDir, 'rebase-apply/orig-head');
+  return text && /^[0-9a-f]{40,}/.exec(text)?.[0];
 }
 
-/** Leaves the difference between where the worker forked and what it has now as uncommitted edits on `commit`. */
-async function replayOnto(checkout: Checkout, branch: string, commit: string): Promise<void> {
+/** Like `git rebase --abort`, but what was edited since the rebase stopped is kept. */
+async function abandonRebase(checkout: Checkout, branch: string, start: string): Promise<void> {
   const { git } = checkout;
-  const status = await readStatus(git);
-  const isUnborn = status.commit.startsWith('(');
-  await stageSelection(checkout, await select(checkout, { ...status, commit }, false));
-  const tree = (await git.run(['write-tree'])).trim();
-  const snapshot = await git.run(['commit-tree', '-m', 'snapshot', '-p', isUnborn ? commit : status.commit, tree]);
+  const { commit: stoppedAt, changes } = await readStatus(git);
+  // What the rebase itself has staged is an older version of what the later commits hold.
+  const pending = new Set(await changedPaths(git, stoppedAt, start));
+  const picked = changes.filter((each) => pending.has(each.path) && !each.unstaged).map((each) => each.path);
+  await restorePaths(git, stoppedAt, picked);
 
-  await switchTo(checkout, branch, commit);
+  const edited = await treeOfEdits(checkout, start);
+  await switchTo(checkout, branch, start);
+  await replay(git, { from: stoppedAt, to: edited, prevail: true });
+}
+
+/** Leaves the difference between where the worker forked and what it has now as uncommitted edits on `known`. */
+async function moveEditsOnto(checkout: Checkout, branch: string, known: string): Promise<void> {
+  const { git } = checkout;
+  const { commit } = await readStatus(git);
+  const isUnborn = commit.startsWith('(');
+  const parent = wasAmended(checkout, known) ? known : commit;
+  const edits = await snapshot(git, await treeOfEdits(checkout, known), isUnborn ? undefined : parent);
+
+  await switchTo(checkout, branch, known);
   const flags = ['--squash', '--ff', '--strategy-option=theirs', '--allow-unrelated-histories'];
-  await git.attempt(['merge', ...flags, snapshot.trim()]);
+  const { ok } = await git.attempt(['merge', ...flags, edits]);
+  const neverBegan = !ok && unmergedIn(await readStatus(git)).length === 0;
+  if (neverBegan) await git.run(['read-tree', '--reset', '-u', edits]);
 }
 
-/** What in the worker's own commits must not be pushed. */
-async function objectionTo(checkout: Checkout, { head, conflict }: Position): Promise<string | undefined> {
-  const { git, sanitiser } = checkout;
-  const own = ['HEAD', '--not', head.commit, ...(conflict?.merging ? [conflict.merging] : []), '--'];
-  const log = (...flags: string[]) =>
-    git.attempt(['log', '--cc', '--no-renames', '--no-ext-diff', '--no-textconv', ...flags, ...own], {
-      maxBytes: MAX_VETTED_BYTES,
-    });
-
-  const messages = (await log('--no-patch', '--format=%an %ae %cn %ce%n%B')).stdout;
-  if (messages === '') return undefined;
-  const patches = await log('--patch', '--text', '--unified=0', '--format=');
-  const written = patches.stdout.replace(/^(-(?!--)|@@).*/gm, '');
-  if (patches.cut) return 'too much to search for secrets';
-  if (sanitiser.holdsSecret(messages + written)) return 'a secret';
-  if (/^(\+Subproject commit|\+version https:\/\/git-lfs)/m.test(written)) return 'content from outside git';
-
-  const touched = entriesOf((await log('--name-only', '-z', '--format=')).stdout);
-  const added = entriesOf((await log('--name-only', '-z', '--format=', '--diff-filter=A')).stdout);
-  const [stray] = [
-    ...touched.filter((path) => checkout.isState(path)),
-    ...(await straysAmong(checkout, added, head.commit)),
-  ];
-  if (stray) return `${stray}, which is not part of the work`;
-
-  const steersGitHub = !isPlain(messages.replaceAll('\r', '')) || /^Ralph-Iteration:/im.test(messages);
-  return steersGitHub ? 'a message that mentions someone, closes an issue or skips CI' : undefined;
+/** After nothing but amending and committing, whatever the files lack of `known` was removed on purpose. */
+function wasAmended({ gitDir }: Checkout, known: string): boolean {
+  const moves = (readInside(gitDir, 'logs/HEAD') ?? '').trimEnd().split('\n');
+  const left = moves.findLastIndex((line) => line.startsWith(known));
+  return left >= 0 && moves.slice(left).every((line) => /^[^\t]*\tcommit\b/.test(line));
 }
 
-async function fold({ git, gitDir }: Checkout, { branch, head, conflict }: Position): Promise<void> {
-  const merged = conflict?.merging && (await isAncestor(git, conflict.merging, 'HEAD'));
-  await git.run(['update-ref', `refs/heads/${branch}`, head.commit]);
-  if (merged) writeFileSync(join(gitDir, 'MERGE_HEAD'), `${conflict.merging ?? ''}\n`);
+async function treeOfEdits(checkout: Checkout, commit: string): Promise<string> {
+  const status = await readStatus(checkout.git);
+  await stageSelection(checkout, await select(checkout, { ...status, commit }));
+  return (await checkout.git.run(['write-tree'])).trim();
 }

@@ -13,8 +13,9 @@ export interface Remote {
   head(branch: string): Promise<string | null>;
   /** Fetches more history. False if there is no more. */
   deepen(): Promise<boolean>;
-  /** Fetches what a checkout needs besides commits. `git` is the checkout's or a submodule's. */
+  /** Replaces the checkout's LFS pointers with their files. */
   fetchLargeFiles(): Promise<void>;
+  /** `git` is the submodule's. */
   fetchSubmodule(git: Git, commit: string): Promise<void>;
   push(commit: string, branch: string): Promise<PushResult>;
 }

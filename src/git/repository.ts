@@ -33,7 +33,7 @@ export async function openRepository(folder: string, env: HostEnvironment): Prom
   const program = findProgram('git', path);
   if (!program) throw new UserError('git is not on PATH. Install git 2.31 or newer.');
   const variables = { ...pickVariables(env, (name) => !NOT_FOR_GIT.test(name)), [pathVariable(env)]: path };
-  const git = createGit(program, { cwd, env: { ...variables, LC_ALL: 'C' } });
+  const git = createGit(program, { cwd, env: variables });
 
   const facts = await git.run([
     'rev-parse',
@@ -90,7 +90,7 @@ export async function fileAt(git: Git, commit: string, path: string): Promise<st
 }
 
 export async function changedPaths(git: Git, from: string, to: string): Promise<string[]> {
-  return entriesOf(await git.run(['diff-tree', '-r', '-z', '--name-only', from, to]));
+  return entriesOf(await git.run(['diff-tree', '-r', '-z', '--name-only', '--ignore-submodules=none', from, to]));
 }
 
 /** The files of one commit, by their paths from the root. It starts no process for a file that is not there. */

@@ -1,11 +1,11 @@
-/** A second worktree, for running checks on the base. It is kept from one check to the next, so that they share its setup. */
-import { cpSync, mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+/** A second worktree, for checks that cannot run in the checkout. Checks of the same files share it, and its setup. */
+import { mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import type { Tree } from '../loop/ports/checks.js';
 import type { Checkout } from './checkout.js';
-import { locate } from './files.js';
 import { pinnedTo, type Repository } from './repository.js';
 import { restorePaths } from './status.js';
+import { copySubmodules } from './submodules.js';
 
 export class SpareTree {
   private spare: Repository | undefined;
@@ -16,7 +16,7 @@ export class SpareTree {
   /** `commit`, with the `overlay` files as `head` has them. */
   async prepare(commit: string, overlay: string[], head: string): Promise<Tree> {
     // What setup and checks left for other files could not be told from what belongs to these.
-    const wanted = overlay.length > 0 ? `${commit} ${head}` : commit;
+    const wanted = overlay.length > 0 ? JSON.stringify([commit, head, overlay]) : commit;
     if (wanted !== this.holds) this.remove();
     this.holds = wanted;
     const spare = (this.spare ??= await this.create(commit));
@@ -28,8 +28,8 @@ export class SpareTree {
   }
 
   remove(): void {
-    for (const folder of this.spare ? [this.spare.root, this.spare.gitDir] : [])
-      rmSync(folder, { recursive: true, force: true });
+    if (!this.spare) return;
+    for (const folder of [this.spare.root, this.spare.gitDir]) rmSync(folder, { recursive: true, force: true });
     this.spare = undefined;
   }
 
@@ -37,24 +37,12 @@ export class SpareTree {
     const { checkout } = this;
     const root = join(realpathSync.native(checkout.scratchDir), 'base', basename(checkout.root));
     rmSync(root, { recursive: true, force: true });
-    await checkout.git.run([
-      'worktree',
-      'add',
-      '--quiet',
-      '--force',
-      '--force',
-      '--detach',
-      '--no-checkout',
-      root,
-      commit,
-    ]);
+    // Forced twice, in case a killed run has left this path registered and locked.
+    const flags = ['--quiet', '--force', '--force', '--detach', '--no-checkout'];
+    await checkout.git.run(['worktree', 'add', ...flags, root, commit]);
     const gitDir = resolve(root, readFileSync(join(root, '.git'), 'utf8').replace('gitdir:', '').trim());
 
-    for (const { path } of checkout.memory.submodules) {
-      const from = locate(checkout.root, path);
-      const filter = (file: string) => basename(file) !== '.git';
-      if (from) cpSync(from, join(root, path), { recursive: true, verbatimSymlinks: true, filter });
-    }
+    await copySubmodules(checkout, root);
     return {
       ...checkout,
       root,

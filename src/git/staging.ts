@@ -1,45 +1,70 @@
 /** Decides what goes into a commit. */
 import type { Checkout } from './checkout.js';
-import { asInput, entriesOf } from './git.js';
-import { restorePaths, stage, type Change, type Status } from './status.js';
+import { entriesOf } from './git.js';
+import { restorePaths, stage, unstage, type Change, type Status } from './status.js';
 import { toolFolderOf } from './untracked.js';
 
+const MAX_TOOL_FOLDERS = 500;
+
 export interface Selection {
+  /** To be committed as they are on disk. */
   wanted: string[];
-  /** Staged by the worker, but not for committing. */
+  /** To be committed as they are staged: a file that is no longer to be tracked, or a submodule's new place. */
+  staged: string[];
+  /** Not the worker's to change. */
   unwanted: Change[];
 }
 
-/** `merging`: what is staged came from the other side of a merge, and stays as it is. */
-export async function select(checkout: Checkout, status: Status, merging: boolean): Promise<Selection> {
+export async function select(checkout: Checkout, status: Status): Promise<Selection> {
   const candidates = [...status.changes.filter((each) => each.isNew).map((each) => each.path), ...status.untracked];
   const strays = await straysAmong(checkout, candidates, status.commit);
-  const isWanted = ({ path, isNew, isSubmodule, unmerged }: Change) =>
-    unmerged || !(isSubmodule || checkout.isState(path) || (isNew && strays.has(path)));
-  return {
-    wanted: [
-      ...status.changes.filter(isWanted).map((each) => each.path),
-      ...status.untracked.filter((path) => !strays.has(path)),
-    ],
-    unwanted: status.changes.filter((each) => !isWanted(each) && !(merging && !strays.has(each.path))),
+  const selection: Selection = {
+    wanted: status.untracked.filter((path) => !strays.has(path)),
+    staged: [],
+    unwanted: [],
   };
+  for (const change of status.changes) {
+    const { path, isNew, isRemoved, isSubmodule } = change;
+    if (checkout.isState(path) || (isNew && strays.has(path))) selection.unwanted.push(change);
+    else if (isRemoved || isMovedSubmodule(checkout, change)) selection.staged.push(path);
+    else if (isSubmodule) selection.unwanted.push(change);
+    else selection.wanted.push(path);
+  }
+  return selection;
+}
+
+/** Any commit but one that the branch already records may exist only in this checkout. */
+export function isMovedSubmodule({ memory }: Checkout, { isNew, isSubmodule, object }: Change): boolean {
+  return isNew && isSubmodule && memory.submodules.some((each) => each.commit === object);
 }
 
 /** The new paths that are not the worker's to commit. */
 export async function straysAmong(checkout: Checkout, paths: string[], commit: string): Promise<Set<string>> {
-  const folders = [...new Set(paths.flatMap((path) => toolFolderOf(path)?.slice(0, -1) ?? []))].slice(0, 500);
-  const listing =
-    folders.length > 0 ? await checkout.git.run(['ls-tree', '-z', '--name-only', commit, '--', ...folders]) : '';
+  const folders = [...new Set(paths.flatMap((path) => toolFolderOf(path)?.slice(0, -1) ?? []))];
+  const args = ['ls-tree', '-z', '--name-only', commit, '--', ...folders.slice(0, MAX_TOOL_FOLDERS)];
+  const listing = folders.length > 0 ? await checkout.git.run(args) : '';
   const tracked = new Set(entriesOf(listing).map((folder) => `${folder}/`));
-  const isStray = (path: string, folder = toolFolderOf(path)) =>
-    path.endsWith('/') || checkout.untracked.isForeign(path) || (folder !== undefined && !tracked.has(folder));
-  return new Set(paths.filter((path) => isStray(path)));
+
+  function isStray(path: string): boolean {
+    const folder = toolFolderOf(path);
+    const isRepository = path.endsWith('/');
+    return isRepository || checkout.untracked.isForeign(path) || (folder !== undefined && !tracked.has(folder));
+  }
+  return new Set(paths.filter(isStray));
 }
 
-export async function stageSelection({ git }: Checkout, { wanted, unwanted }: Selection): Promise<void> {
-  const pathsOf = (isNew: boolean) => unwanted.filter((each) => each.isNew === isNew).map((each) => each.path);
-  const added = pathsOf(true);
-  if (added.length > 0) await git.run(['update-index', '--force-remove', '-z', '--stdin'], asInput(added));
-  await restorePaths(git, 'HEAD', pathsOf(false), ['--staged']);
-  await stage(git, wanted);
+/** In a merge, what the other side did to an unwanted path is not the worker's doing, and is kept. */
+export async function stageSelection(checkout: Checkout, { wanted, unwanted }: Selection, merging?: string) {
+  const { git } = checkout;
+  const args = ['diff', '--name-only', '-z', '--no-renames', '--ignore-submodules=none', `HEAD...${merging ?? ''}`];
+  const theirs = new Set(merging && unwanted.length > 0 ? entriesOf(await git.run([...args, '--'])) : []);
+  const pathsOf = (isPicked: (change: Change) => boolean) => unwanted.filter(isPicked).map((each) => each.path);
+
+  const added = pathsOf((each) => each.isNew && !theirs.has(each.path));
+  const changed = pathsOf((each) => !each.isNew && !theirs.has(each.path) && each.isStaged);
+  const merged = pathsOf((each) => theirs.has(each.path) && (each.object !== undefined || each.unmerged));
+  await unstage(git, added);
+  await restorePaths(git, 'HEAD', changed, ['--staged']);
+  if (merging) await restorePaths(git, merging, merged, ['--staged']);
+  await stage(checkout, wanted);
 }

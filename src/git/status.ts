@@ -1,21 +1,30 @@
+/** What differs between the head, the index and the files, and the means to change the index. */
+import { locate } from './files.js';
 import { asInput, entriesOf, type Git } from './git.js';
 
 export interface Change {
   path: string;
   /** Not in the head commit. */
   isNew: boolean;
+  /** Not in the index. */
+  isRemoved: boolean;
   isSubmodule: boolean;
   unmerged: boolean;
+  /** The index differs from the head commit. */
+  isStaged: boolean;
   /** The file differs from the index. */
   unstaged: boolean;
+  /** The blob or submodule commit in the index. */
+  object: string | undefined;
 }
 
 export interface Status {
   commit: string;
   branch: string;
   changes: Change[];
+  /** Another repository is one entry, ending in a slash. */
   untracked: string[];
-  /** A folder that is ignored as a whole is one entry, ending in a slash. */
+  /** So is a folder that is ignored as a whole. */
   ignored: string[];
 }
 
@@ -35,28 +44,50 @@ export async function readStatus(git: Git): Promise<Status> {
     if (kind === '?') status.untracked.push(path);
     if (kind === '!') status.ignored.push(path);
     if (kind !== '1' && kind !== 'u') continue;
+
+    const unmerged = kind === 'u';
+    const isRemoved = !unmerged && states.startsWith('D');
     status.changes.push({
       path,
-      isNew: kind === '1' && modeInHead === '000000',
+      isNew: !unmerged && modeInHead === '000000',
+      isRemoved,
       isSubmodule: submodule.startsWith('S'),
-      unmerged: kind === 'u',
-      unstaged: states[1] !== '.',
+      unmerged,
+      isStaged: !states.startsWith('.'),
+      unstaged: !states.endsWith('.'),
+      object: unmerged || isRemoved ? undefined : fields[7],
     });
   }
   return status;
 }
 
 /** Unlike `git add`, this never looks inside a submodule. */
-export async function stage(git: Git, paths: string[]): Promise<void> {
-  if (paths.length > 0)
-    await git.run(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], asInput(paths));
+export async function stage({ git, root }: { git: Git; root: string }, paths: string[]): Promise<void> {
+  // Where a folder has become a link, git refuses even to notice that its files are gone.
+  const gone = new Set(paths.filter((path) => !locate(root, path)));
+  const rest = paths.filter((path) => !gone.has(path));
+  await unstage(git, [...gone]);
+  if (rest.length === 0) return;
+  await git.run(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], asInput(rest));
+}
+
+export async function unstage(git: Git, paths: string[]): Promise<void> {
+  if (paths.length > 0) await git.run(['update-index', '--force-remove', '-z', '--stdin'], asInput(paths));
 }
 
 /** Makes the paths what they are in a commit. One that the commit lacks is removed. */
 export async function restorePaths(git: Git, commit: string, paths: string[], where = ['--staged', '--worktree']) {
   if (paths.length === 0) return;
-  await git.run(
-    ['restore', `--source=${commit}`, ...where, '--pathspec-from-file=-', '--pathspec-file-nul'],
-    asInput(paths),
-  );
+  const fromInput = ['--pathspec-from-file=-', '--pathspec-file-nul'];
+  await git.run(['restore', `--source=${commit}`, ...where, ...fromInput], asInput(paths));
+}
+
+/** Ends a conflict by taking the paths from a commit. `git restore` refuses one that the commit lacks. */
+export async function resolveFrom(repository: { git: Git; root: string }, commit: string, paths: string[]) {
+  const { git } = repository;
+  if (paths.length === 0) return;
+  await stage(repository, paths);
+  const differing = new Set(entriesOf(await git.run(['diff-index', '--cached', '--name-only', '-z', commit])));
+  const outdated = paths.filter((path) => differing.has(path));
+  await restorePaths(git, commit, outdated);
 }

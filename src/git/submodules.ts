@@ -1,56 +1,143 @@
 /** An edit inside a submodule belongs to another repository. It cannot be pushed, and must not be lost. */
+import { existsSync, mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { digest } from '../loop/digest.js';
 import type { Withheld } from '../loop/state.js';
-import { isInside, realPath } from '../process/paths.js';
+import { realPath } from '../process/paths.js';
+import { censor } from './censor.js';
 import type { Checkout } from './checkout.js';
-import { patchBetween } from './diff.js';
-import { locate, readInside, statsOf } from './files.js';
-import { entriesOf } from './git.js';
+import { listInside, readInside, stampOf } from './files.js';
+import { entriesOf, type Git } from './git.js';
+import type { Submodule } from './memory.js';
+import { patchBetween } from './patches.js';
 import { pinnedTo, resolveCommit } from './repository.js';
-import { readStatus, stage } from './status.js';
+import { stage } from './status.js';
 
-/** Finds the submodules that are checked out, and moves each to the commit that the branch records. */
-export async function alignSubmodules(checkout: Checkout): Promise<void> {
-  if (readInside(checkout.root, '.gitmodules') === undefined) return;
-  const submodules = [];
-  for (const entry of entriesOf(await checkout.git.run(['ls-files', '--stage', '-z']))) {
-    const [, recorded, path] = /^160000 (\w+) 0\t(.*)$/s.exec(entry) ?? [];
-    const gitDir = path && gitDirOf(checkout, path);
-    if (!recorded || !path || !gitDir) continue;
+type Link = Pick<Submodule, 'path' | 'commit'>;
 
-    const git = pinnedTo(checkout.git, join(checkout.root, path), gitDir);
-    if (!(await resolveCommit(git, recorded))) await checkout.remote.fetchSubmodule(git, recorded);
-    await git.attempt(['checkout', '--quiet', '--detach', recorded]);
-    const commit = await resolveCommit(git, 'HEAD');
-    if (commit !== recorded)
-      checkout.log.warn(`Could not move the submodule ${path} to ${recorded}; it stays as it is.`);
-    if (commit) submodules.push({ path, gitDir, commit });
+/** Notes which submodules the index records, at any depth. `visit` sees each before those inside it are looked for. */
+export async function findSubmodules(checkout: Checkout, visit?: (link: Link) => Promise<void>): Promise<void> {
+  const submodules: Submodule[] = [];
+
+  async function search(git: Git, prefix: string): Promise<void> {
+    if (readInside(checkout.root, `${prefix}.gitmodules`) === undefined) return;
+    for (const entry of entriesOf(await git.run(['ls-files', '--stage', '-z']))) {
+      const [, commit, name] = /^160000 (\w+) 0\t(.*)$/s.exec(entry) ?? [];
+      if (!commit || !name) continue;
+      const link = { path: prefix + name, commit };
+      await visit?.(link);
+      const known = checkout.memory.submodules.find((each) => each.path === link.path);
+      submodules.push({ edited: [], foreign: [], ...known, ...link });
+      const inside = await viewOf(checkout, link);
+      if (inside) await search(inside.git, `${link.path}/`);
+    }
   }
-  checkout.memory.set({ submodules });
+  await search(checkout.git, '');
+  if (submodules.length + checkout.memory.submodules.length > 0) checkout.memory.set({ submodules });
 }
 
-/** Only a git directory inside the repository's own is believed: a worker could have written any other. */
-function gitDirOf({ root, commonDir }: Checkout, path: string): string | undefined {
-  const named = /^gitdir: (.+)/.exec(readInside(root, `${path}/.git`) ?? '')?.[1];
-  const gitDir = named && realPath(resolve(root, path, named));
-  return gitDir && isInside(gitDir, commonDir) ? gitDir : undefined;
+/** Moves each submodule that is checked out to the commit that the branch records. */
+export async function alignSubmodules(checkout: Checkout): Promise<void> {
+  const { memory, log } = checkout;
+  await findSubmodules(checkout, async ({ path, commit }) => {
+    const gitDir = gitDirOf(checkout, path);
+    const isAligned = memory.submodules.some((each) => each.path === path && each.commit === commit);
+    if (!gitDir || isAligned || !memory.gitDirs.includes(gitDir)) return;
+
+    const git = pinnedTo(checkout.git, join(checkout.root, path), gitDir);
+    if (!(await resolveCommit(git, commit))) await checkout.remote.fetchSubmodule(git, commit);
+    const { ok } = await git.attempt(['checkout', '--quiet', '--detach', commit]);
+    if (!ok) log.warn(`Could not move the submodule ${path} to ${commit}; it stays as it is.`);
+  });
+  await noteSubmoduleOutputs(checkout);
+}
+
+/** Before a worker starts: whatever else differs in a submodule was left by an earlier step, setup or a check. */
+export async function noteSubmoduleOutputs(checkout: Checkout): Promise<void> {
+  await update(checkout, (submodule, { root }, differing) => {
+    const edited = new Set(submodule.edited);
+    const outputs = differing.filter((path) => !edited.has(path));
+    return { foreign: outputs.map((path) => [path, stampOf(root, path)]) };
+  });
 }
 
 export async function submoduleEdits(checkout: Checkout): Promise<Withheld[]> {
   const edits: Withheld[] = [];
-  for (const { path, gitDir, commit } of checkout.memory.submodules) {
-    const folder = locate(checkout.root, path);
-    if (!folder || !statsOf(folder)?.isDirectory()) continue;
-    const git = pinnedTo(checkout.git, folder, gitDir);
-    const { commit: head, changes, untracked } = await readStatus(git);
-    const paths = [...changes.map((each) => each.path), ...untracked.filter((each) => !each.endsWith('/'))];
-    if (head === commit && paths.length === 0) continue;
+  await update(checkout, async ({ path, commit, foreign }, inside, differing) => {
+    const stamps = new Map(foreign);
+    const edited = differing.filter((each) => stamps.get(each) !== stampOf(inside.root, each));
+    if (edited.length === 0) return { edited };
 
-    const scratch = git.with({ env: { GIT_INDEX_FILE: join(checkout.scratchDir, 'submodule-index') } });
-    await scratch.run(['read-tree', head]);
-    await stage(scratch, paths);
-    const patch = await patchBetween(git, commit, (await scratch.run(['write-tree'])).trim());
+    await censor(inside, edited, [commit]);
+    const before = (await inside.git.run(['write-tree'])).trim();
+    const git = inside.git.with({ env: { GIT_INDEX_FILE: join(checkout.scratchDir, 'submodule-edits') } });
+    await git.run(['read-tree', before]);
+    await stage({ git, root: inside.root }, edited);
+    const patch = await patchBetween(inside, before, (await git.run(['write-tree'])).trim());
     if (patch) edits.push({ path, kind: 'submodule', patch: checkout.sanitiser.redactKnown(patch) });
-  }
+    return { edited };
+  });
   return edits;
+}
+
+/** Gives another tree the files of the submodules that are checked out, without anyone's edits. */
+export async function copySubmodules(checkout: Checkout, root: string): Promise<void> {
+  for (const submodule of checkout.memory.submodules) {
+    const inside = await viewOf(checkout, submodule);
+    if (!inside) continue;
+    const folder = join(root, submodule.path);
+    mkdirSync(folder, { recursive: true });
+    await inside.git.run(['checkout-index', '--all', '--force'], { cwd: folder, env: { GIT_WORK_TREE: folder } });
+  }
+}
+
+type Look = (
+  submodule: Submodule,
+  inside: Checkout,
+  differing: string[],
+) => Partial<Submodule> | Promise<Partial<Submodule>>;
+
+async function update(checkout: Checkout, look: Look): Promise<void> {
+  const submodules = [];
+  for (const submodule of checkout.memory.submodules) {
+    const inside = await viewOf(checkout, submodule);
+    const news = inside
+      ? await look(submodule, inside, await differingIn(checkout, submodule, inside))
+      : { edited: [] };
+    submodules.push({ ...submodule, ...news });
+  }
+  if (submodules.length > 0) checkout.memory.set({ submodules });
+}
+
+async function differingIn({ memory }: Checkout, { path }: Link, { git }: Checkout): Promise<string[]> {
+  const paths = entriesOf(await git.run(['ls-files', '-z', '--modified', '--others', '--exclude-standard']));
+  const nested = new Set(memory.submodules.map((each) => each.path));
+  return paths.filter((each) => !each.endsWith('/') && !nested.has(`${path}/${each}`));
+}
+
+/**
+ * A submodule's files beside an index of the recorded commit. It borrows only the submodule's objects, never its
+ * config, which a worker may have written. Undefined while the folder is empty.
+ */
+async function viewOf(checkout: Checkout, { path, commit }: Link): Promise<Checkout | undefined> {
+  if (listInside(checkout.root, path).length === 0) return undefined;
+  const root = join(checkout.root, path);
+  const gitDir = gitDirOf(checkout, path);
+  const index = join(checkout.scratchDir, `submodule-${digest([path, commit, gitDir])}`);
+  const objects = gitDir ? JSON.stringify(join(gitDir, 'objects')) : '';
+  const env = { GIT_INDEX_FILE: index, GIT_ALTERNATE_OBJECT_DIRECTORIES: objects };
+  const config = { 'core.sparseCheckout': 'false' };
+  const git = pinnedTo(checkout.git, root, checkout.gitDir).with({ env, config });
+
+  if (!existsSync(index)) {
+    // Files in a submodule that was never checked out are all new.
+    const { ok } = await git.attempt(['read-tree', commit]);
+    await git.attempt(ok ? ['update-index', '-q', '--ignore-submodules', '--refresh'] : ['read-tree', '--empty']);
+  }
+  return { ...checkout, root, git };
+}
+
+function gitDirOf({ root }: Checkout, path: string): string | undefined {
+  const named = /^gitdir: (.+)/.exec(readInside(root, `${path}/.git`) ?? '')?.[1];
+  return realPath(resolve(root, path, named ?? '.git'));
 }

@@ -3,8 +3,11 @@ import { UserError } from '../config/user-error.js';
 import type { Synced, Workspace } from '../loop/ports/workspace.js';
 import type { Conflict } from '../loop/state.js';
 import { unbundle } from './bundle.js';
-import { headAt, removeStaleLocks, switchTo, withMarkers, type Checkout } from './checkout.js';
-import { resolveCommit } from './repository.js';
+import { headAt, switchTo, type Checkout } from './checkout.js';
+import { stampOfMerge, unmergedIn, unresolved } from './conflicts.js';
+import { removeInside } from './files.js';
+import { removeStaleLocks } from './leftovers.js';
+import { changedPaths, resolveCommit } from './repository.js';
 import { readStatus } from './status.js';
 import { alignSubmodules } from './submodules.js';
 
@@ -25,15 +28,17 @@ export async function sync(checkout: Checkout, wanted: Wanted, bundle: string | 
   const own = memory.branch === branch ? await resolveCommit(git, `refs/heads/${branch}`) : undefined;
   const local = own ?? (bundle && (await unbundle(checkout, bundle, branch)));
 
+  untracked.removeOutputs('all');
   await switchTo(checkout, branch, local ?? remoteHead ?? base);
   memory.set({ branch });
-  untracked.removeOutputs('all');
   untracked.removeUnclaimed(await readStatus(git));
 
   const isBehind = local && remoteHead && (await mergeBaseWith(checkout, remoteHead)) !== remoteHead;
   const found = isBehind ? remoteHead : (local ?? remoteHead);
-  let conflict = isBehind ? await merge(checkout, remoteHead, branch) : undefined;
-  conflict ??= unresolved(checkout, wanted.conflict);
+  const clash = isBehind ? await merge(checkout, remoteHead, branch) : undefined;
+  // Markers that were committed with a half-finished resolution.
+  const earlier = unresolved(checkout, wanted.conflict);
+  let conflict = clash ? { ...clash, files: [...new Set([...clash.files, ...(earlier?.files ?? [])])] } : earlier;
   if (!conflict && wanted.mergeBase && (await mergeBaseWith(checkout, base)) !== base) {
     conflict = await merge(checkout, base, remote.baseBranch);
   }
@@ -41,6 +46,7 @@ export async function sync(checkout: Checkout, wanted: Wanted, bundle: string | 
   const head = await headAt(git, 'HEAD', await mergeBaseWith(checkout, base));
   await remote.fetchLargeFiles();
   await alignSubmodules(checkout);
+  if (conflict?.merging) memory.set({ asMerged: stampOfMerge(checkout, await readStatus(git)) });
   return { head, remoteHead, found, conflict, iteration: await highestIteration(checkout, head.mergeBase) };
 }
 
@@ -56,19 +62,19 @@ export async function mergeBaseWith(checkout: Checkout, other: string, commit = 
 }
 
 async function merge(checkout: Checkout, commit: string, name: string): Promise<Conflict | undefined> {
-  const flags = ['--quiet', '--ff', '--no-edit', '--no-verify', '--no-log', '--no-verify-signatures', '--no-stat'];
-  const merged = await checkout.git.attempt(['merge', ...flags, '-m', `chore: merge ${name}`, commit]);
+  const { git } = checkout;
+  // An untracked file gives way to one that the other side tracks, as it does in a checkout.
+  const { untracked } = await readStatus(git);
+  const incoming = new Set(untracked.length > 0 ? await changedPaths(git, 'HEAD', commit) : []);
+  for (const path of untracked.filter((each) => incoming.has(each))) removeInside(checkout.root, path);
+
+  const flags = ['--quiet', '--ff', '--commit', '--no-squash', '--no-edit', '--no-verify', '--no-log', '--no-stat'];
+  const merged = await git.attempt(['merge', ...flags, '-m', `chore: merge ${name}`, commit]);
   if (merged.ok) return undefined;
 
-  const files = (await readStatus(checkout.git)).changes.filter((each) => each.unmerged).map((each) => each.path);
+  const files = unmergedIn(await readStatus(git));
   if (files.length === 0) throw new UserError(`Could not merge ${name}: ${merged.stderr.trim()}`);
   return { files, merging: commit };
-}
-
-/** Markers that were committed with a half-finished resolution. */
-function unresolved(checkout: Checkout, earlier: Conflict | undefined): Conflict | undefined {
-  const files = withMarkers(checkout, earlier?.files ?? []);
-  return files.length > 0 ? { files } : undefined;
 }
 
 async function highestIteration({ git }: Checkout, mergeBase: string): Promise<number> {

@@ -1,0 +1,39 @@
+/** Changes that leave the branch are kept as patches. */
+import { join } from 'node:path';
+import type { Range } from '../loop/ports/workspace.js';
+import type { Checkout } from './checkout.js';
+import { withAttributes } from './diff.js';
+import { replay } from './replay.js';
+import { isAncestor } from './repository.js';
+import { resolveFrom } from './status.js';
+
+const MAX_PATCH_BYTES = 2 * 1024 * 1024;
+/** A carriage return, or a byte that is not UTF-8, would not survive in a comment. */
+const FRAGILE = /[\r\ufffd]/;
+
+/** A patch that `git apply` takes. */
+export async function patchBetween({ git, scratchDir }: Checkout, from: string, to: string, paths: string[] = []) {
+  const args = ['diff-tree', '-r', '--binary', from, to, '--', ...paths];
+  const options = { maxBytes: MAX_PATCH_BYTES, config: { 'core.quotePath': 'true' } };
+  const patchWith = (attributes: string) =>
+    withAttributes(git, join(scratchDir, 'patch-attributes'), attributes).attempt(args, options);
+
+  const text = await patchWith('');
+  const { ok, stdout, stderr, cut } = FRAGILE.test(text.stdout) ? await patchWith('* binary\n') : text;
+  if (!ok) throw new Error(`git diff-tree failed: ${stderr.trim()}`);
+  return cut ? `${stdout}\n[cut short at ${MAX_PATCH_BYTES} bytes; the rest is in git: ${from}..${to}]\n` : stdout;
+}
+
+/** Takes the ranges out of the checkout, and gives the patch that would bring them back. */
+export async function undo(checkout: Checkout, ranges: Range[]): Promise<string> {
+  const { git } = checkout;
+  let patch = '';
+  for (const { from, to } of ranges.toReversed()) {
+    // A person's force push may have taken the commits out already.
+    if (!(await isAncestor(git, to, 'HEAD'))) continue;
+    patch = (await patchBetween(checkout, from, to)) + patch;
+    // Where someone has since changed the same lines, their version stays in the branch's history.
+    await resolveFrom(checkout, from, await replay(git, { from: to, to: from, prevail: true }));
+  }
+  return patch;
+}
