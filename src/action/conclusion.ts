@@ -15,6 +15,8 @@ export interface Conclusion {
   state?: State;
   artifact?: number;
   summary?: string;
+  /** Some saving is still to be done, which is for `post`. */
+  unsaved?: boolean;
 }
 
 /** Gives the exit code. */

@@ -19,7 +19,7 @@ import { runLoop } from '../wiring/run-loop.js';
 import type { Conclusion } from './conclusion.js';
 import type { Desk } from './desk.js';
 import { continuationOf, continueLater } from './dispatch.js';
-import { pathsOf } from './paths.js';
+import { ownFile, pathsOf } from './paths.js';
 import { pullRequestTemplate, type Project } from './project.js';
 
 export interface Signals {
@@ -28,16 +28,15 @@ export interface Signals {
 }
 
 export class IssueRun {
-  readonly publisher: IssuePublisher;
+  private readonly publisher: IssuePublisher;
   private readonly library: ArtifactLibrary | undefined;
   private readonly checkpoints: Checkpoints | undefined;
-  private continuation: string | undefined;
 
-  /** `artifact` is the last one known from before this process. */
+  /** `known` is from before this process: the ledger, or what `main` handed to `post`. */
   constructor(
     private readonly desk: Desk,
     private readonly project: Project,
-    private artifact: number | undefined,
+    private readonly known: Omit<RunFacts, 'runUrl'>,
   ) {
     const { runner, place, issue, store, conversation } = desk;
     const { config, repository, files } = project;
@@ -52,7 +51,7 @@ export class IssueRun {
       runner.log.warn('Context is not kept between runs on GitHub Enterprise Server. Going on from the branch.');
       return;
     }
-    this.library = new ArtifactLibrary(runner.env);
+    this.library = new ArtifactLibrary(ownFile('artifact.js'), runner.env);
     this.checkpoints = new Checkpoints({
       library: this.library,
       issue,
@@ -65,19 +64,15 @@ export class IssueRun {
   }
 
   get facts(): RunFacts {
-    return {
-      runUrl: this.desk.place.runUrl,
-      artifact: this.checkpoints?.id ?? this.artifact,
-      continuation: this.continuation,
-    };
+    return { ...this.known, runUrl: this.desk.place.runUrl, artifact: this.checkpoints?.id ?? this.known.artifact };
   }
 
   async restore(blank: State): Promise<State | undefined> {
     const { desk, library } = this;
     if (!library) return undefined;
-    const where = { workflow: desk.place.workflow, notBefore: this.artifact, scratchDir: desk.dir };
+    const where = { workflow: desk.place.workflow, notBefore: this.known.artifact, scratchDir: desk.dir };
     const restored = await restoreContext({ ...desk, ...where, log: desk.runner.log, library, blank });
-    this.artifact = restored?.artifact ?? this.artifact;
+    if (restored) this.known.artifact = restored.artifact;
     return restored?.state;
   }
 
@@ -113,30 +108,35 @@ export class IssueRun {
     }
   }
 
-  /** The ledger names the artifact, and a continuation needs it, so the upload comes first. */
-  async finish(state: State): Promise<Conclusion> {
-    const { desk, project } = this;
-    const { runner } = desk;
-    const warn = (what: string) => (error: unknown) => runner.log.warn(`Could not ${what}: ${messageOf(error)}`);
+  /** Uploads the context, and says whether all that is to be kept now is. */
+  async save(state: State): Promise<boolean> {
+    await this.keepUnpushed(state).catch(this.warning('keep the unpushed commits'));
+    const isSaved = (await this.checkpoints?.finish()) ?? true;
+    await this.library?.close();
+    return isSaved;
+  }
 
-    await this.keepUnpushed(state).catch(warn('keep the unpushed commits'));
-    await this.checkpoints?.finish();
-    if (state.run.outcome?.outOfTime) {
-      this.continuation = await continueLater({
-        ...desk,
-        config: project.config,
-        continuation: continuationOf(runner.payload),
-      });
-      if (this.continuation) runner.log.say('ralph', this.continuation);
-    }
-    await this.publisher.publish(state).catch(warn('report on the issue'));
-    return this.conclusionOf(state);
+  async continueIfOutOfTime(state: State): Promise<void> {
+    if (!state.run.outcome?.outOfTime) return;
+    const { desk, project, known } = this;
+    const continuation = continuationOf(desk.runner.payload);
+    known.continuation = await continueLater({ ...desk, config: project.config, continuation });
+    if (known.continuation) desk.runner.log.say('ralph', known.continuation);
+  }
+
+  /** The ledger names the artifact, so this comes after `save`. */
+  async report(state: State): Promise<void> {
+    await this.publisher.publish(state).catch(this.warning('report on the issue'));
   }
 
   conclusionOf(state: State): Conclusion {
     const outcome = state.run.outcome ?? state.run.halt;
     const summary = jobSummary({ ...state, run: { ...state.run, outcome } }, this.project.config, this.facts);
     return { outcome, issue: this.desk.issue, state, artifact: this.checkpoints?.id, summary };
+  }
+
+  private warning(what: string): (error: unknown) => void {
+    return (error) => this.desk.runner.log.warn(`Could not ${what}: ${messageOf(error)}`);
   }
 
   private async keepUnpushed(state: State): Promise<void> {

@@ -1,6 +1,7 @@
 /** The action's two steps. */
 import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import * as core from '@actions/core';
 import { messageOf } from '../config/user-error.js';
 import type { Outcome } from '../loop/state.js';
 import type { HostEnvironment } from '../process/launcher.js';
@@ -41,7 +42,10 @@ async function respond(
   const dispatchedAt = trigger.kind === 'dispatch' ? await dispatchTime(github, place, runner.startedAt) : 0;
   const dir = mkdtempSync(join(place.temp, 'ralph-'));
   const conclusion = await work(await openDesk(connection, issue, dir, dispatchedAt), trigger, stopping, abandon);
-  if (!abandon.aborted) remove(dir);
+  if (!conclusion.unsaved) {
+    core.saveState('finished', true);
+    remove(dir);
+  }
   return conclusion;
 }
 
@@ -51,9 +55,9 @@ export async function post(env: HostEnvironment, payload: Payload, saved: string
   try {
     const handover = Handover.parse(JSON.parse(saved));
     const desk = await openDesk(await openConnection(runner), handover.issue, handover.dir, 0);
-    const { outcome } = await finishWork(desk, handover);
+    const { outcome, unsaved } = await finishWork(desk, handover);
     if (outcome?.status === 'ERROR') runner.log.warn(outcome.message);
-    else runner.log.say('ralph', 'Saved the unfinished work');
+    else if (!unsaved) runner.log.say('ralph', 'Saved the unfinished work');
     remove(handover.dir);
   } catch (error) {
     runner.log.warn(`Could not save the unfinished work: ${messageOf(error)}`);

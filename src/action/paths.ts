@@ -15,14 +15,17 @@ const STEP_FILES = [
   'GITHUB_EVENT_PATH',
 ];
 
+/** A path from the folder of the bundle. */
+export function ownFile(path: string): string {
+  return fileURLToPath(new URL(path, import.meta.url));
+}
+
 /** Where things are in a job. */
 export function pathsOf({ runner: { env }, dir, store }: Desk, { repository }: Project): Host['paths'] {
   const memory = join(dir, 'checkout.json');
   const bundle = join(store.dir, BUNDLE);
   // `post` runs from these, with the token.
-  const ownFiles = ['.', '../action.yml', '../package.json'].map((path) =>
-    fileURLToPath(new URL(path, import.meta.url)),
-  );
+  const ownFiles = ['.', '../action.yml', '../package.json'].map(ownFile);
   return {
     scratch: join(dir, 'scratch'),
     cache: join(dir, 'cache'),

@@ -20,7 +20,13 @@ import type { Trigger } from './trigger.js';
 import { watchForStop } from './watch.js';
 
 /** What `post` needs besides the state on disk. */
-export const Handover = z.object({ issue: z.int(), dir: z.string(), base: z.string(), artifact: z.int().optional() });
+export const Handover = z.object({
+  issue: z.int(),
+  dir: z.string(),
+  base: z.string(),
+  artifact: z.int().optional(),
+  continuation: z.string().optional(),
+});
 export type Handover = z.infer<typeof Handover>;
 
 export async function work(
@@ -39,7 +45,8 @@ export async function work(
   let started = false;
   function handOver(): void {
     const { issue, dir } = desk;
-    core.saveState('handover', { issue, dir, base: project.base, artifact: run.facts.artifact } satisfies Handover);
+    const { artifact, continuation } = run.facts;
+    core.saveState('handover', { issue, dir, base: project.base, artifact, continuation } satisfies Handover);
     started = true;
   }
   const release = await watchForStop(desk, project.config, stopping);
@@ -49,10 +56,13 @@ export async function work(
       .catch((error: unknown) => {
         return failed(desk, desk.store.latest ?? stored, started ? undefined : start, error, project.config);
       });
-    if (abandon.aborted) return run.conclusionOf(state);
-    const conclusion = await run.finish(state);
-    core.saveState('finished', true);
-    return conclusion;
+    if (abandon.aborted) return { ...run.conclusionOf(state), unsaved: true };
+
+    const isSaved = await run.save(state);
+    if (!stopping.signal.aborted) await run.continueIfOutOfTime(state);
+    handOver();
+    await run.report(state);
+    return { ...run.conclusionOf(state), unsaved: !isSaved };
   } finally {
     await release();
   }
@@ -65,7 +75,7 @@ async function prepare(desk: Desk, trigger: Trigger, { blank, ledger }: Opening)
   const project = await openProject(desk);
   runner.log.setLevel(project.config.log_level);
 
-  const run = new IssueRun(desk, project, ledger?.artifact);
+  const run = new IssueRun(desk, project, { artifact: ledger?.artifact });
   // Only a person can grant a new allowance, by starting afresh or by deleting the artifact.
   const byPerson = isByPerson(trigger);
   const stored = (await run.restore(blank)) ?? (ledger && !byPerson ? continueFrom(ledger, blank) : blank);
@@ -92,16 +102,25 @@ async function failUnprepared(desk: Desk, { blank, ledger }: Opening, error: unk
   return { outcome: state.run.outcome, issue: desk.issue, state };
 }
 
-/** The same driver on the same state, told to stop: it commits and pushes what is unsaved, and concludes. */
-export async function finishWork(desk: Desk, { base, artifact }: Handover): Promise<Conclusion> {
+/**
+ * The same driver on the same state, told to stop: it commits and pushes what is unsaved, and concludes. It starts no
+ * further run, since the job may have been cancelled, or `main` may have started one.
+ */
+export async function finishWork(desk: Desk, { base, artifact, continuation }: Handover): Promise<Conclusion> {
   const stored = desk.store.load();
   if (!stored) throw new Error('The state that the job saved is gone.');
   const project = await openProject({ ...desk, base });
   // No child starts here.
-  const run = new IssueRun(desk, { ...project, config: { ...project.config, sandbox: 'none' } }, artifact);
+  const run = new IssueRun(
+    desk,
+    { ...project, config: { ...project.config, sandbox: 'none' } },
+    { artifact, continuation },
+  );
   const signals: Signals = { stop: AbortSignal.abort(new Error('The job was cancelled.')) };
   const state = await run.loop(stored, undefined, signals).catch((error: unknown) => {
     return failed(desk, desk.store.latest ?? stored, undefined, error, project.config);
   });
-  return run.finish(state);
+  const isSaved = await run.save(state);
+  await run.report(state);
+  return { outcome: state.run.outcome, unsaved: !isSaved };
 }

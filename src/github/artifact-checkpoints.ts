@@ -47,11 +47,11 @@ export class Checkpoints {
     clearTimeout(this.timer);
   }
 
-  /** Leaves the latest state under the main name alone. */
-  async finish(): Promise<void> {
+  /** Leaves the latest state under the main name alone, and says whether that worked. */
+  async finish(): Promise<boolean> {
     this.cancel();
     await this.uploading;
-    await this.attempt('the context', async () => {
+    return this.attempt('the context', async () => {
       const { main, spare } = this.names;
       if ((await this.heldNames()).at(-1) === main) await this.upload(spare);
       await this.upload(main);
@@ -69,12 +69,14 @@ export class Checkpoints {
     }, interval).unref();
   }
 
-  private async attempt(what: string, work: () => Promise<void>): Promise<void> {
+  private async attempt(what: string, work: () => Promise<void>): Promise<boolean> {
     try {
       await work();
+      return true;
     } catch (error) {
       this.held = undefined;
       this.options.log.warn(`Could not upload ${what}: ${messageOf(error)}`);
+      return false;
     }
   }
 

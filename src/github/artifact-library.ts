@@ -27,8 +27,9 @@ export class ArtifactLibrary {
   private asked = 0;
   private failure: string | undefined;
 
-  constructor(env: HostEnvironment) {
-    this.worker = new Worker(new URL('artifact.js', import.meta.url), { env: { ...env }, stdout: true, stderr: true });
+  /** `script` is the bundle of artifact-worker.ts. */
+  constructor(script: string, env: HostEnvironment) {
+    this.worker = new Worker(script, { env: { ...env }, stdout: true, stderr: true });
     this.worker.stdout.resume();
     this.worker.stderr.resume();
     this.worker.on('message', (answer: Answer) => this.waiting.get(answer.id)?.(answer));

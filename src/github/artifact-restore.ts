@@ -8,7 +8,7 @@ import type { ArtifactLibrary } from './artifact-library.js';
 import { artifactNames } from './artifact-names.js';
 import { statusOf, type GitHub } from './client.js';
 
-export const MAX_ARTIFACT_BYTES = 50 * 1024 * 1024;
+const MAX_ARTIFACT_BYTES = 50 * 1024 * 1024;
 const MAX_TRIED = 20;
 
 /** Events whose workflow is the repository's own. A push or pull request runs code that a worker may have written. */
@@ -47,8 +47,8 @@ export async function restoreArtifact<Context>(options: RestoreOptions<Context>)
     return undefined;
   }
   for (const artifact of candidates.slice(0, MAX_TRIED)) {
+    if (!(await isTrusted(options, artifact))) continue;
     try {
-      if (!(await isTrusted(options, artifact))) continue;
       const context = options.open(await download(options, artifact));
       log.say('ralph', `Restored the context from artifact ${artifact.id}`);
       return { id: artifact.id, context };
@@ -83,11 +83,15 @@ async function candidatesOf({
     .sort((a, b) => (b.created_at ?? '').localeCompare(a.created_at ?? '') || b.id - a.id);
 }
 
+/** It throws while GitHub cannot say: going on without a good artifact would bury it under this run's. */
 async function isTrusted({ github, workflow, log }: RestoreOptions<unknown>, artifact: Artifact): Promise<boolean> {
-  const { data: run } = await github.api.actions.getWorkflowRun({
-    ...github.repo,
-    run_id: artifact.workflow_run?.id ?? 0,
-  });
+  const run = await github.api.actions.getWorkflowRun({ ...github.repo, run_id: artifact.workflow_run?.id ?? 0 }).then(
+    ({ data }) => data,
+    (error: unknown) => {
+      if (statusOf(error) !== 404) throw error;
+    },
+  );
+  if (!run) return false;
   const path = run.path.replace(/@.*/, '');
   if (TRUSTED_EVENTS.includes(run.event) && path === (workflow ?? path)) return true;
   log.say('ralph', `Ignoring artifact ${artifact.id}, which comes from ${path} on ${run.event}`);

@@ -27,7 +27,6 @@ export interface GitHubOptions {
 const REQUEST_TIMEOUT_MS = 60_000;
 const MAX_RATE_LIMIT_WAIT_SECONDS = 600;
 const RETRIES = 3;
-const PROXY_VARIABLES = ['https_proxy', 'HTTPS_PROXY', 'http_proxy', 'HTTP_PROXY'];
 
 export async function connect(options: GitHubOptions): Promise<GitHub> {
   const [owner = '', repo = ''] = options.repository.split('/');
@@ -49,12 +48,29 @@ export async function connect(options: GitHubOptions): Promise<GitHub> {
 }
 
 async function fetchFor(env: HostEnvironment) {
-  const library = PROXY_VARIABLES.some((name) => env[name]) ? await import('undici') : undefined;
-  const dispatcher = library && new library.EnvHttpProxyAgent();
-  return (url: string, init: object) => {
-    const signal = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
-    return library ? library.fetch(url, { ...init, signal, dispatcher }) : fetch(url, { ...init, signal });
+  const setting = (name: string) => env[name] || env[name.toUpperCase()] || '';
+  const proxies = {
+    httpProxy: setting('http_proxy'),
+    httpsProxy: setting('https_proxy'),
+    noProxy: setting('no_proxy'),
   };
+  // Node's own fetch knows no proxy.
+  const library = proxies.httpProxy || proxies.httpsProxy ? await import('undici') : undefined;
+  const dispatcher = library && new library.EnvHttpProxyAgent(proxies);
+  const send = (library?.fetch ?? fetch) as (url: string, init: object) => Promise<Response>;
+  return async (url: string, init: object) => {
+    const response = await send(url, { ...init, dispatcher, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+    return url.endsWith('/graphql') ? withRateLimitAsStatus(response) : response;
+  };
+}
+
+/** GraphQL reports its rate limit with status 200, which the throttling plugin notices only on github.com. */
+async function withRateLimitAsStatus(response: Response): Promise<Response> {
+  if (!response.ok || response.headers.get('x-ratelimit-remaining') !== '0') return response;
+  const body = await response.text();
+  const headers = [...response.headers];
+  if (!/"type":\s*"RATE_LIMIT(ED)?"/.test(body)) return new Response(body, { headers });
+  return new Response(JSON.stringify({ message: 'API rate limit exceeded' }), { status: 403, headers });
 }
 
 function throttleWith(log: Pick<Log, 'warn'>): ThrottlingOptions {

@@ -12,11 +12,12 @@ export function openArchive(zip: Uint8Array): Record<string, Uint8Array> {
   let entries = 0;
   let bytes = 0;
   const files = unzipSync(zip, {
-    filter({ name, originalSize }) {
+    filter({ name, size, originalSize }) {
       if (++entries > MAX_ENTRIES) throw new Error(`it has more than ${MAX_ENTRIES} entries`);
       if (!isRalphsFile(nameOf(name))) return false;
-      if ((bytes += originalSize) > MAX_UNPACKED_BYTES)
-        throw new Error(`it unpacks to more than ${MAX_UNPACKED_BYTES} bytes`);
+      // An entry that is not compressed takes its stored size, whatever it says that it unpacks to.
+      bytes += Math.max(size, originalSize);
+      if (bytes > MAX_UNPACKED_BYTES) throw new Error(`it unpacks to more than ${MAX_UNPACKED_BYTES} bytes`);
       return true;
     },
   });

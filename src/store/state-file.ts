@@ -34,6 +34,7 @@ export function loadState(dir: string, log: Pick<Log, 'warn'>): State | undefine
   renameSync(file, join(dir, 'state.damaged.json'));
   const fallback = existsSync(previous) ? parseState(readFileSync(previous, 'utf8')) : undefined;
   if (fallback) copyFileSync(previous, file);
+  else rmSync(previous, { force: true });
   log.warn(
     `${STATE} is damaged and was set aside. Going on from ${fallback ? 'the previous good one' : 'the branch'}.`,
   );

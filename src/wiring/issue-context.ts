@@ -47,8 +47,9 @@ function contextIn(zip: Buffer, issue: number): Record<string, Uint8Array> {
   if (isDockerActionFolder(files)) {
     if (['', String(issue)].includes(text('issue-number.txt'))) return files;
   } else {
+    if (!(STATE in files)) throw new Error(`it holds no ${STATE}`);
     const state = parseState(text(STATE)) ?? parseState(text(PREVIOUS_STATE));
-    if (!state) throw new Error(`its ${STATE} is missing or damaged`);
+    if (!state) throw new Error(`its ${STATE} is damaged`);
     if (state.changeId === changeIdOf(issue) && issueOfBranch(state.branch) === issue) return files;
   }
   throw new Error('it belongs to another issue');
