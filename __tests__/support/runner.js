@@ -36,7 +36,8 @@ import { searchPath } from '../stand-ins/github/job/search-path.js';
 import { startStep } from '../stand-ins/github/job/step.js';
 import { beginRun, contextVariables } from '../stand-ins/github/job/workflow-run.js';
 
-const REPOSITORY_ROOT = fileURLToPath(new URL('../..', import.meta.url));
+/** The folder that holds action.yml and dist/. */
+export const ACTION_PATH = process.env.RALPH_ACTION_PATH ?? fileURLToPath(new URL('../..', import.meta.url));
 const CANCELLATION = [
   ['SIGINT', 7500],
   ['SIGTERM', 2500],
@@ -129,7 +130,7 @@ export async function startJob(github, event, options = {}) {
 
 /** Everything that happens before the action's own step. */
 async function prepareJob({ world, scratch }, event, options) {
-  const { actionPath = process.env.RALPH_ACTION_PATH ?? REPOSITORY_ROOT, checkoutPath = '.', path = [] } = options;
+  const { actionPath = ACTION_PATH, checkoutPath = '.', path = [] } = options;
   const action = parse(readFileSync(join(actionPath, 'action.yml'), 'utf8'));
   const node = process.env.RALPH_TEST_NODE ?? process.execPath;
 

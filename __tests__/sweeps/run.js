@@ -1,0 +1,45 @@
+/**
+ * Runs the sweeps against the bundle, two stories at a time.
+ *
+ *   node __tests__/sweeps/run.js [crash] [fault] [--seed N] [--only PATTERN]
+ */
+import { parseArgs } from 'node:util';
+import { crashCases } from './crash.js';
+import { faultCases } from './fault.js';
+import { rehearse } from './story.js';
+
+const SWEEPS = { crash: crashCases, fault: faultCases };
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { seed: { type: 'string', default: '1' }, only: { type: 'string', default: '' } },
+});
+const names = positionals.length > 0 ? positionals : Object.keys(SWEEPS);
+const unknown = names.find((name) => !(name in SWEEPS));
+if (unknown) throw new Error(`There is no sweep called ${unknown}. Name crash, fault or neither.`);
+
+const rehearsal = await rehearse();
+const cases = names
+  .flatMap((name) => SWEEPS[name](rehearsal, values.seed))
+  .filter(({ name }) => new RegExp(values.only).test(name));
+if (cases.length === 0) throw new Error(`No story's name matches ${values.only}.`);
+console.log(`${cases.length} stories, seed ${values.seed}`);
+
+const waiting = [...cases];
+let failures = 0;
+async function takeTurns() {
+  while (waiting.length > 0) {
+    const { name, run } = waiting.shift();
+    try {
+      await run();
+      console.log(`ok      ${name}`);
+    } catch (error) {
+      failures += 1;
+      console.log(`FAILED  ${name}\n${error.message.replace(/^/gm, '        ')}`);
+    }
+  }
+}
+await Promise.all([takeTurns(), takeTurns()]);
+
+console.log(`${cases.length - failures} of ${cases.length} stories passed`);
+process.exitCode = failures > 0 ? 1 : 0;
