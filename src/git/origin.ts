@@ -106,7 +106,10 @@ export function originRemote(repository: Repository, options: OriginOptions): Re
       if (hasLargeFiles()) await largeFiles(['push', url, branch]);
       const flags = ['--porcelain', '--no-verify', '--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
       const isAnswer = (output: string) => BEHIND.test(output) || REFUSED.test(output);
-      return pushResultOf(await overNetwork(git, ['push', ...flags, url, `${commit}:refs/heads/${branch}`], isAnswer));
+      const refspec = `${commit}:refs/heads/${branch}`;
+      const result = pushResultOf(await overNetwork(git, ['push', ...flags, url, refspec], isAnswer));
+      // When a response is lost the request is sent again, and is refused because the first one arrived.
+      return result.kind === 'behind' && (await head(branch)) === commit ? { kind: 'pushed' } : result;
     },
   };
 }

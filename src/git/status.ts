@@ -1,5 +1,5 @@
 /** What differs between the head, the index and the files, and the means to change the index. */
-import { locate } from './files.js';
+import { locate, statsOf } from './files.js';
 import { asInput, entriesOf, type Git } from './git.js';
 
 export interface Change {
@@ -63,8 +63,9 @@ export async function readStatus(git: Git): Promise<Status> {
 
 /** Unlike `git add`, this never looks inside a submodule. */
 export async function stage({ git, root }: { git: Git; root: string }, paths: string[]): Promise<void> {
-  // Where a folder has become a link, git refuses even to notice that its files are gone.
-  const gone = new Set(paths.filter((path) => !locate(root, path)));
+  // Where a folder has become a link, or a file a folder, git refuses even to notice that the old path is gone.
+  const isReplaced = (file: Buffer | undefined) => !file || statsOf(file)?.isDirectory();
+  const gone = new Set(paths.filter((path) => isReplaced(locate(root, path))));
   const rest = paths.filter((path) => !gone.has(path));
   await unstage(git, [...gone]);
   if (rest.length === 0) return;
