@@ -20,6 +20,8 @@ export interface ConfigSources {
   fallbacks?: Layer[];
   /** The project as the base has it, so that a worker has no say in how it is judged. */
   files: Files;
+  /** Where the settings file comes from, if not from `files`. */
+  readSettings?: Files['read'];
   prefix: string;
   log: Pick<Log, 'warn'>;
 }
@@ -63,7 +65,7 @@ export function configOf(settings: Settings, host: Config['host']): Config {
 async function settingsFile(named: string | undefined, sources: ConfigSources): Promise<SettingsFile | undefined> {
   const name = named ?? SETTINGS_FILE;
   for (const path of new Set([pathIn(sources, name), posix.normalize(name)])) {
-    const text = await sources.files.read(path);
+    const text = await (sources.readSettings ? sources.readSettings(path) : sources.files.read(path));
     if (text !== undefined) return readSettingsFile(text, path);
   }
   if (named === undefined) return undefined;

@@ -16,7 +16,8 @@ import type { Clock, Ports } from '../loop/ports/index.js';
 import type { State } from '../loop/state.js';
 import { createLauncher } from '../process/create-launcher.js';
 import { combineGuards, guardFiles } from '../process/guard.js';
-import type { HostEnvironment } from '../process/launcher.js';
+import type { HostEnvironment, Launcher } from '../process/launcher.js';
+import { isInside } from '../process/paths.js';
 import { isRalphsFile, STATE_FOLDER } from '../store/names.js';
 import { promptLock } from '../store/prompt-lock.js';
 
@@ -49,6 +50,8 @@ export interface Host extends Pick<Ports, 'source' | 'publisher' | 'store' | 'lo
   };
   /** Aborted when there is no time left even to commit. */
   abandon?: AbortSignal;
+  /** Aborted when the children are to end with no grace. */
+  kill?: AbortSignal;
 }
 
 const clock: Clock = {
@@ -75,15 +78,23 @@ export async function runLoop(host: Host, state: State, start: EventOf<'started'
       path.startsWith(stateFolder) && (path === stateFolder || isRalphsFile(path.slice(stateFolder.length))),
     trailers: () => trailersOf(host, driver.state),
   });
-  const launcher = await createLauncher({
+  const everywhere = combineGuards(guardFiles([...steeringFiles(repository, env), ...paths.guarded], log), lock.guard);
+  const inCheckout = guardFiles(
+    paths.prompts.filter((path) => isInside(path, repository.root)),
+    log,
+  );
+  // A sandbox keeps children in the checkout. At a terminal a change anywhere else is then the user's, and must stay.
+  const guard = () => (config.host === 'terminal' && launcher.sandbox !== 'none' ? inCheckout : everywhere);
+  const launcher: Launcher = await createLauncher({
     ...host,
     scratchDir: paths.scratch,
     cacheDir: paths.cache,
     gitDir: repository.commonDir,
     readable: [],
     hidden: paths.hidden,
-    guard: combineGuards(guardFiles([...steeringFiles(repository, env), ...paths.guarded], log), lock.guard),
+    guard: { around: (run) => guard().around(run) },
   });
+  host.kill?.addEventListener('abort', () => void launcher.close());
   const instructions = await instructionsIn(host.files, repository.prefix);
   const { tree } = workspace;
   const agent = createAgent({

@@ -1,0 +1,111 @@
+/** Merges into the user's own checkout. It succeeds, or leaves the branch and the files as they were. */
+import { cpSync, existsSync, lstatSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { resolveSettings } from '../../config/resolve.js';
+import { UserError } from '../../config/user-error.js';
+import { entriesOf, type Git } from '../../git/git.js';
+import { fileAt } from '../../git/repository.js';
+import { asCommitted, withUsersEdits } from '../plan-merge.js';
+import { commandFor, isFile, type Site } from '../site.js';
+
+export interface Harvest {
+  commit: string;
+  branch: string;
+  planPath: string | undefined;
+}
+
+const UNFINISHED = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'rebase-merge', 'rebase-apply'];
+const VERBATIM = { recursive: true, verbatimSymlinks: true, preserveTimestamps: true };
+
+/** Gives what the user should know about their files. */
+export async function mergeIntoCheckout(site: Site, harvest: Harvest): Promise<string[]> {
+  const { git, root, gitDir } = site.repository;
+  if (UNFINISHED.some((name) => existsSync(join(gitDir, name)))) {
+    throw new UserError(
+      'A merge, rebase, cherry-pick or revert is under way here. Finish or abort it, and gather again.',
+    );
+  }
+  const incoming = entriesOf(
+    await git.run(['diff', '--name-only', '--no-renames', '-z', `HEAD...${harvest.commit}`, '--']),
+  );
+  const plan = await editedPlan(site, harvest, incoming);
+  const untracked = (await inTheWay(site, incoming)).filter((path) => path !== plan?.path);
+  const moved = plan ? [...untracked, plan.path] : untracked;
+
+  const shelf = join(site.paths.run, `set-aside-${Date.now()}`);
+  for (const path of moved) cpSync(join(root, path), join(shelf, path), VERBATIM);
+  try {
+    for (const path of moved) rmSync(join(root, path), { recursive: true });
+    if (plan) await git.attempt(['restore', '--source=HEAD', '--staged', '--worktree', '--', plan.path]);
+    await merge(site, harvest);
+  } catch (error) {
+    for (const path of moved) cpSync(join(shelf, path), join(root, path), VERBATIM);
+    rmSync(shelf, { recursive: true, force: true });
+    throw error;
+  }
+
+  if (plan && plan.text !== (await fileAt(git, 'HEAD', plan.path))) writeFileSync(join(root, plan.path), plan.text);
+  const differing = untracked.filter((path) => !isSameFile(join(shelf, path), join(root, path)));
+  if (differing.length === 0) rmSync(shelf, { recursive: true, force: true });
+  return differing.map((path) => `Your untracked ${path} was in the way, and is now ${join(shelf, path)}`);
+}
+
+/** The user's uncommitted plan as it should be afterwards: Ralph's ticks, with any edits that the run has not seen. */
+async function editedPlan(site: Site, { commit, planPath: path }: Harvest, incoming: string[]) {
+  const { git, root } = site.repository;
+  if (path === undefined || !incoming.includes(path) || !isFile(join(root, path))) return undefined;
+  const users = await asCommitted(git, path, readFileSync(join(root, path), 'utf8'));
+  if (users === (await fileAt(git, 'HEAD', path))) return undefined;
+  return { path, text: await withUsersEdits(site, path, commit, users) };
+}
+
+/** Ignored files count too: git would overwrite them without a word. */
+async function inTheWay({ repository: { git, root } }: Site, incoming: string[]): Promise<string[]> {
+  const tracked = entriesOf(await git.run(['ls-files', '-z']));
+  const isTracked = (path: string) => tracked.some((each) => each === path || each.startsWith(`${path}/`));
+  const obstacleTo = (path: string) => {
+    const steps = path.split('/').map((_name, index, names) => names.slice(0, index + 1).join('/'));
+    const statsOf = (step: string) => lstatSync(join(root, step), { throwIfNoEntry: false });
+    const end = steps.find((step) => !statsOf(step)?.isDirectory()) ?? path;
+    return statsOf(end) && !isTracked(end) ? end : [];
+  };
+  return [...new Set(incoming.flatMap(obstacleTo))];
+}
+
+async function merge(site: Site, { commit, branch, planPath }: Harvest): Promise<void> {
+  const git = await withIdentity(site.repository.git);
+  const merged = await git.attempt(['merge', '--ff', '--no-edit', '--no-autostash', '-m', `Merge ${branch}`, commit]);
+  if (merged.ok) return;
+
+  const conflicts = entriesOf(await git.run(['diff', '--name-only', '--diff-filter=U', '-z']));
+  try {
+    const users =
+      conflicts.length === 1 && conflicts[0] === planPath && planPath && (await fileAt(git, 'HEAD', planPath));
+    if (planPath && users) {
+      writeFileSync(join(site.repository.root, planPath), await withUsersEdits(site, planPath, commit, users));
+      await git.run(['add', '--', planPath]);
+      await git.run(['commit', '--quiet', '-m', `Merge ${branch}`]);
+      return;
+    }
+  } finally {
+    if (existsSync(join(site.repository.gitDir, 'MERGE_HEAD'))) await git.run(['merge', '--abort']);
+  }
+
+  const resolveIt = `Merge it yourself with \`git merge ${branch}\`, or commit and let \`${commandFor(site, 'run')}\` merge its base.`;
+  throw new UserError(
+    conflicts.length > 0
+      ? `${branch} conflicts with your branch in ${conflicts.join(', ')}. Nothing was changed. ${resolveIt}`
+      : `Nothing was changed, because git could not merge ${branch}:\n${merged.stderr.trim()}`,
+  );
+}
+
+/** The merge commit is the user's, unless git does not know who they are. */
+async function withIdentity(git: Git): Promise<Git> {
+  if ((await git.attempt(['var', 'GIT_COMMITTER_IDENT'])).ok) return git;
+  const { commit_author_name: name, commit_author_email: email } = resolveSettings();
+  return git.with({ config: { 'user.name': name, 'user.email': email } });
+}
+
+function isSameFile(a: string, b: string): boolean {
+  return isFile(a) && isFile(b) && readFileSync(a).equals(readFileSync(b));
+}

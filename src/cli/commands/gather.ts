@@ -1,0 +1,79 @@
+/** Brings a run's commits to the user. */
+import { resolve } from 'node:path';
+import { UserError } from '../../config/user-error.js';
+import type { Git } from '../../git/git.js';
+import { resolveCommit } from '../../git/repository.js';
+import type { State } from '../../loop/state.js';
+import { counted, short } from '../../report/figures.js';
+import { recordOf, stateOf } from '../record.js';
+import { commandFor, type Site } from '../site.js';
+import { print } from '../terminal.js';
+import { mergeIntoCheckout } from './gather-merge.js';
+
+export interface GatherOptions {
+  all?: boolean;
+  patches?: string;
+}
+
+export async function gather(site: Site, { all, patches }: GatherOptions): Promise<void> {
+  const { git } = site.repository;
+  const state = stateOf(site);
+  const { branch } = state;
+  const { planPath } = recordOf(site);
+  const tip = await resolveCommit(git, `refs/heads/${branch}`);
+  if (!tip) throw new UserError(`The branch ${branch} is gone. \`${commandFor(site, 'run')}\` starts it anew.`);
+
+  const commits = await listed(git, '--first-parent', `HEAD..${tip}`);
+  if (commits.length === 0) {
+    print(`Nothing to gather: your branch has every commit of ${branch}.`);
+    return;
+  }
+  const last = all ? tip : await lastThatPassed(git, commits, state, planPath);
+  const takeAll = `\`${commandFor(site, 'gather --all')}\``;
+  if (!last)
+    throw new UserError(`No new commit of ${branch} has passed the checks. To take them anyway, use ${takeAll}.`);
+
+  if (patches === undefined) {
+    const count = (await listed(git, `HEAD..${last}`)).length;
+    const remarks = await mergeIntoCheckout(site, { commit: last, branch, planPath });
+    print(`Gathered ${counted(count, 'commit')} of ${branch}, up to ${short(last)}.`, ...remarks);
+  } else {
+    await writePatches(git, last, resolve(patches));
+  }
+  const left = commits.indexOf(last);
+  if (left > 0)
+    print(`Left out ${counted(left, 'later commit')} on which the checks have not passed. ${takeAll} takes those too.`);
+}
+
+/** `commits` are newest first. A tick changes only the plan, and a revert goes back to files that did pass. */
+async function lastThatPassed(git: Git, commits: string[], state: State, planPath: string | undefined) {
+  const { head, history, run } = state;
+  if (!head) return undefined;
+  const hasShipped = run.outcome?.status === 'SHIPPED' || run.outcome?.status === 'NO_CHANGE';
+  const passed = history.flatMap(({ checksPassed, commit }) => (checksPassed && commit ? commit : []));
+  if (hasShipped) passed.push(head.commit);
+  if (planPath === undefined) return commits.find((commit) => passed.includes(commit));
+
+  async function contentOf(commit: string): Promise<string | undefined> {
+    const { ok, stdout } = await git.attempt(['diff-tree', '-r', '-z', head?.mergeBase ?? '', commit]);
+    const entries = stdout.match(/[^\0]*\0[^\0]*\0/g) ?? [];
+    return ok ? entries.filter((entry) => !entry.endsWith(`\0${planPath ?? ''}\0`)).join('') : undefined;
+  }
+  const good = new Set<string | undefined>();
+  for (const commit of [head.mergeBase, ...passed]) good.add(await contentOf(commit));
+  good.delete(undefined);
+  for (const commit of commits) if (good.has(await contentOf(commit))) return commit;
+  return undefined;
+}
+
+async function writePatches(git: Git, last: string, folder: string): Promise<void> {
+  const written = await git.run(['format-patch', '--no-cover-letter', '--output-directory', folder, `HEAD..${last}`]);
+  print(...written.split('\n').filter(Boolean));
+  if ((await listed(git, '--merges', `HEAD..${last}`)).length > 0) {
+    print('A patch cannot hold a merge commit, so a conflict that one resolved will come up again in `git am --3way`.');
+  }
+}
+
+async function listed(git: Git, ...args: string[]): Promise<string[]> {
+  return (await git.run(['rev-list', ...args, '--'])).split('\n').filter(Boolean);
+}

@@ -1,0 +1,92 @@
+import { lstatSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { stringify } from 'yaml';
+import { PLAN_FORMATS } from '../../agenda/formats/index.js';
+import { org } from '../../agenda/formats/org.js';
+import { detectChecks } from '../../checks/detect.js';
+import { resolveSettings } from '../../config/resolve.js';
+import { DEFAULT_MAX_ITERATIONS, Settings, type SettingName } from '../../config/settings.js';
+import { STARTER_HATS } from '../../config/starter-hats.js';
+import { isFile, type Site } from '../site.js';
+import { print } from '../terminal.js';
+import { WORKFLOW, WORKFLOW_PATH } from './workflow.js';
+
+export interface InitOptions {
+  plan?: string;
+  hats?: boolean;
+}
+
+interface Starter {
+  files: Record<string, string>;
+  advice: string;
+}
+
+const SETTINGS_FILE = 'ralph.yml';
+const SECOND_SETTINGS_FILE = 'ralph.hats.yml';
+
+export async function init({ repository: { root } }: Site, { plan, hats }: InitOptions): Promise<void> {
+  const starters = [...planStarter(plan), ...(hats ? [hatsStarter(root)] : [])];
+  if (starters.length === 0) starters.push(await projectStarter(root));
+
+  for (const [path, text] of new Map(starters.flatMap(({ files }) => Object.entries(files)))) {
+    const file = join(root, path);
+    if (lstatSync(file, { throwIfNoEntry: false })) {
+      print(`Kept  ${path}, which is already there`);
+      continue;
+    }
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text, { flag: 'wx' });
+    print(`Wrote ${path}`);
+  }
+  print('', ...starters.map(({ advice }) => advice));
+}
+
+function planStarter(name: string | undefined): Starter[] {
+  return PLAN_FORMATS.filter((format) => format.name === name).map(({ starter }) => {
+    const [path = ''] = Object.keys(starter);
+    return { files: starter, advice: `Write your items into ${path}, then: ralph run --plan ${path}` };
+  });
+}
+
+function hatsStarter(root: string): Starter {
+  const settings = textIn(root, SETTINGS_FILE);
+  const isTaken = settings !== undefined && !/^hats:/m.test(settings);
+  const run = isTaken ? `ralph run --config-file ${SECOND_SETTINGS_FILE}` : 'ralph run';
+  return {
+    files: { [isTaken ? SECOND_SETTINGS_FILE : SETTINGS_FILE]: STARTER_HATS, ...org.starter },
+    advice: `Write your tasks into todo.org and commit it, since the hats read it from the branch. Then: ${run}`,
+  };
+}
+
+async function projectStarter(root: string): Promise<Starter> {
+  const checks = await detectChecks({ names: readdirSync(root), read: (name) => Promise.resolve(textIn(root, name)) });
+  return {
+    files: { [WORKFLOW_PATH]: WORKFLOW, [SETTINGS_FILE]: settingsText(checks) },
+    advice: [
+      `On GitHub: in ${WORKFLOW_PATH}, replace OWNER with the owner of Ralph's repository. Add the secret`,
+      'ANTHROPIC_API_KEY, push both files, and label an issue "ralph".',
+      'Here: ralph doctor, then ralph run "what to do".',
+    ].join('\n'),
+  };
+}
+
+function settingsText(checks: string[]): string {
+  const defaults = resolveSettings();
+  const example = (name: SettingName, value: unknown = defaults[name]) =>
+    `# ${Settings.shape[name].description ?? ''}\n${stringify({ [name]: value }).replace(/^(?=.)/gm, '# ')}`;
+  return [
+    "# Ralph's settings. A step input or a flag beats what is here. `ralph run --help` lists them all.\n",
+    checks.length > 0
+      ? `# Commands that must pass before work ships. These were detected.\n${stringify({ checks })}`
+      : example('checks', ['make test']),
+    example('setup', ['npm ci']),
+    example('agent'),
+    example('max_iterations', DEFAULT_MAX_ITERATIONS),
+    example('max_cost_usd'),
+    example('sandbox'),
+  ].join('\n');
+}
+
+function textIn(root: string, name: string): string | undefined {
+  return isFile(join(root, name)) ? readFileSync(join(root, name), 'utf8') : undefined;
+}

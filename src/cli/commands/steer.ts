@@ -1,0 +1,38 @@
+/** `ralph stop` and `ralph log-level`. */
+import type { LogLevel } from '../../config/settings.js';
+import { UserError } from '../../config/user-error.js';
+import { chooseControl, fileControl, type LiveControl } from '../../control/control.js';
+import { consulKeyOf } from '../../wiring/steering.js';
+import { liveOwner } from '../lock.js';
+import { recordOf } from '../record.js';
+import { nameOf, openSite, type Target } from '../site.js';
+import { print } from '../terminal.js';
+
+export interface SteerOptions {
+  consulKey?: string;
+}
+
+export async function stop(target: Target, options: SteerOptions): Promise<void> {
+  await (await controlOf(target, options)).stop();
+  print(`The run ${nameOf(target)} has stopped.`);
+}
+
+export async function logLevel(target: Target, level: LogLevel | undefined, options: SteerOptions): Promise<void> {
+  const control = await controlOf(target, options);
+  if (level) await control.setLogLevel(level);
+  print(level ?? (await control.logLevel()));
+}
+
+async function controlOf(target: Target, { consulKey }: SteerOptions): Promise<LiveControl> {
+  const { env } = target;
+  if (env.CONSUL_HTTP_ADDR?.trim()) {
+    // Through Consul the run may be a job, or on another machine, so no repository is needed.
+    const site = await openSite(target).catch(() => undefined);
+    const key = consulKeyOf({ consul_key: consulKey ?? (site && recordOf(site).consulKey) }, nameOf(target));
+    return chooseControl({ env, key, dir: site?.paths.control ?? '' });
+  }
+  const site = await openSite(target);
+  // A killed run leaves its files saying that it is running.
+  if (liveOwner(site) === undefined) throw new UserError(`No run named ${site.name} is live here. Check --name.`);
+  return fileControl(site.paths.control);
+}

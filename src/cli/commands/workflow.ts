@@ -1,0 +1,41 @@
+export const WORKFLOW_PATH = '.github/workflows/ralph.yml';
+
+/** What `ralph init` writes. It is the one in README.md, and a test keeps the two equal. */
+export const WORKFLOW = `name: Ralph
+on:
+  issues:
+    types: [labeled, edited]
+  issue_comment:
+    types: [created]
+  workflow_dispatch:
+    inputs:
+      issue_number: { description: The issue to work on, required: true }
+      max_iterations: { description: Iterations for the current request }
+      continuation: { description: Set by Ralph. Leave it empty }
+jobs:
+  ralph:
+    if: >-
+      github.event_name == 'workflow_dispatch' || github.event.label.name == 'ralph' ||
+      (github.event.action != 'labeled' && contains(github.event.issue.labels.*.name, 'ralph') &&
+      !startsWith(github.event.comment.body, '<!-- ralph-comment-'))
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    concurrency: ralph-\${{ github.event.issue.number || inputs.issue_number }}
+    permissions:
+      contents: write
+      issues: write
+      pull-requests: write
+      actions: read # With write, Ralph starts the next run itself when time is up.
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - name: Enable the sandbox
+        if: runner.environment == 'github-hosted'
+        run: |
+          sudo apt-get update && sudo apt-get install -y bubblewrap
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - uses: OWNER/ralph@v1
+        with:
+          anthropic_api_key: \${{ secrets.ANTHROPIC_API_KEY }}
+`;

@@ -1,0 +1,60 @@
+/** The settings as flags. A key is never one, since every user of a machine can read a command line. */
+import { Option, type Command } from 'commander';
+import type { Layer } from '../config/resolve.js';
+import { KEY_NAMES, SETTING_GROUPS, SETTING_NAMES, Settings, type SettingName } from '../config/settings.js';
+
+/** These concern a job's event, artifact or pull request, and would do nothing at a terminal. */
+const ONLY_ON_GITHUB: SettingName[] = [
+  'issue_number',
+  'mode',
+  'max_continuations',
+  'persist_context',
+  'retention_days',
+  'default_branch',
+  'merge_strategy',
+];
+
+const NOT_FLAGS = new Set([...KEY_NAMES, ...ONLY_ON_GITHUB]);
+export const FLAG_NAMES = SETTING_NAMES.filter((name) => !NOT_FLAGS.has(name));
+
+const AT_A_TERMINAL: Partial<Record<SettingName, string>> = {
+  trigger_label: "With --issue: the label by which a maintainer approves the issue's text.",
+  ralph_review_command: "With --issue: the comment that asks for the pull request's review threads.",
+  allowed_bots: 'With --issue: bots whose text counts like that of a maintainer.',
+  base_branch: 'The branch that work starts from. If unset, the one you are on at the first run.',
+  working_directory: 'The folder of the repository where agents and checks run.',
+  max_cost_usd: 'Dollars for this --name, over all its runs.',
+  max_total_tokens: 'Tokens for this --name, over all its runs. The only cap on Codex, which gives no price.',
+};
+
+const spelled = (name: SettingName) => `--${name.replaceAll('_', '-')}`;
+
+export function flagOf(name: SettingName): Option {
+  const schema = Settings.shape[name];
+  const standard = schema.safeParse(undefined).data;
+  const meaning = AT_A_TERMINAL[name] ?? schema.description ?? '';
+  if (standard === false) return new Option(spelled(name), meaning);
+
+  // Commander is not told the default, or it would beat ralph.yml.
+  const shown = String(standard ?? '');
+  const value = standard === true ? '<true|false>' : '<value>';
+  const option = new Option(`${spelled(name)} ${value}`, shown ? `${meaning} (default: ${shown})` : meaning);
+  const isList = Array.isArray(schema.safeParse('item').data);
+  return isList ? option.argParser((item, earlier?: string) => (earlier ? `${earlier}\n${item}` : item)) : option;
+}
+
+export function withSettingFlags(command: Command): Command {
+  for (const { title, settings } of SETTING_GROUPS) {
+    const heading = title === 'Trigger' ? 'Project:' : `${title}:`;
+    for (const name of FLAG_NAMES.filter((each) => each in settings))
+      command.addOption(flagOf(name).helpGroup(heading));
+  }
+  return command;
+}
+
+/** `parsed` is what commander made of the flags. */
+export function flagLayer(parsed: object): Layer {
+  const given = new Map<string, unknown>(Object.entries(parsed));
+  const values = FLAG_NAMES.map((name) => [name, given.get(new Option(spelled(name)).attributeName())] as const);
+  return { values: Object.fromEntries(values), where: spelled };
+}

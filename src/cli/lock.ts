@@ -1,0 +1,41 @@
+/** One live run for each name. The owner is a process id, so a suspended run keeps its name and a killed one does not. */
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { uptime } from 'node:os';
+import { lock } from 'proper-lockfile';
+import { UserError } from '../config/user-error.js';
+import { commandFor, type Site } from './site.js';
+
+/** Takes the name until the returned function is called. */
+export async function claimName(site: Site): Promise<() => void> {
+  const { run, owner } = site.paths;
+  mkdirSync(run, { recursive: true, mode: 0o700 });
+  // Held only while the owner is looked at, so that of two runs that start together one wins.
+  const unlock = await lock(owner, { realpath: false, retries: { retries: 60, factor: 1, minTimeout: 250 } });
+  try {
+    const pid = liveOwner(site);
+    if (pid !== undefined) {
+      const fix = `End it with \`${commandFor(site, 'stop')}\`, or choose another --name.`;
+      throw new UserError(`A run named ${site.name} is already live (process ${pid}, noted in ${owner}). ${fix}`);
+    }
+    writeFileSync(owner, `${process.pid}\n`);
+  } finally {
+    await unlock();
+  }
+  return () => rmSync(owner, { force: true });
+}
+
+export function liveOwner({ paths: { owner } }: Site): number | undefined {
+  if (!existsSync(owner)) return undefined;
+  const pid = Number(readFileSync(owner, 'utf8'));
+  // After a restart of the machine or of a container, the same id belongs to another process.
+  const isReused = pid === process.pid || statSync(owner).mtimeMs < Date.now() - uptime() * 1000;
+  return pid > 0 && !isReused && isAlive(pid) ? pid : undefined;
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}

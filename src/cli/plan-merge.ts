@@ -1,0 +1,66 @@
+/** Two copies of a plan drift apart: Ralph ticks the one on its branch while the user edits the one in the checkout. */
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Mark, PlanItem } from '../agenda/formats/format.js';
+import { formatOf } from '../agenda/formats/index.js';
+import type { Git } from '../git/git.js';
+import { fileAt } from '../git/repository.js';
+import type { Site } from './site.js';
+
+/** The plan of the commit `tip`, with the edits that the user has made since Ralph last took their copy. */
+export async function withUsersEdits(site: Site, path: string, tip: string, users: string): Promise<string> {
+  const { git } = site.repository;
+  const ralphs = await fileAt(git, tip, path);
+  const ancestor = await lastShared(site, path, tip);
+  if (ralphs === undefined || ancestor === undefined || ancestor === ralphs) return users;
+  if (ancestor === users) return ralphs;
+  const merged = await mergeFile(git, [users, ancestor, ralphs]);
+  if (merged.ok) return merged.stdout;
+
+  // A tick beside an edited line is a conflict to git, so the ticks are taken off for the merge and then put back.
+  const format = formatOf(path, ralphs);
+  const keysOfOpen = (text: string) =>
+    new Set(format.items(text, path).flatMap(({ key, status }) => (status === 'open' ? key : [])));
+  const wasOpen = keysOfOpen(ancestor);
+  const closed = format.items(ralphs, path).filter(({ key, status }) => status !== 'open' && wasOpen.has(key));
+  const unticked = closed.reduce((text, { key }) => format.mark(text, key, { status: 'open' }), ralphs);
+  const { stdout: words } = await mergeFile(git, [users, ancestor, unticked], '--ours');
+  const isOpen = keysOfOpen(words);
+  return closed
+    .filter(({ key }) => isOpen.has(key))
+    .reduce((text, item) => format.mark(text, item.key, markOf(item)), words);
+}
+
+/** The user's copy as of the latest seed that they have not merged, or else the plan where the branches forked. */
+async function lastShared({ repository: { git }, paths }: Site, path: string, tip: string) {
+  const unmerged = (await git.run(['rev-list', tip, '--not', 'HEAD', '--', path])).split('\n').filter(Boolean);
+  const seed = unmerged.map((commit) => join(paths.seeds, commit)).find(existsSync);
+  if (seed) return readFileSync(seed, 'utf8');
+  const fork = await git.attempt(['merge-base', tip, 'HEAD']);
+  return fork.ok ? fileAt(git, fork.stdout.trim(), path) : undefined;
+}
+
+/** A file's text as git would commit it, which may have other line endings. */
+export async function asCommitted(git: Git, path: string, text: string): Promise<string> {
+  const blob = await git.run(['hash-object', '-w', '--stdin', `--path=${path}`], { input: text });
+  return git.run(['cat-file', 'blob', blob.trim()]);
+}
+
+async function mergeFile(git: Git, texts: [ours: string, ancestor: string, theirs: string], ...flags: string[]) {
+  const folder = mkdtempSync(join(tmpdir(), 'ralph-plan-'));
+  try {
+    const files = texts.map((text, index) => {
+      const file = join(folder, String(index));
+      writeFileSync(file, text);
+      return file;
+    });
+    return await git.attempt(['merge-file', '--stdout', ...flags, ...files]);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+function markOf({ status, commit = '', reason = '' }: PlanItem): Mark {
+  return status === 'done' ? { status, commit, at: Date.now() } : { status: 'skipped', reason, at: Date.now() };
+}

@@ -1,0 +1,146 @@
+/** The commands, their flags and their help. */
+import { readFileSync } from 'node:fs';
+import { Argument, Command, Option } from 'commander';
+import { z } from 'zod';
+import { PLAN_FORMATS } from '../agenda/formats/index.js';
+import { emit } from '../agents/index.js';
+import { LOG_LEVELS, type LogLevel } from '../config/settings.js';
+import type { HostEnvironment } from '../process/launcher.js';
+import { addContext, clearContext, showContext } from './commands/context.js';
+import { doctor } from './commands/doctor.js';
+import { gather, type GatherOptions } from './commands/gather.js';
+import { init, type InitOptions } from './commands/init.js';
+import { logs, type LogsOptions } from './commands/logs.js';
+import { status } from './commands/status.js';
+import { logLevel, stop, type SteerOptions } from './commands/steer.js';
+import { flagLayer, flagOf, withSettingFlags } from './flags.js';
+import { run } from './run/run.js';
+import { openSite, type Target } from './site.js';
+import { print } from './terminal.js';
+
+const RUN_HELP = `
+With no request, a run goes on with the one it has. A new run tries PROMPT.md,
+then .agent/execplans/execplan.md. Keys come from the environment
+(ANTHROPIC_API_KEY, OPENAI_API_KEY) or from the agent's own login.
+
+Examples:
+  ralph run "Add a slugify function"
+  ralph run --plan todo.org --name cleanup
+  ralph run --issue 42
+
+Exit codes: 0 shipped or no change, 1 error, 2 a limit, 3 needs a person, 130 stopped.`;
+
+/** Carries out a command line, and gives the exit code. */
+export async function execute(argv: string[], env: HostEnvironment): Promise<number> {
+  let code = 0;
+  const program = new Command('ralph')
+    .description('Has an agent work on a request until your checks and a reviewer pass, on a branch of its own.')
+    .option('--repo <dir>', 'the repository (default: the current folder)')
+    .option('--name <id>', 'the run, whose branch is ralph/<id> (default: "default")')
+    .option('--issue <number>', 'the run for a GitHub issue, named issue-<number>')
+    .option('--version', "print Ralph's version")
+    .on('option:version', printVersion)
+    .configureHelp({ showGlobalOptions: true })
+    .showHelpAfterError('Add --help to see the usage.');
+  const target = () => ({ ...program.opts<Omit<Target, 'env'>>(), env });
+  const site = () => openSite(target());
+
+  withSettingFlags(program.command('run'))
+    .summary('start a run, or resume it')
+    .description('Start a run or resume it, in a worktree of its own. Your checkout is not touched.')
+    .argument('[request]', 'what to do: the text, a file that holds it, or - for standard input')
+    .addOption(new Option('--dry-run', 'print the settings, items or hats, and call no model').helpGroup('Options:'))
+    .addHelpText('after', RUN_HELP)
+    .action(async (request: string | undefined, flags: { dryRun?: boolean }) => {
+      code = await run(await site(), { request, flags: flagLayer(flags), dryRun: flags.dryRun ?? false });
+    });
+
+  program
+    .command('status')
+    .description('show the outcome so far, and every iteration')
+    .option('--json', 'print state.json')
+    .action(async (options: { json?: boolean }) => status(await site(), options));
+
+  program
+    .command('stop')
+    .description('stop a live run, and wait until it has saved its work')
+    .addOption(flagOf('consul_key'))
+    .action((options: SteerOptions) => stop(target(), options));
+
+  program
+    .command('log-level')
+    .description('show or change how much a live run logs')
+    .addArgument(new Argument('[level]', 'the new level').choices(LOG_LEVELS))
+    .addOption(flagOf('consul_key'))
+    .action((level: LogLevel | undefined, options: SteerOptions) => logLevel(target(), level, options));
+
+  program
+    .command('logs')
+    .description("turn an agent's raw stream into readable lines")
+    .argument('[file]', "a saved stream, or - for standard input (default: the run's own log)")
+    .addOption(new Option('--log-level <level>', 'how much to show').choices(LOG_LEVELS).default('normal'))
+    .option('--fixture <out>', 'also save the shortest line of each kind to this file')
+    .action((file: string | undefined, options: LogsOptions) => logs(target(), file, options));
+
+  const context = program.command('context').description('edit the notes that go into every later prompt');
+  context
+    .command('add')
+    .description('add a note, which a live run reads before its next iteration')
+    .argument('<text...>', 'the note')
+    .action(async (words: string[]) => addContext(await site(), words.join(' ')));
+  context
+    .command('show')
+    .description('print the notes')
+    .action(async () => showContext(await site()));
+  context
+    .command('clear')
+    .description('remove all notes')
+    .action(async () => clearContext(await site()));
+
+  program
+    .command('gather')
+    .summary("bring the run's commits onto the current branch")
+    .description("Merge the run's commits into the current branch, up to the last one whose checks passed.")
+    .option('--all', 'also take the commits after that one')
+    .option('--patches <dir>', 'write them to this folder as patches, and change no branch')
+    .action(async (options: GatherOptions) => gather(await site(), options));
+
+  const formats = PLAN_FORMATS.map((format) => format.name);
+  program
+    .command('init')
+    .summary('write the workflow and ralph.yml, a plan or hats')
+    .description('Write the GitHub workflow and a ralph.yml with the detected checks. No file is ever overwritten.')
+    .addOption(new Option('--plan <format>', 'write a starter plan instead').choices(formats))
+    .option('--hats', 'write a picker and a builder hat for todo.org instead')
+    .action(async (options: InitOptions) => init(await site(), options));
+
+  withSettingFlags(program.command('doctor'))
+    .summary('check that a run would work')
+    .description('Check git, the settings, the agents, the sandbox, the checks and the workflow. No model is called.')
+    .action(async (flags: object) => {
+      code = await doctor(target(), flagLayer(flags));
+    });
+
+  program
+    .command('emit')
+    .summary('publish an event (for hats)')
+    .description('Publish an event, which activates the hat that it triggers. It works only for a hat, during a run.')
+    .argument('<topic>', 'one of the topics that the hat publishes')
+    .argument('[payload...]', 'what the next hat is told')
+    .option('-j, --json', 'accepted for instructions that use it; the payload is passed on as it is')
+    .action(async (topic: string, payload: string[]) => {
+      const { exitCode, stdout, stderr } = await emit([topic, ...payload], env);
+      process.stdout.write(stdout);
+      process.stderr.write(stderr);
+      code = exitCode;
+    });
+
+  await program.parseAsync(argv);
+  return code;
+}
+
+function printVersion(): void {
+  const manifest: unknown = JSON.parse(readFileSync(new URL('../package.json', import.meta.url), 'utf8'));
+  print(z.object({ version: z.string() }).parse(manifest).version);
+  process.exit(0);
+}

@@ -1,0 +1,91 @@
+/** A state as a terminal shows it: the live line, the table of iterations and the outcome. */
+import { sum } from '../loop/spend.js';
+import type { Iteration, Run, State, Status } from '../loop/state.js';
+import { cost, counted, duration, partCost, short } from '../report/figures.js';
+import { clip } from '../report/markdown.js';
+import type { Terminal } from './terminal.js';
+
+export const EXIT_CODES: Record<Status, number> = {
+  SHIPPED: 0,
+  NO_CHANGE: 0,
+  SKIPPED: 0,
+  ERROR: 1,
+  MAX_ITERATIONS: 2,
+  BUDGET: 2,
+  STALLED: 2,
+  PAUSED: 2,
+  BLOCKED: 3,
+  STOPPED: 130,
+};
+
+const PHASES: Record<Run['activity'], string> = {
+  starting: 'starting',
+  preparing: 'setting up',
+  working: 'working',
+  checking: 'running the checks',
+  reviewing: 'in review',
+  securing: 'in security review',
+  waiting: 'waiting to try again',
+};
+
+const NARROWEST_WORK = 20;
+const WIDTH_OF_A_PIPE = 120;
+
+export function liveLine({ iteration, callOpen, run, spend }: State, now: number): string {
+  const isAtWork = run.activity === 'working' && callOpen;
+  const current = Math.max(1, isAtWork ? iteration + 1 : iteration);
+  const seconds = Math.max(0, Math.floor((now - run.startedAt) / 1000));
+  const clock = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
+  return [`iteration ${current}`, run.halt ? 'saving' : PHASES[run.activity], clock, `cost ${cost(spend)}`].join(' · ');
+}
+
+export function historyTable(state: State, { sanitiser, palette }: Terminal): string[] {
+  if (state.history.length === 0) return [];
+  const oneLine = (text: string) => sanitiser.logLine(text).replace(/\s+/g, ' ');
+  const rows = [
+    ['#', 'Commit', 'Files', 'Time', 'Cost', 'Gates', 'Work'],
+    ...state.history.map((each) => rowOf(each, state).map(oneLine)),
+  ];
+  const widthOf = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  const widths = rows[0]?.slice(0, -1).map((_title, column) => widthOf(column)) ?? [];
+
+  return rows.map((row, index) => {
+    const figures = widths.map((width, column) => `${(row[column] ?? '').padEnd(width)}  `).join('');
+    const room = Math.max(NARROWEST_WORK, (process.stdout.columns || WIDTH_OF_A_PIPE) - figures.length - 1);
+    const line = (figures + clip(row.at(-1) ?? '', room)).trimEnd();
+    return index === 0 ? palette.dim(line) : line;
+  });
+}
+
+function rowOf(each: Iteration, { spend }: State): string[] {
+  const { gates, fileChangesCount: files } = each;
+  const refusal = gates.findLast((gate) => !gate.passed);
+  const passed = gates.length > 0 ? `${gates.length} passed` : '-';
+  // An imported iteration has no commit, and no record of what it cost.
+  const price = each.commit || each.costUsd ? partCost(sum(each.costUsd, ...gates.map((g) => g.costUsd)), spend) : '-';
+  return [
+    String(each.iteration),
+    each.commit && files > 0 ? short(each.commit) : '-',
+    String(files),
+    duration(gates.reduce((total, gate) => total + gate.duration, each.duration)),
+    price,
+    refusal && !gates.at(-1)?.passed ? `${clip(refusal.name, 16)} failed` : passed,
+    [each.subject, each.summary].filter(Boolean).join(': '),
+  ];
+}
+
+/** `standing` is what to say while the run has no outcome. */
+export function outcomeLines(state: State, { sanitiser, palette }: Terminal, standing = ''): string[] {
+  const { outcome } = state.run;
+  const colour = outcome && { 0: palette.green, 1: palette.red }[EXIT_CODES[outcome.status]];
+  const verdict = outcome && `${palette.bold((colour ?? palette.yellow)(outcome.status))}:`;
+  const items = state.agenda === 'plan' ? (state.plan?.items ?? []) : [];
+  const count = (status: string) => items.filter((item) => item.status === status).length;
+  return [
+    outcome ? `${verdict ?? ''} ${sanitiser.logLine(outcome.message)}` : standing,
+    ...(items.length > 0
+      ? [`Plan: ${count('done')} done, ${count('skipped')} skipped, ${count('open')} remaining`]
+      : []),
+    `${state.branch} · ${counted(state.iteration, 'iteration')} · cost ${cost(state.spend)}`,
+  ];
+}

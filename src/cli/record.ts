@@ -1,0 +1,66 @@
+/** What a run has left on disk: its state, and what the command line told it. */
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { z } from 'zod';
+import { UserError } from '../config/user-error.js';
+import type { State } from '../loop/state.js';
+import { PREVIOUS_STATE, STATE } from '../store/names.js';
+import { parseState } from '../store/state-file.js';
+import { commandFor, type Site } from './site.js';
+
+const Ask = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('text'), text: z.string() }),
+  z.object({ kind: z.literal('file'), file: z.string() }),
+  z.object({ kind: z.literal('plan') }),
+]);
+/** Where the request comes from. */
+export type Ask = z.infer<typeof Ask>;
+
+const RunRecord = z.object({
+  base: z.string().optional(),
+  ask: Ask.optional(),
+  /** The `plan` setting, unless ralph.yml gave it. */
+  plan: z.string().optional(),
+  workingDirectory: z.string().optional(),
+  /** The plan in use, from the repository's root. */
+  planPath: z.string().optional(),
+  /** The file that was locked, and still is if the run was killed. */
+  prompt: z.string().optional(),
+  consulKey: z.string().optional(),
+  /** The last artifact that was restored. */
+  artifact: z.int().optional(),
+});
+export type RunRecord = z.infer<typeof RunRecord>;
+
+export function recordOf({ paths }: Site): RunRecord {
+  if (!existsSync(paths.record)) return {};
+  try {
+    return RunRecord.parse(JSON.parse(readFileSync(paths.record, 'utf8')));
+  } catch {
+    throw new UserError(`${paths.record} is damaged. Delete it, and give the request and --base-branch again.`);
+  }
+}
+
+export function remember(site: Site, changes: RunRecord): void {
+  writeFileAtomic.sync(site.paths.record, `${JSON.stringify({ ...recordOf(site), ...changes }, null, 2)}\n`);
+}
+
+/** Only looks: unlike a run, it leaves a damaged file where it is. */
+export function earlierState({ paths }: Site): State | undefined {
+  for (const file of [STATE, PREVIOUS_STATE].map((name) => join(paths.context, name)).filter(existsSync)) {
+    const state = parseState(readFileSync(file, 'utf8'));
+    if (state) return state;
+  }
+  return undefined;
+}
+
+/** For a command that is about a run which has begun. */
+export function stateOf(site: Site): State {
+  const state = earlierState(site);
+  if (state) return state;
+  const [file, run] = [join(site.paths.context, STATE), commandFor(site, 'run')];
+  if (existsSync(file))
+    throw new UserError(`${file} is damaged. \`${run}\` sets it aside and goes on from the branch.`);
+  throw new UserError(`This repository has no run named ${site.name}. Check --name, or start one with \`${run}\`.`);
+}

@@ -1,0 +1,71 @@
+/** What a run would do. It calls no model, and makes no branch, worktree or state. */
+import { formatOf, issueChecklist } from '../../agenda/formats/index.js';
+import type { PlanItem } from '../../agenda/formats/format.js';
+import { chooseAgenda } from '../../agenda/index.js';
+import type { Config } from '../../config/config.js';
+import type { Hats } from '../../config/hats.js';
+import { UserError } from '../../config/user-error.js';
+import { requestFrom, textOf } from '../../loop/request.js';
+import { clip } from '../../report/markdown.js';
+import { FLAG_NAMES } from '../flags.js';
+import { earlierState } from '../record.js';
+import type { Site } from '../site.js';
+import { print, type Terminal } from '../terminal.js';
+import type { Job } from './job.js';
+import { planText } from './plan-seed.js';
+
+export async function dryRun(
+  site: Site,
+  { project, blank, source, title }: Job,
+  { sanitiser }: Terminal,
+): Promise<void> {
+  const { config, planPath } = project;
+  const state = earlierState(site) ?? blank;
+  // Commands in an issue's comments are left for a real run to carry out.
+  const watermarks = { ...state.watermarks, commandsAt: Infinity };
+  const { pieces, branch, halt } = await source.read({ ...state, watermarks }, false);
+  if (halt) throw new UserError(halt.message);
+  const request = requestFrom(pieces, undefined);
+  const agenda = chooseAgenda(request, config);
+
+  async function planItems(): Promise<PlanItem[]> {
+    if (planPath === undefined) return issueChecklist(textOf(request, 'body'));
+    const text = await planText(site, project, planPath, branch);
+    return formatOf(planPath, text).items(text, planPath);
+  }
+
+  const lines = [
+    `Request: ${clip(sanitiser.redact(title).replace(/\s+/g, ' '), 200)}`,
+    `Branch:  ${branch}, from ${project.remote.baseBranch}`,
+    `Agenda:  ${agenda}`,
+    ...section('Settings', settingLines(config)),
+    ...section(
+      'Items',
+      agenda === 'plan' ? (await planItems()).map((item) => `${item.status.padEnd(7)}  ${item.title}`) : [],
+    ),
+    ...section('Hats', agenda === 'hats' && config.hats ? hatLines(config.hats) : []),
+  ];
+  print(sanitiser.logLine(lines.join('\n')));
+}
+
+function section(title: string, lines: string[]): string[] {
+  return lines.length > 0 ? ['', `${title}:`, ...lines.map((line) => `  ${line}`)] : [];
+}
+
+function settingLines(config: Config): string[] {
+  return FLAG_NAMES.flatMap((name) => {
+    const value = config[name];
+    if (value === undefined) return [];
+    const shown = Array.isArray(value) ? value.join(', ') || 'none' : String(value);
+    return `${name}: ${shown}${name === 'checks' && config.checksDetected ? ' (detected)' : ''}`;
+  });
+}
+
+function hatLines({ hats, startingEvent, completionPromise }: Hats): string[] {
+  return [
+    ...hats.map(
+      ({ id, triggers, publishes }) => `${id}: ${triggers.join(', ')} -> ${publishes.join(', ') || 'nothing'}`,
+    ),
+    `The loop starts with ${startingEvent} and ends with ${completionPromise}.`,
+  ];
+}

@@ -1,0 +1,79 @@
+/** The loop reads a plan from its branch, so one that the user has not committed is brought there as a commit. */
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { formatOf } from '../../agenda/formats/index.js';
+import { UserError } from '../../config/user-error.js';
+import type { Remote } from '../../git/remote.js';
+import { fileAt, isAncestor, resolveCommit } from '../../git/repository.js';
+import { asCommitted, withUsersEdits } from '../plan-merge.js';
+import { uncommittedText, type Project } from '../project.js';
+import type { Site } from '../site.js';
+
+/** To the loop, the user's edit looks like a commit that a person has pushed. It is merged like any other. */
+export function seedingRemote(site: Site, project: Project): Remote {
+  const { remote, planPath: path } = project;
+  if (path === undefined) return remote;
+  return {
+    ...remote,
+    async head(branch) {
+      const shared = await remote.head(branch);
+      const { git } = site.repository;
+      const local = await resolveCommit(git, `refs/heads/${branch}`);
+      const isAhead = local !== undefined && (shared === null || (await isAncestor(git, shared, local)));
+      const tip = isAhead ? local : (shared ?? (await remote.base()));
+
+      const edit = await editOn(tip, site, project, path);
+      return edit ? seed(edit, tip, site, project, path) : shared;
+    },
+  };
+}
+
+/** The plan that a run on this branch would work from. */
+export async function planText(site: Site, project: Project, path: string, branch: string): Promise<string> {
+  const { git } = site.repository;
+  const tip = (await resolveCommit(git, `refs/heads/${branch}`)) ?? (await project.remote.base());
+  const edit = await editOn(tip, site, project, path);
+  const text = edit?.merged ?? (await fileAt(git, tip, path)) ?? (await project.files.read(path));
+  if (text !== undefined) return text;
+  throw new UserError(
+    `The plan ${path} is not there. Correct the path, or write one with \`ralph init --plan FORMAT\`.`,
+  );
+}
+
+interface Edit {
+  users: string;
+  merged: string;
+}
+
+async function editOn(tip: string, site: Site, { files }: Project, path: string): Promise<Edit | undefined> {
+  const { git } = site.repository;
+  const saved = await uncommittedText(site.repository, path, files);
+  if (saved === undefined) return undefined;
+  // A mistake is reported with the line that the user sees, and never reaches the branch.
+  formatOf(path, saved).items(saved, path);
+
+  const users = await asCommitted(git, path, saved);
+  const merged = await withUsersEdits(site, path, tip, users);
+  return merged === (await fileAt(git, tip, path)) ? undefined : { users, merged };
+}
+
+async function seed(edit: Edit, parent: string, site: Site, { config }: Project, path: string): Promise<string> {
+  const { commit_author_name: name, commit_author_email: email } = config;
+  const author = {
+    GIT_AUTHOR_NAME: name,
+    GIT_AUTHOR_EMAIL: email,
+    GIT_COMMITTER_NAME: name,
+    GIT_COMMITTER_EMAIL: email,
+  };
+  const git = site.repository.git.with({ env: { ...author, GIT_INDEX_FILE: join(site.paths.scratch, 'plan-index') } });
+
+  const blob = (await git.run(['hash-object', '-w', '--stdin'], { input: edit.merged })).trim();
+  await git.run(['read-tree', parent]);
+  await git.run(['update-index', '--add', '--cacheinfo', '100644', blob, path]);
+  const tree = (await git.run(['write-tree'])).trim();
+  const commit = (await git.run(['commit-tree', tree, '-p', parent, '-m', `chore: take up ${path}`])).trim();
+
+  mkdirSync(site.paths.seeds, { recursive: true });
+  writeFileSync(join(site.paths.seeds, commit), edit.users);
+  return commit;
+}

@@ -1,0 +1,106 @@
+/** Finds the request of a local run, and reads it anew at each look. */
+import { readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { text as readAll } from 'node:stream/consumers';
+import { assertReadable, plainText } from '../../config/plain-text.js';
+import { UserError } from '../../config/user-error.js';
+import type { RequestSource } from '../../loop/ports/source.js';
+import type { Notes } from '../../loop/ports/store.js';
+import { notesPiece, piece, textOf } from '../../loop/request.js';
+import type { Sanitiser } from '../../report/sanitiser.js';
+import { openProject, type Project, type ProjectOptions } from '../project.js';
+import { recordOf, type Ask, type RunRecord } from '../record.js';
+import { fileNamed, isFile, type Site } from '../site.js';
+
+const PROMPT = 'PROMPT.md';
+const EXECPLAN = '.agent/execplans/execplan.md';
+/** A prompt has no room for more, and work that was judged on part of a request could ship unfinished. */
+const MAX_REQUEST_CHARS = 70_000;
+const LOOKS_LIKE_A_FILE = /^\S+\.(md|markdown|txt|org)$/i;
+
+export interface Asked {
+  project: Project;
+  ask: Ask;
+  /** What a later command line need not repeat. */
+  lasting: Pick<RunRecord, 'ask' | 'plan'>;
+}
+
+export async function findRequest(site: Site, argument: string | undefined, options: ProjectOptions): Promise<Asked> {
+  const record = recordOf(site);
+  const given = argument === undefined ? undefined : await askIn(argument, site);
+  const repeats = given === undefined || JSON.stringify(given) === JSON.stringify(record.ask);
+  const storedPlan = repeats ? record.plan : undefined;
+  const project = await openProject(site, { ...options, plan: storedPlan });
+  const { config, folder } = project;
+
+  const plan = options.flags.values.plan ? config.plan : storedPlan;
+  const asked = (ask: Ask): Asked => ({ project, ask, lasting: { ask, plan } });
+  if (given) return asked(given);
+  // Another plan is other work, of which the stored words say nothing.
+  const lostItsPlan = record.ask?.kind === 'plan' && config.plan === undefined;
+  if (record.ask && plan === record.plan && !lostItsPlan) return asked(record.ask);
+
+  // The hats' own request is not stored, so that an edit to ralph.yml counts.
+  const { prompt, promptFile } = config.hats ?? {};
+  if (prompt) return { project, ask: { kind: 'text', text: prompt }, lasting: { ask: undefined, plan } };
+  const file = resolve(folder, promptFile ?? PROMPT);
+  if (isFile(file))
+    return {
+      project,
+      ask: { kind: 'file', file },
+      lasting: { ask: promptFile ? undefined : { kind: 'file', file }, plan },
+    };
+  if (config.plan !== undefined) return asked({ kind: 'plan' });
+
+  if (isFile(join(folder, EXECPLAN))) {
+    const withPlan = await openProject(site, { ...options, plan: EXECPLAN, log: { warn: () => undefined } });
+    return { project: withPlan, ask: { kind: 'plan' }, lasting: { ask: { kind: 'plan' }, plan: EXECPLAN } };
+  }
+  throw new UserError(
+    `There is no request. Give one, as in ralph run "Add a slugify function", write ${promptFile ?? PROMPT}, or name a --plan.`,
+  );
+}
+
+async function askIn(argument: string, site: Site): Promise<Ask> {
+  if (argument === '-') return { kind: 'text', text: await readAll(process.stdin) };
+  const file = fileNamed(site, argument);
+  if (file) return { kind: 'file', file };
+  if (!LOOKS_LIKE_A_FILE.test(argument)) return { kind: 'text', text: argument };
+  throw new UserError(
+    `The request names ${argument}, which is not there. Correct the path, or say in words what to do.`,
+  );
+}
+
+/** `stored` stands in for a file that has gone, as it does when the user switches branches. */
+export function requestTextOf({ ask, project }: Asked, stored = ''): string {
+  switch (ask.kind) {
+    case 'plan':
+      return `Carry out the plan in ${project.config.plan ?? ''}.`;
+    case 'text':
+      return checked(ask.text, 'The request');
+    case 'file':
+      if (isFile(ask.file)) return checked(readFileSync(ask.file, 'utf8'), ask.file);
+      if (stored) return stored;
+      throw new UserError(`${ask.file} held the request, and is gone. Put it back, or give another request.`);
+  }
+}
+
+function checked(text: string, name: string): string {
+  if (text.trim() === '') throw new UserError(`${name} is empty. Say what to do.`);
+  if (text.length > MAX_REQUEST_CHARS) {
+    const fix = 'Commit the details as a file, and name that file in a shorter request.';
+    throw new UserError(`${name} has ${text.length} characters, and the limit is ${MAX_REQUEST_CHARS}. ${fix}`);
+  }
+  assertReadable(text, name, MAX_REQUEST_CHARS);
+  return plainText(text);
+}
+
+export function localSource(asked: Asked, notes: Notes, sanitiser: Sanitiser): RequestSource {
+  return {
+    read({ branch, request }) {
+      const text = sanitiser.redactKnown(requestTextOf(asked, textOf(request, 'body')));
+      const body = piece({ id: 'body', kind: 'body', text, author: 'a maintainer', writtenAt: 0 });
+      return Promise.resolve({ pieces: [body, ...notesPiece(notes.read())], branch, remoteHead: undefined });
+    },
+  };
+}

@@ -1,0 +1,67 @@
+/** The run's own checkout. It stays between runs, with its installed dependencies and any edits not yet saved. */
+import { existsSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { UserError } from '../../config/user-error.js';
+import { openMemory } from '../../git/memory.js';
+import { openRepository, type Repository } from '../../git/repository.js';
+import type { Log } from '../../loop/ports/log.js';
+import { realPath } from '../../process/paths.js';
+import type { Project } from '../project.js';
+import type { Site } from '../site.js';
+
+/** Ralph would move the branch under whoever has it checked out. */
+export async function assertBranchIsFree({ repository, paths }: Site, branch: string): Promise<void> {
+  const own = join(realPath(paths.run) ?? paths.run, 'worktree');
+  const listing = await repository.git.run(['worktree', 'list', '--porcelain']);
+  for (const [first = '', ...facts] of listing.split('\n\n').map((entry) => entry.split('\n'))) {
+    const folder = join(first.replace(/^worktree /, ''));
+    if (folder === own || !facts.includes(`branch refs/heads/${branch}`)) continue;
+    const fix = existsSync(folder) ? 'Switch to another branch there' : 'That folder is gone: run `git worktree prune`';
+    throw new UserError(`${branch} is checked out in ${folder}, and Ralph needs it for itself. ${fix}, and run again.`);
+  }
+}
+
+/** Whether the worktree is the one that the last run left. */
+export async function isIntact({ repository, paths, env }: Site): Promise<boolean> {
+  if (!existsSync(paths.memory) || !existsSync(join(paths.worktree, '.git'))) return false;
+  const found = await openRepository(paths.worktree, env).catch(() => undefined);
+  return found !== undefined && realPath(found.commonDir) === realPath(repository.commonDir);
+}
+
+export async function createWorktree({ repository, paths }: Site, { remote }: Project, log: Log): Promise<void> {
+  const { worktree, memory } = paths;
+  if (existsSync(worktree) && existsSync(memory)) {
+    const aside = `${worktree}-${Date.now()}`;
+    renameSync(worktree, aside);
+    log.warn(
+      `git no longer knows the run's worktree. Its files are now in ${aside}, and the run goes on from the branch.`,
+    );
+  }
+  for (const path of [memory, worktree]) rmSync(path, { recursive: true, force: true });
+  // Twice, since git may still list a worktree here that was deleted, or that was locked when its run was killed.
+  await repository.git.run([
+    'worktree',
+    'add',
+    '--quiet',
+    '--force',
+    '--force',
+    '--detach',
+    worktree,
+    await remote.base(),
+  ]);
+}
+
+export async function openWorktree({ paths, env }: Site, { prefix }: Project, branch: string): Promise<Repository> {
+  // On a runner a local branch is a leftover. Here it may hold the only copy of the work.
+  openMemory(paths.memory).set({ branch });
+  const worktree = await openRepository(join(paths.worktree, prefix), env);
+  if (worktree) return worktree;
+  throw new UserError(
+    `working_directory names ${prefix}, which the base does not have. Commit it, or correct the path.`,
+  );
+}
+
+/** Between runs the branch is the user's to check out, commit to or delete. */
+export async function letGoOfBranch({ git }: Repository): Promise<void> {
+  await git.attempt(['update-ref', '--no-deref', 'HEAD', 'HEAD']);
+}

@@ -1,0 +1,58 @@
+/** Reads what ito keeps for one change, and leaves it as it is. */
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { plainText } from '../config/plain-text.js';
+import { messageOf, UserError } from '../config/user-error.js';
+import type { Notes } from '../loop/ports/store.js';
+import type { State } from '../loop/state.js';
+import { NOTES, STATE } from './names.js';
+import { notesIn } from './notes.js';
+
+const ItoState = z.object({
+  iteration: z.int().nonnegative(),
+  history: z.array(
+    z.object({
+      timestamp: z.number(),
+      duration: z.number(),
+      completionPromiseFound: z.boolean(),
+      fileChangesCount: z.int(),
+    }),
+  ),
+});
+
+/** Adds the change's notes to `notes`. Undefined if the project has no such change. */
+export function importIto(project: string, blank: State, notes: Notes): State | undefined {
+  const folder = join(project, '.ito', '.state', 'ralph', blank.changeId);
+  if (![STATE, NOTES].some((name) => existsSync(join(folder, name)))) return undefined;
+  const { iteration, history } = read(join(folder, STATE));
+
+  // An import whose run never began is done again.
+  const theirs = plainText(notesIn(folder).read()).trim();
+  if (!notes.read().includes(theirs)) notes.add(theirs);
+
+  const last = Math.max(iteration, history.length);
+  return {
+    ...blank,
+    iteration: last,
+    // A promise that was found there is history, and no claim.
+    history: history.map((each, index) => ({
+      ...each,
+      iteration: last - history.length + index + 1,
+      summary: 'Imported from ito.',
+      costUsd: 0,
+      gates: [],
+    })),
+  };
+}
+
+function read(file: string): z.infer<typeof ItoState> {
+  if (!existsSync(file)) return { iteration: 0, history: [] };
+  try {
+    return ItoState.parse(JSON.parse(plainText(readFileSync(file, 'utf8'))));
+  } catch (error) {
+    const cause =
+      error instanceof z.ZodError ? `${error.issues[0]?.path.join('.') ?? ''} is not valid` : messageOf(error);
+    throw new UserError(`Cannot import ${file}: ${cause}. Correct or remove it, or choose another --name.`);
+  }
+}
