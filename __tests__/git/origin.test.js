@@ -304,6 +304,19 @@ test('large files go to the repository whatever .lfsconfig the worker writes, an
   expect(await later.works('true')).toMatchObject({ fileCount: 0 });
 });
 
+test("large files go where the base's .lfsconfig says", async () => {
+  const github = await hosted({ files: { '.gitattributes': '*.bin filter=lfs -text\n' } });
+  // The stand-in also serves LFS at this path, which lacks the usual `.git`.
+  const path = `/${github.world.fullName}/info/lfs`;
+  github.commit({ files: { '.lfsconfig': `[lfs]\nurl = ${github.serverUrl}${path}\n` } });
+  const job = await jobOn(github, { env: github.lfsEnv });
+
+  await job.works('echo large > a.bin');
+  await job.push();
+
+  expect(github.requests.map((request) => request.path)).toContain(`${path}/objects/batch`);
+});
+
 test("an iteration starts at most 12 git processes, git's own children included", async () => {
   const github = await hosted();
   const trace = join(github.scratch.folder(), 'trace');
