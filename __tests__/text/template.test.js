@@ -20,7 +20,7 @@ test('each part goes under its heading, and the rest is kept', () => {
 test.each(['Fixes #', 'Fixes # (issue)', 'Closes #123', 'Resolves: #<number>', 'fixes #ISSUE'])(
   'the reference replaces %j',
   (placeholder) => {
-    expect(fill(`## Issue\n\n- ${placeholder}\n`)).toBe('SUMMARY\n\n## Issue\n\n- Closes #4\n\nTESTING');
+    expect(fill(`## Issue\n\n- ${placeholder}\n`)).toBe('SUMMARY\n\n## Issue\n\nCloses #4\n\nTESTING');
   },
 );
 

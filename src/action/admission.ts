@@ -31,12 +31,22 @@ export async function admit(applicant: Applicant): Promise<number | string> {
   const issue = await issueOf(applicant);
   if (typeof issue === 'string') return issue;
 
-  const { data } = await github.api.issues.get({ ...github.repo, issue_number: issue }).catch((error: unknown) => {
-    const isMissing = statusOf(error) === 404 || statusOf(error) === 410;
-    throw isMissing ? new UserError(`There is no issue ${issue} in this repository. Correct issue_number.`) : error;
-  });
-  if (data.pull_request) throw new UserError(`${issue} is a pull request. Set issue_number to the number of an issue.`);
-  return data.state === 'open' ? issue : 'The issue is closed.';
+  const found = await lookUpIssue(github, issue);
+  if (found && !found.pull_request) return found.state === 'open' ? issue : 'The issue is closed.';
+
+  const problem = found ? `${issue} is a pull request.` : `There is no issue ${issue} in this repository.`;
+  // Anyone may name a branch like Ralph's, and an issue may be deleted. Only a wrong setting is an error.
+  if (trigger.kind === 'issue' || trigger.kind === 'pull' || trigger.kind === 'ci') return problem;
+  throw new UserError(`${problem} Set issue_number to the number of an issue.`);
+}
+
+async function lookUpIssue({ api, repo }: GitHub, issue: number) {
+  try {
+    return (await api.issues.get({ ...repo, issue_number: issue })).data;
+  } catch (error) {
+    if (statusOf(error) === 404 || statusOf(error) === 410) return undefined;
+    throw error;
+  }
 }
 
 async function issueOf({ github, trigger, settings }: Applicant): Promise<number | string> {

@@ -1,4 +1,5 @@
 /** What the repository's own workflows made of a commit. */
+import { posix } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Ci } from '../loop/state.js';
 import { clipTail } from '../report/markdown.js';
@@ -15,28 +16,36 @@ export interface CiOptions {
 
 type Run = Awaited<ReturnType<GitHub['api']['actions']['getWorkflowRun']>>['data'];
 
+interface Failure {
+  name: string;
+  /** Undefined if the run failed before any job did. */
+  job: number | undefined;
+}
+
 const MAX_FAILURES = 5;
 const LOG_TAIL_CHARS = 500_000;
 const EXCERPT = { lines: 60, chars: 2200 };
+const NO_JOB =
+  'The run failed before any job did, so no log shows why. Its workflow file may be invalid, or a job ran out of time.';
 
 const hasFailed = ({ conclusion }: { conclusion?: string | null }) =>
   conclusion === 'failure' || conclusion === 'timed_out';
 
+/** A fork's branch can have any name and any commit. `head_repository` is null once the fork is deleted. */
+const isOwn = (run: Run) => (run.head_repository as { id: number } | null)?.id === run.repository.id;
+
 /** Undefined if the token may not read workflow runs. */
 export async function readCi(options: CiOptions, commit: string): Promise<Ci | undefined> {
-  const runs = await latestRuns(options, { head_sha: commit });
+  const runs = await runsOn(options, commit);
   if (!runs) return undefined;
 
-  const failed = runs.filter(hasFailed);
-  const onBase =
-    failed.length > 0 ? await latestRuns(options, { branch: options.baseBranch, status: 'completed' }) : [];
   const failures: Ci['failures'] = [];
-  for (const run of failed) {
-    const baseRun = onBase?.find((each) => each.path === run.path && hasFailed(each) && !isFromFork(each));
-    const known = new Set(baseRun ? (await failedJobs(options.github, baseRun)).map((job) => job.name) : []);
-    for (const { id, name } of await failedJobs(options.github, run)) {
+  for (const run of runs.filter(hasFailed)) {
+    const known = new Set((await failuresOnBase(options, run)).map(({ name }) => name));
+    for (const { name, job } of await failuresOf(options.github, run)) {
       if (known.has(name) || failures.length >= MAX_FAILURES) continue;
-      failures.push({ name: options.sanitiser.redact(name), excerpt: await excerptOf(options, id) });
+      const excerpt = job === undefined ? NO_JOB : await excerptOf(options, job);
+      failures.push({ name: options.sanitiser.redact(name), excerpt });
     }
   }
   return { commit, status: statusOfRuns(runs), failures };
@@ -49,26 +58,38 @@ function statusOfRuns(runs: Run[]): Ci['status'] {
   return runs.some((run) => run.conclusion === 'success') ? 'passed' : 'none';
 }
 
-const isFromFork = (run: Run) => run.head_repository.id !== run.repository.id;
-
-/** The newest run of each workflow. */
-async function latestRuns({ github, ownWorkflow }: CiOptions, filter: object): Promise<Run[] | undefined> {
+/** The newest run of each workflow for each event: one that is skipped for a push can fail for the pull request. */
+async function runsOn({ github, ownWorkflow }: CiOptions, commit: string): Promise<Run[] | undefined> {
+  const { api, repo } = github;
   try {
-    const { data } = await github.api.actions.listWorkflowRunsForRepo({ ...github.repo, ...filter, per_page: 100 });
-    const oldestFirst = data.workflow_runs.filter((run) => run.path !== ownWorkflow).sort((a, b) => a.id - b.id);
-    return [...new Map(oldestFirst.map((run) => [run.path, run])).values()];
+    const all = await api.paginate(api.actions.listWorkflowRunsForRepo, { ...repo, head_sha: commit, per_page: 100 });
+    const oldestFirst = all.filter((run) => isOwn(run) && run.path !== ownWorkflow).sort((a, b) => a.id - b.id);
+    return [...new Map(oldestFirst.map((run) => [`${run.event} ${run.path}`, run])).values()];
   } catch (error) {
     if (statusOf(error) === 403 || statusOf(error) === 404) return undefined;
     throw error;
   }
 }
 
-async function failedJobs({ api, repo }: GitHub, run: Run): Promise<{ id: number; name: string }[]> {
+/** Asks by workflow, since every comment on every issue adds a run of Ralph's own to the base branch. */
+async function failuresOnBase({ github, baseBranch }: CiOptions, { workflow_id }: Run): Promise<Failure[]> {
+  const filter = { workflow_id, branch: baseBranch, status: 'completed', per_page: 50 } as const;
+  const { data } = await github.api.actions.listWorkflowRuns({ ...github.repo, ...filter });
+  const newestFirst = data.workflow_runs.filter(isOwn).sort((a, b) => b.id - a.id);
+  // A run that was cancelled or skipped says nothing.
+  const last = newestFirst.find((run) => hasFailed(run) || run.conclusion === 'success');
+  return last && hasFailed(last) ? failuresOf(github, last) : [];
+}
+
+/** A failure is named by its workflow, job and step. Not by the run's name, which `run-name` can vary. */
+async function failuresOf({ api, repo }: GitHub, run: Run): Promise<Failure[]> {
+  const workflow = posix.basename(run.path);
   const jobs = await api.paginate(api.actions.listJobsForWorkflowRun, { ...repo, run_id: run.id, per_page: 100 });
-  return jobs.filter(hasFailed).map(({ id, name, steps }) => {
-    const parts = [run.name ?? run.path, name, ...(steps?.find(hasFailed)?.name.split('\n', 1) ?? [])];
-    return { id, name: parts.join(' / ') };
+  const failures = jobs.filter(hasFailed).map(({ id, name, steps }) => {
+    const step = steps?.find(hasFailed)?.name.split('\n', 1) ?? [];
+    return { job: id, name: [workflow, name, ...step].join(' / ') };
   });
+  return failures.length > 0 ? failures : [{ job: undefined, name: workflow }];
 }
 
 async function excerptOf({ github, sanitiser }: CiOptions, job: number): Promise<string> {

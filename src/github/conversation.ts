@@ -1,10 +1,10 @@
 /** The live issue and its pull request, as last seen. The request source and the publisher share one. */
 import type { GitHub } from './client.js';
-import { ISSUE_QUERY, IssueAnswer, OLDER_COMMENTS_QUERY, OlderCommentsAnswer } from './queries.js';
-import { THREADS_QUERY, ThreadsAnswer, type Issue, type Post, type Pull, type Thread } from './queries.js';
+import { ISSUE_QUERY, IssueAnswer, LISTS } from './queries.js';
+import type { Issue, ListedPull, ListQuery, Page, Post, Pull, Thread } from './queries.js';
 
-const MAX_COMMENTS = 10_000;
-const MAX_THREADS = 1000;
+/** Beyond these, the oldest are not read. */
+const LIMITS = { posts: 10_000, threads: 1000, pulls: 500 };
 
 export interface Snapshot {
   issue: Omit<Issue, 'comments'>;
@@ -27,49 +27,74 @@ export class Conversation {
     return this.seen?.branch === branch ? this.seen : this.look(branch);
   }
 
-  /** One request, once the older comments are known. */
+  /** One request, once the older comments and reviews are known. */
   async look(branch: string): Promise<Snapshot> {
-    const answer = await this.ask(ISSUE_QUERY, { number: this.number, branch, ref: `refs/heads/${branch}` });
+    const { number } = this;
+    const answer = await this.ask(ISSUE_QUERY, { number, branch, ref: `refs/heads/${branch}` });
     const { issue, ref, pullRequests } = IssueAnswer.parse(answer).repository;
+
+    const olderComments = this.pages(LISTS.issueComments, { number });
+    const comments = await withOlder(issue.comments, olderComments, LIMITS.posts, this.seen?.comments);
+    const namesakes = await withOlder(pullRequests, this.pages(LISTS.pulls, { branch }), LIMITS.pulls);
     // A fork's branch can have the same name.
-    const pulls = pullRequests.filter((pull) => !pull.isCrossRepository);
-    this.seen = {
-      issue,
-      comments: await this.withOlder(issue.comments),
-      branch,
-      remoteHead: ref?.target.oid ?? null,
-      pull: pulls.find((pull) => pull.state === 'OPEN') ?? pulls.at(-1),
-    };
+    const pulls = namesakes.filter((pull) => !pull.isCrossRepository);
+    const listed = pulls.find((pull) => pull.state === 'OPEN') ?? pulls.at(-1);
+    const pull = listed && (await this.wholePull(listed));
+    this.seen = { issue, comments, branch, remoteHead: ref?.target.oid ?? null, pull };
     return this.seen;
   }
 
-  async threads(pull: Pull): Promise<Thread[]> {
+  async threads({ number }: Pull): Promise<Thread[]> {
+    const pages = this.pages(LISTS.threads, { number });
     const threads: Thread[] = [];
-    let after: string | null = null;
-    do {
-      const answer = await this.ask(THREADS_QUERY, { number: pull.number, after });
-      const { nodes, pageInfo } = ThreadsAnswer.parse(answer).repository.pullRequest.reviewThreads;
-      threads.push(...nodes);
-      after = pageInfo.hasNextPage ? pageInfo.endCursor : null;
-    } while (after && threads.length < MAX_THREADS);
+    for (const thread of await withOlder(await pages(), pages, LIMITS.threads)) {
+      const older = this.pages(LISTS.threadPosts, { id: thread.id });
+      threads.push({ ...thread, comments: await withOlder(thread.comments, older, LIMITS.posts) });
+    }
     return threads;
   }
 
-  private async withOlder(last: Issue['comments']): Promise<Post[]> {
-    const known = this.seen?.comments ?? [];
-    let page = last;
-    let comments = last.nodes;
-    while (page.pageInfo.hasPreviousPage && comments.length < MAX_COMMENTS) {
-      const overlap = known.findIndex((comment) => comment.id === comments[0]?.id);
-      if (overlap >= 0) return [...known.slice(0, overlap), ...comments];
-      const answer = await this.ask(OLDER_COMMENTS_QUERY, { number: this.number, before: page.pageInfo.startCursor });
-      page = OlderCommentsAnswer.parse(answer).repository.issue.comments;
-      comments = [...page.nodes, ...comments];
-    }
-    return comments;
+  /** Each reply in a thread is a review too, so a hundred are soon reached. */
+  private async wholePull(pull: ListedPull): Promise<Pull> {
+    const { number } = pull;
+    const known = this.seen?.pull;
+    return {
+      ...pull,
+      comments: await withOlder(
+        pull.comments,
+        this.pages(LISTS.pullComments, { number }),
+        LIMITS.posts,
+        known?.comments,
+      ),
+      reviews: await withOlder(pull.reviews, this.pages(LISTS.reviews, { number }), LIMITS.posts, known?.reviews),
+    };
+  }
+
+  private pages<Item>({ query, answer }: ListQuery<Item>, variables: object): Pages<Item> {
+    return async (before) => answer.parse(await this.ask(query, { ...variables, before }));
   }
 
   private ask(query: string, variables: object): Promise<unknown> {
     return this.github.api.graphql(query, { ...this.github.repo, ...variables });
   }
+}
+
+type Pages<Item> = (before?: string) => Promise<Page<Item>>;
+
+/** A whole list, oldest first. It pages back from the newest only until it meets what is `known` from the last look. */
+async function withOlder<Item extends { id: string }>(
+  newest: Page<Item>,
+  pages: Pages<Item>,
+  limit: number,
+  known: Item[] = [],
+): Promise<Item[]> {
+  let { items, before } = newest;
+  while (before !== undefined && items.length < limit) {
+    const overlap = known.findIndex(({ id }) => id === items[0]?.id);
+    if (overlap >= 0) return [...known.slice(0, overlap), ...items];
+    const older = await pages(before);
+    items = [...older.items, ...items];
+    before = older.before;
+  }
+  return items;
 }

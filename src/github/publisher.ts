@@ -51,32 +51,31 @@ export class IssuePublisher implements Publisher {
 
   private publishStatus(before: State, publication: Publication, snapshot: Snapshot): Promise<void> {
     const state = published(before, { type: 'published', publication });
-    return this.keepComment(snapshot, STATUS_MARKER, statusComment(state, this.options.config, this.options.facts()));
+    const facts = { ...this.options.facts(), obstacle: publication.obstacle };
+    return this.keepComment(snapshot, STATUS_MARKER, statusComment(state, this.options.config, facts));
   }
 
   private async publishPull(state: State, snapshot: Snapshot): Promise<Publication> {
-    const { conversation, config } = this.options;
+    const { conversation, config, target } = this.options;
     const { outcome } = state.run;
-    const key = digest(
-      state.branch,
-      outcome,
-      state.plan?.items.map((item) => item.status),
-    );
+    // While Ralph works, only a plan's progress is worth a request. The rest waits for the outcome.
+    const progress = state.plan?.items.map((item) => item.status);
+    const key = digest(state.branch, outcome, progress);
     if (this.shown?.key === key) return this.shown.publication;
 
-    const existed = snapshot.pull?.state === 'OPEN' || this.opened?.branch === state.branch;
+    const existed = snapshot.pull !== undefined || this.opened?.branch === state.branch;
     const pull = await this.pullFor(state, snapshot);
     if (!pull) return { pullRequest: state.pullRequest };
     if (typeof pull === 'string') return { obstacle: pull };
 
     const { github, number: issue } = conversation;
     const isShipped = outcome?.status === 'SHIPPED';
-    if (existed || outcome || snapshot.pull) await updatePull(github, pull, this.partsOf(state), !isShipped);
+    if (existed || outcome) await updatePull(github, pull, this.partsOf(state), !isShipped);
     const replies = threadReplies(state);
     if (snapshot.pull && replies.length > 0) await answerThreads(conversation, snapshot.pull, replies);
 
     const merges = isShipped && config.merge_strategy === 'squash-merge' && state.head;
-    const merge = merges ? await squashMerge(github, pull, merges.commit, issue) : {};
+    const merge = merges ? await squashMerge(github, pull, { commit: merges.commit, base: target, issue }) : {};
     this.shown = { key, publication: { pullRequest: { number: pull.number, url: pull.url, ...merge } } };
     return this.shown.publication;
   }

@@ -79,20 +79,32 @@ export async function updatePull(
   });
 }
 
+export interface Merge {
+  /** The commit that passed the gates. */
+  commit: string;
+  base: string;
+  issue: number;
+}
+
 /** GitHub merges only if the head is still `commit`, and only as its branch protection allows. */
-export async function squashMerge({ api, repo }: GitHub, pull: Pull, commit: string, issue: number) {
+export async function squashMerge(
+  { api, repo }: GitHub,
+  pull: Pull,
+  { commit, base, issue }: Merge,
+): Promise<Pick<PullRequest, 'mergeCommit' | 'mergeRefusal'>> {
   const target = { ...repo, pull_number: pull.number };
   const live = async () => (await api.pulls.get(target)).data;
+  const { title, base: actual } = await live();
+  // Someone else may have opened or retargeted the pull request, and the gates know nothing of that branch.
+  if (actual.ref !== base) return { mergeRefusal: `It goes into ${actual.ref}, and Ralph merges only into ${base}.` };
+
   try {
-    const commit_title = `${plain((await live()).title)} (#${pull.number})`;
-    const message = { commit_title, commit_message: `Closes #${issue}` };
+    const message = { commit_title: `${plain(title)} (#${pull.number})`, commit_message: `Closes #${issue}` };
     const { data } = await api.pulls.merge({ ...target, ...message, sha: commit, merge_method: 'squash' });
-    return { mergeCommit: data.sha } satisfies Partial<PullRequest>;
+    return { mergeCommit: data.sha };
   } catch (error) {
     // The refusal may be of a retry, after a merge whose answer was lost.
     const { merged, merge_commit_sha: mergeCommit } = await live();
-    return (
-      merged && mergeCommit ? { mergeCommit } : { mergeRefusal: messageOf(error) }
-    ) satisfies Partial<PullRequest>;
+    return merged && mergeCommit ? { mergeCommit } : { mergeRefusal: messageOf(error) };
   }
 }

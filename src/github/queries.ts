@@ -7,14 +7,23 @@ const ACTOR = '{ __typename login }';
 const WRITTEN = `body createdAt lastEditedAt author ${ACTOR} editor ${ACTOR} authorAssociation viewerDidAuthor`;
 const POST = `id fullDatabaseId isMinimized ${WRITTEN}`;
 const EVENT = `createdAt actor ${ACTOR}`;
-const COMMENTS = `comments(last: 100, before: $before) { pageInfo { hasPreviousPage startCursor } nodes { ${POST} } }`;
+/** Only the list that a query pages through takes a cursor. Those nested in it give their newest. */
+const OLDER = ', before: $before';
+const page = (fields: string) => `{ pageInfo { hasPreviousPage startCursor } nodes { ${fields} } }`;
+const comments = (cursor = '') => `comments(last: 100 ${cursor}) ${page(POST)}`;
+const reviews = (cursor = '') => `reviews(last: 100 ${cursor}) ${page(`${POST} state submittedAt`)}`;
+const THREAD_POST = `${POST} diffHunk pullRequestReview { submittedAt }`;
+const THREAD = `id path line originalLine isResolved comments(last: 100) ${page(THREAD_POST)}`;
+const PULL = `id number url state isDraft isCrossRepository closedAt ${comments()} ${reviews()}`;
+const pulls = (cursor = '') =>
+  `pullRequests(headRefName: $branch, orderBy: { field: CREATED_AT, direction: ASC }, last: 50 ${cursor}) ${page(PULL)}`;
 const inRepository = (variables: string, fields: string) =>
   `query($owner: String!, $repo: String!, ${variables}) { repository(owner: $owner, name: $repo) { ${fields} } }`;
 
 export const ISSUE_QUERY = inRepository(
-  '$number: Int!, $branch: String!, $ref: String!, $before: String',
+  '$number: Int!, $branch: String!, $ref: String!',
   `issue(number: $number) {
-    id title closed ${WRITTEN} ${COMMENTS}
+    id title closed ${WRITTEN} ${comments()}
     labels(first: 100) { nodes { name } }
     renamings: timelineItems(last: 1, itemTypes: [RENAMED_TITLE_EVENT]) { nodes { ... on RenamedTitleEvent { ${EVENT} } } }
     reopenings: timelineItems(last: 1, itemTypes: [REOPENED_EVENT]) { nodes { ... on ReopenedEvent { ${EVENT} } } }
@@ -25,24 +34,7 @@ export const ISSUE_QUERY = inRepository(
     } }
   }
   ref(qualifiedName: $ref) { target { oid } }
-  pullRequests(headRefName: $branch, last: 20, orderBy: { field: CREATED_AT, direction: ASC }) { nodes {
-    id number url state isDraft isCrossRepository closedAt
-    comments(last: 100) { nodes { ${POST} } }
-    reviews(last: 100) { nodes { ${POST} state submittedAt } }
-  } }`,
-);
-
-export const OLDER_COMMENTS_QUERY = inRepository(
-  '$number: Int!, $before: String',
-  `issue(number: $number) { ${COMMENTS} }`,
-);
-
-export const THREADS_QUERY = inRepository(
-  '$number: Int!, $after: String',
-  `pullRequest(number: $number) { reviewThreads(first: 50, after: $after) {
-    pageInfo { hasNextPage endCursor }
-    nodes { id path line originalLine isResolved comments(first: 100) { nodes { ${POST} diffHunk } } }
-  } }`,
+  ${pulls()}`,
 );
 
 const Time = z.string().transform((text) => Date.parse(text));
@@ -53,6 +45,23 @@ const Login = z
   .transform((actor) => (actor?.__typename === 'Bot' ? `${actor.login}[bot]` : actor?.login));
 const nodes = <Node extends z.ZodType>(node: Node) =>
   z.object({ nodes: z.array(node.nullable()) }).transform((list) => list.nodes.filter((each) => each !== null));
+
+/** The newest part of a list. `before` is the cursor for the rest, if there is any. */
+export interface Page<Item> {
+  items: Item[];
+  before: string | undefined;
+}
+
+const pageOf = <Node extends z.ZodType>(node: Node) =>
+  z
+    .object({
+      pageInfo: z.object({ hasPreviousPage: z.boolean(), startCursor: z.string().nullable() }),
+      nodes: z.array(node.nullable()),
+    })
+    .transform(({ pageInfo, nodes: all }) => ({
+      items: all.filter((each) => each !== null),
+      before: (pageInfo.hasPreviousPage && pageInfo.startCursor) || undefined,
+    }));
 
 const Written = z.object({
   id: z.string(),
@@ -75,7 +84,7 @@ function postOf(written: z.infer<typeof Written>) {
     body: body.slice(0, MAX_POST_CHARS),
     author,
     createdAt,
-    /** Who last changed it, and when. */
+    /** Who last changed it, and when. Undefined for a deleted account. */
     writer: lastEditedAt === null ? author : written.editor,
     writtenAt: lastEditedAt ?? createdAt,
     isHidden: written.isMinimized,
@@ -88,12 +97,15 @@ export type Post = ReturnType<typeof postOf>;
 
 const Post = Written.transform(postOf);
 const Event = z.object({ createdAt: Time, actor: Login });
-const Comments = z.object({
-  pageInfo: z.object({ hasPreviousPage: z.boolean(), startCursor: z.string().nullable() }),
-  nodes: z.array(Post),
-});
 
-const Pull = z.object({
+const Review = Written.extend({ state: z.string(), submittedAt: Time.nullable() }).transform((review) => ({
+  ...postOf(review),
+  state: review.state,
+  createdAt: review.submittedAt ?? review.createdAt,
+}));
+type Review = z.infer<typeof Review>;
+
+const ListedPull = z.object({
   id: z.string(),
   number: z.int(),
   url: z.string(),
@@ -101,21 +113,16 @@ const Pull = z.object({
   isDraft: z.boolean(),
   isCrossRepository: z.boolean(),
   closedAt: Time.nullable(),
-  comments: nodes(Post),
-  reviews: nodes(
-    Written.extend({ state: z.string(), submittedAt: Time.nullable() }).transform((review) => ({
-      ...postOf(review),
-      state: review.state,
-      createdAt: review.submittedAt ?? review.createdAt,
-    })),
-  ),
+  comments: pageOf(Post),
+  reviews: pageOf(Review),
 });
-export type Pull = z.infer<typeof Pull>;
+export type ListedPull = z.infer<typeof ListedPull>;
+export type Pull = Omit<ListedPull, 'comments' | 'reviews'> & { comments: Post[]; reviews: Review[] };
 
 const Issue = Written.extend({
   title: z.string(),
   closed: z.boolean(),
-  comments: Comments,
+  comments: pageOf(Post),
   labels: nodes(z.object({ name: z.string() })),
   renamings: nodes(Event),
   reopenings: nodes(Event),
@@ -129,31 +136,64 @@ const Issue = Written.extend({
 });
 export type Issue = z.infer<typeof Issue>;
 
-const Thread = z.object({
+const ThreadPost = Written.extend({
+  diffHunk: z.string(),
+  pullRequestReview: z.object({ submittedAt: Time.nullable() }).nullable(),
+}).transform((post) => ({
+  ...postOf(post),
+  hunk: post.diffHunk,
+  /** Every post in a thread belongs to a review, and is a private draft until that is submitted. */
+  publishedAt: post.pullRequestReview ? (post.pullRequestReview.submittedAt ?? Infinity) : post.createdAt,
+}));
+
+const ListedThread = z.object({
   id: z.string(),
   path: z.string(),
   line: z.int().nullable(),
   originalLine: z.int().nullable(),
   isResolved: z.boolean(),
-  comments: nodes(
-    Written.extend({ diffHunk: z.string() }).transform((each) => ({ ...postOf(each), hunk: each.diffHunk })),
-  ),
+  comments: pageOf(ThreadPost),
 });
-export type Thread = z.infer<typeof Thread>;
+export type Thread = Omit<z.infer<typeof ListedThread>, 'comments'> & { comments: z.infer<typeof ThreadPost>[] };
 
-const answer = <Shape extends z.ZodRawShape>(shape: Shape) => z.object({ repository: z.object(shape) });
-
-export const IssueAnswer = answer({
-  issue: Issue,
-  ref: z.object({ target: z.object({ oid: z.string() }) }).nullable(),
-  pullRequests: nodes(Pull),
-});
-export const OlderCommentsAnswer = answer({ issue: z.object({ comments: Comments }) });
-export const ThreadsAnswer = answer({
-  pullRequest: z.object({
-    reviewThreads: z.object({
-      pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
-      nodes: z.array(Thread),
-    }),
+export const IssueAnswer = z.object({
+  repository: z.object({
+    issue: Issue,
+    ref: z.object({ target: z.object({ oid: z.string() }) }).nullable(),
+    pullRequests: pageOf(ListedPull),
   }),
 });
+
+/** A query for one page of one list, which it calls `list`, and how to find that page in the answer. */
+export interface ListQuery<Item> {
+  query: string;
+  answer: z.ZodType<Page<Item>>;
+}
+
+function listOn<Node extends z.ZodType>(subject: 'issue' | 'pullRequest', list: string, node: Node) {
+  return {
+    query: inRepository('$number: Int!, $before: String', `subject: ${subject}(number: $number) { list: ${list} }`),
+    answer: z
+      .object({ repository: z.object({ subject: z.object({ list: pageOf(node) }) }) })
+      .transform(({ repository }) => repository.subject.list),
+  };
+}
+
+export const LISTS = {
+  issueComments: listOn('issue', comments(OLDER), Post),
+  pullComments: listOn('pullRequest', comments(OLDER), Post),
+  reviews: listOn('pullRequest', reviews(OLDER), Review),
+  threads: listOn('pullRequest', `reviewThreads(last: 50 ${OLDER}) ${page(THREAD)}`, ListedThread),
+  pulls: {
+    query: inRepository('$branch: String!, $before: String', `list: ${pulls(OLDER)}`),
+    answer: z
+      .object({ repository: z.object({ list: pageOf(ListedPull) }) })
+      .transform(({ repository }) => repository.list),
+  },
+  threadPosts: {
+    query: `query($id: ID!, $before: String) { node(id: $id) {
+      ... on PullRequestReviewThread { list: comments(last: 100 ${OLDER}) ${page(THREAD_POST)} }
+    } }`,
+    answer: z.object({ node: z.object({ list: pageOf(ThreadPost) }) }).transform(({ node }) => node.list),
+  },
+};

@@ -3,13 +3,15 @@ import type { Reading, RequestSource } from '../loop/ports/source.js';
 import type { Notes } from '../loop/ports/store.js';
 import { notesPiece, type Piece } from '../loop/request.js';
 import type { Ci, Outcome, State } from '../loop/state.js';
+import type { Trusted } from '../loop/trust.js';
+import { code } from '../report/markdown.js';
 import type { Sanitiser } from '../report/sanitiser.js';
 import type { Conversation, Snapshot } from './conversation.js';
-import type { People } from './people.js';
-import { Pieces } from './pieces.js';
+import { isBot, type People } from './people.js';
+import { DELETED_ACCOUNT, Pieces } from './pieces.js';
 import { asksForNewBranch, signalsOf, type Signals, type Words } from './signals.js';
 import { visibleText } from './visible-text.js';
-import { branchAfter } from './vocabulary.js';
+import { branchAfter, type Command } from './vocabulary.js';
 
 export interface IssueSourceOptions {
   conversation: Conversation;
@@ -24,11 +26,10 @@ export interface IssueSourceOptions {
 
 type Known = Pick<State, 'branch' | 'watermarks'>;
 
-const NOTHING_APPROVED: Outcome = {
-  status: 'BLOCKED',
-  message:
-    "The issue's text was written or changed by someone without write access, and no maintainer has approved it since. Read it, then remove and re-add the label to approve it.",
-};
+export interface View {
+  snapshot: Snapshot;
+  signals: Signals;
+}
 
 export class IssueSource implements RequestSource {
   private readonly pieces: Pieces;
@@ -38,10 +39,7 @@ export class IssueSource implements RequestSource {
   }
 
   /** Looks at the issue, and follows it to a later branch if the known one was merged. It changes nothing. */
-  async look(
-    { branch, watermarks }: Known,
-    when: 'now' | 'as last seen' = 'now',
-  ): Promise<{ snapshot: Snapshot; signals: Signals }> {
+  async look({ branch, watermarks }: Known, when: 'now' | 'as last seen' = 'now'): Promise<View> {
     const { conversation, words, people, dispatchedAt } = this.options;
     const snapshot = await (when === 'now' ? conversation.look(branch) : conversation.latest(branch));
     const signals = await signalsOf(snapshot, words, people, Math.max(dispatchedAt, watermarks.approvedAt));
@@ -50,14 +48,9 @@ export class IssueSource implements RequestSource {
       : { snapshot, signals };
   }
 
-  async requestIn({ snapshot, signals }: Awaited<ReturnType<IssueSource['look']>>, stored: Piece[]) {
-    const { conversation, notes } = this.options;
-    const { pieces, awaitsApproval } = this.pieces.ofIssue(snapshot, signals, stored);
-    const threads = snapshot.pull && signals.reviews.length > 0 ? await conversation.threads(snapshot.pull) : [];
-    return {
-      pieces: [...pieces, ...(await this.pieces.ofReview(signals, threads)), ...notesPiece(notes.read())],
-      awaitsApproval,
-    };
+  /** The request as a view shows it. No command is carried out. */
+  async requestIn(view: View, stored: Piece[]): Promise<Trusted> {
+    return this.withNotes(await this.writtenIn(view, stored));
   }
 
   async read(state: State, thorough: boolean): Promise<Reading> {
@@ -67,27 +60,49 @@ export class IssueSource implements RequestSource {
     if (halt) return { pieces: [], branch, halt: { ...halt, status: 'STOPPED' } };
 
     const ci = thorough && pull && remoteHead ? await this.options.readCi(remoteHead) : undefined;
-    const due = commands.filter(({ at }) => at > state.watermarks.commandsAt);
-    for (const command of due) obey(command, this.options.notes);
-    const watermarks = { approvedAt, commandsAt: due.at(-1)?.at ?? state.watermarks.commandsAt };
+    const written = await this.writtenIn(view, state.request?.pieces ?? []);
 
-    const { pieces, awaitsApproval } = await this.requestIn(view, state.request?.pieces ?? []);
-    const isApproved = ['title', 'body'].every((kind) => pieces.some((each) => each.kind === kind));
-    const reset = due.some(({ kind }) => kind === 'reset');
+    // Only now that no request can fail: a command whose watermark is lost would be carried out twice.
+    const due = commands.filter(({ at }) => at > state.watermarks.commandsAt);
+    for (const command of due) this.obey(command);
     return {
-      pieces,
+      ...this.withNotes(written),
       branch,
       remoteHead,
-      awaitsApproval,
-      reset,
-      watermarks,
+      reset: due.some(({ kind }) => kind === 'reset'),
+      watermarks: { approvedAt, commandsAt: due.at(-1)?.at ?? state.watermarks.commandsAt },
       ci,
-      halt: isApproved ? undefined : NOTHING_APPROVED,
+      halt: this.lackOfApproval(view.snapshot, written.pieces),
     };
   }
-}
 
-function obey(command: Signals['commands'][number], notes: Notes): void {
-  if (command.kind === 'add-context') notes.add(visibleText(command.text));
-  if (command.kind === 'clear-context' || command.kind === 'reset') notes.clear();
+  private async writtenIn({ snapshot, signals }: View, stored: Piece[]): Promise<Trusted> {
+    const { pieces, awaitsApproval } = this.pieces.ofIssue(snapshot, signals, stored);
+    const { pull } = snapshot;
+    const threads = pull && signals.reviews.length > 0 ? await this.options.conversation.threads(pull) : [];
+    return { pieces: [...pieces, ...(await this.pieces.ofReview(signals, threads))], awaitsApproval };
+  }
+
+  private withNotes(written: Trusted): Trusted {
+    return { ...written, pieces: [...written.pieces, ...notesPiece(this.options.notes.read())] };
+  }
+
+  private obey(command: Command): void {
+    const { notes, sanitiser } = this.options;
+    if (command.kind === 'add-context') notes.add(sanitiser.redactKnown(visibleText(command.text)));
+    if (command.kind === 'clear-context' || command.kind === 'reset') notes.clear();
+  }
+
+  /** Without a title and a body that count there is no request. The label helps only if the issue's author wrote them. */
+  private lackOfApproval({ issue }: Snapshot, pieces: Piece[]): Outcome | undefined {
+    const missing = (['body', 'title'] as const).find((kind) => !pieces.some((each) => each.kind === kind));
+    if (!missing) return undefined;
+
+    const { writer = DELETED_ACCOUNT } = issue[missing];
+    const adopt = `edit the ${missing} to make it your own${isBot(writer) ? ', or add the bot to `allowed_bots`' : ''}`;
+    const fix =
+      writer === this.pieces.approvableAuthor(issue.body) ? 'remove and re-add the label to approve it' : adopt;
+    const cause = `The issue's ${missing} was last written by ${code(writer)}, who has no write access, and is not approved.`;
+    return { status: 'BLOCKED', message: `${cause} Read it, then ${fix}.` };
+  }
 }

@@ -9,7 +9,7 @@ export interface Written {
 export interface Trust {
   /** Has write access, or is an allowed bot. */
   isMaintainer(login: string): boolean;
-  /** Undefined if the issue's author is gone, or is a bot that is not allowed. */
+  /** Undefined for a bot that is not allowed. */
   issueAuthor: string | undefined;
   /** When a maintainer last labelled or dispatched the issue. */
   approvedAt: number;

@@ -30,7 +30,7 @@ export function threadReplies(state: State): ThreadReply[] {
     const lead = resolves ? `Fixed in ${short(commit)}.` : (unproven ?? 'Not changed.');
     return {
       thread,
-      marker: `<!-- ralph-comment-reply ${digest(said, commit, resolves).slice(0, 8)} -->`,
+      marker: `<!-- ralph-comment-reply ${digest(said, commit, resolves, answer !== undefined).slice(0, 8)} -->`,
       text: answer ? `${lead}\n\n${prose(answer.reply)}` : 'The worker did not answer this thread, so it stays open.',
       resolves,
     };

@@ -17,6 +17,8 @@ export interface RunFacts {
   artifact: number | undefined;
   /** What became of the next run, after a pause. */
   continuation?: string;
+  /** Why there is no pull request. */
+  obstacle?: string;
 }
 
 const ACTIVITIES: Record<Run['activity'], (iteration: number) => string> = {
@@ -31,7 +33,7 @@ const ACTIVITIES: Record<Run['activity'], (iteration: number) => string> = {
 
 const TOKEN_FIX = 'Give Ralph a GitHub App token as `github_token`, and CI starts by itself.';
 const CI_REMARKS: Record<Ci['status'], string | undefined> = {
-  none: `CI has not started on this commit. The job's default token starts no workflow unless a maintainer approves it. ${TOKEN_FIX}`,
+  none: `CI has not started on this commit. A push with the job's default token starts no workflow until a maintainer approves it. ${TOKEN_FIX}`,
   'awaiting-approval': `CI is waiting for a maintainer's approval on the pull request. ${TOKEN_FIX}`,
   running: 'CI is still running.',
   passed: undefined,
@@ -62,6 +64,7 @@ export function statusSections(state: State, config: Config, facts: RunFacts) {
     outcome ? prose(clip(outcome.message, 20_000)) : ACTIVITIES[run.activity](state.iteration),
     lastSummary && prose(lastSummary),
     facts.continuation,
+    facts.obstacle !== outcome?.message && facts.obstacle,
     planProgress(state),
     ...remarks(state, config),
     outcome && !isDone && feedback && folded(`Last refusal, by the ${feedback.gate} gate`, prose(feedback.text)),
@@ -79,7 +82,8 @@ function remarks({ run, pullRequest, ci, head, spend }: State, config: Config) {
     run.unmerged &&
       'The base is not merged into the branch: it changes workflow files, which the token may not push. Update the branch from the pull request.',
     mergeCommit && `Squash-merged as ${short(mergeCommit)}.`,
-    mergeRefusal && `The pull request stays open, because GitHub did not merge it: ${inline(mergeRefusal)}`,
+    mergeRefusal &&
+      `The pull request stays open, because it could not be merged: ${inline(mergeRefusal)}\n\nMerge it yourself, or add the label again to have Ralph retry.`,
     showsCi && ci && (onlyOnBase ? 'CI fails, but only where it fails on the base too.' : CI_REMARKS[ci.status]),
     spend.unpriced &&
       config.max_total_tokens === undefined &&

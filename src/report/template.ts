@@ -53,7 +53,10 @@ export function fillTemplate(template: string, parts: TemplateParts): string {
 
 function placeOf(part: Part, text: string, tree: Root, source: string): Edit | undefined {
   const placeholder = part === 'reference' ? placeholderIn(tree, source) : undefined;
-  if (placeholder) return { ...placeholder, text };
+  if (placeholder) {
+    // A part is made of whole lines, so it takes the place of a bullet or a quotation mark too.
+    return { start: source.lastIndexOf('\n', placeholder.start) + 1, end: placeholder.end, text };
+  }
 
   const heading = tree.children.find((node) => topicOf(node, source) === part);
   if (!heading) return undefined;

@@ -74,7 +74,7 @@ export function createNodes({ settings, accounts, repository: git, issues, pulls
   const review = (record) => ({
     ...writing('PullRequestReview', record),
     state: record.state,
-    submittedAt: record.createdAt,
+    submittedAt: record.state === 'PENDING' ? null : record.createdAt,
     commit: commit(record.sha),
   });
 
@@ -85,7 +85,8 @@ export function createNodes({ settings, accounts, repository: git, issues, pulls
     ...place(parent),
     diffHunk: parent.diffHunk,
     outdated: parent.outdated,
-    state: 'SUBMITTED',
+    state: record.review.state === 'PENDING' ? 'PENDING' : 'SUBMITTED',
+    pullRequestReview: () => review(record.review),
   });
 
   const thread = (record) => ({

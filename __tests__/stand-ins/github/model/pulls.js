@@ -23,7 +23,8 @@ export function createPulls({ settings, clock, nextId, repository, issues }) {
     if (pull.draft) throw new Refusal(405, 'Pull Request is still a draft');
     if (sha && sha !== pull.headSha)
       throw new Refusal(409, 'Head branch was modified. Review and try the merge again.');
-    if (settings.protectedBranches.includes(pull.base) && pull.reviews.at(-1)?.state !== 'APPROVED') {
+    const verdict = pull.reviews.findLast(({ state }) => state !== 'COMMENTED')?.state;
+    if (settings.protectedBranches.includes(pull.base) && verdict !== 'APPROVED') {
       throw new Refusal(405, 'At least 1 approving review is required by reviewers with write access.');
     }
   }
@@ -35,10 +36,18 @@ export function createPulls({ settings, clock, nextId, repository, issues }) {
     }
   }
 
-  function reply(pull, thread, body, by) {
+  function addReview(pull, { state, body, by }) {
+    const written = issues.writing(body, by);
+    const url = `${pull.url}#pullrequestreview-${written.id}`;
+    pull.reviews.push({ ...written, url, state, sha: pull.headSha, isMinimized: false });
+    return pull.reviews.at(-1);
+  }
+
+  /** As on GitHub, a post that is not part of a review gets an empty review of its own. */
+  function reply(pull, thread, body, by, review = addReview(pull, { state: 'COMMENTED', body: '', by })) {
     issues.checkComment(body);
     const written = issues.writing(body, by);
-    thread.comments.push({ ...written, url: `${pull.url}#discussion_r${written.id}`, isMinimized: false });
+    thread.comments.push({ ...written, url: `${pull.url}#discussion_r${written.id}`, isMinimized: false, review });
     return thread.comments.at(-1);
   }
 
@@ -81,6 +90,10 @@ export function createPulls({ settings, clock, nextId, repository, issues }) {
     reopen(pull, by) {
       const sha = pull.fork ? pull.headSha : repository.branchHead(pull.head);
       if (pull.state === 'merged' || !sha) throw invalid('PullRequest', 'state cannot be changed.', 'state');
+      if (!repository.isAncestor(pull.headSha, sha)) {
+        const message = `state cannot be changed. The ${pull.head} branch was force-pushed or recreated.`;
+        throw invalid('PullRequest', message, 'state');
+      }
       if (!pull.fork) refuseDuplicate(pull.head, pull.base);
       issues.reopen(pull, by);
       moveHead(pull, sha);
@@ -108,16 +121,13 @@ export function createPulls({ settings, clock, nextId, repository, issues }) {
     },
 
     review(pull, { state, body, threads, by }) {
-      const written = issues.writing(body, by);
-      const url = `${pull.url}#pullrequestreview-${written.id}`;
-      const review = { ...written, url, state, sha: pull.headSha, isMinimized: false };
-      pull.reviews.push(review);
+      const review = addReview(pull, { state, body, by });
 
       for (const { path, line = 1, body, resolved = false, outdated = false, replies = [], ...rest } of threads) {
         const place = { path, line, sha: pull.headSha, diffHunk: rest.diffHunk ?? hunkAt(pull, path, line) };
         const thread = { id: nextId(), reviewId: review.id, ...place, resolved, outdated, comments: [] };
         pull.threads.push(thread);
-        reply(pull, thread, body, rest.by ?? by);
+        reply(pull, thread, body, rest.by ?? by, review);
         for (const answer of replies) {
           clock.tick();
           reply(pull, thread, answer.body, answer.by ?? by);

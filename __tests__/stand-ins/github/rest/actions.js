@@ -10,6 +10,17 @@ const redirectTo = ({ url }) => ({ status: 302, headers: { location: url } });
 /** The API promises no order, so this one is repeatable but of no use. */
 const scrambled = (items) => items.toSorted((a, b) => sha256(`${a.id}`).localeCompare(sha256(`${b.id}`)));
 
+/** `branch` matches a fork's branch of the same name too. */
+function listRuns(request, runs, shapes) {
+  demand(request.token, 'read', 'actions');
+  const { head_sha: sha, branch, event, actor, status } = request.query;
+  const wanted = Object.entries({ sha, branch, event, actor }).filter(([, value]) => value);
+  const matching = runs
+    .filter((run) => wanted.every(([field, value]) => run[field] === value))
+    .filter((run) => !status || status === run.status || status === run.conclusion);
+  return paged(request, matching.reverse(), shapes.run, 'workflow_runs');
+}
+
 export const actionsRoutes = {
   'actions/list-artifacts-for-repo'(request, { artifacts }, shapes) {
     demand(request.token, 'read', 'actions');
@@ -35,14 +46,11 @@ export const actionsRoutes = {
     return { json: shapes.run(runs.get(params.run_id)) };
   },
 
-  'actions/list-workflow-runs-for-repo'(request, { runs }, shapes) {
-    demand(request.token, 'read', 'actions');
-    const { head_sha: sha, branch, event, actor, status } = request.query;
-    const wanted = Object.entries({ sha, branch, event, actor }).filter(([, value]) => value);
-    const matching = runs.all
-      .filter((run) => wanted.every(([field, value]) => run[field] === value))
-      .filter((run) => !status || status === run.status || status === run.conclusion);
-    return paged(request, matching.reverse(), shapes.run, 'workflow_runs');
+  'actions/list-workflow-runs-for-repo': (request, { runs }, shapes) => listRuns(request, runs.all, shapes),
+
+  'actions/list-workflow-runs'(request, { runs }, shapes) {
+    const isOfWorkflow = (run) => [String(run.workflowId), basename(run.path)].includes(request.params.workflow_id);
+    return listRuns(request, runs.all.filter(isOfWorkflow), shapes);
   },
 
   'actions/list-jobs-for-workflow-run'(request, { runs }, shapes) {
