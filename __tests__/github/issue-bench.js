@@ -1,0 +1,120 @@
+/** The real source and publisher for one issue, on the stand-in, with the state that the loop would keep for them. */
+import { resolveSettings } from '../../src/config/resolve.js';
+import { readCi } from '../../src/github/ci.js';
+import { connect } from '../../src/github/client.js';
+import { Conversation } from '../../src/github/conversation.js';
+import { People } from '../../src/github/people.js';
+import { IssuePublisher } from '../../src/github/publisher.js';
+import { IssueSource } from '../../src/github/source.js';
+import { apply } from '../../src/loop/apply.js';
+import { newState, withRun } from '../../src/loop/state.js';
+import { requestText, threadsText } from '../../src/prompts/request.js';
+import { createSanitiser } from '../../src/report/sanitiser.js';
+import { notesIn } from '../../src/store/notes.js';
+import { configOf } from '../../src/wiring/configure.js';
+import { startGitHub } from '../stand-ins/github/index.js';
+import { closing } from '../support/action.js';
+
+export const SECRET = 'dummy-secret-value';
+
+/** `issue` is for `openIssue`, `settings` are Ralph's, `token` is for `github.token`, and the rest for `startGitHub`. */
+export async function onIssue({ issue: opening, settings, token, template, ...options } = {}) {
+  const github = closing(await startGitHub(options));
+  const issue = github.openIssue({ title: 'Add slugify', body: 'Lower-case it.', ...opening });
+  const branch = `ralph/issue-${issue.number}`;
+
+  const config = configOf(resolveSettings({ values: { ...settings } }), 'action');
+  const sanitiser = createSanitiser([SECRET]);
+  const notes = notesIn(github.scratch.folder('notes'));
+  const warnings = [];
+  const log = { warn: (text) => warnings.push(text) };
+  const place = { ...github, repository: `${github.owner}/${github.repo}` };
+  const client = await connect({ ...place, token: github.token(token).value, env: {}, log });
+  const ciOptions = { github: client, baseBranch: 'main', ownWorkflow: github.settings.workflowPath, sanitiser };
+
+  const ralph = {
+    state: newState({ changeId: `issue-${issue.number}`, branch, contextFile: 'context.md' }),
+    config,
+    notes,
+    warnings,
+    readCi: (commit = github.head(branch)) => readCi(ciOptions, commit),
+
+    /** Forgets all but the state, as the next workflow run does. */
+    newRun({ dispatchedAt = 0 } = {}) {
+      const conversation = new Conversation(client, issue.number);
+      const people = new People(client, config.allowed_bots, log);
+      const facts = () => ({ runUrl: `${github.repositoryUrl}/actions/runs/1`, artifact: undefined });
+      const shared = { conversation, sanitiser };
+      Object.assign(ralph, { conversation, people });
+      ralph.source = new IssueSource({ ...shared, people, words: config, notes, dispatchedAt, readCi: ralph.readCi });
+      ralph.publisher = new IssuePublisher({
+        ...shared,
+        config,
+        target: 'main',
+        template: async () => template,
+        facts,
+      });
+      ralph.record({ type: 'started', startedAt: 0, fresh: false, sameCheckout: false });
+      return ralph;
+    },
+
+    record(event) {
+      ralph.state = apply(ralph.state, { ...event, at: 0 }, config);
+    },
+
+    /** The reading, with `text` as an agent would be shown it and whether the request has `changed`. */
+    async read() {
+      const before = ralph.state.request?.fingerprint;
+      const reading = await ralph.source.read(ralph.state, true);
+      ralph.record({ type: 'read', reading, thorough: true });
+      const { request } = ralph.state;
+      const text = `${requestText(request)}\n${threadsText(request)}`.trim();
+      return { ...reading, text, changed: request?.fingerprint !== before };
+    },
+
+    /** An iteration whose commit is pushed. `threads` is the worker's answer to the review. */
+    works({ files = { 'slug.js': `// ${ralph.state.iteration}\n` }, summary = 'Did the work.', threads = [] } = {}) {
+      const { state } = ralph;
+      const fileChangesCount = Object.keys(files).length;
+      const commit = fileChangesCount > 0 ? github.commit({ branch: state.branch, files }) : state.head.commit;
+      const base = github.head('main');
+      const iteration = state.iteration + 1;
+      const entry = { iteration, summary, commit, fileChangesCount, costUsd: 0, gates: [] };
+      ralph.state = {
+        ...withRun(state, { checkout: 'current' }),
+        iteration,
+        history: [...state.history, entry],
+        head: { commit, tree: commit, mergeBase: base, baseTree: base },
+        pushed: commit,
+        replies: threads.map(({ id, ...answer }) => ({ ...answer, thread: id, iteration })),
+      };
+      return commit;
+    },
+
+    async publishes(status, message = 'The run is over.') {
+      if (status) ralph.record({ type: 'concluded', outcome: { status, message } });
+      const publication = await ralph.publisher.publish(ralph.state);
+      ralph.record({ type: 'published', publication });
+      return publication;
+    },
+
+    /** A whole run of one iteration. Gives the pull request. */
+    async ships(work) {
+      await ralph.newRun().read();
+      ralph.works(work);
+      await ralph.publishes('SHIPPED');
+      return github.pullRequests.findLast(({ fork }) => !fork);
+    },
+  };
+  return { github, issue, branch, ralph: ralph.newRun() };
+}
+
+/** A labelled issue whose work has shipped. */
+export async function onShippedIssue(options = {}) {
+  const scene = await onIssue({ ...options, issue: { labels: ['ralph'], ...options.issue } });
+  return { ...scene, pull: await scene.ralph.ships() };
+}
+
+export function times(count, act) {
+  for (let index = 0; index < count; index += 1) act(index);
+}

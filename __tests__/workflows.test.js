@@ -1,0 +1,181 @@
+/** The workflows that people copy, and the repository's own, as GitHub's parser and evaluator see them. */
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { buildSync } from 'esbuild';
+import picomatch from 'picomatch';
+import { parse } from 'yaml';
+import { triggerOf } from '../src/action/trigger.js';
+import { startGitHub } from './stand-ins/github/index.js';
+
+const ROOT = fileURLToPath(new URL('..', import.meta.url));
+const read = (path) => readFileSync(join(ROOT, path), 'utf8');
+
+const ACTION = parse(read('action.yml'));
+const README = /```yaml\n(name: Ralph\n[^]*?)```/.exec(read('README.md'))[1];
+const FULL = read('docs/examples/full-workflow.yml');
+const OWN_FOLDER = '.github/workflows';
+const OWN = existsSync(join(ROOT, OWN_FOLDER)) ? readdirSync(join(ROOT, OWN_FOLDER)) : [];
+
+let github;
+let actions;
+let events;
+
+beforeAll(async () => {
+  github = await startGitHub();
+  actions = loadLibraries(github.scratch.folder('libraries'));
+  events = everyKindOfEvent();
+});
+afterAll(() => github.close());
+
+/** The parser imports JSON in a way that only a bundler accepts. */
+function loadLibraries(folder) {
+  const outfile = join(folder, 'libraries.cjs');
+  const contents = `export { parseWorkflow, convertWorkflowTemplate, NoOperationTraceWriter } from '@actions/workflow-parser';
+    export { Lexer, Parser, Evaluator, data } from '@actions/expressions';`;
+  buildSync({ stdin: { contents, resolveDir: ROOT }, bundle: true, platform: 'node', outfile, logLevel: 'error' });
+  return createRequire(import.meta.url)(outfile);
+}
+
+async function errorsIn(content) {
+  const { context, value } = actions.parseWorkflow({ name: 'w.yml', content }, new actions.NoOperationTraceWriter());
+  if (value) await actions.convertWorkflowTemplate(context, value);
+  return context.errors.getErrors().map(({ message }) => message);
+}
+
+function evaluate(expression, contexts) {
+  const { Lexer, Parser, Evaluator, data } = actions;
+  const tree = new Parser(new Lexer(expression).lex().tokens, Object.keys(contexts), []).parse();
+  return new Evaluator(tree, JSON.parse(JSON.stringify(contexts), data.reviver)).evaluate().coerceString();
+}
+
+const contextsOf = ({ name, payload }) => ({
+  github: { event_name: name, event: payload },
+  inputs: payload.inputs ?? {},
+});
+const interpolate = (text, contexts) => text.replace(/\$\{\{(.*?)\}\}/g, (_, inner) => evaluate(inner, contexts));
+
+/** Whether the event gets past `on:` and the first job's `if:`. */
+function startsJob(workflow, event) {
+  const { on, jobs } = parse(workflow);
+  if (!(event.name in on)) return false;
+  const { types, branches } = on[event.name];
+  if (types && !types.includes(event.payload.action)) return false;
+  if (branches && !picomatch.isMatch(event.payload.workflow_run.head_branch, branches)) return false;
+  return evaluate(`!!(${Object.values(jobs)[0].if})`, contextsOf(event)) === 'true';
+}
+
+function everyKindOfEvent() {
+  const [issue, closed] = [github.openIssue(), github.openIssue({ labels: ['ralph'] })];
+  const other = github.openIssue();
+  const branch = 'ralph/issue-1';
+  const pull = github.openPullRequest({ branch });
+  const theirs = github.openPullRequest();
+  closed.closed();
+  return {
+    onIssues: {
+      'the label': issue.labelled(),
+      'the label in capitals': github.openIssue().labelled({ label: 'RALPH' }),
+      'an edit': issue.edited('Use dashes'),
+      'a comment': issue.commented('Use dashes'),
+      'a command on an unlabelled issue': other.commented('/ralph reset'),
+      'a dispatch': github.dispatched({ issue_number: 1 }),
+      'a continuation': github.dispatched({ issue_number: 1, continuation: 1 }),
+    },
+    further: {
+      'a reopening': issue.reopened(),
+      'the review command': pull.commented('/ralph-review\r\nUse dashes'),
+      'a command on the pull request': pull.commented('/ralph stop'),
+      'a request for changes': pull.reviewed(),
+      'the command in a review': theirs.reviewed({ state: 'commented', body: '/ralph-review' }),
+      'the label on a pull request': theirs.labelled(),
+      'the command on a labelled pull request': theirs.commented('/ralph-review'),
+      'red CI': github.ciFinished({ branch }),
+      'CI that timed out': github.ciFinished({ branch, conclusion: 'timed_out' }),
+    },
+    unrelated: {
+      'another label': issue.labelled({ label: 'bug' }),
+      "Ralph's own comment": issue.commented('<!-- ralph-comment-status -->\nSee /ralph stop'),
+      'an edit of another issue': other.edited('Use dashes'),
+      'a comment on another issue': other.commented('Use dashes'),
+      'a comment on a closed issue': closed.commented('Thanks'),
+      'a remark on a pull request': pull.commented('Looks good'),
+      'a remark on a labelled pull request': theirs.commented('Looks good'),
+      'another label on a pull request': pull.labelled({ label: 'bug' }),
+      'an approval': pull.reviewed({ state: 'approved' }),
+      "a request for changes to someone else's work": theirs.reviewed(),
+      'green CI': github.ciFinished({ branch, conclusion: 'success' }),
+      'red CI on the base': github.ciFinished(),
+    },
+  };
+}
+
+const namesOf = (group, isListed) => Object.keys(group).filter((name) => isListed(group[name]));
+
+test('the parser finds a mistake', async () => {
+  expect(await errorsIn(FULL.replace('runs-on', 'run-on'))).not.toEqual([]);
+  expect(await errorsIn(FULL.replace('github.event_name', 'gitub.event_name'))).not.toEqual([]);
+});
+
+test('the events that these tests expect a job for are ones that Ralph acts on', () => {
+  const words = { label: 'ralph', reviewCommand: '/ralph-review' };
+  const isSkipped = ({ name, payload }) => typeof triggerOf(name, payload, words) === 'string';
+  expect(namesOf({ ...events.onIssues, ...events.further }, isSkipped)).toEqual([]);
+});
+
+describe.each([
+  ['README.md', README],
+  ['the full workflow', FULL],
+  ...OWN.map((name) => [`${OWN_FOLDER}/${name}`, read(`${OWN_FOLDER}/${name}`)]),
+])('%s', (_, workflow) => {
+  test('is valid', async () => expect(await errorsIn(workflow)).toEqual([]));
+
+  test('gives Ralph only inputs that it declares', () => {
+    const steps = Object.values(parse(workflow).jobs).flatMap((job) => job.steps ?? []);
+    const given = steps
+      .filter(({ uses }) => /^(\.\/$|[\w-]+\/ralph@)/.test(uses))
+      .flatMap((step) => Object.keys(step.with));
+    expect(Object.keys(ACTION.inputs)).toEqual(expect.arrayContaining(given));
+  });
+});
+
+describe.each([
+  ['README.md', README],
+  ['the full workflow', FULL],
+])('%s', (_, workflow) => {
+  test('starts a job for everything that asks for work on an issue', () => {
+    expect(namesOf(events.onIssues, (event) => !startsJob(workflow, event))).toEqual([]);
+  });
+
+  test('starts none for unrelated events', () => {
+    expect(namesOf(events.unrelated, (event) => startsJob(workflow, event))).toEqual([]);
+  });
+
+  test('declares the inputs that a continuation sends, with no defaults', () => {
+    const { inputs } = parse(workflow).on.workflow_dispatch;
+    expect(Object.keys(inputs)).toEqual(github.settings.dispatchInputs);
+    expect(Object.values(inputs).filter((input) => 'default' in input)).toEqual([]);
+  });
+});
+
+describe('one job works on an issue at a time', () => {
+  test("in README.md, where a pull request's events would be in another group and so start no job", () => {
+    const { concurrency } = parse(README).jobs.ralph;
+    const groupOf = (name) => interpolate(concurrency.group ?? concurrency, contextsOf(events.onIssues[name]));
+    const isOnPull = ({ payload }) => payload.pull_request ?? payload.issue?.pull_request;
+
+    expect(['the label', 'a comment', 'a dispatch'].map(groupOf)).toEqual(['ralph-1', 'ralph-1', 'ralph-1']);
+    expect(namesOf(events.further, (event) => isOnPull(event) && startsJob(README, event))).toEqual([]);
+  });
+
+  test('in the full workflow, which routes pull requests and CI too', () => {
+    const { ralph } = parse(FULL).jobs;
+    const routedTo = (issue_number) => ({ needs: { route: { outputs: { issue_number } } } });
+
+    expect(namesOf(events.further, (event) => !startsJob(FULL, event))).toEqual([]);
+    expect(['', '7'].map((issue) => evaluate(ralph.if, routedTo(issue)))).toEqual(['false', 'true']);
+    expect(interpolate(ralph.concurrency, routedTo('7'))).toBe('ralph-7');
+  });
+});
