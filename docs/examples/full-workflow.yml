@@ -24,10 +24,12 @@ jobs:
     if: >-
       github.event_name == 'workflow_dispatch' || github.event.label.name == 'ralph' ||
       github.event.workflow_run.conclusion == 'failure' || github.event.workflow_run.conclusion == 'timed_out' ||
-      github.event.review.state == 'changes_requested' || contains(github.event.review.body, '/ralph') ||
-      (!startsWith(github.event.comment.body, '<!-- ralph-comment-') &&
+      (github.event.review.state == 'changes_requested' && startsWith(github.event.pull_request.head.ref, 'ralph/')) ||
+      contains(github.event.review.body, '/ralph') ||
+      (github.event.issue.state == 'open' && github.event.action != 'labeled' &&
+      !startsWith(github.event.comment.body, '<!-- ralph-comment-') &&
       (contains(github.event.comment.body, '/ralph') ||
-      (github.event.action != 'labeled' && contains(github.event.issue.labels.*.name, 'ralph'))))
+      (!github.event.issue.pull_request && contains(github.event.issue.labels.*.name, 'ralph'))))
     runs-on: ubuntu-latest
     timeout-minutes: 5
     permissions:
