@@ -30,6 +30,7 @@ const warningsOf = ({ commands }) => commands.filter(({ name }) => name === 'war
     "write git's files": 'touch .git/probe',
     "read the job's credentials": 'grep dummy "$MACHINE/home/.ssh/id"',
     "read the runner's files": 'cat "$RUNNER_TEMP/event.json"',
+    "see Ralph's process": 'grep -a main.js "/proc/$(cat "$MACHINE/pid")/cmdline"',
     "read Ralph's environment": 'grep -a INPUT_GITHUB_TOKEN "/proc/$(cat "$MACHINE/pid")/environ"',
     // This flag is what makes sudo, like every setuid program, useless.
     'gain privileges': 'grep "NoNewPrivs:.0" /proc/self/status',

@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { agentBin, answer, run, startModel, thinking } from '../stand-ins/model/index.js';
 import { closing, reviewer, security, setUp, worker, writing } from '../support/action.js';
@@ -31,7 +32,7 @@ describe('when every agent and check repeats the secrets', () => {
     const says = { summary: leak('summary'), commit_message: `${leak('subject')}\n\n${leak('body')}` };
     const steps = [
       worker.runs(`${writing(check, `${printing('check')}; test -e b.js`)}; ${printing('output')}; touch a.js`, says),
-      worker.writes('b.js', '', says),
+      worker.writes('b.js', '', { summary: `${'long '.repeat(37)}${PASSWORD}` }),
       reviewer.ships({ feedback: leak('review'), pr_title: leak('title') }),
       security.fails(leak('refusal')),
       worker.asks(leak('question')),
@@ -74,6 +75,11 @@ describe('when every agent and check repeats the secrets', () => {
     expect(holding(ways, KEY.slice(0, 12))).toEqual([]);
   });
 
+  test("so is one where a worker's summary is cut short", () => {
+    expect(ways.summary).toContain('long long ***');
+    expect(holding(ways, PASSWORD.slice(0, 12))).toEqual([]);
+  });
+
   test('no prompt holds a known secret', () => {
     const prompts = Object.fromEntries(result.calls.map(({ role, prompt }, index) => [`${index} ${role}`, prompt]));
 
@@ -112,14 +118,18 @@ test.each([
 });
 
 test('an error does not repeat the secrets that a failing setup printed', async () => {
+  // Long output is cut down to an excerpt, and this line would be cut in the middle of the key.
+  const setup = `seq 1000; echo ${'long '.repeat(77)}${KEY} and more of the same line; ${printing('setup')}; false`;
   const { github, runAction } = await setUp();
+  const script = `${github.scratch.folder('setup')}/setup.sh`;
+  writeFileSync(script, setup);
 
-  const result = await runAction(github.openIssue().labelled(), [], options({ setup: `${printing('setup')}; false` }));
+  const result = await runAction(github.openIssue().labelled(), [], options({ setup: `sh ${script}` }));
 
   const ways = waysOut(github, result);
   expect(result.status).toBe('ERROR');
   expect(holding(ways, 'setup: ***')).toEqual(expect.arrayContaining(['log', 'summary', 'comments and pull requests']));
-  expect(holding(ways, ...Object.values(SECRETS))).toEqual([]);
+  expect(holding(ways, KEY.slice(0, 12), ...Object.values(SECRETS))).toEqual([]);
 });
 
 test("a secret in a file, a file's name or the worker's own commit is never pushed, and the worker is told", async () => {
