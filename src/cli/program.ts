@@ -28,7 +28,7 @@ Examples:
   ralph run --plan todo.org --name cleanup
   ralph run --issue 42
 
-Exit codes: 0 shipped or no change, 1 error, 2 a limit, 3 needs a person, 130 stopped.`;
+Exit codes: 0 done, 1 error, 2 a limit, 3 needs a person, 130 stopped.`;
 
 /** Carries out a command line, and gives the exit code. */
 export async function execute(argv: string[], env: HostEnvironment): Promise<number> {

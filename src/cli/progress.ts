@@ -3,7 +3,7 @@ import { sum } from '../loop/spend.js';
 import type { Iteration, Run, State, Status } from '../loop/state.js';
 import { cost, counted, duration, partCost, short } from '../report/figures.js';
 import { clip } from '../report/markdown.js';
-import type { Terminal } from './terminal.js';
+import type { Palette, Terminal } from './terminal.js';
 
 export const EXIT_CODES: Record<Status, number> = {
   SHIPPED: 0,
@@ -59,30 +59,40 @@ export function historyTable(state: State, { sanitiser, palette }: Terminal): st
 
 function rowOf(each: Iteration, { spend }: State): string[] {
   const { gates, fileChangesCount: files } = each;
-  const refusal = gates.findLast((gate) => !gate.passed);
-  const passed = gates.length > 0 ? `${gates.length} passed` : '-';
+  const spent = sum(each.costUsd, ...gates.map((gate) => gate.costUsd));
   // An imported iteration has no commit, and no record of what it cost.
-  const price = each.commit || each.costUsd ? partCost(sum(each.costUsd, ...gates.map((g) => g.costUsd)), spend) : '-';
+  const price = each.commit || spent ? partCost(spent, spend) : '-';
   return [
     String(each.iteration),
     each.commit && files > 0 ? short(each.commit) : '-',
     String(files),
     duration(gates.reduce((total, gate) => total + gate.duration, each.duration)),
     price,
-    refusal && !gates.at(-1)?.passed ? `${clip(refusal.name, 16)} failed` : passed,
+    gatesOf(each),
     [each.subject, each.summary].filter(Boolean).join(': '),
   ];
+}
+
+function gatesOf({ gates }: Iteration): string {
+  // A gate that ran again in a later run counts as it ended then.
+  const latest = [...new Map(gates.map((gate) => [gate.name, gate])).values()];
+  const refusal = latest.findLast((gate) => !gate.passed);
+  if (refusal) return `${clip(refusal.name, 16)} failed`;
+  return latest.length > 0 ? `${latest.length} passed` : '-';
+}
+
+function coloured(status: Status, { bold, green, red, yellow }: Palette): string {
+  if (EXIT_CODES[status] === 0) return bold(green(status));
+  return bold(status === 'ERROR' ? red(status) : yellow(status));
 }
 
 /** `standing` is what to say while the run has no outcome. */
 export function outcomeLines(state: State, { sanitiser, palette }: Terminal, standing = ''): string[] {
   const { outcome } = state.run;
-  const colour = outcome && { 0: palette.green, 1: palette.red }[EXIT_CODES[outcome.status]];
-  const verdict = outcome && `${palette.bold((colour ?? palette.yellow)(outcome.status))}:`;
   const items = state.agenda === 'plan' ? (state.plan?.items ?? []) : [];
   const count = (status: string) => items.filter((item) => item.status === status).length;
   return [
-    outcome ? `${verdict ?? ''} ${sanitiser.logLine(outcome.message)}` : standing,
+    outcome ? `${coloured(outcome.status, palette)}: ${sanitiser.logLine(outcome.message)}` : standing,
     ...(items.length > 0
       ? [`Plan: ${count('done')} done, ${count('skipped')} skipped, ${count('open')} remaining`]
       : []),

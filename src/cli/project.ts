@@ -45,12 +45,18 @@ export async function openProject(site: Site, options: ProjectOptions): Promise<
   const baseBranch = early.base_branch ?? record.base ?? (await currentBranch(repository));
   const remote = options.remote ?? localRemote(repository.git, baseBranch);
   const files = filesAt(repository.git, await remote.base());
+  if (prefix !== '' && (await files.names(prefix)).length === 0) {
+    throw new UserError(
+      `working_directory names ${prefix}, which the base does not have. Commit it, or correct the path.`,
+    );
+  }
 
   const typed = resolveSettings(options.flags);
   const plan = typed.plan && posix.relative(`/${prefix}`, `/${planNamed(site, typed.plan, prefix)}`);
   const configFile = typed.config_file && fileNamed(site, typed.config_file);
   const config = await configure({
     host: 'terminal',
+    isIssue: site.issue !== undefined,
     given: [{ values: { plan } }, options.flags, remembered],
     fallbacks: site.fallbacks,
     files,

@@ -1,5 +1,6 @@
 /** The screen: plain lines, and on a terminal one live line below them. */
 import { appendFileSync } from 'node:fs';
+import { isatty } from 'node:tty';
 import picocolors from 'picocolors';
 import type { LogLevel } from '../config/settings.js';
 import type { HostEnvironment } from '../process/launcher.js';
@@ -29,7 +30,7 @@ export class Terminal {
   constructor(env: HostEnvironment, moreSecrets: string[] = []) {
     this.secrets = [...knownSecrets({}, env), ...moreSecrets];
     this.sanitiser = createSanitiser(this.secrets);
-    this.palette = picocolors.createColors(process.stdout.isTTY === true && !env.NO_COLOR && env.TERM !== 'dumb');
+    this.palette = picocolors.createColors(isatty(process.stdout.fd) && !env.NO_COLOR && env.TERM !== 'dumb');
 
     const onScreen = this.createLog(this.level);
     this.logs = [onScreen];

@@ -14,6 +14,8 @@ const MAX_CHECKS = 25;
 
 export interface ConfigSources {
   host: Config['host'];
+  /** The request is an issue, as it always is on GitHub. */
+  isIssue?: boolean;
   /** What beats the settings file, the strongest first. */
   given: Layer[];
   /** What the settings file beats. */
@@ -27,14 +29,14 @@ export interface ConfigSources {
 }
 
 export async function configure(sources: ConfigSources): Promise<Config> {
-  const { host, given, fallbacks = [], files, prefix } = sources;
+  const { host, isIssue = host === 'action', given, fallbacks = [], files, prefix } = sources;
   const file = await settingsFile(resolveSettings(...given).config_file, sources);
   for (const warning of file?.warnings ?? []) sources.log.warn(warning);
 
   const layers = [...given, ...(file?.layers ?? []), ...fallbacks];
   const { agenda, plan } = resolveSettings(...layers);
-  // On GitHub, hats that a repository keeps for other work must not take over a one-line issue.
-  const mayWearHats = agenda === 'hats' || (agenda === 'auto' && host === 'terminal' && plan === undefined);
+  // Hats that a repository keeps for other work must not take over a one-line issue.
+  const mayWearHats = agenda === 'hats' || (agenda === 'auto' && !isIssue && plan === undefined);
   const hats = mayWearHats ? file?.hats() : undefined;
   const settings = resolveSettings(...layers, ...(hats && file ? [file.hatLayer] : []));
 

@@ -79,9 +79,9 @@ async function merge(site: Site, { commit, branch, planPath }: Harvest): Promise
 
   const conflicts = entriesOf(await git.run(['diff', '--name-only', '--diff-filter=U', '-z']));
   try {
-    const users =
-      conflicts.length === 1 && conflicts[0] === planPath && planPath && (await fileAt(git, 'HEAD', planPath));
-    if (planPath && users) {
+    const onlyThePlan = planPath !== undefined && conflicts.join('\0') === planPath;
+    const users = onlyThePlan ? await fileAt(git, 'HEAD', planPath) : undefined;
+    if (onlyThePlan && users !== undefined) {
       writeFileSync(join(site.repository.root, planPath), await withUsersEdits(site, planPath, commit, users));
       await git.run(['add', '--', planPath]);
       await git.run(['commit', '--quiet', '-m', `Merge ${branch}`]);

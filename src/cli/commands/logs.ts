@@ -56,7 +56,10 @@ export async function logs(
     const kind = kindOf(line);
     if (kind !== 'ralph' && line.length < (shortest.get(kind)?.length ?? Infinity)) shortest.set(kind, line);
   });
+  const readerLeft = new AbortController();
+  process.stdout.once('error', () => readerLeft.abort());
   for await (const chunk of input.setEncoding('utf8')) {
+    if (readerLeft.signal.aborted && fixture === undefined) return;
     lines.write(String(chunk));
     if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain').catch(() => undefined);
   }

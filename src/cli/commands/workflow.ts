@@ -16,8 +16,9 @@ jobs:
   ralph:
     if: >-
       github.event_name == 'workflow_dispatch' || github.event.label.name == 'ralph' ||
-      (github.event.action != 'labeled' && contains(github.event.issue.labels.*.name, 'ralph') &&
-      !startsWith(github.event.comment.body, '<!-- ralph-comment-'))
+      (github.event.action != 'labeled' && github.event.issue.state == 'open' && !github.event.issue.pull_request &&
+      !startsWith(github.event.comment.body, '<!-- ralph-comment-') &&
+      (contains(github.event.issue.labels.*.name, 'ralph') || startsWith(github.event.comment.body, '/ralph ')))
     runs-on: ubuntu-latest
     timeout-minutes: 60
     concurrency: ralph-\${{ github.event.issue.number || inputs.issue_number }}

@@ -67,8 +67,6 @@ export async function issueJob(
     push: () => Promise.resolve({ kind: 'pushed' }),
   };
   const project = await openProject(site, { flags: options.flags, plan: record.plan, remote, log });
-  // As on GitHub, hats that a repository keeps for other work must not take over the issue.
-  if (project.config.agenda !== 'hats') project.config.hats = undefined;
 
   async function restore(store: FolderStore, isFirst: boolean) {
     const script = fileURLToPath(new URL('./artifact.js', import.meta.url));

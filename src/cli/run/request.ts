@@ -36,20 +36,14 @@ export async function findRequest(site: Site, argument: string | undefined, opti
   const plan = options.flags.values.plan ? config.plan : storedPlan;
   const asked = (ask: Ask): Asked => ({ project, ask, lasting: { ask, plan } });
   if (given) return asked(given);
-  // Another plan is other work, of which the stored words say nothing.
   const lostItsPlan = record.ask?.kind === 'plan' && config.plan === undefined;
+  // Another plan is other work, of which the stored words say nothing.
   if (record.ask && plan === record.plan && !lostItsPlan) return asked(record.ask);
 
   // The hats' own request is not stored, so that an edit to ralph.yml counts.
-  const { prompt, promptFile } = config.hats ?? {};
-  if (prompt) return { project, ask: { kind: 'text', text: prompt }, lasting: { ask: undefined, plan } };
-  const file = resolve(folder, promptFile ?? PROMPT);
-  if (isFile(file))
-    return {
-      project,
-      ask: { kind: 'file', file },
-      lasting: { ask: promptFile ? undefined : { kind: 'file', file }, plan },
-    };
+  const ofHats = hatsAsk(project);
+  if (ofHats) return { project, ask: ofHats, lasting: { ask: undefined, plan } };
+  if (isFile(join(folder, PROMPT))) return asked({ kind: 'file', file: join(folder, PROMPT) });
   if (config.plan !== undefined) return asked({ kind: 'plan' });
 
   if (isFile(join(folder, EXECPLAN))) {
@@ -57,8 +51,14 @@ export async function findRequest(site: Site, argument: string | undefined, opti
     return { project: withPlan, ask: { kind: 'plan' }, lasting: { ask: { kind: 'plan' }, plan: EXECPLAN } };
   }
   throw new UserError(
-    `There is no request. Give one, as in ralph run "Add a slugify function", write ${promptFile ?? PROMPT}, or name a --plan.`,
+    `There is no request. Give one, as in ralph run "Add a slugify function", write ${PROMPT}, or name a --plan.`,
   );
+}
+
+function hatsAsk({ config, folder }: Project): Ask | undefined {
+  const { prompt, promptFile } = config.hats ?? {};
+  if (prompt) return { kind: 'text', text: prompt };
+  return promptFile ? { kind: 'file', file: resolve(folder, promptFile) } : undefined;
 }
 
 async function askIn(argument: string, site: Site): Promise<Ask> {
@@ -81,7 +81,7 @@ export function requestTextOf({ ask, project }: Asked, stored = ''): string {
     case 'file':
       if (isFile(ask.file)) return checked(readFileSync(ask.file, 'utf8'), ask.file);
       if (stored) return stored;
-      throw new UserError(`${ask.file} held the request, and is gone. Put it back, or give another request.`);
+      throw new UserError(`${ask.file} should hold the request, and is not there. Write it, or give another request.`);
   }
 }
 

@@ -1,31 +1,17 @@
-/** `ralph run`: the terminal as a host of the loop. */
-import { randomUUID } from 'node:crypto';
+/** `ralph run`, from taking the run's name to the exit code. */
 import { existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
-import { join, relative } from 'node:path';
 import { resolveSettings } from '../../config/resolve.js';
-import { chooseControl } from '../../control/control.js';
-import type { Repository } from '../../git/repository.js';
-import type { EventOf } from '../../loop/events.js';
-import type { Store } from '../../loop/ports/store.js';
 import type { Outcome, State } from '../../loop/state.js';
-import { isInside } from '../../process/paths.js';
-import { clip } from '../../report/markdown.js';
-import { BUNDLE } from '../../store/names.js';
 import { promptLock } from '../../store/prompt-lock.js';
-import { FolderStore } from '../../store/store.js';
-import { runLoop, type Host } from '../../wiring/run-loop.js';
-import { consulKeyOf, steer } from '../../wiring/steering.js';
 import { claimName } from '../lock.js';
-import { EXIT_CODES, historyTable, liveLine, outcomeLines } from '../progress.js';
-import { recordOf, remember } from '../record.js';
+import { EXIT_CODES, historyTable, outcomeLines } from '../progress.js';
+import { recordOf } from '../record.js';
 import type { Site } from '../site.js';
 import { print, Terminal } from '../terminal.js';
 import { dryRun } from './dry-run.js';
-import { onInterrupt } from './interrupt.js';
 import { localJob, type Job, type RunOptions } from './job.js';
 import { originOf } from './origin.js';
-import { planText, seedingRemote } from './plan-seed.js';
-import { assertBranchIsFree, createWorktree, isIntact, letGoOfBranch, openWorktree } from './worktree.js';
+import { work } from './work.js';
 
 const MAX_LOG_BYTES = 50 * 1024 * 1024;
 
@@ -63,105 +49,6 @@ async function open(site: Site, options: RunOptions): Promise<{ terminal: Termin
   // GitHub's client takes a while to load.
   const { issueJob } = await import('./issue-job.js');
   return { terminal, job: await issueJob(site, issue, origin, options, terminal) };
-}
-
-async function work(site: Site, job: Job, { flags }: RunOptions, terminal: Terminal): Promise<State> {
-  const { env, paths } = site;
-  const { project, blank } = job;
-  const { config, planPath } = project;
-  const { log, sanitiser, secrets } = terminal;
-  const startedAt = Date.now();
-  log.setLevel(config.log_level);
-
-  await assertBranchIsFree(site, blank.branch);
-  if (planPath !== undefined && site.issue === undefined) await planText(site, project, planPath, blank.branch);
-  const key = consulKeyOf(config, site.name);
-  const facts = {
-    base: project.remote.baseBranch,
-    workingDirectory: config.working_directory,
-    planPath,
-    consulKey: key,
-  };
-  remember(site, { ...job.lasting, ...facts });
-  log.say('ralph', `Request: ${clip(sanitiser.redact(job.title).replace(/\s+/g, ' '), 100)}`);
-
-  const store = new FolderStore({ dir: paths.context, durable: true, sanitiser, log });
-  const intact = await isIntact(site);
-  const { state: stored, imported, ledger } = await job.resume(store, intact);
-  if (config.fresh) {
-    store.notes.clear();
-    rmSync(join(store.dir, BUNDLE), { force: true });
-  }
-  if (!intact) await createWorktree(site, project, log);
-  const worktree = await openWorktree(site, project, blank.branch);
-
-  const stopping = new AbortController();
-  const leaving = onInterrupt(stopping, log);
-  const host: Host = {
-    ...project,
-    env,
-    secrets,
-    sanitiser,
-    log,
-    repository: worktree,
-    remote: seedingRemote(site, project),
-    source: job.source,
-    store: showing(store, terminal),
-    publisher: { publish: ({ pullRequest }) => Promise.resolve({ pullRequest }) },
-    stop: stopping.signal,
-    abandon: leaving,
-    kill: leaving,
-    run: { id: `local-${randomUUID().slice(0, 8)}` },
-    paths: hostPaths(site, worktree, job.lasting.prompt),
-  };
-  const start: EventOf<'started'> = {
-    type: 'started',
-    startedAt,
-    ledger,
-    fresh: config.fresh,
-    sameCheckout: intact && !imported,
-    // Like a dispatched limit, the flag holds for later runs until the request changes.
-    dispatchedLimit: resolveSettings(flags).max_iterations,
-  };
-
-  const control = chooseControl({ env, dir: paths.control, key, level: config.log_level, log });
-  const stopWatching = await steer(control, stopping, log);
-  const hideLive = terminal.showLive(() => {
-    return store.latest?.run.startedAt === startedAt ? liveLine(store.latest, Date.now()) : 'starting';
-  });
-  process.on('exit', hideLive);
-  try {
-    return await runLoop(host, stored, start);
-  } finally {
-    hideLive();
-    if (!(store.latest ?? stored).unsaved) await letGoOfBranch(worktree);
-    await stopWatching();
-  }
-}
-
-/** Each saved step shows in the live line at once. */
-function showing(store: FolderStore, terminal: Terminal): Store {
-  return {
-    keepPatch: (name, patch) => store.keepPatch(name, patch),
-    save(state, event) {
-      store.save(state, event);
-      terminal.redraw();
-    },
-  };
-}
-
-function hostPaths({ paths, repository }: Site, worktree: Repository, prompt: string | undefined): Host['paths'] {
-  const bundle = join(paths.context, BUNDLE);
-  // A prompt that is committed has a copy in the worktree, which is the one that an agent comes across.
-  const copies =
-    prompt && isInside(prompt, repository.root) ? [join(worktree.root, relative(repository.root, prompt))] : [];
-  return {
-    ...paths,
-    bundle: existsSync(bundle) ? bundle : undefined,
-    prompts: prompt ? [prompt, ...copies] : [],
-    hidden: [paths.states],
-    guarded: [paths.memory, paths.record],
-  };
 }
 
 function tidy(site: Site, { log }: Terminal): void {

@@ -3,9 +3,10 @@ import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../../config/user-error.js';
 import { openMemory } from '../../git/memory.js';
-import { openRepository, type Repository } from '../../git/repository.js';
+import { openRepository, resolveCommit, type Repository } from '../../git/repository.js';
 import type { Log } from '../../loop/ports/log.js';
 import { realPath } from '../../process/paths.js';
+import { BUNDLE } from '../../store/names.js';
 import type { Project } from '../project.js';
 import type { Site } from '../site.js';
 
@@ -51,14 +52,28 @@ export async function createWorktree({ repository, paths }: Site, { remote }: Pr
   ]);
 }
 
-export async function openWorktree({ paths, env }: Site, { prefix }: Project, branch: string): Promise<Repository> {
-  // On a runner a local branch is a leftover. Here it may hold the only copy of the work.
-  openMemory(paths.memory).set({ branch });
+export async function openWorktree({ paths, env }: Site, { prefix }: Project): Promise<Repository> {
   const worktree = await openRepository(join(paths.worktree, prefix), env);
   if (worktree) return worktree;
-  throw new UserError(
-    `working_directory names ${prefix}, which the base does not have. Commit it, or correct the path.`,
-  );
+  throw new UserError(`${paths.worktree} has no folder ${prefix}. To work there, start a run with another --name.`);
+}
+
+/**
+ * The commits that GitHub lacks, as a bundle. A new checkout takes a local branch for a killed job's leftover and
+ * starts from GitHub's, but here that branch may be the only copy of the work.
+ */
+export async function unpushedCommits({ repository, paths }: Site, { remote }: Project, branch: string) {
+  const ref = `refs/heads/${branch}`;
+  if (openMemory(paths.memory).branch !== branch && (await resolveCommit(repository.git, ref))) {
+    const shared = [await remote.base(), await remote.head(branch)].filter((commit) => commit !== null);
+    if ((await repository.git.run(['rev-list', '--max-count=1', ref, '--not', ...shared])) !== '') {
+      const file = join(paths.scratch, BUNDLE);
+      await repository.git.run(['bundle', 'create', '--quiet', file, ref, '--not', ...shared]);
+      return file;
+    }
+  }
+  const ofJob = join(paths.context, BUNDLE);
+  return existsSync(ofJob) ? ofJob : undefined;
 }
 
 /** Between runs the branch is the user's to check out, commit to or delete. */
