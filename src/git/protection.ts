@@ -1,6 +1,6 @@
 /** What a child must not change in git's own files, or read there. */
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { HostEnvironment } from '../process/launcher.js';
 import { entriesOf } from './git.js';
 import type { Repository } from './repository.js';
@@ -10,7 +10,7 @@ const AUTHORISATION = /^http\..*extraheader$/i;
 const URL_WITH_PASSWORD = /^(https?:\/\/)[^/@\s]+@/;
 
 /** Files that decide what git runs and where it connects, for Ralph or for any later step. */
-export function steeringFiles(repository: Repository, env: HostEnvironment): string[] {
+export async function steeringFiles(repository: Repository, env: HostEnvironment): Promise<string[]> {
   const { root, gitDir, commonDir } = repository;
   const inRepository = gitDirsOf(repository).flatMap((folder) => STEERING.map((name) => join(folder, name)));
   const configHome = env.XDG_CONFIG_HOME ?? (env.HOME && join(env.HOME, '.config'));
@@ -21,9 +21,18 @@ export function steeringFiles(repository: Repository, env: HostEnvironment): str
   ];
   return [
     ...inRepository,
+    ...(await includedFiles(repository)),
     ...(gitDir === commonDir ? [] : [join(root, '.git')]),
     ...ofUser.flatMap((path) => path ?? []),
   ];
+}
+
+/** Files that git's config includes, whether or not they exist yet. actions/checkout keeps its credentials in one. */
+async function includedFiles({ git, root }: Repository): Promise<string[]> {
+  const flags = ['--includes', '--show-origin', '--type=path', '-z'];
+  const { stdout } = await git.attempt(['config', ...flags, '--get-regexp', String.raw`^include(if\..*)?\.path$`]);
+  const entries = stdout.matchAll(/file:([^\0]+)\0[^\n]+\n([^\0]+)\0/g);
+  return Array.from(entries, ([, origin = '', path = '']) => resolve(root, dirname(origin), path));
 }
 
 /** The checkout's own git directories, and its submodules'. */

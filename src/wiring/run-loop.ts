@@ -78,7 +78,8 @@ export async function runLoop(host: Host, state: State, start: EventOf<'started'
       path.startsWith(stateFolder) && (path === stateFolder || isRalphsFile(path.slice(stateFolder.length))),
     trailers: () => trailersOf(host, driver.state),
   });
-  const everywhere = combineGuards(guardFiles([...steeringFiles(repository, env), ...paths.guarded], log), lock.guard);
+  const guarded = [...(await steeringFiles(repository, env)), ...paths.guarded];
+  const everywhere = combineGuards(guardFiles(guarded, log), lock.guard);
   const inCheckout = guardFiles(
     paths.prompts.filter((path) => isInside(path, repository.root)),
     log,

@@ -30,7 +30,9 @@ export async function check({ key, command, on, overlay }: EffectOf<'check'>, st
   const commit = on === 'head' ? head.commit : head.mergeBase;
   const finding = await step.workspace.lend({ commit, overlay }, (tree) => examine(command, tree, on === 'head', step));
   if (!finding) return { type: 'interrupted' };
-  return { type: 'checked', on, check: { key, tree: head.tree, command, ...finding } };
+  // Reports shorten the command, and half a secret is no longer recognised.
+  const shown = step.sanitiser.redact(command);
+  return { type: 'checked', on, check: { key, tree: head.tree, command: shown, ...finding } };
 }
 
 async function examine(command: string, tree: Tree, retry: boolean, step: Step): Promise<Finding | undefined> {
