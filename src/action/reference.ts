@@ -48,7 +48,7 @@ export function settingsPage(): string {
 
 const INTRODUCTION = `# Settings
 
-A setting can be a step input, a key of \`ralph.yml\` or, with hyphens, a flag of the [\`ralph\` command](cli.md). A
+Most settings can be a step input, a key of \`ralph.yml\` or, with hyphens, a flag of the [\`ralph\` command](cli.md). A
 dispatch input beats a step input or flag, which beats \`ralph.yml\`, which beats the default. On GitHub \`ralph.yml\` is
 read from the base branch. An empty value is unset, and an invalid one is an \`ERROR\` before any model call. Minutes may
 be fractions.
