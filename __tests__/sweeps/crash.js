@@ -28,5 +28,6 @@ function crashAndResume({ side, post }, step) {
     if (post && step > 1) assert.match(crashed.log, /Saved the unfinished work/);
 
     assertShipped(story, await story.run());
+    return true;
   });
 }

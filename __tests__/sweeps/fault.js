@@ -20,22 +20,22 @@ const SERVICES = [
   { service: 'artifact', kinds: ['artifact'], faults: CUT },
 ];
 
+/**
+ * A case's `run` says whether its fault struck. Checkpoints and the watch for a stop go by the clock, so a slow
+ * rehearsal makes a few requests that a quicker story never reaches.
+ */
 export function faultCases({ requests }, seed) {
   return SERVICES.flatMap(({ service, kinds, faults }) =>
-    sure(requests.filter(({ kind }) => kinds.includes(kind))).map(({ operation }, index) => {
-      const fault = pick(faults, seed, service, index);
-      return {
-        name: `${service} request ${index + 1} (${operation}) ${fault}`,
-        run: () => (fault === EXPIRY ? expireAt(nth(kinds, index + 1)) : failOnce(fault, nth(kinds, index + 1))),
-      };
-    }),
+    requests
+      .filter(({ kind }) => kinds.includes(kind))
+      .map(({ operation }, index) => {
+        const fault = pick(faults, seed, service, index);
+        return {
+          name: `${service} request ${index + 1} (${operation}) ${fault}`,
+          run: () => (fault === EXPIRY ? expireAt(nth(kinds, index + 1)) : failOnce(fault, nth(kinds, index + 1))),
+        };
+      }),
   );
-}
-
-/** A slow rehearsal makes more checkpoints than a quick story will. Every story uploads at least twice. */
-function sure(requests) {
-  const uploads = requests.filter(({ operation }) => operation === 'FinalizeArtifact');
-  return uploads.length > 2 ? requests.slice(0, requests.indexOf(uploads[1]) + 1) : requests;
 }
 
 function nth(kinds, number) {
@@ -49,9 +49,9 @@ function failOnce(fault, match) {
     const rule = FAULTS[fault](story.github.faults, match);
     const result = await story.run();
 
-    assert.equal(rule.hits, 1, 'The request was never made');
     assertShipped(story, result);
     assert.deepEqual(story.calls(), ['worker', 'worker', 'reviewer', 'worker', 'reviewer', 'security']);
+    return rule.hits > 0;
   });
 }
 
@@ -62,8 +62,8 @@ function expireAt(match) {
     const rule = story.github.onRequest(match, token.expire);
     await story.run({ token });
 
-    assert.equal(rule.hits, 1, 'The request was never made');
     assertShipped(story, await story.run({ token: 'app' }));
     assert.equal(story.calls().filter((role) => role === 'worker').length, 3, 'The worker was paid twice');
+    return rule.hits > 0;
   });
 }

@@ -26,20 +26,21 @@ if (cases.length === 0) throw new Error(`No story's name matches ${values.only}.
 console.log(`${cases.length} stories, seed ${values.seed}`);
 
 const waiting = [...cases];
-let failures = 0;
+const counts = { passed: 0, failed: 0, unreached: 0 };
 async function takeTurns() {
   while (waiting.length > 0) {
     const { name, run } = waiting.shift();
     try {
-      await run();
-      console.log(`ok      ${name}`);
+      const result = (await run()) ? 'passed' : 'unreached';
+      counts[result] += 1;
+      console.log(`${result}: ${name}`);
     } catch (error) {
-      failures += 1;
-      console.log(`FAILED  ${name}\n${error.message.replace(/^/gm, '        ')}`);
+      counts.failed += 1;
+      console.log(`FAILED: ${name}\n${error.message.replace(/^/gm, '        ')}`);
     }
   }
 }
 await Promise.all([takeTurns(), takeTurns()]);
 
-console.log(`${cases.length - failures} of ${cases.length} stories passed`);
-process.exitCode = failures > 0 ? 1 : 0;
+console.log(`${counts.passed} passed, ${counts.failed} failed, ${counts.unreached} never reached their fault`);
+process.exitCode = counts.failed > 0 || counts.passed === 0 ? 1 : 0;

@@ -1,21 +1,23 @@
 /** A few stories of each sweep. `npm run sweep` runs them all. */
-import { beforeAll, test } from '@jest/globals';
+import { beforeAll, expect, test } from '@jest/globals';
 import { crashCases } from './crash.js';
 import { faultCases } from './fault.js';
 import { pick } from './seeded.js';
 import { rehearse } from './story.js';
 
 const SEED = 1;
+/** However slow the rehearsal was, a story makes this many requests to each service. */
+const ALWAYS_MADE = 10;
 
 let rehearsal;
 beforeAll(async () => void (rehearsal = await rehearse()));
 
-test.each(['the runner is lost', 'main is killed'])('the story ships when %s at a step boundary', (death) => {
+test.each(['the runner is lost', 'main is killed'])('the story ships when %s at a step boundary', async (death) => {
   const cases = crashCases(rehearsal).filter(({ name }) => name.startsWith(death));
-  return pick(cases, SEED, death).run();
+  expect(await pick(cases, SEED, death).run()).toBe(true);
 });
 
-test.each(['API', 'git'])('the story ships when one %s request fails', (service) => {
+test.each(['API', 'git'])('the story ships when one %s request fails', async (service) => {
   const cases = faultCases(rehearsal, SEED).filter(({ name }) => name.startsWith(service));
-  return pick(cases, SEED, service).run();
+  expect(await pick(cases.slice(0, ALWAYS_MADE), SEED, service).run()).toBe(true);
 });
