@@ -1,5 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
-import { connect, createOnce, defaultBranchOf, NO_RETRY } from '../../src/github/client.js';
+import { connect, defaultBranchOf } from '../../src/github/client.js';
+import { createOnce, NO_RETRY } from '../../src/github/retries.js';
 import { startGitHub } from '../stand-ins/github/index.js';
 import { startProxy } from '../stand-ins/github/proxy.js';
 import { closing } from '../support/action.js';

@@ -1,7 +1,8 @@
 /** Decides whether an event may start Ralph, and on which issue. */
 import type { Settings } from '../config/settings.js';
 import { UserError } from '../config/user-error.js';
-import { statusOf, type GitHub } from '../github/client.js';
+import type { GitHub } from '../github/client.js';
+import { statusOf } from '../github/retries.js';
 import { explainOnce } from '../github/comments.js';
 import type { People } from '../github/people.js';
 import { issueOfBranch } from '../github/vocabulary.js';

@@ -58,7 +58,8 @@ async function run(name: string, child: Pick<Child, 'command' | 'input'>, job: J
 
   const stdout = output.stdout.text();
   const answer = lastObjectIn(stdout);
-  const usage = { costUsd: Priced.safeParse(answer).data?.cost_usd ?? 'unpriced', tokens: 0 } as const;
+  const unknown = exit.kind === 'exited' ? 'unpriced' : 'unreported';
+  const usage = { costUsd: Priced.safeParse(answer).data?.cost_usd ?? unknown, tokens: 0 } as const;
 
   if (exit.kind !== 'exited') return { ...cutOff(exit), usage };
   if (exit.code === 0) return { kind: 'ended', answer, text: endOf(stdout), usage };

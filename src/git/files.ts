@@ -61,6 +61,16 @@ export function writeInside(root: string, path: string, content: string | Buffer
   fs.writeFileSync(makeRoom(root, path), content, { flag: 'wx', mode: stats?.isFile() ? stats.mode : undefined });
 }
 
+/** Git lists no folders, so this also removes those that it leaves empty, if they were made after `since`. */
+export function removeWithFolders(root: string, path: string, since: number): void {
+  removeInside(root, path);
+  const parent = posix.dirname(path);
+  const folder = parent === '.' ? undefined : locate(root, parent);
+  const stats = statsOf(folder);
+  const isNew = stats?.isDirectory() && stats.birthtimeMs > since;
+  if (folder && isNew && fs.readdirSync(folder).length === 0) removeWithFolders(root, parent, since);
+}
+
 export function removeInside(root: string, path: string): void {
   const file = locate(root, path);
   const stats = statsOf(file);

@@ -33,8 +33,8 @@ export async function objectionTo(checkout: Checkout, { head, conflict }: Positi
   const [stray] = [...state, ...(await straysAmong(checkout, added, head.commit))];
   if (stray) return `${readable(stray)}, which is not part of the work`;
 
-  const steersGitHub = !isPlain(messages.replaceAll('\r', '')) || /^Ralph-Iteration\s*:/im.test(messages);
-  return steersGitHub ? 'a message that mentions someone, closes an issue or skips CI' : undefined;
+  if (!isPlain(messages.replaceAll('\r', ''))) return 'a message that mentions someone, closes an issue or skips CI';
+  return /^Ralph-Iteration\s*:/im.test(messages) ? "a trailer that only Ralph's own record can vouch for" : undefined;
 }
 
 /** A merge's patch has a column for each parent, so its added lines may start with a space. */

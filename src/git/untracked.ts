@@ -1,7 +1,16 @@
 /** Whose each untracked file is. Only the worker's are committed, and a check sees none that the commit lacks. */
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { foldersAbove, listInside, locate, moveBetween, removeInside, stampOf, statsOf } from './files.js';
+import {
+  foldersAbove,
+  listInside,
+  locate,
+  moveBetween,
+  removeInside,
+  removeWithFolders,
+  stampOf,
+  statsOf,
+} from './files.js';
 import type { Memory } from './memory.js';
 import type { Repository } from './repository.js';
 import type { Status } from './status.js';
@@ -25,6 +34,8 @@ export class Untracked {
   /** The worker's files that no commit holds: those in place, those on the shelf, and caches, which stay in place. */
   private uncommitted: string[] = [];
   private aside: string[] = [];
+  /** When setup or the worker last ended. A folder that is newer was made by a check. */
+  private settledAt = Date.now();
   private caches: string[] = [];
 
   constructor(
@@ -59,6 +70,7 @@ export class Untracked {
 
   /** Notes what a worker left outside the commit, and gives what it may wrongly think is in it. */
   noteWork(status: Status): string[] {
+    this.settledAt = Date.now();
     const edited = status.untracked.filter((path) => this.isEdited(path));
     const repositories = status.untracked.filter((path) => path.endsWith('/') && !this.isForeign(path));
     const unexpected = [...edited, ...repositories].filter((path) => !toolFolderOf(path));
@@ -82,7 +94,7 @@ export class Untracked {
 
   removeOutputs(which: 'all' | 'latest'): void {
     const doomed = this.outputs.splice(which === 'all' ? 0 : -1);
-    for (const path of doomed.flat()) removeInside(this.root, path);
+    for (const path of doomed.flat()) removeWithFolders(this.root, path, this.settledAt);
   }
 
   /** A check that passes only thanks to a file that was never committed would be a false success. */

@@ -6,7 +6,8 @@ import { messageOf, UserError } from '../config/user-error.js';
 import type { Log } from '../loop/ports/log.js';
 import type { ArtifactLibrary } from './artifact-library.js';
 import { artifactNames } from './artifact-names.js';
-import { statusOf, type GitHub } from './client.js';
+import type { GitHub } from './client.js';
+import { statusOf } from './retries.js';
 
 const MAX_ARTIFACT_BYTES = 50 * 1024 * 1024;
 const MAX_TRIED = 20;

@@ -4,7 +4,8 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Ci } from '../loop/state.js';
 import { clipTail } from '../report/markdown.js';
 import type { Sanitiser } from '../report/sanitiser.js';
-import { statusOf, type GitHub } from './client.js';
+import type { GitHub } from './client.js';
+import { statusOf } from './retries.js';
 
 export interface CiOptions {
   github: GitHub;

@@ -1,7 +1,8 @@
 /** Ralph's comments. Each starts with a marker, by which it is found again and never written twice. */
 import type { Ledger } from '../loop/ledger.js';
 import { ledgerIn, STATUS_MARKER } from '../report/status-comment.js';
-import { createOnce, NO_RETRY, statusOf, type GitHub } from './client.js';
+import type { GitHub } from './client.js';
+import { createOnce, NO_RETRY, statusOf } from './retries.js';
 import type { Snapshot } from './conversation.js';
 import type { Post } from './queries.js';
 

@@ -3,7 +3,8 @@ import { messageOf } from '../config/user-error.js';
 import type { PullRequest } from '../loop/state.js';
 import { plain } from '../report/markdown.js';
 import { newPullText, updatedPullText, type PullParts } from '../report/pull-text.js';
-import { createOnce, NO_RETRY, statusOf, type GitHub } from './client.js';
+import type { GitHub } from './client.js';
+import { createOnce, NO_RETRY, statusOf } from './retries.js';
 
 export interface Pull {
   id: string;

@@ -1,6 +1,6 @@
 /** Answers review threads. */
 import type { ThreadReply } from '../report/replies.js';
-import { createOnce, NO_RETRY } from './client.js';
+import { createOnce, NO_RETRY } from './retries.js';
 import { ownComment } from './comments.js';
 import type { Conversation } from './conversation.js';
 import type { Pull } from './queries.js';

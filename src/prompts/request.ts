@@ -3,14 +3,15 @@ import { textOf, type Piece, type Request } from '../loop/request.js';
 import { clip, clipTail } from '../report/markdown.js';
 import { block, BUDGET, latestWithin, paragraphs } from './blocks.js';
 
-const MAX_BODY_CHARS = 70_000;
+/** More than an issue can hold. The command refuses a longer request, since its end would never be judged. */
+export const MAX_REQUEST_CHARS = 70_000;
 const MAX_NOTES_CHARS = 12_000;
 const MAX_COMMENT_CHARS = 15_000;
 const MAX_THREAD_CHARS = 6000;
 
 export function requestText(request: Request | undefined): string {
   const title = textOf(request, 'title');
-  const opening = paragraphs(title && `# ${title}`, cut(textOf(request, 'body'), MAX_BODY_CHARS));
+  const opening = paragraphs(title && `# ${title}`, cut(textOf(request, 'body'), MAX_REQUEST_CHARS));
   const notes = clipTail(textOf(request, 'context'), MAX_NOTES_CHARS);
   const all = request?.pieces.filter((each) => each.kind === 'comment') ?? [];
   // The state keeps the text of the newest only.

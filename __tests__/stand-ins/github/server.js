@@ -21,8 +21,9 @@ export async function startServer(faults) {
       world.violations.push(`Unknown route: ${call.method} ${call.path}`);
       return { status: 404, json: { message: 'Not Found' } };
     }
+    const startedAt = performance.now();
     const response = await faults.intercept(request, () => answer(service, call));
-    request.status = response?.status;
+    Object.assign(request, { status: response?.status, ms: performance.now() - startedAt });
     return response;
   }
 

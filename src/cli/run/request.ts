@@ -7,6 +7,7 @@ import { UserError } from '../../config/user-error.js';
 import type { RequestSource } from '../../loop/ports/source.js';
 import type { Notes } from '../../loop/ports/store.js';
 import { notesPiece, piece, textOf } from '../../loop/request.js';
+import { MAX_REQUEST_CHARS } from '../../prompts/request.js';
 import type { Sanitiser } from '../../report/sanitiser.js';
 import { openProject, type Project, type ProjectOptions } from '../project.js';
 import { recordOf, type Ask, type RunRecord } from '../record.js';
@@ -14,8 +15,6 @@ import { fileNamed, isFile, type Site } from '../site.js';
 
 const PROMPT = 'PROMPT.md';
 const EXECPLAN = '.agent/execplans/execplan.md';
-/** A prompt has no room for more, and work that was judged on part of a request could ship unfinished. */
-const MAX_REQUEST_CHARS = 70_000;
 const LOOKS_LIKE_A_FILE = /^\S+\.(md|markdown|txt|org)$/i;
 
 export interface Asked {
