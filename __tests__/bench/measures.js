@@ -54,7 +54,7 @@ async function processes() {
   const sandboxed = spawnSync('bwrap', ['--ro-bind', '/', '/', '--unshare-pid', 'true']).status === 0;
   return [
     ['Processes for each further iteration', await each('none'), 20],
-    ...(sandboxed ? [['The same under bubblewrap', await each('bubblewrap'), 20]] : []),
+    ...(sandboxed ? [['The same under bubblewrap', await each('bubblewrap')]] : []),
   ];
 }
 

@@ -34,7 +34,7 @@ export function fileControl(dir: string, options: WatchOptions = {}): LiveContro
   return controlThrough(fileKeyValue(dir), options);
 }
 
-export function consulControl(options: ConsulOptions & WatchOptions): LiveControl {
+function consulControl(options: ConsulOptions & WatchOptions): LiveControl {
   return controlThrough(consulKeyValue(options), options);
 }
 

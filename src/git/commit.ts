@@ -6,7 +6,7 @@ import { censor } from './censor.js';
 import { headAt, type Checkout } from './checkout.js';
 import { openMerge, stampOfMerge, unresolved } from './conflicts.js';
 import { readInside, writeInside } from './files.js';
-import { listed } from './names.js';
+import { listedPaths } from './names.js';
 import { isAsLeft, regain } from './regain.js';
 import { changedPaths, fileAt, pathIn } from './repository.js';
 import { isMovedSubmodule, select, stageSelection } from './staging.js';
@@ -33,7 +33,7 @@ export async function commit(
   const selection = await select(checkout, status);
   const censored = await censor(checkout, selection.wanted, merging ? [known.commit, merging] : [known.commit]);
   if (censored.length > 0) {
-    notices.push(`A secret was masked or removed in ${listed(censored)}. Never write a credential into a file.`);
+    notices.push(`A secret was masked or removed in ${listedPaths(censored)}. Never write a credential into a file.`);
   }
 
   const conflict = unresolved(checkout, position.conflict);
@@ -68,7 +68,7 @@ function noteWork(checkout: Checkout, status: Status): string[] {
   const untracked = [...status.untracked, ...staged];
   const outside = checkout.untracked.noteWork({ ...status, untracked });
   if (outside.length === 0) return [];
-  return [`Not committed, being another repository or an earlier step's file: ${listed(outside)}`];
+  return [`Not committed, being another repository or an earlier step's file: ${listedPaths(outside)}`];
 }
 
 async function revise(checkout: Checkout, head: Head, revision: Revision): Promise<boolean> {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Checkout } from './checkout.js';
 import { locate, statsOf } from './files.js';
 import { revealEdits } from './hidden-edits.js';
-import { listed } from './names.js';
+import { listedPaths } from './names.js';
 import { gitDirsOf } from './protection.js';
 import type { Repository } from './repository.js';
 import { unseenStashes } from './stashes.js';
@@ -35,7 +35,7 @@ async function takeStock(checkout: Checkout): Promise<void> {
   const edited = status.changes.filter((each) => !each.isSubmodule).map((each) => each.path);
   if (edited.length === 0) return;
   const fix = 'Make such changes in `setup` or in a check.';
-  log.warn(`Discarding an earlier step's changes to tracked files (${listed(edited)}). ${fix}`);
+  log.warn(`Discarding an earlier step's changes to tracked files (${listedPaths(edited)}). ${fix}`);
 }
 
 /**

@@ -3,6 +3,7 @@
  * surrogate, so that git and the file system can be given the very same name back.
  */
 import { isUtf8 } from 'node:buffer';
+import { listed } from '../report/figures.js';
 
 const FIRST_SURROGATE = 0xdc00;
 const HELD_BYTE = /([\udc80-\udcff])/u;
@@ -30,7 +31,6 @@ export function readable(text: string): string {
   return encodeNames(text).toString();
 }
 
-export function listed(paths: string[]): string {
-  const rest = paths.length > 10 ? ` and ${paths.length - 10} more` : '';
-  return readable(paths.slice(0, 10).join(', ')) + rest;
+export function listedPaths(paths: string[]): string {
+  return readable(listed(paths));
 }

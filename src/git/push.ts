@@ -4,7 +4,7 @@ import type { Position, Pushed } from '../loop/ports/workspace.js';
 import type { Withheld } from '../loop/state.js';
 import { headAt, switchTo, type Checkout } from './checkout.js';
 import { entriesOf } from './git.js';
-import { listed, readable } from './names.js';
+import { listedPaths, readable } from './names.js';
 import { patchBetween } from './patches.js';
 import { replay } from './replay.js';
 import { changedPaths, isAncestor } from './repository.js';
@@ -66,7 +66,7 @@ async function unmerge(checkout: Checkout, unpushed: Unpushed): Promise<Pushed> 
 
   const entangled = await replay(git, { from: mergeBase, to: earlierBase, prevail: false });
   await resolveFrom(checkout, before, entangled);
-  if (entangled.length > 0) checkout.log.warn(`Put back as before the merge of the base: ${listed(entangled)}`);
+  if (entangled.length > 0) checkout.log.warn(`Put back as before the merge of the base: ${listedPaths(entangled)}`);
   return { kind: 'unmerged', head: await headAt(git, await recommit(checkout, unpushed, [before]), earlierBase) };
 }
 

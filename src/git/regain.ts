@@ -5,7 +5,7 @@ import type { Position } from '../loop/ports/workspace.js';
 import { forgetOperations, isMidway, switchTo, type Checkout } from './checkout.js';
 import { openMerge, unmergedIn, withMarkers } from './conflicts.js';
 import { readInside } from './files.js';
-import { listed } from './names.js';
+import { listedPaths } from './names.js';
 import { fold, objectionTo } from './own-commits.js';
 import { replay, snapshot } from './replay.js';
 import { changedPaths, isAncestor } from './repository.js';
@@ -51,7 +51,8 @@ export async function regain(checkout: Checkout, status: Status, position: Posit
   }
 
   const unstashed = await unstash(checkout, stashes);
-  if (unstashed.length > 0) notices.push(`Edits were left in a stash, so Ralph committed them: ${listed(unstashed)}`);
+  if (unstashed.length > 0)
+    notices.push(`Edits were left in a stash, so Ralph committed them: ${listedPaths(unstashed)}`);
 
   const objection = await objectionTo(checkout, position);
   if (objection) {
@@ -66,7 +67,9 @@ async function dropOwnConflicts(checkout: Checkout, status: Status): Promise<str
   rmSync(join(checkout.gitDir, 'MERGE_HEAD'), { force: true });
   const marked = withMarkers(checkout, unmergedIn(status));
   await resolveFrom(checkout, 'HEAD', marked);
-  return marked.length > 0 ? [`Left as last committed, because a conflict was not resolved: ${listed(marked)}`] : [];
+  return marked.length > 0
+    ? [`Left as last committed, because a conflict was not resolved: ${listedPaths(marked)}`]
+    : [];
 }
 
 function startOfRebase({ gitDir }: Checkout): string | undefined {

@@ -58,6 +58,7 @@ export class Untracked {
 
   /** Setup's folders are noted file by file, so that what others add to them can be told apart. */
   noteSetup(status: Status): void {
+    this.settledAt = Date.now();
     const { files, caches } = this.unclaimed(status);
     this.disown([...files.flatMap((path) => this.filesIn(path)), ...caches]);
   }

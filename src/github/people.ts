@@ -8,7 +8,7 @@ const MAX_LOOKUPS = 150;
 
 export const isBot = (login: string) => login.endsWith('[bot]');
 
-export function isAllowedBot(login: string, allowed: string[]): boolean {
+function isAllowedBot(login: string, allowed: string[]): boolean {
   const bare = (name: string) => name.toLowerCase().replace(/\[bot\]$/, '');
   return isBot(login) && allowed.some((name) => bare(name) === bare(login));
 }

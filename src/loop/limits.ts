@@ -5,7 +5,7 @@ import type { Effect } from './effects.js';
 import type { Outcome, State } from './state.js';
 
 export const MINUTE = 60_000;
-export const MAX_STALLS = 2;
+const MAX_STALLS = 2;
 
 const WORDS = {
   action: { again: 'run Ralph again (remove and re-add the label, or dispatch)', say: 'edit or comment on the issue' },

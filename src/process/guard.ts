@@ -1,9 +1,8 @@
 import { messageOf, UserError } from '../config/user-error.js';
 import type { Log } from '../loop/ports/log.js';
+import { listed } from '../report/figures.js';
 import { realPath } from './paths.js';
 import { restore, snapshot, type Snapshot } from './snapshot.js';
-
-const NAMES_IN_WARNING = 10;
 
 /** Undoes what a child did to something that is not its to change. */
 export interface Guard {
@@ -52,9 +51,4 @@ function putBack(snapshots: Map<string, Snapshot>, log: Pick<Log, 'warn'>): void
         'Inspect and restore them before running again.',
     );
   }
-}
-
-function listed(names: string[]): string {
-  const more = names.length - NAMES_IN_WARNING;
-  return names.slice(0, NAMES_IN_WARNING).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }

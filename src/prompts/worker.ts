@@ -2,6 +2,7 @@ import type { Config } from '../config/config.js';
 import type { Assignment } from '../loop/effects.js';
 import { brokenOnBase } from '../loop/gates/checks.js';
 import type { State } from '../loop/state.js';
+import { listed } from '../report/figures.js';
 import { clip } from '../report/markdown.js';
 import { block, BUDGET, bullets, latestWithin, paragraphs, toneOf } from './blocks.js';
 import { requestText, threadsText } from './request.js';
@@ -55,7 +56,8 @@ export function earlierWork({ history }: State, maxChars = BUDGET.summaries): st
 
 function situation(state: State, config: Config): string[] {
   const { conflict, head } = state;
-  const merge = conflict && `A merge left conflict markers in ${listed(conflict.files)}. Resolve them before all else.`;
+  const merge =
+    conflict && `A merge left conflict markers in ${listed(conflict.files, 50)}. Resolve them before all else.`;
   return [
     ...(merge ? [merge] : []),
     ...state.notices,
@@ -76,8 +78,4 @@ export function obstacles({ withheld }: State, brokenChecks: string[]): string[]
 function feedback({ feedback }: State): string {
   if (!feedback) return '';
   return `The last attempt was refused by the ${feedback.gate} gate:\n${block('feedback', clip(feedback.text, BUDGET.feedback))}`;
-}
-
-function listed(paths: string[]): string {
-  return clip(paths.join(', '), 2000);
 }

@@ -1,6 +1,5 @@
 import type { Evidence } from '../loop/gates/evidence.js';
-
-const MAX_NAMED = 10;
+import { listed } from './figures.js';
 
 const ON_BASE = {
   fail: 'The checks fail on the base with only the changed tests applied, and pass with the change',
@@ -10,10 +9,8 @@ const ON_BASE = {
 
 /** What the tests prove, in the same words for the reviewer and for people. `quote` makes a path safe to show. */
 export function findingLines(evidence: Evidence, quote: (text: string) => string): string[] {
-  const line = (finding: string, names: string[]) => {
-    const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '';
-    return names.length > 0 ? `${finding}: ${names.slice(0, MAX_NAMED).map(quote).join(', ')}${more}` : [];
-  };
+  const line = (finding: string, names: string[]) =>
+    names.length > 0 ? `${finding}: ${listed(names.map(quote))}` : [];
   return [
     line(evidence.onBase ? ON_BASE[evidence.onBase] : 'Tests added or changed', evidence.tests),
     line('Tests deleted', evidence.deletedTests),

@@ -1,4 +1,4 @@
-/** Numbers, as people read them. */
+/** Numbers and lists, as people read them. */
 import type { Spend } from '../loop/spend.js';
 
 export function dollars(amount: number): string {
@@ -30,6 +30,12 @@ export function duration(ms: number): string {
 
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** The first few names, and a count of the rest. */
+export function listed(names: string[], most = 10): string {
+  const more = names.length - most;
+  return names.slice(0, most).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }
 
 export function short(commit: string): string {

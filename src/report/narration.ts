@@ -7,7 +7,7 @@ import { iterationsAllowed, iterationsUsed } from '../loop/limits.js';
 import type { Log } from '../loop/ports/log.js';
 import type { Pushed } from '../loop/ports/workspace.js';
 import type { State } from '../loop/state.js';
-import { counted, duration, short } from './figures.js';
+import { counted, duration, listed, short } from './figures.js';
 import { clip } from './markdown.js';
 
 export function narrate(event: Event, state: State, config: Config, log: Log): void {
@@ -19,7 +19,7 @@ export function narrate(event: Event, state: State, config: Config, log: Log): v
       return;
     case 'synced':
       log.say('git', `On ${state.branch} at ${short(event.synced.head.commit)}`);
-      if (state.conflict) log.say('git', `Merge conflict in ${clip(state.conflict.files.join(', '), 500)}`);
+      if (state.conflict) log.say('git', `Merge conflict in ${listed(state.conflict.files)}`);
       return;
     case 'worked':
       for (const { topic, payload } of event.report.emitted ?? []) log.say('event', clip(`${topic} ${payload}`, 200));

@@ -20,6 +20,7 @@ export function jobSummary(state: State, config: Config, facts: RunFacts): strin
     ...statusSections(state, config, facts),
     link,
     ...gateResults(state, config),
+    history && '#### Timeline',
     timeline(state),
     history,
   ];

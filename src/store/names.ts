@@ -7,7 +7,7 @@ export const PREVIOUS_STATE = 'state.previous.json';
 export const NOTES = 'context.md';
 export const AUDIT_LOG = 'audit.log';
 export const BUNDLE = 'unpushed.bundle';
-export const PATCH = /^skipped-\w+\.patch$/;
+const PATCH = /^skipped-\w+\.patch$/;
 
 /** What a context cannot be made again without. The rest are views. */
 export function isOriginal(name: string): boolean {

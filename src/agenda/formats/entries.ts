@@ -4,7 +4,7 @@ import { assertReadable } from '../../config/plain-text.js';
 import { UserError } from '../../config/user-error.js';
 import type { Mark, PlanFormat, PlanItem } from './format.js';
 
-export const MAX_PLAN_CHARACTERS = 200_000;
+const MAX_PLAN_CHARACTERS = 200_000;
 const KEY_LENGTH = 12;
 
 /** An item as a format finds it. */

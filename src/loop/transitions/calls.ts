@@ -8,7 +8,7 @@ import { charge, sum } from '../spend.js';
 import { withRun, type Iteration, type Outcome, type State } from '../state.js';
 import { halted } from './run.js';
 
-export const BACK_OFF_MS = [2000, 8000, 30_000];
+const BACK_OFF_MS = [2000, 8000, 30_000];
 const FULL_SUMMARIES = 20;
 const CLAIMS = { COMPLETE: 'complete', IN_PROGRESS: 'progress', BLOCKED: undefined } as const;
 
