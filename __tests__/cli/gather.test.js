@@ -82,3 +82,21 @@ test('a plan that the user commits after the run is no conflict', async () => {
   expect(user.read('todo.org')).toMatch(/^\* DONE First[^]*^\* TODO Second\n$/m);
   expect(user.git('status', '--porcelain')).toBe('');
 });
+
+test('a resumed run keeps its checks and its cap, and gather says what did not pass', async () => {
+  const user = atTerminal();
+  const flags = ['--final-checks', 'echo too slow; false', '--max-cost-usd', '0.35', '--max-iterations', '1'];
+  const first = await user.run(['Add slugify', ...flags], [worker.writes('a.js'), reviewer.ships()]);
+  expect(readFileSync(/Full log: (.*)/.exec(first.stdout)[1], 'utf8')).toContain('too slow');
+
+  const second = await user.run(['--max-iterations', '5'], [worker.changesNothing()]);
+
+  expect(second).toMatchObject({
+    code: 2,
+    stdout: expect.stringMatching(/earlier --final-checks, --max-cost-usd[^]*BUDGET/),
+  });
+  expect(await user.ralph(['gather'])).toMatchObject({ code: 1, stderr: expect.stringContaining('gather --all') });
+  expect((await user.ralph(['gather', '--all'])).stdout).toContain(
+    'has not shipped, and was last refused by the checks',
+  );
+});

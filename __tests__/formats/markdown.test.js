@@ -86,3 +86,7 @@ describe("an issue's checklist", () => {
     expect(withoutTicks(worked)).toBe(body);
   });
 });
+
+test.each(['- [] Lend', '-[ ] Lend', '1. [  ] Lend'])('the mistyped box in %j is refused with its line', (typed) => {
+  expect(() => markdown.items(`- [ ] Return\n\n${typed}\n`, 'PLAN.md')).toThrow('PLAN.md:3: this box is mistyped');
+});

@@ -27,7 +27,9 @@ export function reasonToGiveUp({ plan, claim, feedback }: State): string | undef
   if (!plan?.current || claim) return undefined;
   if (plan.current.question !== undefined) return clip(plan.current.question, 500);
   if (plan.current.attempts < ATTEMPTS_PER_ITEM) return undefined;
-  const last = feedback ? ` Last refused by ${feedback.gate}: ${feedback.text.replace(/^Full log: .*$/m, '')}` : '';
+  const last = feedback
+    ? ` Last refused by ${feedback.gate}: ${feedback.text.replace(/^(Full log: .*|`{3,})$/gm, '')}`
+    : '';
   return clip(`Not finished in ${ATTEMPTS_PER_ITEM} iterations.${last}`.replace(/\s+/g, ' ').trim(), 500);
 }
 

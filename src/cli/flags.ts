@@ -58,3 +58,23 @@ export function flagLayer(parsed: object): Layer {
   const values = FLAG_NAMES.map((name) => [name, given.get(new Option(spelled(name)).attributeName())] as const);
   return { values: Object.fromEntries(values), where: spelled };
 }
+
+const LASTING_GROUPS = ['Agents', 'Per role', 'Gates', 'Limits', 'Git', 'Isolation'];
+
+/** The flags that a run keeps: a resume that forgot a check, a cap or a sandbox would ship or spend without it. */
+export function lastingFlags({ values }: Layer): Record<string, string> {
+  const groups = SETTING_GROUPS.filter(({ title }) => LASTING_GROUPS.includes(title));
+  // The state keeps the limit on iterations, which lasts only as long as the request.
+  const names = groups.flatMap(({ settings }) => Object.keys(settings)).filter((name) => name !== 'max_iterations');
+  const given = names.map((name) => [name, values[name]] as const);
+  return Object.fromEntries(
+    given.flatMap(([name, value]) => (typeof value === 'string' && value ? [[name, value]] : [])),
+  );
+}
+
+/** A flag that is given again wins, even with an empty value. `kept` spells those that were not. */
+export function withEarlierFlags(flags: Layer, earlier: Record<string, string>): { flags: Layer; kept: string[] } {
+  const kept = FLAG_NAMES.filter((name) => name in earlier && flags.values[name] === undefined);
+  const values = { ...flags.values, ...Object.fromEntries(kept.map((name) => [name, earlier[name]])) };
+  return { flags: { ...flags, values }, kept: kept.map(spelled) };
+}

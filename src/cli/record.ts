@@ -23,6 +23,7 @@ const RunRecord = z.object({
   /** The `plan` setting, unless ralph.yml gave it. */
   plan: z.string().optional(),
   workingDirectory: z.string().optional(),
+  flags: z.record(z.string(), z.string()).optional(),
   /** The plan in use, from the repository's root. */
   planPath: z.string().optional(),
   /** The file that was locked, and still is if the run was killed. */

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { detectChecks } from '../checks/detect.js';
 import type { Config } from '../config/config.js';
-import { resolveSettings, type Layer } from '../config/resolve.js';
+import { isUnset, resolveSettings, type Layer } from '../config/resolve.js';
 import { readSettingsFile, type SettingsFile } from '../config/settings-file.js';
 import { DEFAULT_RUNTIME_MINUTES, type Settings } from '../config/settings.js';
 import { UserError } from '../config/user-error.js';
@@ -39,6 +39,13 @@ export async function configure(sources: ConfigSources): Promise<Config> {
   const mayWearHats = agenda === 'hats' || (agenda === 'auto' && !isIssue && plan === undefined);
   const hats = mayWearHats ? file?.hats() : undefined;
   const settings = resolveSettings(...layers, ...(hats && file ? [file.hatLayer] : []));
+
+  const hatsCap = hats ? undefined : file?.hatLayer.values.max_cost_usd;
+  if (host === 'terminal' && hatsCap !== undefined && layers.every(({ values }) => isUnset(values.max_cost_usd))) {
+    sources.log.warn(
+      'event_loop.max_cost_usd holds only for hats. To cap this run, set max_cost_usd at the top level.',
+    );
+  }
 
   const read = (name: string) => files.read(prefix + name);
   const detected = settings.checks ? undefined : await detectChecks({ names: await files.names(prefix), read });

@@ -40,6 +40,18 @@ export function outerTasks({ root, lines }: MarkdownDocument): Task[] {
   return tasks;
 }
 
+/** The first line outside any task that was surely meant as one, such as `- [] text` or `-[ ] text`. */
+export function mistypedTask({ root, lines }: MarkdownDocument): number | undefined {
+  const mistyped = /^\s*(?:[-*+]|\d+[.)])(?:\s*\[(?:\s{2,})?\]|\[[ xX]\])\s+\S/;
+  const found: number[] = [];
+  visit(root, (node) => {
+    if (node.type === 'paragraph')
+      found.push(...numbersIn(rangeOf(node)).filter((line) => mistyped.test(lineOf(lines, line))));
+    return asTask(node, lines) || node.type === 'blockquote' ? SKIP : CONTINUE;
+  });
+  return found[0];
+}
+
 export function allTasks(tree: Nodes, lines: string[]): Task[] {
   const tasks: Task[] = [];
   visit(tree, 'listItem', (node) => {

@@ -1,8 +1,9 @@
 import { plainText } from '../../config/plain-text.js';
+import { UserError } from '../../config/user-error.js';
 import { checklistEntry, PLAIN_TICK } from './checklist.js';
 import { fromEntries, type Entry } from './entries.js';
 import type { PlanFormat } from './format.js';
-import { outerTasks, parseMarkdown } from './markdown-document.js';
+import { mistypedTask, outerTasks, parseMarkdown } from './markdown-document.js';
 
 const STARTER = `# Plan
 
@@ -13,15 +14,19 @@ Say here what the work is for. Ralph takes the items from the top, and ticks eac
 - [ ] Replace this with the next change
 `;
 
+const HOW = 'Write each as a line like "- [ ] Add a totals row".';
+
 export const markdown: PlanFormat = {
   name: 'markdown',
   recognises: (path) => /\.(md|markdown)$/i.test(path),
-  ...fromEntries(entriesOf, 'Write each as a line like "- [ ] Add a totals row".'),
+  ...fromEntries(entriesOf, HOW),
   starter: { 'PLAN.md': STARTER },
 };
 
-function entriesOf(text: string): Entry[] {
+function entriesOf(text: string, path: string): Entry[] {
   const document = parseMarkdown(plainText(text));
+  const line = mistypedTask(document);
+  if (line !== undefined) throw new UserError(`${path}:${line}: this box is mistyped, so it is no item. ${HOW}`);
   return outerTasks(document)
     .map((task) => checklistEntry(text, document.lines, task, PLAIN_TICK))
     .filter(({ item }) => item.text);

@@ -34,12 +34,14 @@ export async function mergeIntoCheckout(site: Site, harvest: Harvest): Promise<s
 
   const shelf = join(site.paths.run, `set-aside-${Date.now()}`);
   for (const path of moved) cpSync(join(root, path), join(shelf, path), VERBATIM);
+  const staged = plan && (await git.run(['ls-files', '--stage', '-z', '--', plan.path]));
   try {
     for (const path of moved) rmSync(join(root, path), { recursive: true });
     if (plan) await git.attempt(['restore', '--source=HEAD', '--staged', '--worktree', '--', plan.path]);
     await merge(site, harvest);
   } catch (error) {
     for (const path of moved) cpSync(join(shelf, path), join(root, path), VERBATIM);
+    if (staged) await git.attempt(['update-index', '-z', '--index-info'], { input: staged });
     rmSync(shelf, { recursive: true, force: true });
     throw error;
   }

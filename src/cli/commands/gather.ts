@@ -43,6 +43,10 @@ export async function gather(site: Site, { all, patches }: GatherOptions): Promi
   const left = commits.indexOf(last);
   if (left > 0)
     print(`Left out ${counted(left, 'later commit')} on which the checks have not passed. ${takeAll} takes those too.`);
+  if (state.run.outcome?.status !== 'SHIPPED') {
+    const refusal = state.feedback ? `, and was last refused by the ${state.feedback.gate} gate` : '';
+    print(`This work has not shipped${refusal}. See \`${commandFor(site, 'status')}\`.`);
+  }
 }
 
 /** `commits` are newest first. A tick changes only the plan, and a revert goes back to files that did pass. */

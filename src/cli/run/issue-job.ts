@@ -115,7 +115,9 @@ export async function issueJob(
       if (own) log.say('ralph', `Going on from artifact ${restored.artifact}, which is newer than the last one`);
       for (const note of notes.split('\n\n')) if (!store.notes.read().includes(note.trim())) store.notes.add(note);
       remember(site, { artifact: restored.artifact });
-      return { state: restored.state, imported: true, ledger: own && ledgerOf(own, undefined) };
+      // The local count and spend carry over, but it is the artifact that knows the later request.
+      const ledger = own && { ...ledgerOf(own, undefined), fingerprint: undefined };
+      return { state: restored.state, imported: true, ledger };
     },
   };
 }

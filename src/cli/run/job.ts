@@ -64,7 +64,10 @@ export async function localJob(site: Site, { request, flags }: RunOptions, termi
     source: localSource(asked, notesIn(paths.context), sanitiser),
     title: ask.kind === 'file' ? relative(repository.cwd, ask.file) : text,
     lasting: { ...asked.lasting, prompt: ask.kind === 'file' ? ask.file : undefined },
-    nextStep: () => `To bring the work onto your branch: ${commandFor(site, 'gather')}`,
+    nextStep: ({ run }) =>
+      run.outcome?.status === 'SHIPPED'
+        ? `To bring the work onto your branch: ${commandFor(site, 'gather')}`
+        : `To take the unfinished work: ${commandFor(site, 'gather')}, with --all for commits that fail the checks`,
     resume(store) {
       const own = store.load();
       const imported = own ? undefined : importIto(project.folder, blank, store.notes);

@@ -15,7 +15,7 @@ import { fileNamed, isFile, type Site } from '../site.js';
 
 const PROMPT = 'PROMPT.md';
 const EXECPLAN = '.agent/execplans/execplan.md';
-const LOOKS_LIKE_A_FILE = /^\S+\.(md|markdown|txt|org)$/i;
+const LOOKS_LIKE_A_FILE = /^\S+\.(md|markdown|txt|org|json)$/i;
 
 export interface Asked {
   project: Project;
@@ -63,6 +63,7 @@ function hatsAsk({ config, folder }: Project): Ask | undefined {
 async function askIn(argument: string, site: Site): Promise<Ask> {
   if (argument === '-') return { kind: 'text', text: await readAll(process.stdin) };
   const file = fileNamed(site, argument);
+  if (file?.endsWith('.json')) throw new UserError(`${argument} is no request. If it is a plan, give it with --plan.`);
   if (file) return { kind: 'file', file };
   if (!LOOKS_LIKE_A_FILE.test(argument)) return { kind: 'text', text: argument };
   throw new UserError(

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { resolveSettings } from '../../config/resolve.js';
 import type { Outcome, State } from '../../loop/state.js';
 import { promptLock } from '../../store/prompt-lock.js';
+import { withEarlierFlags } from '../flags.js';
 import { claimName } from '../lock.js';
 import { EXIT_CODES, historyTable, outcomeLines } from '../progress.js';
 import { recordOf } from '../record.js';
@@ -15,21 +16,24 @@ import { work } from './work.js';
 
 const MAX_LOG_BYTES = 50 * 1024 * 1024;
 
-export async function run(site: Site, options: RunOptions): Promise<number> {
+export async function run(site: Site, given: RunOptions): Promise<number> {
+  const { flags, kept } = withEarlierFlags(given.flags, recordOf(site).flags ?? {});
+  const options = { ...given, flags };
   const { terminal, job } = await open(site, options);
+  if (kept.length > 0) terminal.log.say('ralph', `Keeping the earlier ${kept.join(', ')}`);
   if (options.dryRun) {
     await dryRun(site, job, terminal);
     return 0;
   }
 
   const release = await claimName(site);
-  // These also happen on an error, and on a second Ctrl-C. After a kill, the next run tidies up.
+  // These also happen on an error, and on a second Ctrl-C. After a kill, the next run unlocks the prompt.
   process.on('exit', () => {
-    tidy(site, terminal);
+    unlockPrompt(site, terminal);
     release();
   });
-  tidy(site, terminal);
-  mkdirSync(site.paths.scratch, { recursive: true });
+  unlockPrompt(site, terminal);
+  renewScratch(site);
   keepLog(site, terminal);
 
   const state = await work(site, job, options, terminal);
@@ -51,14 +55,19 @@ async function open(site: Site, options: RunOptions): Promise<{ terminal: Termin
   return { terminal, job: await issueJob(site, issue, origin, options, terminal) };
 }
 
-function tidy(site: Site, { log }: Terminal): void {
+function unlockPrompt(site: Site, { log }: Terminal): void {
   const { prompt } = recordOf(site);
   if (prompt) promptLock([prompt], log).restore();
+}
+
+/** Not at a run's end, since the checks' logs are there and the run has printed their paths. */
+function renewScratch(site: Site): void {
   try {
     rmSync(site.paths.scratch, { recursive: true, force: true });
   } catch {
     // A tool may have left read-only folders there. Each run works under fresh names, so they are not in the way.
   }
+  mkdirSync(site.paths.scratch, { recursive: true });
 }
 
 function keepLog({ paths }: Site, terminal: Terminal): void {
@@ -68,7 +77,9 @@ function keepLog({ paths }: Site, terminal: Terminal): void {
 
 function report(state: State, outcome: Outcome, job: Job, terminal: Terminal): void {
   const { head } = state;
-  const nextStep = head && head.commit !== head.mergeBase ? [job.nextStep(state)] : [];
+  const { checks, final_checks } = job.project.config;
+  const unchecked = checks.length + final_checks.length === 0 ? ['No checks ran: none are set or detected.'] : [];
+  const nextStep = head && head.commit !== head.mergeBase ? [...unchecked, job.nextStep(state)] : [];
   if (terminal.level === 'json') {
     for (const line of [`${outcome.status}: ${outcome.message}`, ...nextStep]) terminal.log.say('ralph', line);
     return;

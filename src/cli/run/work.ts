@@ -14,6 +14,7 @@ import { BUNDLE } from '../../store/names.js';
 import { FolderStore } from '../../store/store.js';
 import { runLoop, type Host } from '../../wiring/run-loop.js';
 import { consulKeyOf, steer } from '../../wiring/steering.js';
+import { lastingFlags } from '../flags.js';
 import { liveLine } from '../progress.js';
 import { remember } from '../record.js';
 import type { Site } from '../site.js';
@@ -38,7 +39,7 @@ export async function work(site: Site, job: Job, { flags }: RunOptions, terminal
   const startedAt = Date.now();
   log.setLevel(config.log_level);
 
-  await takeUp(site, job, terminal);
+  await takeUp(site, { ...job, lasting: { ...job.lasting, flags: lastingFlags(flags) } }, terminal);
 
   const store = new FolderStore({ dir: paths.context, durable: true, sanitiser, log });
   const intact = await isIntact(site);
