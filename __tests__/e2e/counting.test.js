@@ -44,3 +44,16 @@ test('shipped work is not paid for again, and with the artifact gone only the br
   expect(afresh.prompts.worker[0]).not.toMatch(/Flaw 1|Wrote/);
   expect(github.filesAt('ralph/issue-1')).toEqual(['README.md', 'later.txt', 'more.js', 'slug.js', 'try-1.js']);
 });
+
+test('an artifact that is older than the ledger does not make the request new again', async () => {
+  const { github, runAction } = await setUp({ inputs: { max_iterations: 1 } });
+  const issue = github.openIssue();
+  await runAction(issue.labelled(), refused(1));
+  github.faults.failUploads();
+  await runAction(issue.edited('Strip accents'), refused(2));
+
+  const again = await runAction(issue.labelled(), [reviewer.revises('Flaw 2.')]);
+
+  expect(again.outputs).toMatchObject({ final_status: 'MAX_ITERATIONS', iterations: '2' });
+  expect(again.prompts.worker).toEqual([]);
+});

@@ -114,6 +114,14 @@ test('a workflow change is posted as a patch that applies, and the rest ships on
   execFileSync('git', ['apply'], { cwd: blocked.checkout, input: patch, env: GIT_ENV });
   expect(readFileSync(join(blocked.checkout, path), 'utf8')).toBe(changed);
 
+  github.commit({ branch, files: { 'unrelated.js': '' } });
+  const thanked = await runAction(issue.commented('I will apply it tomorrow.'), [
+    worker.changesNothing(),
+    reviewer.ships(),
+  ]);
+  expect(thanked.status).toBe('BLOCKED');
+  expect(thanked.prompts.worker[0]).toContain(`${path} cannot be pushed`);
+
   github.commit({ branch, files: { [path]: changed } });
   const result = await runAction(issue.labelled(), [reviewer.ships()]);
   expect(result).toMatchObject({ status: 'SHIPPED', roles: ['reviewer', 'security'] });
@@ -130,4 +138,48 @@ test('if Actions may not open pull requests, the work is pushed and a pull reque
   const pull = github.openPullRequest({ branch, title: 'By hand', body: 'My words' });
   expect(await runAction(issue.labelled())).toMatchObject({ status: 'SHIPPED', calls: [] });
   expect(pull).toMatchObject({ title: 'By hand', body: expect.stringMatching(/^My words[^]*Closes #1/) });
+});
+
+test("red CI on a person's commit is repaired even if the base has moved", async () => {
+  const { github, runAction } = await setUp();
+  await runAction(github.openIssue().labelled(), shipping());
+  github.commit({ branch, files: { 'broken.js': '' } });
+  github.commit({ files: { 'later.js': '' } });
+
+  const result = await runAction(github.ciFinished({ branch, log: 'broken.js is empty' }), [
+    worker.runs('test -e later.js && echo mended > broken.js'),
+    reviewer.ships(),
+  ]);
+
+  expect(result).toMatchObject({ status: 'SHIPPED', roles: ['worker', 'reviewer', 'security'] });
+  expect(result.prompts.worker[0]).toContain('broken.js is empty');
+  expect(github.fileAt(branch, 'broken.js')).toBe('mended\n');
+});
+
+test('work that flaky CI has stalled ships once CI passes', async () => {
+  const { github, runAction } = await setUp();
+  const issue = github.openIssue();
+  await runAction(issue.labelled(), shipping());
+  const stalled = await runAction(github.ciFinished({ branch }), [worker.changesNothing(), worker.changesNothing()]);
+  expect(stalled.status).toBe('STALLED');
+
+  github.ciFinished({ branch, conclusion: 'success' });
+
+  expect(await runAction(issue.labelled())).toMatchObject({ status: 'SHIPPED', roles: [] });
+});
+
+test('a refused merge is tried again on top of the base', async () => {
+  const { github, runAction } = await setUp({
+    protectedBranches: ['main'],
+    inputs: { merge_strategy: 'squash-merge' },
+  });
+  const issue = github.openIssue();
+  await runAction(issue.labelled(), shipping());
+  github.commit({ files: { 'slug.js': 'theirs\n' } });
+  github.settings.protectedBranches = [];
+
+  const result = await runAction(issue.labelled(), [worker.writes('slug.js', 'both\n'), reviewer.ships()]);
+
+  expect(result.outputs.pr_url).toBe(github.head());
+  expect(github.fileAt('main', 'slug.js')).toBe('both\n');
 });

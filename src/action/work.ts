@@ -36,7 +36,9 @@ export async function work(
   abandon: AbortSignal,
 ): Promise<Conclusion> {
   const opening = await openIssue(desk, trigger);
-  if (opening.halt) return { outcome: opening.halt };
+  const { halt, blank, ledger } = opening;
+  if (halt?.status === 'STOPPED') return { outcome: halt, issue: desk.issue, state: { ...blank, ...ledger } };
+  if (halt) return { outcome: halt };
 
   const ready = await prepare(desk, trigger, opening).catch((error: unknown) => ({ error }));
   if ('error' in ready) return failUnprepared(desk, opening, ready.error);

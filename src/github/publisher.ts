@@ -45,7 +45,10 @@ export class IssuePublisher implements Publisher {
       if (state.run.outcome?.status !== 'SHIPPED') await this.publishStatus(state, publication, snapshot);
       throw error;
     }
-    await this.publishStatus(state, publication, snapshot);
+    await this.publishStatus(state, publication, snapshot).catch((error: unknown) => {
+      // A merge cannot be taken back, so it must reach the state. The host publishes once more at its end.
+      if (!publication.pullRequest?.mergeCommit || state.pullRequest?.mergeCommit) throw error;
+    });
     return publication;
   }
 

@@ -28,12 +28,13 @@ export type Event =
   | { type: 'prompt-lock-changed'; permissions: PromptPermissions }
   | { type: 'began'; activity: Run['activity'] }
   | { type: 'read'; reading: Reading; thorough: boolean }
-  | { type: 'synced'; synced: Synced; plan: string | undefined }
+  /** `landed`: withheld paths whose change has now reached the branch. */
+  | { type: 'synced'; synced: Synced; plan: string | undefined; landed: string[] }
   | { type: 'prepared' }
   | { type: 'worked'; assignment: Assignment; report: WorkReport; usage: Usage; durationMs: number }
   | { type: 'committed'; committed: Committed }
   | { type: 'chore-done'; chore: Chore['kind']; head: Head }
-  | { type: 'pushed'; pushed: Pushed }
+  | { type: 'pushed'; pushed: Pushed; landed: string[] }
   | { type: 'checked'; check: CheckRecord; on: 'head' | 'base' }
   | { type: 'inspected'; inspection: Inspection }
   | { type: 'judged'; verdict: Verdict; title: string | undefined; usage: Usage; durationMs: number }

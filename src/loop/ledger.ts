@@ -41,3 +41,12 @@ export function continueFrom(ledger: Ledger, blank: State): State {
     claim: ledger.claimed ? 'complete' : undefined,
   };
 }
+
+/** An artifact can be older than the ledger, as when uploads fail. Its request must not then look new in every run. */
+export function caughtUp(state: State, { fingerprint, allowance, claimed }: Ledger): State {
+  const { request } = state;
+  if (!request || fingerprint === undefined) return state;
+  if (fingerprint === request.fingerprint) return { ...state, allowance };
+  const claim = claimed ? 'complete' : undefined;
+  return { ...state, request: { ...request, fingerprint }, allowance, claim, question: undefined, stalls: 0 };
+}

@@ -8,7 +8,10 @@ export const MINUTE = 60_000;
 const MAX_STALLS = 2;
 
 const WORDS = {
-  action: { again: 'run Ralph again (remove and re-add the label, or dispatch)', say: 'edit or comment on the issue' },
+  action: {
+    again: 'run Ralph again (remove and re-add the label, or dispatch)',
+    say: 'edit or comment on the labelled issue',
+  },
   terminal: { again: 'run the same command again', say: 'change the request or use `ralph context add`' },
 };
 

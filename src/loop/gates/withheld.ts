@@ -4,7 +4,7 @@ import { PASS, type Gate } from './gate.js';
 
 const REASONS: Record<Withheld['kind'], (paths: string) => string> = {
   workflow: (paths) =>
-    `The token may not push workflow files, so the change to ${paths} is kept as a patch. Apply it to the branch with \`git apply\` and push, or give Ralph a token with the \`workflows\` permission.`,
+    `The token may not push workflow files, so the change to ${paths} is kept as a patch. Apply it to the branch with \`git apply\` and push, then run Ralph again. With a token that has the \`workflows\` permission, or to do without the change, comment \`/ralph reset\`.`,
   submodule: (paths) =>
     `The worker edited the submodule ${paths}, which is another repository, so that edit is kept as a patch. Make it there, then push the new submodule commit to the branch.`,
 };

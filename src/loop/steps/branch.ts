@@ -3,6 +3,7 @@ import type { EffectOf } from '../effects.js';
 import type { Event } from '../events.js';
 import { findingsOf } from '../findings.js';
 import type { Position } from '../ports/workspace.js';
+import type { Head } from '../state.js';
 import { headOf, type Step } from './step.js';
 
 function positionOf(step: Step): Position {
@@ -10,11 +11,24 @@ function positionOf(step: Step): Position {
   return { branch, head: headOf(step), pushed, conflict, iteration };
 }
 
-export async function sync({ state, config, workspace }: Step): Promise<Event> {
+export async function sync(step: Step): Promise<Event> {
+  const { state, config, workspace } = step;
   const { branch, conflict, run } = state;
-  const synced = await workspace.sync({ branch, conflict, mergeBase: !run.unmerged && !run.halt });
+  // Merging would put a new commit on top of the red one before the CI gate has seen it.
+  const isRed = Boolean(state.ci?.failures.length);
+  const synced = await workspace.sync({ branch, conflict, mergeBase: !run.unmerged && !run.halt && !isRed });
   const plan = config.plan === undefined ? undefined : await workspace.read(synced.head.commit, config.plan);
-  return { type: 'synced', synced, plan };
+  return { type: 'synced', synced, plan, landed: await landedBy(synced.head, step) };
+}
+
+/** The withheld paths that the branch has changed since Ralph last pushed it, other than by merging the base. */
+async function landedBy({ commit, mergeBase }: Head, { state, workspace }: Step): Promise<string[]> {
+  let paths = state.withheld.map((each) => each.path);
+  for (const from of paths.length > 0 ? [mergeBase, state.pushed ?? mergeBase] : []) {
+    const { files } = await workspace.diff([{ from, to: commit }]);
+    paths = paths.filter((path) => files.some((file) => file.path === path));
+  }
+  return paths;
 }
 
 export async function commit({ message, revision }: EffectOf<'commit'>, step: Step): Promise<Event> {
@@ -33,7 +47,8 @@ export async function chore({ message, chore }: EffectOf<'chore'>, step: Step): 
 }
 
 export async function push(step: Step): Promise<Event> {
-  return { type: 'pushed', pushed: await step.workspace.push(positionOf(step)) };
+  const pushed = await step.workspace.push(positionOf(step));
+  return { type: 'pushed', pushed, landed: pushed.kind === 'pushed' ? await landedBy(headOf(step), step) : [] };
 }
 
 export async function inspect({ key, scope }: EffectOf<'inspect'>, { workspace, config }: Step): Promise<Event> {

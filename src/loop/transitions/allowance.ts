@@ -9,7 +9,6 @@ export function newAllowance(state: State): State {
     // An open claim was the worker's answer to the feedback.
     feedback: state.claim === 'complete' ? undefined : state.feedback,
     question: undefined,
-    withheld: [],
     replies: [],
     visited: [],
     stalls: 0,

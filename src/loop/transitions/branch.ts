@@ -6,12 +6,12 @@ import { countStall } from './stalls.js';
 
 const MAX_REJECTED_PUSHES = 5;
 
-export function synced(before: State, { synced }: EventOf<'synced'>): State {
+export function synced(before: State, { synced, landed }: EventOf<'synced'>): State {
   const { head, remoteHead, found, conflict } = synced;
   const iteration = Math.max(before.iteration, synced.iteration);
   const allowance = before.run.newRequest ? { ...before.allowance, from: iteration } : before.allowance;
   const state = withRun(
-    { ...before, head, pushed: remoteHead, conflict, iteration, allowance },
+    { ...withLanded(before, landed), head, pushed: remoteHead, conflict, iteration, allowance },
     { checkout: 'current', prepared: false },
   );
 
@@ -20,9 +20,13 @@ export function synced(before: State, { synced }: EventOf<'synced'>): State {
   const known = found === null || found === before.pushed || found === before.head?.commit;
   if (known) return state;
   // Someone else's commit may be the fix, the answer or the withheld patch, so the gates get to see it.
-  const moved = { ...state, question: undefined, withheld: [], stalls: 0 };
+  const moved = { ...state, question: undefined, stalls: 0 };
   const toGates = state.agenda === 'request' && !state.run.newRequest && !isEmpty(head);
   return toGates ? { ...moved, claim: 'complete' } : moved;
+}
+
+function withLanded(state: State, paths: string[]): State {
+  return { ...state, withheld: state.withheld.filter(({ path }) => !paths.includes(path)) };
 }
 
 function hasCommits(head: Head | undefined): boolean {
@@ -57,8 +61,10 @@ export function choreDone(state: State, { head, chore }: EventOf<'chore-done'>):
   return withRun({ ...state, head }, { prepared: state.run.prepared && chore !== 'revert' });
 }
 
-export function pushed(state: State, { pushed }: EventOf<'pushed'>): State {
-  if (pushed.kind === 'pushed') return withRun({ ...state, pushed: pushed.remoteHead }, { rejectedPushes: 0 });
+export function pushed(state: State, { pushed, landed }: EventOf<'pushed'>): State {
+  if (pushed.kind === 'pushed') {
+    return withRun({ ...withLanded(state, landed), pushed: pushed.remoteHead }, { rejectedPushes: 0 });
+  }
 
   const rejected = withRun(state, { rejectedPushes: state.run.rejectedPushes + 1 });
   if (rejected.run.rejectedPushes >= MAX_REJECTED_PUSHES) {

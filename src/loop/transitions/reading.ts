@@ -2,11 +2,15 @@
 import { chooseAgenda } from '../../agenda/index.js';
 import type { Config } from '../../config/config.js';
 import type { EventOf } from '../events.js';
+import { CI_GATE } from '../gates/ci.js';
 import type { Reading } from '../ports/source.js';
 import { requestFrom } from '../request.js';
 import { hasUnpushedWork, withRun, type Run, type State } from '../state.js';
 import { newAllowance } from './allowance.js';
 import { forget, halted } from './run.js';
+
+const NEW_BRANCH =
+  'The earlier pull request was merged, and this branch starts from the base. Earlier work that came after the merge is not here: check before you rely on it.';
 
 export function read(before: State, { reading, thorough }: EventOf<'read'>, config: Config): State {
   const looked = withRun(
@@ -18,13 +22,22 @@ export function read(before: State, { reading, thorough }: EventOf<'read'>, conf
   if (reading.halt) return halted(state, { type: 'halted', outcome: reading.halt });
 
   const limited = takeUpLimit(takeUpRequest(state, reading, before.run.reading === 'none', config), config);
-  return withRun({ ...limited, ci: thorough ? reading.ci : limited.ci }, { checkout: checkoutAfter(limited, reading) });
+  return withRun(thorough ? takeUpCi(limited, reading) : limited, { checkout: checkoutAfter(limited, reading) });
+}
+
+/** Once CI passes on the head, as it may when it is run again, the claim that it refused goes back to the gates. */
+function takeUpCi(state: State, { ci }: Reading): State {
+  const { feedback, head, run } = state;
+  const hasRelented = feedback?.gate === CI_GATE && ci?.status === 'passed' && ci.commit === head?.commit;
+  const isUntouched = !run.newRequest && !state.claim;
+  return hasRelented && isUntouched ? { ...state, ci, claim: 'complete', question: undefined } : { ...state, ci };
 }
 
 /** The earlier branch was merged, and nothing that was known about it holds for the next. */
 function moveTo(branch: string, state: State): State {
   const blank = { branch, head: undefined, pushed: null, conflict: undefined, pullRequest: undefined };
-  return withRun({ ...newAllowance(state), ...blank, title: undefined, feedback: undefined }, { checkout: 'none' });
+  const said = { title: undefined, feedback: undefined, withheld: [], notices: [NEW_BRANCH] };
+  return withRun({ ...newAllowance(state), ...blank, ...said }, { checkout: 'none' });
 }
 
 function takeUpRequest(state: State, { pieces }: Reading, isFirstLook: boolean, config: Config): State {
@@ -50,5 +63,7 @@ function checkoutAfter(state: State, { remoteHead }: Reading): Run['checkout'] {
   if (remoteHead === undefined) return run.checkout;
   if (remoteHead !== pushed) return run.checkout === 'current' ? 'behind' : 'none';
   // A head that was never pushed may be gone, and no outcome may rest on it.
-  return run.checkout === 'none' && !hasUnpushedWork(state) ? 'unneeded' : run.checkout;
+  // A merge that GitHub refused may need the base merged in.
+  const isSettled = !hasUnpushedWork(state) && !state.pullRequest?.mergeRefusal;
+  return run.checkout === 'none' && isSettled ? 'unneeded' : run.checkout;
 }

@@ -28,7 +28,9 @@ export function checked(before: State, { check, on }: EventOf<'checked'>, config
 export function withChecksNoted(state: State, config: Config): State {
   const { head } = state;
   if (!head) return state;
-  const records = config.checks.map((each) => lookUp({ state, config, head }, each, 'head').record);
+  const recordOf = (command: string) => lookUp({ state, config, head }, command, 'head').record;
+  // Most commits never get as far as the final checks, which therefore count only once they have run.
+  const records = [...config.checks.map(recordOf), ...config.final_checks.flatMap((each) => recordOf(each) ?? [])];
   const isSettled = !records.includes(undefined) || records.some((each) => each && !hasPassed(each));
   const checksPassed = records.every(hasPassed);
   return withLastIteration(state, (last) => (isSettled && last.commit === head.commit ? { checksPassed } : {}));
@@ -55,12 +57,21 @@ export function passed(state: State): State {
 }
 
 export function refused(before: State, { gate, feedback }: EventOf<'refused'>, config: Config): State {
-  const repairs = before.allowance.repairs + (gate === CI_GATE ? 1 : 0);
-  const allowance = { ...before.allowance, repairs };
-  const state = { ...before, allowance, claim: undefined, feedback: { gate, text: feedback } };
+  const state = {
+    ...(gate === CI_GATE ? repairing(before) : before),
+    claim: undefined,
+    feedback: { gate, text: feedback },
+  };
 
   const repeated = before.feedback?.gate === gate && gist(before.feedback.text) === gist(feedback);
   return repeated && config.escalation_model && !state.escalated ? escalated(state) : state;
+}
+
+/** The base was held back while CI's failure was unanswered, and may hold the fix. CI is read again before the end. */
+function repairing(state: State): State {
+  const allowance = { ...state.allowance, repairs: state.allowance.repairs + 1 };
+  const { checkout } = state.run;
+  return withRun({ ...state, allowance, ci: undefined }, { checkout: checkout === 'current' ? 'stale' : checkout });
 }
 
 /** Timings and log names differ between two runs of the same failure. */

@@ -2,7 +2,7 @@
 import type { Config } from '../../config/config.js';
 import type { EventOf } from '../events.js';
 import { hasPassed, lookUp } from '../gates/checks.js';
-import { spendIfCutOff } from '../ledger.js';
+import { caughtUp, spendIfCutOff } from '../ledger.js';
 import { deadlineOf } from '../limits.js';
 import { higher } from '../spend.js';
 import { hasUnpushedWork, newRun, newState, withRun, type CheckRecord, type State } from '../state.js';
@@ -17,8 +17,9 @@ export function forget(state: State): State {
 
 export function started(stored: State, event: EventOf<'started'>, config: Config): State {
   const { ledger } = event;
-  const state = event.fresh ? forget(stored) : stored;
   const ledgerKnowsMore = ledger !== undefined && ledger.spend.calls > stored.spend.calls;
+  const known = ledgerKnowsMore ? caughtUp(stored, ledger) : stored;
+  const state = event.fresh ? forget(known) : known;
   // A run that ended before it checked anything out has left no work behind, whatever the state remembers.
   const holdsHead = event.sameCheckout && stored.run.checkout !== 'none' && stored.run.checkout !== 'unneeded';
   const hasWorkToSave = holdsHead && (state.unsaved !== undefined || hasUnpushedWork(state));
