@@ -34101,6 +34101,16 @@ function outerTasks({ root, lines }) {
   });
   return tasks;
 }
+function mistypedTask({ root, lines }) {
+  const mistyped = /^\s*(?:[-*+]|\d+[.)])(?:\s*\[(?:\s{2,})?\]|\[[ xX]\])\s+\S/;
+  const found = [];
+  visit2(root, (node3) => {
+    if (node3.type === "paragraph")
+      found.push(...numbersIn(rangeOf(node3)).filter((line) => mistyped.test(lineOf(lines, line))));
+    return asTask(node3, lines) || node3.type === "blockquote" ? SKIP : CONTINUE;
+  });
+  return found[0];
+}
 function allTasks(tree, lines) {
   const tasks = [];
   visit2(tree, "listItem", (node3) => {
@@ -34369,15 +34379,18 @@ var init_execplan = __esm({
 });
 
 // src/agenda/formats/markdown.ts
-function entriesOf2(text7) {
+function entriesOf2(text7, path6) {
   const document3 = parseMarkdown(plainText(text7));
+  const line = mistypedTask(document3);
+  if (line !== void 0) throw new UserError(`${path6}:${line}: this box is mistyped, so it is no item. ${HOW}`);
   return outerTasks(document3).map((task) => checklistEntry(text7, document3.lines, task, PLAIN_TICK)).filter(({ item }) => item.text);
 }
-var STARTER, markdown;
+var STARTER, HOW, markdown;
 var init_markdown = __esm({
   "src/agenda/formats/markdown.ts"() {
     "use strict";
     init_plain_text();
+    init_user_error();
     init_checklist();
     init_entries();
     init_markdown_document();
@@ -34389,10 +34402,11 @@ Say here what the work is for. Ralph takes the items from the top, and ticks eac
   - Indented lines belong to their item: say how to tell that it works.
 - [ ] Replace this with the next change
 `;
+    HOW = 'Write each as a line like "- [ ] Add a totals row".';
     markdown = {
       name: "markdown",
       recognises: (path6) => /\.(md|markdown)$/i.test(path6),
-      ...fromEntries(entriesOf2, 'Write each as a line like "- [ ] Add a totals row".'),
+      ...fromEntries(entriesOf2, HOW),
       starter: { "PLAN.md": STARTER }
     };
   }
@@ -61859,6 +61873,43 @@ var require_picocolors = __commonJS({
   }
 });
 
+// src/report/figures.ts
+function dollars(amount2) {
+  return amount2 > 0 && amount2 < 0.01 ? `$${amount2.toFixed(4)}` : `$${amount2.toFixed(2)}`;
+}
+function isCostUnknown(spend) {
+  return spend.unpriced && spend.costUsd === 0;
+}
+function cost(spend) {
+  const tokens = spend.tokens > 0 ? ` (${spend.tokens.toLocaleString("en-US")} tokens)` : "";
+  if (isCostUnknown(spend)) return `unknown${tokens}`;
+  const known = `${dollars(spend.costUsd)}${spend.estimated ? " (partly estimated)" : ""}`;
+  return spend.unpriced ? `${known}, plus calls of unknown cost${tokens}` : known;
+}
+function partCost(amount2, spend) {
+  return amount2 === 0 && spend.unpriced ? "unknown" : dollars(amount2);
+}
+function duration3(ms) {
+  if (ms < 59500) return ms < 9950 ? `${(ms / 1e3).toFixed(1)}s` : `${Math.round(ms / 1e3)}s`;
+  const seconds2 = Math.round(ms / 1e3);
+  return `${Math.floor(seconds2 / 60)}m ${String(seconds2 % 60).padStart(2, "0")}s`;
+}
+function counted(count2, noun) {
+  return `${count2} ${noun}${count2 === 1 ? "" : "s"}`;
+}
+function listed(names2, most = 10) {
+  const more = names2.length - most;
+  return names2.slice(0, most).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}
+function short(commit3) {
+  return commit3.slice(0, 7);
+}
+var init_figures = __esm({
+  "src/report/figures.ts"() {
+    "use strict";
+  }
+});
+
 // src/git/names.ts
 import { isUtf8 } from "node:buffer";
 function decodeNames(bytes) {
@@ -61879,14 +61930,14 @@ function encodeNames(text7) {
 function readable(text7) {
   return encodeNames(text7).toString();
 }
-function listed2(paths) {
-  const rest = paths.length > 10 ? ` and ${paths.length - 10} more` : "";
-  return readable(paths.slice(0, 10).join(", ")) + rest;
+function listedPaths(paths) {
+  return readable(listed(paths));
 }
 var FIRST_SURROGATE, HELD_BYTE;
 var init_names2 = __esm({
   "src/git/names.ts"() {
     "use strict";
+    init_figures();
     FIRST_SURROGATE = 56320;
     HELD_BYTE = /([\udc80-\udcff])/u;
   }
@@ -70039,6 +70090,12 @@ async function configure2(sources) {
   const mayWearHats = agenda === "hats" || agenda === "auto" && !isIssue && plan === void 0;
   const hats = mayWearHats ? file2?.hats() : void 0;
   const settings = resolveSettings(...layers, ...hats && file2 ? [file2.hatLayer] : []);
+  const hatsCap = hats ? void 0 : file2?.hatLayer.values.max_cost_usd;
+  if (host === "terminal" && hatsCap !== void 0 && layers.every(({ values }) => isUnset(values.max_cost_usd))) {
+    sources.log.warn(
+      "event_loop.max_cost_usd holds only for hats. To cap this run, set max_cost_usd at the top level."
+    );
+  }
   const read4 = (name) => files.read(prefix + name);
   const detected = settings.checks ? void 0 : await detectChecks({ names: await files.names(prefix), read: read4 });
   const config2 = { ...configOf(settings, host), hats, ...detected && { checks: detected, checksDetected: true } };
@@ -70716,6 +70773,7 @@ var init_record = __esm({
       /** The `plan` setting, unless ralph.yml gave it. */
       plan: external_exports.string().optional(),
       workingDirectory: external_exports.string().optional(),
+      flags: external_exports.record(external_exports.string(), external_exports.string()).optional(),
       /** The plan in use, from the repository's root. */
       planPath: external_exports.string().optional(),
       /** The file that was locked, and still is if the run was killed. */
@@ -72383,6 +72441,13 @@ function ledgerOf(state, artifact) {
 }
 function spendIfCutOff(state) {
   return state.callOpen ? charge(state.spend, UNREPORTED) : state.spend;
+}
+function caughtUp(state, { fingerprint, allowance, claimed }) {
+  const { request: request2 } = state;
+  if (!request2 || fingerprint === void 0) return state;
+  if (fingerprint === request2.fingerprint) return { ...state, allowance };
+  const claim2 = claimed ? "complete" : void 0;
+  return { ...state, request: { ...request2, fingerprint }, allowance, claim: claim2, question: void 0, stalls: 0 };
 }
 var Ledger;
 var init_ledger = __esm({
@@ -79266,8 +79331,8 @@ var init_conversation = __esm({
         const comments2 = await withOlder(issue2.comments, olderComments, LIMITS.posts, this.seen?.comments);
         const namesakes = await withOlder(pullRequests, this.pages(LISTS.pulls, { branch }), LIMITS.pulls);
         const pulls2 = namesakes.filter((pull2) => !pull2.isCrossRepository);
-        const listed5 = pulls2.find((pull2) => pull2.state === "OPEN") ?? pulls2.at(-1);
-        const pull = listed5 && await this.wholePull(listed5);
+        const listed3 = pulls2.find((pull2) => pull2.state === "OPEN") ?? pulls2.at(-1);
+        const pull = listed3 && await this.wholePull(listed3);
         this.seen = { issue: issue2, comments: comments2, branch, remoteHead: ref?.target.oid ?? null, pull };
         return this.seen;
       }
@@ -80547,7 +80612,8 @@ git push origin ${branch}`,
       if (own4) log.say("ralph", `Going on from artifact ${restored.artifact}, which is newer than the last one`);
       for (const note of notes.split("\n\n")) if (!store.notes.read().includes(note.trim())) store.notes.add(note);
       remember(site, { artifact: restored.artifact });
-      return { state: restored.state, imported: true, ledger: own4 && ledgerOf(own4, void 0) };
+      const ledger = own4 && { ...ledgerOf(own4, void 0), fingerprint: void 0 };
+      return { state: restored.state, imported: true, ledger };
     }
   };
 }
@@ -81261,8 +81327,8 @@ async function dispatcherFor({ proxy, ca }) {
   return new ProxyAgent({ ...patience, uri: proxy.href, requestTls: { ca }, proxyTls: { ca } });
 }
 function loopbackBypass(env2) {
-  const listed5 = noProxy(env2);
-  const hosts = listed5.includes("*") ? "*" : [...listed5, "127.0.0.1", "localhost"].join(",");
+  const listed3 = noProxy(env2);
+  const hosts = listed3.includes("*") ? "*" : [...listed3, "127.0.0.1", "localhost"].join(",");
   return { no_proxy: hosts, NO_PROXY: hosts };
 }
 function proxyFor(target, env2) {
@@ -83857,6 +83923,7 @@ function makeWritableFolder(path6) {
 
 // src/process/guard.ts
 init_user_error();
+init_figures();
 init_paths();
 
 // src/process/snapshot.ts
@@ -83943,7 +84010,6 @@ function isReadable(path6) {
 }
 
 // src/process/guard.ts
-var NAMES_IN_WARNING = 10;
 function guardFiles(paths, log) {
   let latest2 = /* @__PURE__ */ new Map();
   return {
@@ -83978,10 +84044,6 @@ function putBack(snapshots, log) {
       `An agent or check changed protected files that Ralph could not put back: ${listed(failures)}. Inspect and restore them before running again.`
     );
   }
-}
-function listed(names2) {
-  const more = names2.length - NAMES_IN_WARNING;
-  return names2.slice(0, NAMES_IN_WARNING).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
 
 // src/cli/commands/doctor.ts
@@ -84035,8 +84097,8 @@ function ralphSteps({ steps }) {
 }
 function triggerFindings(path6, on) {
   const { warning, problem } = findingsOn(path6);
-  const listed5 = [on].flat().filter((name) => typeof name === "string");
-  const events2 = listed5.length > 0 ? Object.fromEntries(listed5.map((name) => [name, null])) : asMapping(on);
+  const listed3 = [on].flat().filter((name) => typeof name === "string");
+  const events2 = listed3.length > 0 ? Object.fromEntries(listed3.map((name) => [name, null])) : asMapping(on);
   if ("workflow_call" in events2) return [];
   const hears = (event2, type) => event2 in events2 && [asMapping(events2[event2]).types ?? type].flat().includes(type);
   const dispatchInputs = asMapping(asMapping(events2.workflow_dispatch).inputs);
@@ -84176,39 +84238,10 @@ async function sandboxFindings(config2, { env: env2, repository, paths }, { secr
 // src/cli/commands/gather.ts
 init_user_error();
 init_repository();
-import { resolve as resolve7 } from "node:path";
-
-// src/report/figures.ts
-function dollars(amount2) {
-  return amount2 > 0 && amount2 < 0.01 ? `$${amount2.toFixed(4)}` : `$${amount2.toFixed(2)}`;
-}
-function isCostUnknown(spend) {
-  return spend.unpriced && spend.costUsd === 0;
-}
-function cost(spend) {
-  const tokens = spend.tokens > 0 ? ` (${spend.tokens.toLocaleString("en-US")} tokens)` : "";
-  if (isCostUnknown(spend)) return `unknown${tokens}`;
-  const known = `${dollars(spend.costUsd)}${spend.estimated ? " (partly estimated)" : ""}`;
-  return spend.unpriced ? `${known}, plus calls of unknown cost${tokens}` : known;
-}
-function partCost(amount2, spend) {
-  return amount2 === 0 && spend.unpriced ? "unknown" : dollars(amount2);
-}
-function duration3(ms) {
-  if (ms < 59500) return ms < 9950 ? `${(ms / 1e3).toFixed(1)}s` : `${Math.round(ms / 1e3)}s`;
-  const seconds2 = Math.round(ms / 1e3);
-  return `${Math.floor(seconds2 / 60)}m ${String(seconds2 % 60).padStart(2, "0")}s`;
-}
-function counted(count2, noun) {
-  return `${count2} ${noun}${count2 === 1 ? "" : "s"}`;
-}
-function short(commit3) {
-  return commit3.slice(0, 7);
-}
-
-// src/cli/commands/gather.ts
+init_figures();
 init_record();
 init_site();
+import { resolve as resolve7 } from "node:path";
 
 // src/cli/commands/gather-merge.ts
 init_resolve();
@@ -84288,12 +84321,14 @@ async function mergeIntoCheckout(site, harvest) {
   const moved = plan ? [...untracked, plan.path] : untracked;
   const shelf = join25(site.paths.run, `set-aside-${Date.now()}`);
   for (const path6 of moved) cpSync(join25(root, path6), join25(shelf, path6), VERBATIM);
+  const staged = plan && await git2.run(["ls-files", "--stage", "-z", "--", plan.path]);
   try {
     for (const path6 of moved) rmSync5(join25(root, path6), { recursive: true });
     if (plan) await git2.attempt(["restore", "--source=HEAD", "--staged", "--worktree", "--", plan.path]);
     await merge2(site, harvest);
   } catch (error62) {
     for (const path6 of moved) cpSync(join25(shelf, path6), join25(root, path6), VERBATIM);
+    if (staged) await git2.attempt(["update-index", "-z", "--index-info"], { input: staged });
     rmSync5(shelf, { recursive: true, force: true });
     throw error62;
   }
@@ -84360,7 +84395,7 @@ async function gather(site, { all: all3, patches }) {
   const { planPath } = recordOf(site);
   const tip = await resolveCommit(git2, `refs/heads/${branch}`);
   if (!tip) throw new UserError(`The branch ${branch} is gone. \`${commandFor(site, "run")}\` starts it anew.`);
-  const commits = await listed3(git2, "--first-parent", `HEAD..${tip}`);
+  const commits = await listed2(git2, "--first-parent", `HEAD..${tip}`);
   if (commits.length === 0) {
     print(`Nothing to gather: your branch has every commit of ${branch}.`);
     return;
@@ -84370,7 +84405,7 @@ async function gather(site, { all: all3, patches }) {
   if (!last)
     throw new UserError(`No new commit of ${branch} has passed the checks. To take them anyway, use ${takeAll}.`);
   if (patches === void 0) {
-    const count2 = (await listed3(git2, `HEAD..${last}`)).length;
+    const count2 = (await listed2(git2, `HEAD..${last}`)).length;
     const remarks = await mergeIntoCheckout(site, { commit: last, branch, planPath });
     print(`Gathered ${counted(count2, "commit")} of ${branch}, up to ${short(last)}.`, ...remarks);
   } else {
@@ -84379,6 +84414,10 @@ async function gather(site, { all: all3, patches }) {
   const left = commits.indexOf(last);
   if (left > 0)
     print(`Left out ${counted(left, "later commit")} on which the checks have not passed. ${takeAll} takes those too.`);
+  if (state.run.outcome?.status !== "SHIPPED") {
+    const refusal3 = state.feedback ? `, and was last refused by the ${state.feedback.gate} gate` : "";
+    print(`This work has not shipped${refusal3}. See \`${commandFor(site, "status")}\`.`);
+  }
 }
 async function lastThatPassed(git2, commits, state, planPath) {
   const { head, history, run: run3 } = state;
@@ -84401,11 +84440,11 @@ async function lastThatPassed(git2, commits, state, planPath) {
 async function writePatches(git2, last, folder) {
   const written = await git2.run(["format-patch", "--no-cover-letter", "--output-directory", folder, `HEAD..${last}`]);
   print(...written.split("\n").filter(Boolean));
-  if ((await listed3(git2, "--merges", `HEAD..${last}`)).length > 0) {
+  if ((await listed2(git2, "--merges", `HEAD..${last}`)).length > 0) {
     print("A patch cannot hold a merge commit, so a conflict that one resolved will come up again in `git am --3way`.");
   }
 }
-async function listed3(git2, ...args2) {
+async function listed2(git2, ...args2) {
   return (await git2.run(["rev-list", ...args2, "--"])).split("\n").filter(Boolean);
 }
 
@@ -84682,6 +84721,7 @@ function isAlive2(pid) {
 
 // src/cli/progress.ts
 init_spend();
+init_figures();
 init_markdown2();
 var EXIT_CODES = {
   SHIPPED: 0,
@@ -85060,6 +85100,20 @@ function flagLayer(parsed) {
   const values = FLAG_NAMES.map((name) => [name, given.get(new Option(spelled(name)).attributeName())]);
   return { values: Object.fromEntries(values), where: spelled };
 }
+var LASTING_GROUPS = ["Agents", "Per role", "Gates", "Limits", "Git", "Isolation"];
+function lastingFlags({ values }) {
+  const groups = SETTING_GROUPS.filter(({ title }) => LASTING_GROUPS.includes(title));
+  const names2 = groups.flatMap(({ settings }) => Object.keys(settings)).filter((name) => name !== "max_iterations");
+  const given = names2.map((name) => [name, values[name]]);
+  return Object.fromEntries(
+    given.flatMap(([name, value]) => typeof value === "string" && value ? [[name, value]] : [])
+  );
+}
+function withEarlierFlags(flags, earlier) {
+  const kept = FLAG_NAMES.filter((name) => name in earlier && flags.values[name] === void 0);
+  const values = { ...flags.values, ...Object.fromEntries(kept.map((name) => [name, earlier[name]])) };
+  return { flags: { ...flags, values }, kept: kept.map(spelled) };
+}
 
 // src/cli/run/run.ts
 init_resolve();
@@ -85119,10 +85173,14 @@ init_topics();
 init_digest();
 
 // src/loop/limits.ts
+init_figures();
 var MINUTE = 6e4;
 var MAX_STALLS = 2;
 var WORDS = {
-  action: { again: "run Ralph again (remove and re-add the label, or dispatch)", say: "edit or comment on the issue" },
+  action: {
+    again: "run Ralph again (remove and re-add the label, or dispatch)",
+    say: "edit or comment on the labelled issue"
+  },
   terminal: { again: "run the same command again", say: "change the request or use `ralph context add`" }
 };
 var howToResume = (config2) => WORDS[config2.host].again;
@@ -85279,8 +85337,9 @@ function forget(state) {
 }
 function started(stored, event2, config2) {
   const { ledger } = event2;
-  const state = event2.fresh ? forget(stored) : stored;
   const ledgerKnowsMore = ledger !== void 0 && ledger.spend.calls > stored.spend.calls;
+  const known = ledgerKnowsMore ? caughtUp(stored, ledger) : stored;
+  const state = event2.fresh ? forget(known) : known;
   const holdsHead = event2.sameCheckout && stored.run.checkout !== "none" && stored.run.checkout !== "unneeded";
   const hasWorkToSave = holdsHead && (state.unsaved !== void 0 || hasUnpushedWork(state));
   return {
@@ -85452,7 +85511,7 @@ var security = (round) => round.config.security_gate_enabled && !isEmpty(round.h
 // src/loop/gates/withheld.ts
 init_markdown2();
 var REASONS = {
-  workflow: (paths) => `The token may not push workflow files, so the change to ${paths} is kept as a patch. Apply it to the branch with \`git apply\` and push, or give Ralph a token with the \`workflows\` permission.`,
+  workflow: (paths) => `The token may not push workflow files, so the change to ${paths} is kept as a patch. Apply it to the branch with \`git apply\` and push, then run Ralph again. With a token that has the \`workflows\` permission, or to do without the change, comment \`/ralph reset\`.`,
   submodule: (paths) => `The worker edited the submodule ${paths}, which is another repository, so that edit is kept as a patch. Make it there, then push the new submodule commit to the branch.`
 };
 var nothingWithheld = ({ state }) => {
@@ -85657,7 +85716,6 @@ function newAllowance(state) {
     // An open claim was the worker's answer to the feedback.
     feedback: state.claim === "complete" ? void 0 : state.feedback,
     question: void 0,
-    withheld: [],
     replies: [],
     visited: [],
     stalls: 0,
@@ -85713,7 +85771,7 @@ function reasonToGiveUp({ plan, claim: claim2, feedback: feedback2 }) {
   if (!plan?.current || claim2) return void 0;
   if (plan.current.question !== void 0) return clip(plan.current.question, 500);
   if (plan.current.attempts < ATTEMPTS_PER_ITEM) return void 0;
-  const last = feedback2 ? ` Last refused by ${feedback2.gate}: ${feedback2.text.replace(/^Full log: .*$/m, "")}` : "";
+  const last = feedback2 ? ` Last refused by ${feedback2.gate}: ${feedback2.text.replace(/^(Full log: .*|`{3,})$/gm, "")}` : "";
   return clip(`Not finished in ${ATTEMPTS_PER_ITEM} iterations.${last}`.replace(/\s+/g, " ").trim(), 500);
 }
 function applyToPlan({ before, after, event: event2, config: config2 }) {
@@ -86117,7 +86175,7 @@ import { join as join30, resolve as resolve8 } from "node:path";
 import { text as readAll } from "node:stream/consumers";
 var PROMPT = "PROMPT.md";
 var EXECPLAN = ".agent/execplans/execplan.md";
-var LOOKS_LIKE_A_FILE = /^\S+\.(md|markdown|txt|org)$/i;
+var LOOKS_LIKE_A_FILE = /^\S+\.(md|markdown|txt|org|json)$/i;
 async function findRequest(site, argument, options) {
   const record4 = recordOf(site);
   const given = argument === void 0 ? void 0 : await askIn(argument, site);
@@ -86150,6 +86208,7 @@ function hatsAsk({ config: config2, folder }) {
 async function askIn(argument, site) {
   if (argument === "-") return { kind: "text", text: await readAll(process.stdin) };
   const file2 = fileNamed(site, argument);
+  if (file2?.endsWith(".json")) throw new UserError(`${argument} is no request. If it is a plan, give it with --plan.`);
   if (file2) return { kind: "file", file: file2 };
   if (!LOOKS_LIKE_A_FILE.test(argument)) return { kind: "text", text: argument };
   throw new UserError(
@@ -86207,7 +86266,7 @@ async function localJob(site, { request: request2, flags }, terminal) {
     source: localSource(asked, notesIn(paths.context), sanitiser),
     title: ask.kind === "file" ? relative5(repository.cwd, ask.file) : text7,
     lasting: { ...asked.lasting, prompt: ask.kind === "file" ? ask.file : void 0 },
-    nextStep: () => `To bring the work onto your branch: ${commandFor(site, "gather")}`,
+    nextStep: ({ run: run3 }) => run3.outcome?.status === "SHIPPED" ? `To bring the work onto your branch: ${commandFor(site, "gather")}` : `To take the unfinished work: ${commandFor(site, "gather")}, with --all for commits that fail the checks`,
     resume(store) {
       const own4 = store.load();
       const imported = own4 ? void 0 : importIto(project.folder, blank, store.notes);
@@ -86807,6 +86866,7 @@ var Untracked = class {
   }
   /** Setup's folders are noted file by file, so that what others add to them can be told apart. */
   noteSetup(status2) {
+    this.settledAt = Date.now();
     const { files, caches } = this.unclaimed(status2);
     this.disown([...files.flatMap((path6) => this.filesIn(path6)), ...caches]);
   }
@@ -87051,7 +87111,8 @@ async function regain(checkout, status2, position2) {
     notices.push(PUT_BACK);
   }
   const unstashed = await unstash(checkout, stashes);
-  if (unstashed.length > 0) notices.push(`Edits were left in a stash, so Ralph committed them: ${listed2(unstashed)}`);
+  if (unstashed.length > 0)
+    notices.push(`Edits were left in a stash, so Ralph committed them: ${listedPaths(unstashed)}`);
   const objection = await objectionTo(checkout, position2);
   if (objection) {
     await fold(checkout, position2);
@@ -87063,7 +87124,7 @@ async function dropOwnConflicts(checkout, status2) {
   rmSync11(join41(checkout.gitDir, "MERGE_HEAD"), { force: true });
   const marked2 = withMarkers(checkout, unmergedIn(status2));
   await resolveFrom(checkout, "HEAD", marked2);
-  return marked2.length > 0 ? [`Left as last committed, because a conflict was not resolved: ${listed2(marked2)}`] : [];
+  return marked2.length > 0 ? [`Left as last committed, because a conflict was not resolved: ${listedPaths(marked2)}`] : [];
 }
 function startOfRebase({ gitDir }) {
   const text7 = readInside(gitDir, "rebase-merge/orig-head") ?? readInside(gitDir, "rebase-apply/orig-head");
@@ -87289,7 +87350,7 @@ async function commit(checkout, position2, message, revision) {
   const selection = await select(checkout, status2);
   const censored = await censor(checkout, selection.wanted, merging ? [known.commit, merging] : [known.commit]);
   if (censored.length > 0) {
-    notices.push(`A secret was masked or removed in ${listed2(censored)}. Never write a credential into a file.`);
+    notices.push(`A secret was masked or removed in ${listedPaths(censored)}. Never write a credential into a file.`);
   }
   const conflict = unresolved(checkout, position2.conflict);
   const report2 = async () => ({
@@ -87313,7 +87374,7 @@ function noteWork(checkout, status2) {
   const untracked = [...status2.untracked, ...staged];
   const outside = checkout.untracked.noteWork({ ...status2, untracked });
   if (outside.length === 0) return [];
-  return [`Not committed, being another repository or an earlier step's file: ${listed2(outside)}`];
+  return [`Not committed, being another repository or an earlier step's file: ${listedPaths(outside)}`];
 }
 async function revise(checkout, head, revision) {
   const path6 = pathIn(checkout, revision.path);
@@ -87384,7 +87445,7 @@ async function takeStock(checkout) {
   const edited = status2.changes.filter((each) => !each.isSubmodule).map((each) => each.path);
   if (edited.length === 0) return;
   const fix = "Make such changes in `setup` or in a check.";
-  log.warn(`Discarding an earlier step's changes to tracked files (${listed2(edited)}). ${fix}`);
+  log.warn(`Discarding an earlier step's changes to tracked files (${listedPaths(edited)}). ${fix}`);
 }
 function isFromKilledJob(repository) {
   const changedAt = (file2) => statsOf(file2)?.ctimeMs ?? NaN;
@@ -87570,7 +87631,7 @@ async function unmerge(checkout, unpushed) {
   const earlierBase = await mergeBaseWith(checkout, mergeBase, before);
   const entangled = await replay(git2, { from: mergeBase, to: earlierBase, prevail: false });
   await resolveFrom(checkout, before, entangled);
-  if (entangled.length > 0) checkout.log.warn(`Put back as before the merge of the base: ${listed2(entangled)}`);
+  if (entangled.length > 0) checkout.log.warn(`Put back as before the merge of the base: ${listedPaths(entangled)}`);
   return { kind: "unmerged", head: await headAt(git2, await recommit(checkout, unpushed, [before]), earlierBase) };
 }
 async function recommit(checkout, { branch, head }, parents) {
@@ -87736,6 +87797,7 @@ function checkoutOf({ repository, author, memoryFile, ...options }) {
 init_user_error();
 
 // src/report/narration.ts
+init_figures();
 init_markdown2();
 function narrate(event2, state, config2, log) {
   switch (event2.type) {
@@ -87746,7 +87808,7 @@ function narrate(event2, state, config2, log) {
       return;
     case "synced":
       log.say("git", `On ${state.branch} at ${short(event2.synced.head.commit)}`);
-      if (state.conflict) log.say("git", `Merge conflict in ${clip(state.conflict.files.join(", "), 500)}`);
+      if (state.conflict) log.say("git", `Merge conflict in ${listed(state.conflict.files)}`);
       return;
     case "worked":
       for (const { topic: topic2, payload } of event2.report.emitted ?? []) log.say("event", clip(`${topic2} ${payload}`, 200));
@@ -87814,20 +87876,23 @@ init_state();
 // src/loop/transitions/branch.ts
 init_state();
 var MAX_REJECTED_PUSHES = 5;
-function synced(before, { synced: synced2 }) {
+function synced(before, { synced: synced2, landed }) {
   const { head, remoteHead, found, conflict } = synced2;
   const iteration = Math.max(before.iteration, synced2.iteration);
   const allowance = before.run.newRequest ? { ...before.allowance, from: iteration } : before.allowance;
   const state = withRun(
-    { ...before, head, pushed: remoteHead, conflict, iteration, allowance },
+    { ...withLanded(before, landed), head, pushed: remoteHead, conflict, iteration, allowance },
     { checkout: "current", prepared: false }
   );
   if (found === null && hasCommits(before.head) && !hasCommits(head)) return withoutProgress(state);
   const known = found === null || found === before.pushed || found === before.head?.commit;
   if (known) return state;
-  const moved = { ...state, question: void 0, withheld: [], stalls: 0 };
+  const moved = { ...state, question: void 0, stalls: 0 };
   const toGates = state.agenda === "request" && !state.run.newRequest && !isEmpty(head);
   return toGates ? { ...moved, claim: "complete" } : moved;
+}
+function withLanded(state, paths) {
+  return { ...state, withheld: state.withheld.filter(({ path: path6 }) => !paths.includes(path6)) };
 }
 function hasCommits(head) {
   return head !== void 0 && head.commit !== head.mergeBase;
@@ -87855,8 +87920,10 @@ function committed2(before, { committed: committed3 }) {
 function choreDone(state, { head, chore: chore3 }) {
   return withRun({ ...state, head }, { prepared: state.run.prepared && chore3 !== "revert" });
 }
-function pushed(state, { pushed: pushed2 }) {
-  if (pushed2.kind === "pushed") return withRun({ ...state, pushed: pushed2.remoteHead }, { rejectedPushes: 0 });
+function pushed(state, { pushed: pushed2, landed }) {
+  if (pushed2.kind === "pushed") {
+    return withRun({ ...withLanded(state, landed), pushed: pushed2.remoteHead }, { rejectedPushes: 0 });
+  }
   const rejected = withRun(state, { rejectedPushes: state.run.rejectedPushes + 1 });
   if (rejected.run.rejectedPushes >= MAX_REJECTED_PUSHES) {
     const message = `The push to ${state.branch} was rejected ${MAX_REJECTED_PUSHES} times in a row. Run Ralph again once nothing else is pushing to it.`;
@@ -87964,6 +88031,7 @@ ${failure3.message}`;
 // src/loop/transitions/reading.ts
 init_request();
 init_state();
+var NEW_BRANCH = "The earlier pull request was merged, and this branch starts from the base. Earlier work that came after the merge is not here: check before you rely on it.";
 function read3(before, { reading, thorough }, config2) {
   const looked = withRun(
     { ...before, watermarks: reading.watermarks ?? before.watermarks },
@@ -87973,11 +88041,18 @@ function read3(before, { reading, thorough }, config2) {
   const state = reading.reset ? forget(onBranch) : onBranch;
   if (reading.halt) return halted(state, { type: "halted", outcome: reading.halt });
   const limited = takeUpLimit(takeUpRequest2(state, reading, before.run.reading === "none", config2), config2);
-  return withRun({ ...limited, ci: thorough ? reading.ci : limited.ci }, { checkout: checkoutAfter(limited, reading) });
+  return withRun(thorough ? takeUpCi(limited, reading) : limited, { checkout: checkoutAfter(limited, reading) });
+}
+function takeUpCi(state, { ci: ci2 }) {
+  const { feedback: feedback2, head, run: run3 } = state;
+  const hasRelented = feedback2?.gate === CI_GATE && ci2?.status === "passed" && ci2.commit === head?.commit;
+  const isUntouched = !run3.newRequest && !state.claim;
+  return hasRelented && isUntouched ? { ...state, ci: ci2, claim: "complete", question: void 0 } : { ...state, ci: ci2 };
 }
 function moveTo(branch, state) {
   const blank = { branch, head: void 0, pushed: null, conflict: void 0, pullRequest: void 0 };
-  return withRun({ ...newAllowance(state), ...blank, title: void 0, feedback: void 0 }, { checkout: "none" });
+  const said = { title: void 0, feedback: void 0, withheld: [], notices: [NEW_BRANCH] };
+  return withRun({ ...newAllowance(state), ...blank, ...said }, { checkout: "none" });
 }
 function takeUpRequest2(state, { pieces }, isFirstLook, config2) {
   const request2 = requestFrom(pieces, state.request);
@@ -87998,7 +88073,8 @@ function checkoutAfter(state, { remoteHead }) {
   const { run: run3, pushed: pushed2 } = state;
   if (remoteHead === void 0) return run3.checkout;
   if (remoteHead !== pushed2) return run3.checkout === "current" ? "behind" : "none";
-  return run3.checkout === "none" && !hasUnpushedWork(state) ? "unneeded" : run3.checkout;
+  const isSettled = !hasUnpushedWork(state) && !state.pullRequest?.mergeRefusal;
+  return run3.checkout === "none" && isSettled ? "unneeded" : run3.checkout;
 }
 
 // src/loop/transitions/round.ts
@@ -88018,7 +88094,8 @@ function checked3(before, { check: check3, on }, config2) {
 function withChecksNoted(state, config2) {
   const { head } = state;
   if (!head) return state;
-  const records = config2.checks.map((each) => lookUp({ state, config: config2, head }, each, "head").record);
+  const recordOf2 = (command2) => lookUp({ state, config: config2, head }, command2, "head").record;
+  const records = [...config2.checks.map(recordOf2), ...config2.final_checks.flatMap((each) => recordOf2(each) ?? [])];
   const isSettled = !records.includes(void 0) || records.some((each) => each && !hasPassed(each));
   const checksPassed = records.every(hasPassed);
   return withLastIteration(state, (last) => isSettled && last.commit === head.commit ? { checksPassed } : {});
@@ -88041,11 +88118,18 @@ function passed(state) {
   return { ...state, claim: void 0, feedback: answered ? void 0 : state.feedback };
 }
 function refused(before, { gate, feedback: feedback2 }, config2) {
-  const repairs = before.allowance.repairs + (gate === CI_GATE ? 1 : 0);
-  const allowance = { ...before.allowance, repairs };
-  const state = { ...before, allowance, claim: void 0, feedback: { gate, text: feedback2 } };
+  const state = {
+    ...gate === CI_GATE ? repairing(before) : before,
+    claim: void 0,
+    feedback: { gate, text: feedback2 }
+  };
   const repeated = before.feedback?.gate === gate && gist(before.feedback.text) === gist(feedback2);
   return repeated && config2.escalation_model && !state.escalated ? escalated(state) : state;
+}
+function repairing(state) {
+  const allowance = { ...state.allowance, repairs: state.allowance.repairs + 1 };
+  const { checkout } = state.run;
+  return withRun({ ...state, allowance, ci: void 0 }, { checkout: checkout === "current" ? "stale" : checkout });
 }
 function gist(feedback2) {
   return feedback2.replace(/^Full log: .*$/gm, "").replace(/\d+(\.\d+)?/g, "");
@@ -88180,17 +88264,14 @@ function prerequisite(effect, state) {
 }
 
 // src/report/evidence.ts
-var MAX_NAMED = 10;
+init_figures();
 var ON_BASE = {
   fail: "The checks fail on the base with only the changed tests applied, and pass with the change",
   pass: "The checks also pass on the base with only the changed tests applied, so those tests do not show that the change is needed",
   inconclusive: "Running the changed tests on the base gave no clear result"
 };
 function findingLines(evidence2, quote) {
-  const line = (finding, names2) => {
-    const more = names2.length > MAX_NAMED ? ` and ${names2.length - MAX_NAMED} more` : "";
-    return names2.length > 0 ? `${finding}: ${names2.slice(0, MAX_NAMED).map(quote).join(", ")}${more}` : [];
-  };
+  const line = (finding, names2) => names2.length > 0 ? `${finding}: ${listed(names2.map(quote))}` : [];
   return [
     line(evidence2.onBase ? ON_BASE[evidence2.onBase] : "Tests added or changed", evidence2.tests),
     line("Tests deleted", evidence2.deletedTests),
@@ -88205,6 +88286,7 @@ init_blocks();
 init_request2();
 
 // src/prompts/worker.ts
+init_figures();
 init_markdown2();
 init_blocks();
 init_request2();
@@ -88248,7 +88330,7 @@ function earlierWork({ history }, maxChars = BUDGET.summaries) {
 }
 function situation(state, config2) {
   const { conflict, head } = state;
-  const merge5 = conflict && `A merge left conflict markers in ${listed4(conflict.files)}. Resolve them before all else.`;
+  const merge5 = conflict && `A merge left conflict markers in ${listed(conflict.files, 50)}. Resolve them before all else.`;
   return [
     ...merge5 ? [merge5] : [],
     ...state.notices,
@@ -88267,9 +88349,6 @@ function feedback({ feedback: feedback2 }) {
   if (!feedback2) return "";
   return `The last attempt was refused by the ${feedback2.gate} gate:
 ${block("feedback", clip(feedback2.text, BUDGET.feedback))}`;
-}
-function listed4(paths) {
-  return clip(paths.join(", "), 2e3);
 }
 
 // src/prompts/gates.ts
@@ -88595,11 +88674,21 @@ function positionOf(step) {
   const { branch, pushed: pushed2, conflict, iteration } = step.state;
   return { branch, head: headOf(step), pushed: pushed2, conflict, iteration };
 }
-async function sync2({ state, config: config2, workspace }) {
+async function sync2(step) {
+  const { state, config: config2, workspace } = step;
   const { branch, conflict, run: run3 } = state;
-  const synced2 = await workspace.sync({ branch, conflict, mergeBase: !run3.unmerged && !run3.halt });
+  const isRed = Boolean(state.ci?.failures.length);
+  const synced2 = await workspace.sync({ branch, conflict, mergeBase: !run3.unmerged && !run3.halt && !isRed });
   const plan = config2.plan === void 0 ? void 0 : await workspace.read(synced2.head.commit, config2.plan);
-  return { type: "synced", synced: synced2, plan };
+  return { type: "synced", synced: synced2, plan, landed: await landedBy(synced2.head, step) };
+}
+async function landedBy({ commit: commit3, mergeBase }, { state, workspace }) {
+  let paths = state.withheld.map((each) => each.path);
+  for (const from of paths.length > 0 ? [mergeBase, state.pushed ?? mergeBase] : []) {
+    const { files } = await workspace.diff([{ from, to: commit3 }]);
+    paths = paths.filter((path6) => files.some((file2) => file2.path === path6));
+  }
+  return paths;
 }
 async function commit2({ message, revision }, step) {
   return { type: "committed", committed: await step.workspace.commit(positionOf(step), message, revision) };
@@ -88615,7 +88704,8 @@ async function chore2({ message, chore: chore3 }, step) {
   return { type: "chore-done", chore: chore3.kind, head };
 }
 async function push3(step) {
-  return { type: "pushed", pushed: await step.workspace.push(positionOf(step)) };
+  const pushed2 = await step.workspace.push(positionOf(step));
+  return { type: "pushed", pushed: pushed2, landed: pushed2.kind === "pushed" ? await landedBy(headOf(step), step) : [] };
 }
 async function inspect({ key, scope }, { workspace, config: config2 }) {
   const diff = await workspace.diff(scope.ranges);
@@ -88986,7 +89076,7 @@ async function work2(site, job, { flags }, terminal) {
   const { log, sanitiser, secrets } = terminal;
   const startedAt = Date.now();
   log.setLevel(config2.log_level);
-  await takeUp(site, job, terminal);
+  await takeUp(site, { ...job, lasting: { ...job.lasting, flags: lastingFlags(flags) } }, terminal);
   const store = new FolderStore({ dir: paths.context, durable: true, sanitiser, log });
   const intact = await isIntact(site);
   const { state: stored, imported, ledger } = await job.resume(store, intact);
@@ -89079,19 +89169,22 @@ function hostPaths({ paths, repository }, worktree, prompt) {
 
 // src/cli/run/run.ts
 var MAX_LOG_BYTES = 50 * 1024 * 1024;
-async function run2(site, options) {
+async function run2(site, given) {
+  const { flags, kept } = withEarlierFlags(given.flags, recordOf(site).flags ?? {});
+  const options = { ...given, flags };
   const { terminal, job } = await open4(site, options);
+  if (kept.length > 0) terminal.log.say("ralph", `Keeping the earlier ${kept.join(", ")}`);
   if (options.dryRun) {
     await dryRun(site, job, terminal);
     return 0;
   }
   const release = await claimName(site);
   process.on("exit", () => {
-    tidy2(site, terminal);
+    unlockPrompt(site, terminal);
     release();
   });
-  tidy2(site, terminal);
-  mkdirSync18(site.paths.scratch, { recursive: true });
+  unlockPrompt(site, terminal);
+  renewScratch(site);
   keepLog(site, terminal);
   const state = await work2(site, job, options, terminal);
   const { outcome } = state.run;
@@ -89108,13 +89201,16 @@ async function open4(site, options) {
   const { issueJob: issueJob2 } = await Promise.resolve().then(() => (init_issue_job(), issue_job_exports));
   return { terminal, job: await issueJob2(site, issue2, origin, options, terminal) };
 }
-function tidy2(site, { log }) {
+function unlockPrompt(site, { log }) {
   const { prompt } = recordOf(site);
   if (prompt) promptLock([prompt], log).restore();
+}
+function renewScratch(site) {
   try {
     rmSync17(site.paths.scratch, { recursive: true, force: true });
   } catch {
   }
+  mkdirSync18(site.paths.scratch, { recursive: true });
 }
 function keepLog({ paths }, terminal) {
   if (existsSync23(paths.log) && statSync5(paths.log).size > MAX_LOG_BYTES) renameSync4(paths.log, `${paths.log}.old`);
@@ -89122,7 +89218,9 @@ function keepLog({ paths }, terminal) {
 }
 function report(state, outcome, job, terminal) {
   const { head } = state;
-  const nextStep = head && head.commit !== head.mergeBase ? [job.nextStep(state)] : [];
+  const { checks: checks2, final_checks } = job.project.config;
+  const unchecked = checks2.length + final_checks.length === 0 ? ["No checks ran: none are set or detected."] : [];
+  const nextStep = head && head.commit !== head.mergeBase ? [...unchecked, job.nextStep(state)] : [];
   if (terminal.level === "json") {
     for (const line of [`${outcome.status}: ${outcome.message}`, ...nextStep]) terminal.log.say("ralph", line);
     return;

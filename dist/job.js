@@ -59747,6 +59747,16 @@ function outerTasks({ root, lines }) {
   });
   return tasks;
 }
+function mistypedTask({ root, lines }) {
+  const mistyped = /^\s*(?:[-*+]|\d+[.)])(?:\s*\[(?:\s{2,})?\]|\[[ xX]\])\s+\S/;
+  const found = [];
+  visit2(root, (node3) => {
+    if (node3.type === "paragraph")
+      found.push(...numbersIn(rangeOf(node3)).filter((line) => mistyped.test(lineOf(lines, line))));
+    return asTask(node3, lines) || node3.type === "blockquote" ? SKIP : CONTINUE;
+  });
+  return found[0];
+}
 function allTasks(tree, lines) {
   const tasks = [];
   visit2(tree, "listItem", (node3) => {
@@ -59976,14 +59986,17 @@ Say here what the work is for. Ralph takes the items from the top, and ticks eac
   - Indented lines belong to their item: say how to tell that it works.
 - [ ] Replace this with the next change
 `;
+var HOW = 'Write each as a line like "- [ ] Add a totals row".';
 var markdown = {
   name: "markdown",
   recognises: (path2) => /\.(md|markdown)$/i.test(path2),
-  ...fromEntries(entriesOf2, 'Write each as a line like "- [ ] Add a totals row".'),
+  ...fromEntries(entriesOf2, HOW),
   starter: { "PLAN.md": STARTER }
 };
-function entriesOf2(text7) {
+function entriesOf2(text7, path2) {
   const document3 = parseMarkdown(plainText(text7));
+  const line = mistypedTask(document3);
+  if (line !== void 0) throw new UserError(`${path2}:${line}: this box is mistyped, so it is no item. ${HOW}`);
   return outerTasks(document3).map((task) => checklistEntry(text7, document3.lines, task, PLAIN_TICK)).filter(({ item }) => item.text);
 }
 
@@ -65862,6 +65875,13 @@ function continueFrom(ledger, blank) {
     claim: ledger.claimed ? "complete" : void 0
   };
 }
+function caughtUp(state, { fingerprint, allowance, claimed }) {
+  const { request: request2 } = state;
+  if (!request2 || fingerprint === void 0) return state;
+  if (fingerprint === request2.fingerprint) return { ...state, allowance };
+  const claim2 = claimed ? "complete" : void 0;
+  return { ...state, request: { ...request2, fingerprint }, allowance, claim: claim2, question: void 0, stalls: 0 };
+}
 
 // src/report/figures.ts
 function dollars(amount2) {
@@ -65886,6 +65906,10 @@ function duration3(ms) {
 }
 function counted(count2, noun) {
   return `${count2} ${noun}${count2 === 1 ? "" : "s"}`;
+}
+function listed(names2, most = 10) {
+  const more = names2.length - most;
+  return names2.slice(0, most).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
 function short(commit3) {
   return commit3.slice(0, 7);
@@ -66008,7 +66032,10 @@ function vagueness(trigger2) {
 var MINUTE = 6e4;
 var MAX_STALLS = 2;
 var WORDS = {
-  action: { again: "run Ralph again (remove and re-add the label, or dispatch)", say: "edit or comment on the issue" },
+  action: {
+    again: "run Ralph again (remove and re-add the label, or dispatch)",
+    say: "edit or comment on the labelled issue"
+  },
   terminal: { again: "run the same command again", say: "change the request or use `ralph context add`" }
 };
 var howToResume = (config2) => WORDS[config2.host].again;
@@ -66105,8 +66132,9 @@ function forget(state) {
 }
 function started(stored, event2, config2) {
   const { ledger } = event2;
-  const state = event2.fresh ? forget(stored) : stored;
   const ledgerKnowsMore = ledger !== void 0 && ledger.spend.calls > stored.spend.calls;
+  const known = ledgerKnowsMore ? caughtUp(stored, ledger) : stored;
+  const state = event2.fresh ? forget(known) : known;
   const holdsHead = event2.sameCheckout && stored.run.checkout !== "none" && stored.run.checkout !== "unneeded";
   const hasWorkToSave = holdsHead && (state.unsaved !== void 0 || hasUnpushedWork(state));
   return {
@@ -66247,7 +66275,7 @@ ${fence(failure3.excerpt)}`);
 
 // src/loop/gates/withheld.ts
 var REASONS = {
-  workflow: (paths) => `The token may not push workflow files, so the change to ${paths} is kept as a patch. Apply it to the branch with \`git apply\` and push, or give Ralph a token with the \`workflows\` permission.`,
+  workflow: (paths) => `The token may not push workflow files, so the change to ${paths} is kept as a patch. Apply it to the branch with \`git apply\` and push, then run Ralph again. With a token that has the \`workflows\` permission, or to do without the change, comment \`/ralph reset\`.`,
   submodule: (paths) => `The worker edited the submodule ${paths}, which is another repository, so that edit is kept as a patch. Make it there, then push the new submodule commit to the branch.`
 };
 var nothingWithheld = ({ state }) => {
@@ -66433,7 +66461,6 @@ function newAllowance(state) {
     // An open claim was the worker's answer to the feedback.
     feedback: state.claim === "complete" ? void 0 : state.feedback,
     question: void 0,
-    withheld: [],
     replies: [],
     visited: [],
     stalls: 0,
@@ -66485,7 +66512,7 @@ function reasonToGiveUp({ plan, claim: claim2, feedback: feedback2 }) {
   if (!plan?.current || claim2) return void 0;
   if (plan.current.question !== void 0) return clip(plan.current.question, 500);
   if (plan.current.attempts < ATTEMPTS_PER_ITEM) return void 0;
-  const last = feedback2 ? ` Last refused by ${feedback2.gate}: ${feedback2.text.replace(/^Full log: .*$/m, "")}` : "";
+  const last = feedback2 ? ` Last refused by ${feedback2.gate}: ${feedback2.text.replace(/^(Full log: .*|`{3,})$/gm, "")}` : "";
   return clip(`Not finished in ${ATTEMPTS_PER_ITEM} iterations.${last}`.replace(/\s+/g, " ").trim(), 500);
 }
 function applyToPlan({ before, after, event: event2, config: config2 }) {
@@ -66702,17 +66729,13 @@ function chooseAgenda(request2, config2) {
 }
 
 // src/report/evidence.ts
-var MAX_NAMED = 10;
 var ON_BASE = {
   fail: "The checks fail on the base with only the changed tests applied, and pass with the change",
   pass: "The checks also pass on the base with only the changed tests applied, so those tests do not show that the change is needed",
   inconclusive: "Running the changed tests on the base gave no clear result"
 };
 function findingLines(evidence2, quote) {
-  const line = (finding, names2) => {
-    const more = names2.length > MAX_NAMED ? ` and ${names2.length - MAX_NAMED} more` : "";
-    return names2.length > 0 ? `${finding}: ${names2.slice(0, MAX_NAMED).map(quote).join(", ")}${more}` : [];
-  };
+  const line = (finding, names2) => names2.length > 0 ? `${finding}: ${listed(names2.map(quote))}` : [];
   return [
     line(evidence2.onBase ? ON_BASE[evidence2.onBase] : "Tests added or changed", evidence2.tests),
     line("Tests deleted", evidence2.deletedTests),
@@ -71373,8 +71396,8 @@ var Conversation = class {
     const comments2 = await withOlder(issue3.comments, olderComments, LIMITS.posts, this.seen?.comments);
     const namesakes = await withOlder(pullRequests, this.pages(LISTS.pulls, { branch }), LIMITS.pulls);
     const pulls2 = namesakes.filter((pull2) => !pull2.isCrossRepository);
-    const listed4 = pulls2.find((pull2) => pull2.state === "OPEN") ?? pulls2.at(-1);
-    const pull = listed4 && await this.wholePull(listed4);
+    const listed2 = pulls2.find((pull2) => pull2.state === "OPEN") ?? pulls2.at(-1);
+    const pull = listed2 && await this.wholePull(listed2);
     this.seen = { issue: issue3, comments: comments2, branch, remoteHead: ref?.target.oid ?? null, pull };
     return this.seen;
   }
@@ -72498,20 +72521,23 @@ async function continueLater({ github, place, config: config2, issue: issue3, ..
 
 // src/loop/transitions/branch.ts
 var MAX_REJECTED_PUSHES = 5;
-function synced(before, { synced: synced2 }) {
+function synced(before, { synced: synced2, landed }) {
   const { head, remoteHead, found, conflict } = synced2;
   const iteration = Math.max(before.iteration, synced2.iteration);
   const allowance = before.run.newRequest ? { ...before.allowance, from: iteration } : before.allowance;
   const state = withRun(
-    { ...before, head, pushed: remoteHead, conflict, iteration, allowance },
+    { ...withLanded(before, landed), head, pushed: remoteHead, conflict, iteration, allowance },
     { checkout: "current", prepared: false }
   );
   if (found === null && hasCommits(before.head) && !hasCommits(head)) return withoutProgress(state);
   const known = found === null || found === before.pushed || found === before.head?.commit;
   if (known) return state;
-  const moved = { ...state, question: void 0, withheld: [], stalls: 0 };
+  const moved = { ...state, question: void 0, stalls: 0 };
   const toGates = state.agenda === "request" && !state.run.newRequest && !isEmpty(head);
   return toGates ? { ...moved, claim: "complete" } : moved;
+}
+function withLanded(state, paths) {
+  return { ...state, withheld: state.withheld.filter(({ path: path2 }) => !paths.includes(path2)) };
 }
 function hasCommits(head) {
   return head !== void 0 && head.commit !== head.mergeBase;
@@ -72539,8 +72565,10 @@ function committed(before, { committed: committed3 }) {
 function choreDone(state, { head, chore: chore3 }) {
   return withRun({ ...state, head }, { prepared: state.run.prepared && chore3 !== "revert" });
 }
-function pushed(state, { pushed: pushed2 }) {
-  if (pushed2.kind === "pushed") return withRun({ ...state, pushed: pushed2.remoteHead }, { rejectedPushes: 0 });
+function pushed(state, { pushed: pushed2, landed }) {
+  if (pushed2.kind === "pushed") {
+    return withRun({ ...withLanded(state, landed), pushed: pushed2.remoteHead }, { rejectedPushes: 0 });
+  }
   const rejected = withRun(state, { rejectedPushes: state.run.rejectedPushes + 1 });
   if (rejected.run.rejectedPushes >= MAX_REJECTED_PUSHES) {
     const message = `The push to ${state.branch} was rejected ${MAX_REJECTED_PUSHES} times in a row. Run Ralph again once nothing else is pushing to it.`;
@@ -72643,6 +72671,7 @@ ${failure3.message}`;
 }
 
 // src/loop/transitions/reading.ts
+var NEW_BRANCH = "The earlier pull request was merged, and this branch starts from the base. Earlier work that came after the merge is not here: check before you rely on it.";
 function read2(before, { reading, thorough }, config2) {
   const looked = withRun(
     { ...before, watermarks: reading.watermarks ?? before.watermarks },
@@ -72652,11 +72681,18 @@ function read2(before, { reading, thorough }, config2) {
   const state = reading.reset ? forget(onBranch) : onBranch;
   if (reading.halt) return halted(state, { type: "halted", outcome: reading.halt });
   const limited = takeUpLimit(takeUpRequest2(state, reading, before.run.reading === "none", config2), config2);
-  return withRun({ ...limited, ci: thorough ? reading.ci : limited.ci }, { checkout: checkoutAfter(limited, reading) });
+  return withRun(thorough ? takeUpCi(limited, reading) : limited, { checkout: checkoutAfter(limited, reading) });
+}
+function takeUpCi(state, { ci: ci2 }) {
+  const { feedback: feedback2, head, run: run2 } = state;
+  const hasRelented = feedback2?.gate === CI_GATE && ci2?.status === "passed" && ci2.commit === head?.commit;
+  const isUntouched = !run2.newRequest && !state.claim;
+  return hasRelented && isUntouched ? { ...state, ci: ci2, claim: "complete", question: void 0 } : { ...state, ci: ci2 };
 }
 function moveTo(branch, state) {
   const blank = { branch, head: void 0, pushed: null, conflict: void 0, pullRequest: void 0 };
-  return withRun({ ...newAllowance(state), ...blank, title: void 0, feedback: void 0 }, { checkout: "none" });
+  const said = { title: void 0, feedback: void 0, withheld: [], notices: [NEW_BRANCH] };
+  return withRun({ ...newAllowance(state), ...blank, ...said }, { checkout: "none" });
 }
 function takeUpRequest2(state, { pieces }, isFirstLook, config2) {
   const request2 = requestFrom(pieces, state.request);
@@ -72677,7 +72713,8 @@ function checkoutAfter(state, { remoteHead }) {
   const { run: run2, pushed: pushed2 } = state;
   if (remoteHead === void 0) return run2.checkout;
   if (remoteHead !== pushed2) return run2.checkout === "current" ? "behind" : "none";
-  return run2.checkout === "none" && !hasUnpushedWork(state) ? "unneeded" : run2.checkout;
+  const isSettled = !hasUnpushedWork(state) && !state.pullRequest?.mergeRefusal;
+  return run2.checkout === "none" && isSettled ? "unneeded" : run2.checkout;
 }
 
 // src/loop/transitions/round.ts
@@ -72696,7 +72733,8 @@ function checked(before, { check: check3, on }, config2) {
 function withChecksNoted(state, config2) {
   const { head } = state;
   if (!head) return state;
-  const records = config2.checks.map((each) => lookUp({ state, config: config2, head }, each, "head").record);
+  const recordOf = (command2) => lookUp({ state, config: config2, head }, command2, "head").record;
+  const records = [...config2.checks.map(recordOf), ...config2.final_checks.flatMap((each) => recordOf(each) ?? [])];
   const isSettled = !records.includes(void 0) || records.some((each) => each && !hasPassed(each));
   const checksPassed = records.every(hasPassed);
   return withLastIteration(state, (last) => isSettled && last.commit === head.commit ? { checksPassed } : {});
@@ -72719,11 +72757,18 @@ function passed(state) {
   return { ...state, claim: void 0, feedback: answered ? void 0 : state.feedback };
 }
 function refused(before, { gate, feedback: feedback2 }, config2) {
-  const repairs = before.allowance.repairs + (gate === CI_GATE ? 1 : 0);
-  const allowance = { ...before.allowance, repairs };
-  const state = { ...before, allowance, claim: void 0, feedback: { gate, text: feedback2 } };
+  const state = {
+    ...gate === CI_GATE ? repairing(before) : before,
+    claim: void 0,
+    feedback: { gate, text: feedback2 }
+  };
   const repeated = before.feedback?.gate === gate && gist(before.feedback.text) === gist(feedback2);
   return repeated && config2.escalation_model && !state.escalated ? escalated(state) : state;
+}
+function repairing(state) {
+  const allowance = { ...state.allowance, repairs: state.allowance.repairs + 1 };
+  const { checkout } = state.run;
+  return withRun({ ...state, allowance, ci: void 0 }, { checkout: checkout === "current" ? "stale" : checkout });
 }
 function gist(feedback2) {
   return feedback2.replace(/^Full log: .*$/gm, "").replace(/\d+(\.\d+)?/g, "");
@@ -73989,7 +74034,9 @@ var IssuePublisher = class {
       if (state.run.outcome?.status !== "SHIPPED") await this.publishStatus(state, publication, snapshot3);
       throw error63;
     }
-    await this.publishStatus(state, publication, snapshot3);
+    await this.publishStatus(state, publication, snapshot3).catch((error63) => {
+      if (!publication.pullRequest?.mergeCommit || state.pullRequest?.mergeCommit) throw error63;
+    });
     return publication;
   }
   publishStatus(before, publication, snapshot3) {
@@ -74615,9 +74662,8 @@ function encodeNames(text7) {
 function readable(text7) {
   return encodeNames(text7).toString();
 }
-function listed(paths) {
-  const rest = paths.length > 10 ? ` and ${paths.length - 10} more` : "";
-  return readable(paths.slice(0, 10).join(", ")) + rest;
+function listedPaths(paths) {
+  return readable(listed(paths));
 }
 
 // src/git/git.ts
@@ -74812,6 +74858,12 @@ async function configure2(sources) {
   const mayWearHats = agenda === "hats" || agenda === "auto" && !isIssue && plan === void 0;
   const hats = mayWearHats ? file2?.hats() : void 0;
   const settings = resolveSettings(...layers, ...hats && file2 ? [file2.hatLayer] : []);
+  const hatsCap = hats ? void 0 : file2?.hatLayer.values.max_cost_usd;
+  if (host === "terminal" && hatsCap !== void 0 && layers.every(({ values }) => isUnset(values.max_cost_usd))) {
+    sources.log.warn(
+      "event_loop.max_cost_usd holds only for hats. To cap this run, set max_cost_usd at the top level."
+    );
+  }
   const read3 = (name) => files.read(prefix + name);
   const detected = settings.checks ? void 0 : await detectChecks({ names: await files.names(prefix), read: read3 });
   const config2 = { ...configOf(settings, host), hats, ...detected && { checks: detected, checksDetected: true } };
@@ -75111,6 +75163,7 @@ function jobSummary(state, config2, facts) {
     ...statusSections(state, config2, facts),
     link,
     ...gateResults(state, config2),
+    history && "#### Timeline",
     timeline(state),
     history
   ];
@@ -75671,8 +75724,8 @@ async function dispatcherFor({ proxy, ca }) {
   return new ProxyAgent2({ ...patience, uri: proxy.href, requestTls: { ca }, proxyTls: { ca } });
 }
 function loopbackBypass(env) {
-  const listed4 = noProxy(env);
-  const hosts = listed4.includes("*") ? "*" : [...listed4, "127.0.0.1", "localhost"].join(",");
+  const listed2 = noProxy(env);
+  const hosts = listed2.includes("*") ? "*" : [...listed2, "127.0.0.1", "localhost"].join(",");
   return { no_proxy: hosts, NO_PROXY: hosts };
 }
 function proxyFor(target, env) {
@@ -77094,6 +77147,7 @@ var Untracked = class {
   }
   /** Setup's folders are noted file by file, so that what others add to them can be told apart. */
   noteSetup(status) {
+    this.settledAt = Date.now();
     const { files, caches } = this.unclaimed(status);
     this.disown([...files.flatMap((path2) => this.filesIn(path2)), ...caches]);
   }
@@ -77332,7 +77386,8 @@ async function regain(checkout, status, position2) {
     notices.push(PUT_BACK);
   }
   const unstashed = await unstash(checkout, stashes);
-  if (unstashed.length > 0) notices.push(`Edits were left in a stash, so Ralph committed them: ${listed(unstashed)}`);
+  if (unstashed.length > 0)
+    notices.push(`Edits were left in a stash, so Ralph committed them: ${listedPaths(unstashed)}`);
   const objection = await objectionTo(checkout, position2);
   if (objection) {
     await fold(checkout, position2);
@@ -77344,7 +77399,7 @@ async function dropOwnConflicts(checkout, status) {
   rmSync8(join24(checkout.gitDir, "MERGE_HEAD"), { force: true });
   const marked3 = withMarkers(checkout, unmergedIn(status));
   await resolveFrom(checkout, "HEAD", marked3);
-  return marked3.length > 0 ? [`Left as last committed, because a conflict was not resolved: ${listed(marked3)}`] : [];
+  return marked3.length > 0 ? [`Left as last committed, because a conflict was not resolved: ${listedPaths(marked3)}`] : [];
 }
 function startOfRebase({ gitDir }) {
   const text7 = readInside(gitDir, "rebase-merge/orig-head") ?? readInside(gitDir, "rebase-apply/orig-head");
@@ -77559,7 +77614,7 @@ async function commit(checkout, position2, message, revision) {
   const selection = await select(checkout, status);
   const censored = await censor(checkout, selection.wanted, merging ? [known.commit, merging] : [known.commit]);
   if (censored.length > 0) {
-    notices.push(`A secret was masked or removed in ${listed(censored)}. Never write a credential into a file.`);
+    notices.push(`A secret was masked or removed in ${listedPaths(censored)}. Never write a credential into a file.`);
   }
   const conflict = unresolved(checkout, position2.conflict);
   const report = async () => ({
@@ -77583,7 +77638,7 @@ function noteWork(checkout, status) {
   const untracked = [...status.untracked, ...staged];
   const outside = checkout.untracked.noteWork({ ...status, untracked });
   if (outside.length === 0) return [];
-  return [`Not committed, being another repository or an earlier step's file: ${listed(outside)}`];
+  return [`Not committed, being another repository or an earlier step's file: ${listedPaths(outside)}`];
 }
 async function revise(checkout, head, revision) {
   const path2 = pathIn(checkout, revision.path);
@@ -77650,7 +77705,7 @@ async function takeStock(checkout) {
   const edited = status.changes.filter((each) => !each.isSubmodule).map((each) => each.path);
   if (edited.length === 0) return;
   const fix = "Make such changes in `setup` or in a check.";
-  log.warn(`Discarding an earlier step's changes to tracked files (${listed(edited)}). ${fix}`);
+  log.warn(`Discarding an earlier step's changes to tracked files (${listedPaths(edited)}). ${fix}`);
 }
 function isFromKilledJob(repository) {
   const changedAt = (file2) => statsOf(file2)?.ctimeMs ?? NaN;
@@ -77809,7 +77864,7 @@ async function unmerge(checkout, unpushed) {
   const earlierBase = await mergeBaseWith(checkout, mergeBase, before);
   const entangled = await replay(git2, { from: mergeBase, to: earlierBase, prevail: false });
   await resolveFrom(checkout, before, entangled);
-  if (entangled.length > 0) checkout.log.warn(`Put back as before the merge of the base: ${listed(entangled)}`);
+  if (entangled.length > 0) checkout.log.warn(`Put back as before the merge of the base: ${listedPaths(entangled)}`);
   return { kind: "unmerged", head: await headAt(git2, await recommit(checkout, unpushed, [before]), earlierBase) };
 }
 async function recommit(checkout, { branch, head }, parents) {
@@ -77977,7 +78032,7 @@ function narrate(event2, state, config2, log) {
       return;
     case "synced":
       log.say("git", `On ${state.branch} at ${short(event2.synced.head.commit)}`);
-      if (state.conflict) log.say("git", `Merge conflict in ${clip(state.conflict.files.join(", "), 500)}`);
+      if (state.conflict) log.say("git", `Merge conflict in ${listed(state.conflict.files)}`);
       return;
     case "worked":
       for (const { topic: topic2, payload } of event2.report.emitted ?? []) log.say("event", clip(`${topic2} ${payload}`, 200));
@@ -78149,7 +78204,7 @@ function earlierWork({ history }, maxChars = BUDGET.summaries) {
 }
 function situation(state, config2) {
   const { conflict, head } = state;
-  const merge4 = conflict && `A merge left conflict markers in ${listed2(conflict.files)}. Resolve them before all else.`;
+  const merge4 = conflict && `A merge left conflict markers in ${listed(conflict.files, 50)}. Resolve them before all else.`;
   return [
     ...merge4 ? [merge4] : [],
     ...state.notices,
@@ -78168,9 +78223,6 @@ function feedback({ feedback: feedback2 }) {
   if (!feedback2) return "";
   return `The last attempt was refused by the ${feedback2.gate} gate:
 ${block("feedback", clip(feedback2.text, BUDGET.feedback))}`;
-}
-function listed2(paths) {
-  return clip(paths.join(", "), 2e3);
 }
 
 // src/prompts/gates.ts
@@ -78484,11 +78536,21 @@ function positionOf(step) {
   const { branch, pushed: pushed2, conflict, iteration } = step.state;
   return { branch, head: headOf(step), pushed: pushed2, conflict, iteration };
 }
-async function sync2({ state, config: config2, workspace }) {
+async function sync2(step) {
+  const { state, config: config2, workspace } = step;
   const { branch, conflict, run: run2 } = state;
-  const synced2 = await workspace.sync({ branch, conflict, mergeBase: !run2.unmerged && !run2.halt });
+  const isRed = Boolean(state.ci?.failures.length);
+  const synced2 = await workspace.sync({ branch, conflict, mergeBase: !run2.unmerged && !run2.halt && !isRed });
   const plan = config2.plan === void 0 ? void 0 : await workspace.read(synced2.head.commit, config2.plan);
-  return { type: "synced", synced: synced2, plan };
+  return { type: "synced", synced: synced2, plan, landed: await landedBy(synced2.head, step) };
+}
+async function landedBy({ commit: commit3, mergeBase }, { state, workspace }) {
+  let paths = state.withheld.map((each) => each.path);
+  for (const from of paths.length > 0 ? [mergeBase, state.pushed ?? mergeBase] : []) {
+    const { files } = await workspace.diff([{ from, to: commit3 }]);
+    paths = paths.filter((path2) => files.some((file2) => file2.path === path2));
+  }
+  return paths;
 }
 async function commit2({ message, revision }, step) {
   return { type: "committed", committed: await step.workspace.commit(positionOf(step), message, revision) };
@@ -78504,7 +78566,8 @@ async function chore2({ message, chore: chore3 }, step) {
   return { type: "chore-done", chore: chore3.kind, head };
 }
 async function push3(step) {
-  return { type: "pushed", pushed: await step.workspace.push(positionOf(step)) };
+  const pushed2 = await step.workspace.push(positionOf(step));
+  return { type: "pushed", pushed: pushed2, landed: pushed2.kind === "pushed" ? await landedBy(headOf(step), step) : [] };
 }
 async function inspect({ key, scope }, { workspace, config: config2 }) {
   const diff = await workspace.diff(scope.ranges);
@@ -79534,7 +79597,6 @@ function isReadable(path2) {
 }
 
 // src/process/guard.ts
-var NAMES_IN_WARNING = 10;
 function guardFiles(paths, log) {
   let latest2 = /* @__PURE__ */ new Map();
   return {
@@ -79563,16 +79625,12 @@ function putBack(snapshots, log) {
       failures.push(`${path2} (${messageOf(error63)})`);
     }
   }
-  if (undone.length > 0) log.warn(`Undid changes that an agent or check made to protected files: ${listed3(undone)}`);
+  if (undone.length > 0) log.warn(`Undid changes that an agent or check made to protected files: ${listed(undone)}`);
   if (failures.length > 0) {
     throw new UserError(
-      `An agent or check changed protected files that Ralph could not put back: ${listed3(failures)}. Inspect and restore them before running again.`
+      `An agent or check changed protected files that Ralph could not put back: ${listed(failures)}. Inspect and restore them before running again.`
     );
   }
-}
-function listed3(names2) {
-  const more = names2.length - NAMES_IN_WARNING;
-  return names2.slice(0, NAMES_IN_WARNING).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
 
 // src/store/prompt-lock.ts
@@ -80013,7 +80071,9 @@ var Handover = external_exports.object({
 });
 async function work2(desk, trigger2, stopping, abandon) {
   const opening = await openIssue(desk, trigger2);
-  if (opening.halt) return { outcome: opening.halt };
+  const { halt, blank, ledger } = opening;
+  if (halt?.status === "STOPPED") return { outcome: halt, issue: desk.issue, state: { ...blank, ...ledger } };
+  if (halt) return { outcome: halt };
   const ready = await prepare3(desk, trigger2, opening).catch((error63) => ({ error: error63 }));
   if ("error" in ready) return failUnprepared(desk, opening, ready.error);
   const { run: run2, project, stored, start: start4 } = ready;
