@@ -1,10 +1,17 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { findProgram } from '../../src/process/programs.js';
-import { containerEngine, hasBubblewrap, installed, scratchFolder, testIf, writeFiles } from '../process/machine.js';
+import {
+  OUTSIDE_TMP,
+  containerEngine,
+  hasBubblewrap,
+  installed,
+  scratchFolder,
+  testIf,
+  writeFiles,
+} from '../process/machine.js';
 import { reviewer, setUp, step, worker } from '../support/action.js';
 
 const inputs = { persist_context: false };
@@ -38,8 +45,7 @@ const warningsOf = ({ commands }) => commands.filter(({ name }) => name === 'war
   };
 
   beforeAll(async () => {
-    // Not under /tmp, which the sandbox hides anyway.
-    const machine = scratchFolder(fileURLToPath(new URL('../../.cache', import.meta.url)));
+    const machine = scratchFolder(OUTSIDE_TMP);
     writeFiles(machine, { 'home/.ssh/id': 'dummy', 'other/file': '', 'lent/bin/tool': '' });
     const attempts = Object.entries({ ...ALLOWED, ...FORBIDDEN }).map(
       ([what, shell]) => `if (${shell}) >/dev/null 2>&1; then echo "$1 could ${what}."; fi`,

@@ -5,15 +5,13 @@ import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { UserError } from '../../src/config/user-error.js';
-import { hasBubblewrap, installed, machine, read, testIf, writeFiles } from './machine.js';
+import { OUTSIDE_TMP, hasBubblewrap, installed, machine, read, testIf, writeFiles } from './machine.js';
 
 const story = testIf(hasBubblewrap);
 const bubblewrap = { sandbox: 'bubblewrap' };
 
-// Not under /tmp, which the sandbox hides anyway.
-const visibleMachine = () => machine(fileURLToPath(new URL('../../.cache', import.meta.url)));
+const visibleMachine = () => machine(OUTSIDE_TMP);
 
 /** A command that tries to write into each folder, and prints those where it could. */
 const tryWriting = (...folders) => `for f in ${folders.join(' ')}; do touch $f/new && echo $f; done`;

@@ -2,8 +2,9 @@
 import { afterEach, test } from '@jest/globals';
 import { execFileSync, spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
-import { tmpdir } from 'node:os';
+import { tmpdir, userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { Settings } from '../../src/config/settings.js';
 import { createLauncher } from '../../src/process/create-launcher.js';
 import { combineGuards } from '../../src/process/guard.js';
@@ -19,6 +20,11 @@ export const installed = (program) => findProgram(program, process.env.PATH) !==
 export const hasBubblewrap =
   spawnSync('bwrap', ['--ro-bind', '/', '/', '--unshare-pid', '--proc', '/proc', 'true']).status === 0;
 export const testIf = (condition) => (condition ? test : test.skip);
+
+/** A place for files that a sandbox should show. It hides /tmp, where the checkout itself may be. */
+export const OUTSIDE_TMP = [fileURLToPath(new URL('../../.cache', import.meta.url)), userInfo().homedir].find(
+  (folder) => !/^(\/var)?\/tmp\//.test(folder),
+);
 
 export function scratchFolder(parent = tmpdir()) {
   fs.mkdirSync(parent, { recursive: true });
