@@ -1,5 +1,5 @@
 /** Builds dist/ and what is generated from the settings schema, or only the bundle into a folder that is named. */
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 
@@ -26,8 +26,9 @@ const bundles = [
   { name: 'post', entry: 'src/action/post.ts', external: ['./job.js'] },
   { name: 'job', entry: 'src/action/job.ts', banner: requireShim },
   { name: 'artifact', entry: 'src/github/artifact-worker.ts', banner: requireShim },
+  { name: 'spawner', entry: 'src/process/spawner-main.ts' },
   { name: 'cli', entry: 'src/cli/main.ts', banner: `#!/usr/bin/env node\n${requireShim}` },
-].filter(({ entry }) => existsSync(entry));
+];
 
 rmSync(outdir, { recursive: true, force: true });
 const results = await Promise.all(

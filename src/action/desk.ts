@@ -8,7 +8,10 @@ import { connect, defaultBranchOf, type GitHub } from '../github/client.js';
 import { Conversation } from '../github/conversation.js';
 import { People } from '../github/people.js';
 import { IssueSource } from '../github/source.js';
+import type { RunCommand } from '../process/short-command.js';
+import { startSpawner } from '../process/spawner.js';
 import { FolderStore } from '../store/store.js';
+import { ownFile } from '../wiring/own-files.js';
 import { placeOf, type Place, type Runner } from './runner.js';
 
 export interface Connection {
@@ -30,6 +33,7 @@ export interface Desk extends Connection {
   conversation: Conversation;
   source: IssueSource;
   store: FolderStore;
+  runCommand: RunCommand;
 }
 
 export async function openConnection(runner: Runner): Promise<Connection> {
@@ -55,6 +59,8 @@ export async function openDesk(
 ): Promise<Desk> {
   const { runner, place, settings, github, people } = connection;
   const { sanitiser, log } = runner;
+  // First, so that it is up by the time that the issue has been read.
+  const runCommand = startSpawner(ownFile('spawner.js'), runner.env);
   const defaultBranch = runner.payload.repository?.default_branch ?? (await defaultBranchOf(github));
   const baseBranch = settings.base_branch ?? defaultBranch;
 
@@ -69,5 +75,5 @@ export async function openDesk(
     dispatchedAt,
     readCi: (commit) => readCi({ github, baseBranch, ownWorkflow: place.workflow, sanitiser }, commit),
   });
-  return { ...connection, issue, dir, defaultBranch, baseBranch, conversation, source, store };
+  return { ...connection, issue, dir, defaultBranch, baseBranch, conversation, source, store, runCommand };
 }

@@ -15,11 +15,12 @@ import type { RunFacts } from '../report/status-comment.js';
 import { jobSummary } from '../report/summary.js';
 import { BUNDLE, STATE_FOLDER } from '../store/names.js';
 import { restoreContext } from '../wiring/issue-context.js';
+import { ownFile } from '../wiring/own-files.js';
 import { runLoop } from '../wiring/run-loop.js';
 import type { Conclusion } from './conclusion.js';
 import type { Desk } from './desk.js';
 import { continuationOf, continueLater } from './dispatch.js';
-import { ownFile, pathsOf } from './paths.js';
+import { pathsOf } from './paths.js';
 import { pullRequestTemplate, type Project } from './project.js';
 
 export interface Signals {

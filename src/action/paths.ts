@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { BUNDLE, NOTES, STATE_FOLDER } from '../store/names.js';
+import { ownFile } from '../wiring/own-files.js';
 import type { Host } from '../wiring/run-loop.js';
 import type { Desk } from './desk.js';
 import type { Project } from './project.js';
@@ -14,11 +14,6 @@ const STEP_FILES = [
   'GITHUB_STEP_SUMMARY',
   'GITHUB_EVENT_PATH',
 ];
-
-/** A path from the folder of the bundle. */
-export function ownFile(path: string): string {
-  return fileURLToPath(new URL(path, import.meta.url));
-}
 
 /** Where things are in a job. */
 export function pathsOf({ runner: { env }, dir, store }: Desk, { repository }: Project): Host['paths'] {

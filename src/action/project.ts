@@ -7,6 +7,7 @@ import { originRemote } from '../git/origin.js';
 import type { Remote } from '../git/remote.js';
 import { filesAt, openRepository, type Files, type Repository } from '../git/repository.js';
 import { isInside, realPath } from '../process/paths.js';
+import type { RunCommand } from '../process/short-command.js';
 import { configure } from '../wiring/configure.js';
 import type { Place, Runner } from './runner.js';
 
@@ -24,20 +25,15 @@ export interface ProjectOptions {
   settings: Settings;
   token: string;
   baseBranch: string;
+  runCommand: RunCommand;
   /** The base's commit, if this job has already read it. */
   base?: string;
 }
 
-export async function openProject({
-  runner,
-  place,
-  settings,
-  token,
-  baseBranch,
-  ...known
-}: ProjectOptions): Promise<Project> {
+export async function openProject(options: ProjectOptions): Promise<Project> {
+  const { runner, place, settings, token, baseBranch, runCommand } = options;
   const folder = resolve(place.workspace, settings.working_directory);
-  const repository = await openRepository(folder, runner.env);
+  const repository = await openRepository(folder, runner.env, runCommand);
   // On a self-hosted runner, a folder above the workspace may be somebody's repository.
   const workspace = realPath(place.workspace) ?? place.workspace;
   if (!repository || (isInside(workspace, repository.root) && workspace !== repository.root)) {
@@ -47,7 +43,7 @@ export async function openProject({
   }
 
   const remote = originRemote(repository, { ...place, token, baseBranch });
-  const base = known.base ?? (await remote.base());
+  const base = options.base ?? (await remote.base());
   const files = filesAt(repository.git, base);
   const config = await configure({
     host: 'action',

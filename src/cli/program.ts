@@ -6,6 +6,7 @@ import { PLAN_FORMATS } from '../agenda/formats/index.js';
 import { emit } from '../agents/index.js';
 import { LOG_LEVELS, type LogLevel } from '../config/settings.js';
 import type { HostEnvironment } from '../process/launcher.js';
+import { ownFile } from '../wiring/own-files.js';
 import { addContext, clearContext, showContext } from './commands/context.js';
 import { doctor } from './commands/doctor.js';
 import { gather, type GatherOptions } from './commands/gather.js';
@@ -140,7 +141,7 @@ export async function execute(argv: string[], env: HostEnvironment): Promise<num
 }
 
 function printVersion(): void {
-  const manifest: unknown = JSON.parse(readFileSync(new URL('../package.json', import.meta.url), 'utf8'));
+  const manifest: unknown = JSON.parse(readFileSync(ownFile('../package.json'), 'utf8'));
   print(z.object({ version: z.string() }).parse(manifest).version);
   process.exit(0);
 }

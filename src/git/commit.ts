@@ -7,6 +7,7 @@ import { headAt, type Checkout } from './checkout.js';
 import { openMerge, stampOfMerge, unresolved } from './conflicts.js';
 import { readInside, writeInside } from './files.js';
 import { listedPaths } from './names.js';
+import { newCommitOn } from './new-commit.js';
 import { isAsLeft, regain } from './regain.js';
 import { changedPaths, fileAt, pathIn } from './repository.js';
 import { isMovedSubmodule, select, stageSelection } from './staging.js';
@@ -95,7 +96,8 @@ async function record(
   const input = commitMessage(checkout.sanitiser.redact(message), trailers).replaceAll('\0', '');
   // With nothing to commit and no --allow-empty, git would go on to look inside every submodule.
   await git.run(['commit', '--quiet', '--no-verify', '--allow-empty', '--cleanup=whitespace', '--file=-'], { input });
-  const head = await headAt(git, 'HEAD', known.mergeBase);
+  const made = newCommitOn(checkout, branch);
+  const head = made ? { ...known, ...made } : await headAt(git, 'HEAD', known.mergeBase);
   if (isMerge || parent !== known.commit || head.tree !== known.tree) return head;
 
   await git.run(['update-ref', `refs/heads/${branch}`, known.commit]);

@@ -1,7 +1,7 @@
 /** Runs git so that nothing in the checkout has a say in what is executed. */
-import { spawn } from 'node:child_process';
 import { devNull } from 'node:os';
 import type { Environment } from '../process/launcher.js';
+import type { RunCommand } from '../process/short-command.js';
 import { decodeNames, encodeNames } from './names.js';
 
 export interface GitOptions {
@@ -31,7 +31,6 @@ export interface Git {
 
 const TIMEOUT_MS = 20 * 60_000;
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
-const MAX_ERROR_BYTES = 16 * 1024;
 
 const CONFIG = {
   'core.hooksPath': devNull,
@@ -60,7 +59,13 @@ const ENVIRONMENT = {
   GIT_LITERAL_PATHSPECS: '1',
 };
 
-export function createGit(program: string, defaults: GitOptions): Git {
+/** Where git is, and what starts it. */
+export interface GitProgram {
+  file: string;
+  runCommand: RunCommand;
+}
+
+export function createGit(program: GitProgram, defaults: GitOptions): Git {
   const merged = (options: GitOptions = {}): GitOptions => ({
     ...defaults,
     ...options,
@@ -88,25 +93,17 @@ export function asInput(paths: string[]): GitOptions {
   return { input: paths.map((path) => `${path}\0`).join('') };
 }
 
-function execute(program: string, args: string[], options: GitOptions): Promise<GitResult> {
-  const child = spawn(program, args, {
+async function execute({ file, runCommand }: GitProgram, args: string[], options: GitOptions): Promise<GitResult> {
+  const { ok, stdout, stderr, cut } = await runCommand({
+    file,
+    args,
     cwd: options.cwd,
     env: { ...options.env, ...ENVIRONMENT, ...configVariables({ ...CONFIG, ...options.config }, options.env) },
-    timeout: TIMEOUT_MS,
-    // In its own process group, Ctrl-C cannot cut off the very command that is saving the work.
-    detached: process.platform !== 'win32',
+    input: encodeNames(options.input ?? ''),
+    timeoutMs: TIMEOUT_MS,
+    maxBytes: options.maxBytes ?? MAX_OUTPUT_BYTES,
   });
-  const stdout = collect(child.stdout, options.maxBytes ?? MAX_OUTPUT_BYTES);
-  const stderr = collect(child.stderr, MAX_ERROR_BYTES);
-  child.stdin.on('error', () => undefined).end(encodeNames(options.input ?? ''));
-
-  return new Promise((resolve, reject) => {
-    child.on('error', reject);
-    child.on('close', (code) => {
-      const text = args.includes('-z') ? decodeNames(stdout.bytes()) : stdout.bytes().toString();
-      resolve({ ok: code === 0, stdout: text, stderr: stderr.bytes().toString(), cut: stdout.cut });
-    });
-  });
+  return { ok, stdout: args.includes('-z') ? decodeNames(stdout) : stdout.toString(), stderr: stderr.toString(), cut };
 }
 
 /** Unlike `-c`, these do not show in a list of processes. They follow those that the host has set this way. */
@@ -122,16 +119,4 @@ function configVariables(config: Record<string, string>, env: Environment = {}):
     variables[`GIT_CONFIG_VALUE_${first + index}`] = value;
   });
   return variables;
-}
-
-function collect(stream: NodeJS.ReadableStream, maxBytes: number) {
-  const chunks: Buffer[] = [];
-  let room = maxBytes;
-  const output = { cut: false, bytes: () => Buffer.concat(chunks) };
-  stream.on('data', (chunk: Buffer) => {
-    if (room > 0) chunks.push(chunk.subarray(0, room));
-    room -= chunk.length;
-    output.cut = room < 0;
-  });
-  return output;
 }

@@ -5,6 +5,7 @@ import { UserError } from '../config/user-error.js';
 import { pathVariable, findProgram, trustedPath } from '../process/programs.js';
 import { pickVariables } from '../process/environment.js';
 import type { HostEnvironment } from '../process/launcher.js';
+import { runDirectly } from '../process/short-command.js';
 import type { Tree } from '../loop/ports/checks.js';
 import { createGit, entriesOf, type Git } from './git.js';
 
@@ -23,17 +24,21 @@ export interface Repository extends Tree {
 }
 
 /** Undefined if the folder is not in a git repository. */
-export async function openRepository(folder: string, env: HostEnvironment): Promise<Repository | undefined> {
+export async function openRepository(
+  folder: string,
+  env: HostEnvironment,
+  runCommand = runDirectly,
+): Promise<Repository | undefined> {
   if (!existsSync(folder)) return undefined;
   const cwd = realpathSync.native(folder);
   const top = enclosingCheckout(cwd);
   if (!top) return undefined;
 
   const path = trustedPath(env, [top]);
-  const program = findProgram('git', path);
-  if (!program) throw new UserError('git is not on PATH. Install git 2.31 or newer.');
+  const file = findProgram('git', path);
+  if (!file) throw new UserError('git is not on PATH. Install git 2.31 or newer.');
   const variables = { ...pickVariables(env, (name) => !NOT_FOR_GIT.test(name)), [pathVariable(env)]: path };
-  const git = createGit(program, { cwd, env: variables });
+  const git = createGit({ file, runCommand }, { cwd, env: variables });
 
   const facts = await git.run([
     'rev-parse',

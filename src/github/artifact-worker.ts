@@ -4,17 +4,17 @@
  */
 import { parentPort } from 'node:worker_threads';
 import { DefaultArtifactClient } from '@actions/artifact';
-import { messageOf } from '../config/user-error.js';
-import type { Answer, Question } from './artifact-library.js';
+import { answerTo, type Question } from '../process/questions.js';
+import type { ArtifactCall } from './artifact-library.js';
 
 const client = new DefaultArtifactClient();
-const answer = (message: Answer) => parentPort?.postMessage(message);
 
-parentPort?.on('message', ({ id, method, args }: Question) => {
-  const call = client[method].bind(client) as (...given: unknown[]) => Promise<unknown>;
-  call(...args).then(
-    (result) => answer({ id, result }),
-    (error: unknown) => answer({ id, error: messageOf(error) }),
-  );
+async function perform(call: ArtifactCall): Promise<unknown> {
+  if (call === 'ping') return undefined;
+  const method = client[call.method].bind(client) as (...given: unknown[]) => Promise<unknown>;
+  return method(...call.args);
+}
+
+parentPort?.on('message', (question: Question<ArtifactCall>) => {
+  void answerTo(question, perform).then((answer) => parentPort?.postMessage(answer));
 });
-answer({ id: 0 });

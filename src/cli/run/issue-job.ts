@@ -1,5 +1,4 @@
 /** Goes on at a terminal with what a job began. It reads from GitHub, and writes nothing there. */
-import { fileURLToPath } from 'node:url';
 import { resolveSettings } from '../../config/resolve.js';
 import { UserError } from '../../config/user-error.js';
 import { originRemote } from '../../git/origin.js';
@@ -15,6 +14,7 @@ import { ledgerOf } from '../../loop/ledger.js';
 import { notesIn } from '../../store/notes.js';
 import type { FolderStore } from '../../store/store.js';
 import { blankStateOf, restoreContext } from '../../wiring/issue-context.js';
+import { ownFile } from '../../wiring/own-files.js';
 import { openProject } from '../project.js';
 import { earlierState, recordOf, remember } from '../record.js';
 import type { Site } from '../site.js';
@@ -69,8 +69,7 @@ export async function issueJob(
   const project = await openProject(site, { flags: options.flags, plan: record.plan, remote, log });
 
   async function restore(store: FolderStore, isFirst: boolean) {
-    const script = fileURLToPath(new URL('./artifact.js', import.meta.url));
-    const library = new ArtifactLibrary(script, {
+    const library = new ArtifactLibrary(ownFile('artifact.js'), {
       ...env,
       GITHUB_SERVER_URL: origin.serverUrl,
       GITHUB_API_URL: origin.apiUrl,
