@@ -8,8 +8,10 @@ import { Checkpoints } from '../github/artifact-checkpoints.js';
 import { ArtifactLibrary } from '../github/artifact-library.js';
 import { supportsArtifacts } from '../github/artifact-names.js';
 import { IssuePublisher } from '../github/publisher.js';
+import { UnhurriedPublisher } from '../github/unhurried.js';
 import type { Event, EventOf } from '../loop/events.js';
 import { MINUTE } from '../loop/limits.js';
+import type { Publisher } from '../loop/ports/publisher.js';
 import { hasUnpushedWork, type State } from '../loop/state.js';
 import type { RunFacts } from '../report/status-comment.js';
 import { jobSummary } from '../report/summary.js';
@@ -29,7 +31,7 @@ export interface Signals {
 }
 
 export class IssueRun {
-  private readonly publisher: IssuePublisher;
+  private readonly publisher: Publisher;
   private readonly library: ArtifactLibrary | undefined;
   private readonly checkpoints: Checkpoints | undefined;
 
@@ -43,7 +45,8 @@ export class IssueRun {
     const { config, repository, files } = project;
     const target = (config.merge_strategy === 'squash-merge' ? config.default_branch : undefined) ?? desk.baseBranch;
     const template = () => pullRequestTemplate(files);
-    this.publisher = new IssuePublisher({ ...runner, conversation, config, target, template, facts: () => this.facts });
+    const publisher = new IssuePublisher({ ...runner, conversation, config, target, template, facts: () => this.facts });
+    this.publisher = new UnhurriedPublisher(publisher, runner.log);
     const facts = { issue, repo: place.repository, merge_strategy: config.merge_strategy, default_branch: target };
     store.showIn({ folder: join(repository.cwd, STATE_FOLDER), facts });
 
