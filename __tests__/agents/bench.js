@@ -17,7 +17,6 @@ export const NO_KEYS = { anthropic_api_key: undefined, openai_api_key: undefined
 export const PLANTED = 'planted-by-the-worker';
 
 export const VERDICT = {
-  $schema: 'https://json-schema.org/draft/2020-12/schema',
   type: 'object',
   properties: { verdict: { type: 'string', enum: ['SHIP', 'REVISE'] }, feedback: { type: 'string' } },
   required: ['verdict'],
@@ -101,7 +100,6 @@ export async function bench({ script, config: given = {}, env: more, files, home
     scratchDir: join(own, 'scratch'),
     cacheDir: join(own, 'cache'),
     gitDir: join(root, '.git'),
-    readable: [],
     hidden: [],
     secrets: [KEY],
     guard: { around: (run) => run() },
@@ -115,7 +113,7 @@ export async function bench({ script, config: given = {}, env: more, files, home
     log,
     launcher: { ...launcher, sandbox: sandboxName ?? launcher.sandbox },
     toolCache: join(own, 'tools'),
-    instructions: async () => instructions,
+    instructions,
   };
   const agent = createAgent(host);
   afterTest(() => agent.close());

@@ -105,7 +105,7 @@ async function start({ scratch, root, remoteOf, before, directory = '', sync = t
     memoryFile,
     bundle: options.bundle,
     scratchDir: scratch.folder('git'),
-    author: { name: 'Ralph', email: 'ralph@example.com' },
+    author: { commit_author_name: 'Ralph', commit_author_email: 'ralph@example.com' },
     sanitiser: createSanitiser([SECRET, SHORT_LINED_SECRET]),
     log: { say() {}, warn: (text) => warnings.push(text) },
     isState: (path) => ['.ralph/', '.ralph/state.json'].includes(path.slice(repository.prefix.length)),

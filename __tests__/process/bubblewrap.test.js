@@ -81,14 +81,13 @@ describe('inside bubblewrap', () => {
         env: { NODE_EXTRA_CA_CERTS: join(temp, 'ca.pem'), CLOUD_CREDENTIALS: join(temp, 'cloud.json') },
         scratchDir: join(top, 'scratch'),
         hidden: [join(top, 'state')],
-        readable: [join(temp, 'action')],
       },
     );
 
     const { lines } = await sh(
       `cd ${top}; cat ${files.map(([name]) => name).join(' ')} ${temp}/action/cli.js ` +
         '$NODE_EXTRA_CA_CERTS $CLOUD_CREDENTIALS home/.claude/login',
-      { mounts: { readable: [join(home, '.claude')] } },
+      { mounts: { readable: [join(temp, 'action'), join(home, '.claude')] } },
     );
 
     expect(lines).toEqual(['action', 'certificate', 'passed', 'login']);

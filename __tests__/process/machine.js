@@ -80,7 +80,6 @@ export function machine(parent) {
       scratchDir: join(temp, 'ralph'),
       cacheDir: join(top, 'cache'),
       gitDir: join(root, '.git'),
-      readable: [],
       hidden: [],
       secrets: [],
       guard: combineGuards(),

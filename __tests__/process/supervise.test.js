@@ -26,8 +26,9 @@ describe.each(Object.keys(AVAILABLE))('with sandbox %s', (sandbox) => {
   async function start() {
     const host = machine();
     const env = sandbox === 'container' ? (await containerEngine()).env : {};
-    const options = { env, readable: [process.execPath] };
-    return { ...host, ...(await host.launcher({ sandbox, container_image: 'example/tools' }, options)) };
+    const launcher = await host.launcher({ sandbox, container_image: 'example/tools' }, { env });
+    const sh = (command, launch) => launcher.sh(command, { mounts: { readable: [process.execPath] }, ...launch });
+    return { ...host, ...launcher, sh };
   }
 
   story('a command gets its input and variables, and its output and exit code come back', async () => {

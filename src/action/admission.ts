@@ -2,9 +2,9 @@
 import type { Settings } from '../config/settings.js';
 import { UserError } from '../config/user-error.js';
 import type { GitHub } from '../github/client.js';
-import { statusOf } from '../github/retries.js';
 import { explainOnce } from '../github/comments.js';
 import type { People } from '../github/people.js';
+import { statusOf } from '../github/retries.js';
 import { issueOfBranch } from '../github/vocabulary.js';
 import { code } from '../report/markdown.js';
 import type { Trigger } from './trigger.js';

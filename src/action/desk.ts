@@ -1,7 +1,7 @@
 /** What a job has in hand for one issue before it has touched the checkout. */
 import { join } from 'node:path';
 import { resolveSettings } from '../config/resolve.js';
-import { SETTING_GROUPS, type Settings } from '../config/settings.js';
+import { NAMES_NOT_IN_FILE, type Settings } from '../config/settings.js';
 import { UserError } from '../config/user-error.js';
 import { readCi } from '../github/ci.js';
 import { connect, defaultBranchOf, type GitHub } from '../github/client.js';
@@ -37,9 +37,8 @@ export interface Desk extends Connection {
 }
 
 export async function openConnection(runner: Runner): Promise<Connection> {
-  const early = SETTING_GROUPS.filter((group) => !group.inFile).flatMap((group) => Object.keys(group.settings));
   const layers = runner.layers.map(({ values }) => ({
-    values: Object.fromEntries(early.map((name) => [name, values[name]])),
+    values: Object.fromEntries(NAMES_NOT_IN_FILE.map((name) => [name, values[name]])),
   }));
   const settings = resolveSettings(...layers);
   const token = settings.github_token;

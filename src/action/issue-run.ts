@@ -45,7 +45,14 @@ export class IssueRun {
     const { config, repository, files } = project;
     const target = (config.merge_strategy === 'squash-merge' ? config.default_branch : undefined) ?? desk.baseBranch;
     const template = () => pullRequestTemplate(files);
-    const publisher = new IssuePublisher({ ...runner, conversation, config, target, template, facts: () => this.facts });
+    const publisher = new IssuePublisher({
+      ...runner,
+      conversation,
+      config,
+      target,
+      template,
+      facts: () => this.facts,
+    });
     this.publisher = new UnhurriedPublisher(publisher, runner.log);
     const facts = { issue, repo: place.repository, merge_strategy: config.merge_strategy, default_branch: target };
     store.showIn({ folder: join(repository.cwd, STATE_FOLDER), facts });

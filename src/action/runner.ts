@@ -2,7 +2,7 @@
 import * as core from '@actions/core';
 import { z } from 'zod';
 import type { Layer } from '../config/resolve.js';
-import { SETTING_GROUPS, SETTING_NAMES } from '../config/settings.js';
+import { NAMES_IN_FILE, SETTING_NAMES } from '../config/settings.js';
 import { UserError } from '../config/user-error.js';
 import type { HostEnvironment } from '../process/launcher.js';
 import { createLog, type SteerableLog } from '../report/log.js';
@@ -81,7 +81,6 @@ export function openRunner(env: HostEnvironment, payload: Payload): Runner {
 
 /** A dispatched `max_iterations` outlives its run, so it goes into the state and not into the settings. */
 function dispatchLayer({ inputs }: Payload): Layer {
-  const ofRepository = SETTING_GROUPS.filter((group) => group.inFile).flatMap((group) => Object.keys(group.settings));
-  const names = ['issue_number', ...ofRepository.filter((name) => name !== 'max_iterations')];
+  const names = ['issue_number', ...NAMES_IN_FILE.filter((name) => name !== 'max_iterations')];
   return { values: Object.fromEntries(names.map((name) => [name, inputs?.[name]])) };
 }

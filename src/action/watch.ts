@@ -1,6 +1,6 @@
 /** The ways in which a job is told to stop while an agent is at work. */
-import { chooseControl } from '../control/control.js';
 import type { Config } from '../config/config.js';
+import { chooseControl } from '../control/control.js';
 import { changeIdOf } from '../wiring/issue-context.js';
 import { consulKeyOf, steer } from '../wiring/steering.js';
 import type { Desk } from './desk.js';

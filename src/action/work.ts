@@ -1,12 +1,9 @@
 /** The steps of `main` once an event is admitted, and of `post`. */
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
 import * as core from '@actions/core';
 import { z } from 'zod';
 import { IssuePublisher } from '../github/publisher.js';
 import type { EventOf } from '../loop/events.js';
 import { continueFrom } from '../loop/ledger.js';
-import { BUNDLE } from '../store/names.js';
 import { configOf } from '../wiring/configure.js';
 import { isByPerson } from './admission.js';
 import type { Conclusion } from './conclusion.js';
@@ -82,10 +79,7 @@ async function prepare(desk: Desk, trigger: Trigger, { blank, ledger }: Opening)
   const byPerson = isByPerson(trigger);
   const stored = (await run.restore(blank)) ?? (ledger && !byPerson ? continueFrom(ledger, blank) : blank);
   const fresh = project.config.fresh && byPerson;
-  if (fresh) {
-    store.notes.clear();
-    rmSync(join(store.dir, BUNDLE), { force: true });
-  }
+  if (fresh) store.startAfresh();
   return { run, project, stored, start: { ...startOf(desk, ledger), fresh, dispatchedLimit } };
 }
 

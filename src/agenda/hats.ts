@@ -10,7 +10,7 @@ import type { HatEvent } from '../loop/ports/agent.js';
 import type { State } from '../loop/state.js';
 import { halted } from '../loop/transitions/run.js';
 import { hatBrief } from '../prompts/hats.js';
-import { clip } from '../report/markdown.js';
+import { clip } from '../report/shorten.js';
 import { RESOLVE_CONFLICT, type Agenda, type Transition } from './agenda.js';
 import { requestAgenda } from './request.js';
 import type { HatsSlice } from './slices.js';

@@ -15,8 +15,8 @@ const MISSING = {
   request: 'the request is empty.',
 };
 
-/** On GitHub hats must be asked for, so that they do not take over a one-line issue. */
-const AUTOMATIC: Record<Config['host'], AgendaName[]> = { action: ['plan'], terminal: ['plan', 'hats'] };
+/** The config holds hats only where they may be chosen. */
+const AUTOMATIC: AgendaName[] = ['plan', 'hats'];
 
 function agendaNamed(name: AgendaName): Agenda {
   return { request: requestAgenda, plan: planAgenda, hats: hatsAgenda }[name];
@@ -28,7 +28,7 @@ export function agendaOf(state: State): Agenda {
 
 export function chooseAgenda(request: Request, config: Config): AgendaName {
   const isPossible = (name: AgendaName) => agendaNamed(name).isPossible(request, config);
-  if (config.agenda === 'auto') return AUTOMATIC[config.host].find(isPossible) ?? 'request';
+  if (config.agenda === 'auto') return AUTOMATIC.find(isPossible) ?? 'request';
   if (isPossible(config.agenda)) return config.agenda;
   throw new UserError(`agenda is "${config.agenda}", but ${MISSING[config.agenda]}`);
 }

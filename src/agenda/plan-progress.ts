@@ -4,10 +4,11 @@ import { digest } from '../loop/digest.js';
 import { textOf } from '../loop/request.js';
 import type { State } from '../loop/state.js';
 import { newAllowance } from '../loop/transitions/allowance.js';
-import { clip } from '../report/markdown.js';
+import { withoutLogPath } from '../report/check-failure.js';
+import { clip, oneLine } from '../report/shorten.js';
 import type { Transition } from './agenda.js';
-import { formatOf, issueChecklist } from './formats/index.js';
 import type { PlanItem } from './formats/format.js';
+import { formatOf, issueChecklist } from './formats/index.js';
 import { followHead, withFallback, withoutFallback, withoutLostCommits, withPlan } from './plan-commits.js';
 import type { PlanSlice, TrackedItem } from './slices.js';
 
@@ -27,10 +28,9 @@ export function reasonToGiveUp({ plan, claim, feedback }: State): string | undef
   if (!plan?.current || claim) return undefined;
   if (plan.current.question !== undefined) return clip(plan.current.question, 500);
   if (plan.current.attempts < ATTEMPTS_PER_ITEM) return undefined;
-  const last = feedback
-    ? ` Last refused by ${feedback.gate}: ${feedback.text.replace(/^(Full log: .*|`{3,})$/gm, '')}`
-    : '';
-  return clip(`Not finished in ${ATTEMPTS_PER_ITEM} iterations.${last}`.replace(/\s+/g, ' ').trim(), 500);
+  const said = feedback && withoutLogPath(feedback.text).replace(/^`{3,}$/gm, '');
+  const last = feedback ? ` Last refused by ${feedback.gate}: ${said ?? ''}` : '';
+  return clip(oneLine(`Not finished in ${ATTEMPTS_PER_ITEM} iterations.${last}`), 500);
 }
 
 export function applyToPlan({ before, after, event, config }: Transition): State {

@@ -9,8 +9,8 @@ import { isEmpty, type Outcome, type State } from '../loop/state.js';
 import { finishingBrief, itemBrief, skippedRemark } from '../prompts/plan.js';
 import { inline } from '../report/markdown.js';
 import { RESOLVE_CONFLICT, type Agenda } from './agenda.js';
+import { markOf } from './formats/format.js';
 import { formatOf, issueChecklist } from './formats/index.js';
-import type { Mark } from './formats/format.js';
 import { applyToPlan, ATTEMPTS_PER_ITEM, currentItem, patchNameOf, reasonToGiveUp } from './plan-progress.js';
 import { requestAgenda } from './request.js';
 import type { TrackedItem } from './slices.js';
@@ -85,17 +85,6 @@ function chore(state: State, config: Config): Effect | undefined {
   };
   const message = `chore: update the plan\n\n${unwritten.map((each) => `${each.status}: ${each.title}`).join('\n')}`;
   return { kind: 'chore', message, chore: { kind: 'revise', revision: { path, revise } } };
-}
-
-function markOf({ status, commit = '', reason = '' }: TrackedItem, at: number): Mark {
-  switch (status) {
-    case 'open':
-      return { status };
-    case 'done':
-      return { status, commit, at };
-    case 'skipped':
-      return { status, reason, at };
-  }
 }
 
 function unfinished(state: State, config: Config): Outcome | undefined {

@@ -14,7 +14,7 @@ export interface AgentHost {
   toolCache: string;
   log: Log;
   /** The repository's CLAUDE.md or AGENTS.md, from a commit that no agent can change. */
-  instructions: () => Promise<string | undefined>;
+  instructions: string | undefined;
 }
 
 /** One call, with the settings of its role worked out. */

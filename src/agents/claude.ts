@@ -1,10 +1,11 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { DEFAULT_CLAUDE_MODEL, READING_TOOLS } from '../config/settings.js';
+import { firstSet } from '../process/environment.js';
 import type { AgentHost } from './backend.js';
 import { ClaudeTranscript, describeClaude } from './claude-stream.js';
 import type { Cli, CliJob, Conversation } from './cli/cli.js';
 import { loginMounts, userHome } from './cli/credential.js';
-import { firstSet } from './environment.js';
 import { ANTHROPIC } from './proxy/model-api.js';
 
 export const claude: Cli = {
@@ -33,8 +34,6 @@ export const claude: Cli = {
 /** A prompt that starts with a slash would be run as a command, and succeed without calling the model. */
 const FIRST_LINE = 'Your instructions follow.';
 
-const READING_TOOLS = ['Read', 'Grep', 'Glob'];
-
 /** What the user's own Claude would later run or obey, outside any sandbox. */
 const CUSTOMISATIONS = ['settings.json', 'CLAUDE.md', 'agents', 'commands', 'hooks', 'plugins', 'rules', 'skills'];
 
@@ -52,7 +51,8 @@ const UNATTENDED = {
 };
 
 async function converse(job: CliJob, host: AgentHost): Promise<Conversation> {
-  const { call, instructions, schema } = job;
+  const { call } = job;
+  const { instructions } = host;
   const effort = host.config.reasoning_effort;
   const instructionsFile = join(job.scratch, 'instructions.md');
   if (instructions) await writeFile(instructionsFile, instructions);
@@ -62,11 +62,11 @@ async function converse(job: CliJob, host: AgentHost): Promise<Conversation> {
     '--permission-mode': 'dontAsk',
     // Settings can run hooks and redirect the key, and an agent can write both the repository's and the user's.
     '--setting-sources': '',
-    '--model': job.model ?? 'sonnet',
+    '--model': job.model ?? DEFAULT_CLAUDE_MODEL,
     '--effort': effort === 'minimal' ? 'low' : effort,
     '--max-turns': job.maxTurns,
     '--max-budget-usd': Math.max(call.budgetUsd, 0.0001).toFixed(4),
-    '--json-schema': schema && JSON.stringify(schema),
+    '--json-schema': call.answerSchema && JSON.stringify(call.answerSchema),
     '--append-system-prompt-file': instructions ? instructionsFile : undefined,
   };
   const args = [

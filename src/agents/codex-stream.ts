@@ -6,8 +6,8 @@ import type { Conclusion, Problem, Transcript } from './cli/cli.js';
 import { activity, shellActivity, type Description } from './text/activity.js';
 import { count, lenient, words } from './text/fields.js';
 import { parseObject, type JsonObject } from './text/json.js';
-import { withoutNulls } from './text/strict-schema.js';
 import { endOf } from './text/limits.js';
+import { withoutNulls } from './text/strict-schema.js';
 import { usageLimitIn } from './text/usage-limit.js';
 
 const Item = z.object({

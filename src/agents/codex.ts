@@ -1,11 +1,11 @@
 import { mkdir, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
+import { firstSet } from '../process/environment.js';
 import type { AgentHost } from './backend.js';
 import type { Cli, CliJob, Conversation } from './cli/cli.js';
 import { loginMounts, userHome } from './cli/credential.js';
 import { CodexTranscript, describeCodex } from './codex-stream.js';
-import { firstSet } from './environment.js';
 import { OPENAI } from './proxy/model-api.js';
 import { strictSchema } from './text/strict-schema.js';
 
@@ -34,7 +34,8 @@ function nativePaths(os: string, cpu: string): string[] {
 }
 
 async function converse(job: CliJob, host: AgentHost): Promise<Conversation> {
-  const { access, call, schema, scratch } = job;
+  const { access, call, scratch } = job;
+  const schema = call.answerSchema;
   // A home of its own, so that nothing an earlier agent wrote configures this one.
   const home = join(scratch, 'codex');
   await mkdir(home);
@@ -77,7 +78,7 @@ function configuration(job: CliJob, host: AgentHost) {
     features: { unbounded_connection_retries: false, hooks: false, plugins: false, apps: false },
 
     // A worker could rewrite AGENTS.md or a skill for its reviewer, so the working tree's are not read.
-    developer_instructions: job.instructions,
+    developer_instructions: host.instructions,
     project_doc_max_bytes: 0,
     skills: { include_instructions: false },
 

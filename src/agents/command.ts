@@ -4,8 +4,17 @@ import type { Backend as HatBackend } from '../config/hats.js';
 import { UserError } from '../config/user-error.js';
 import type { Log } from '../loop/ports/log.js';
 import { Tail } from '../process/tail.js';
-import { couldNotStart, cutOff, fatal, passing } from './backend.js';
-import type { Backend, Child, Ending, Job, Runner } from './backend.js';
+import {
+  couldNotStart,
+  cutOff,
+  fatal,
+  passing,
+  type Backend,
+  type Child,
+  type Ending,
+  type Job,
+  type Runner,
+} from './backend.js';
 import { unrecognised } from './text/activity.js';
 import { lastObjectIn } from './text/json.js';
 import { endOf, MAX_ANSWER_CHARS, MAX_ERROR_CHARS } from './text/limits.js';

@@ -2,7 +2,7 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Mark, PlanItem } from '../agenda/formats/format.js';
+import { markOf } from '../agenda/formats/format.js';
 import { formatOf } from '../agenda/formats/index.js';
 import type { Git } from '../git/git.js';
 import { fileAt } from '../git/repository.js';
@@ -29,7 +29,7 @@ export async function withUsersEdits(site: Site, path: string, tip: string, user
   const isOpen = keysOfOpen(words);
   return closed
     .filter(({ key }) => isOpen.has(key))
-    .reduce((text, item) => format.mark(text, item.key, markOf(item)), words);
+    .reduce((text, item) => format.mark(text, item.key, markOf(item, Date.now())), words);
 }
 
 /** The user's copy as of the latest seed that they have not merged, or else the plan where the branches forked. */
@@ -59,8 +59,4 @@ async function mergeFile(git: Git, texts: [ours: string, ancestor: string, their
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
-}
-
-function markOf({ status, commit = '', reason = '' }: PlanItem): Mark {
-  return status === 'done' ? { status, commit, at: Date.now() } : { status: 'skipped', reason, at: Date.now() };
 }

@@ -1,8 +1,7 @@
 /** A state as a terminal shows it: the live line, the table of iterations and the outcome. */
-import { sum } from '../loop/spend.js';
 import type { Iteration, Run, State, Status } from '../loop/state.js';
-import { cost, counted, duration, partCost, short } from '../report/figures.js';
-import { clip } from '../report/markdown.js';
+import { cost, counted, duration, partCost, short, tally, totalsOf } from '../report/figures.js';
+import { clip, oneLine } from '../report/shorten.js';
 import type { Palette, Terminal } from './terminal.js';
 
 export const EXIT_CODES: Record<Status, number> = {
@@ -41,10 +40,9 @@ export function liveLine({ iteration, callOpen, run, spend }: State, now: number
 
 export function historyTable(state: State, { sanitiser, palette }: Terminal): string[] {
   if (state.history.length === 0) return [];
-  const oneLine = (text: string) => sanitiser.logLine(text).replace(/\s+/g, ' ');
   const rows = [
     ['#', 'Commit', 'Files', 'Time', 'Cost', 'Gates', 'Work'],
-    ...state.history.map((each) => rowOf(each, state).map(oneLine)),
+    ...state.history.map((each) => rowOf(each, state).map((cell) => oneLine(sanitiser.logLine(cell)))),
   ];
   const widthOf = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
   const widths = rows[0]?.slice(0, -1).map((_title, column) => widthOf(column)) ?? [];
@@ -58,15 +56,15 @@ export function historyTable(state: State, { sanitiser, palette }: Terminal): st
 }
 
 function rowOf(each: Iteration, { spend }: State): string[] {
-  const { gates, fileChangesCount: files } = each;
-  const spent = sum(each.costUsd, ...gates.map((gate) => gate.costUsd));
+  const files = each.fileChangesCount;
+  const { ms, costUsd } = totalsOf(each);
   // An imported iteration has no commit, and no record of what it cost.
-  const price = each.commit || spent ? partCost(spent, spend) : '-';
+  const price = each.commit || costUsd ? partCost(costUsd, spend) : '-';
   return [
     String(each.iteration),
     each.commit && files > 0 ? short(each.commit) : '-',
     String(files),
-    duration(gates.reduce((total, gate) => total + gate.duration, each.duration)),
+    duration(ms),
     price,
     gatesOf(each),
     [each.subject, each.summary].filter(Boolean).join(': '),
@@ -90,12 +88,9 @@ function coloured(status: Status, { bold, green, red, yellow }: Palette): string
 export function outcomeLines(state: State, { sanitiser, palette }: Terminal, standing = ''): string[] {
   const { outcome } = state.run;
   const items = state.agenda === 'plan' ? (state.plan?.items ?? []) : [];
-  const count = (status: string) => items.filter((item) => item.status === status).length;
   return [
     outcome ? `${coloured(outcome.status, palette)}: ${sanitiser.logLine(outcome.message)}` : standing,
-    ...(items.length > 0
-      ? [`Plan: ${count('done')} done, ${count('skipped')} skipped, ${count('open')} remaining`]
-      : []),
+    ...(items.length > 0 ? [`Plan: ${tally(items)}`] : []),
     `${state.branch} · ${counted(state.iteration, 'iteration')} · cost ${cost(state.spend)}`,
   ];
 }

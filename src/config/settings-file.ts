@@ -4,7 +4,7 @@ import type { Hats } from './hats.js';
 import { isMapping } from './mapping.js';
 import { letters, nearMiss } from './near-miss.js';
 import { isUnset, type Layer } from './resolve.js';
-import { KEY_NAMES, SETTING_GROUPS } from './settings.js';
+import { KEY_NAMES, NAMES_IN_FILE, NAMES_NOT_IN_FILE } from './settings.js';
 import { UserError } from './user-error.js';
 import { readYamlFile, type YamlFile } from './yaml-file.js';
 
@@ -17,11 +17,7 @@ export interface SettingsFile {
   warnings: string[];
 }
 
-const namesOf = (inFile: boolean) =>
-  SETTING_GROUPS.filter((group) => group.inFile === inFile).flatMap((group) => Object.keys(group.settings));
-
-const KNOWN = [...namesOf(true), ...SECTION_NAMES];
-const FORBIDDEN = namesOf(false);
+const KNOWN = [...NAMES_IN_FILE, ...SECTION_NAMES];
 
 export function readSettingsFile(text: string, path: string): SettingsFile {
   const file = readYamlFile(text, path);
@@ -50,7 +46,7 @@ function hasHats(section: unknown): boolean {
 }
 
 function refuseForbidden(key: string, file: YamlFile): void {
-  const name = FORBIDDEN.find((each) => letters(each) === letters(key));
+  const name = NAMES_NOT_IN_FILE.find((each) => letters(each) === letters(key));
   if (!name) return;
 
   const fix = KEY_NAMES.some((each) => each === name)

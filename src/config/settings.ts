@@ -3,19 +3,21 @@ import { z } from 'zod';
 import { TRIGGER_DEFAULTS } from './trigger-defaults.js';
 import { amount, commands, flag, names, oneOf, text, wholeNumber } from './values.js';
 
-export const AGENTS = ['claude', 'codex', 'command'] as const;
+const AGENTS = ['claude', 'codex', 'command'] as const;
 export const LOG_LEVELS = ['normal', 'think', 'verbose', 'json'] as const;
 export const MAX_ITERATIONS = 1000;
 export const DEFAULT_MAX_ITERATIONS = 5;
+export const DEFAULT_CLAUDE_MODEL = 'sonnet';
+export const SETTINGS_FILE = 'ralph.yml';
 export const DEFAULT_RUNTIME_MINUTES = { action: 50, terminal: 240 };
 
 const FIVE_DAYS_IN_MINUTES = 7200;
-const READING_TOOLS = ['Read', 'Grep', 'Glob'];
+export const READING_TOOLS = ['Read', 'Grep', 'Glob'];
 const WORKING_TOOLS = ['Bash', 'Read', 'Write', 'Edit', 'Glob', 'Grep', 'Task', 'WebFetch', 'WebSearch'];
 
 const minutes = () => amount(FIVE_DAYS_IN_MINUTES);
 const model = (role: string) =>
-  text(200).optional().describe(`Model for the ${role}. With Claude, \`sonnet\` if unset.`);
+  text(200).optional().describe(`Model for the ${role}. With Claude, \`${DEFAULT_CLAUDE_MODEL}\` if unset.`);
 const turns = (role: string) =>
   wholeNumber(1, 100_000).optional().describe(`Most turns in one call of the ${role} (Claude only).`);
 const tools = (role: string, standard: string[]) =>
@@ -164,3 +166,8 @@ export type LogLevel = Settings['log_level'];
 
 export const SETTING_NAMES = Settings.keyof().options;
 export const KEY_NAMES = z.object(keys).keyof().options;
+
+const namesWhere = (inFile: boolean) =>
+  SETTING_GROUPS.filter((group) => group.inFile === inFile).flatMap((group) => Object.keys(group.settings));
+export const NAMES_IN_FILE = namesWhere(true);
+export const NAMES_NOT_IN_FILE = namesWhere(false);

@@ -46,7 +46,7 @@ export async function watch(store: KeyValue, steering: Steering, options: WatchO
     if (stopped) return;
     if (status === STOP) {
       stopped = true;
-      steering.stop('asked to stop');
+      steering.stop();
     } else if (status === undefined) {
       // The store has lost its data, and nobody could stop a run that it does not show.
       await announce();

@@ -1,5 +1,6 @@
 /** Runs git so that nothing in the checkout has a say in what is executed. */
 import { devNull } from 'node:os';
+import type { Settings } from '../config/settings.js';
 import type { Environment } from '../process/launcher.js';
 import type { RunCommand } from '../process/short-command.js';
 import { decodeNames, encodeNames } from './names.js';
@@ -28,6 +29,8 @@ export interface Git {
   /** The same git, with these options as its defaults. */
   with(options: GitOptions): Git;
 }
+
+export type Author = Pick<Settings, 'commit_author_name' | 'commit_author_email'>;
 
 const TIMEOUT_MS = 20 * 60_000;
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
@@ -119,4 +122,11 @@ function configVariables(config: Record<string, string>, env: Environment = {}):
     variables[`GIT_CONFIG_VALUE_${first + index}`] = value;
   });
   return variables;
+}
+
+/** The same git, committing as the settings' author. */
+export function asAuthor(git: Git, { commit_author_name: name, commit_author_email: email }: Author): Git {
+  return git.with({
+    env: { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email },
+  });
 }

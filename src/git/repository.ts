@@ -2,11 +2,11 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, posix, resolve } from 'node:path';
 import { UserError } from '../config/user-error.js';
-import { pathVariable, findProgram, trustedPath } from '../process/programs.js';
+import type { Tree } from '../loop/ports/checks.js';
 import { pickVariables } from '../process/environment.js';
 import type { HostEnvironment } from '../process/launcher.js';
+import { pathVariable, findProgram, trustedPath } from '../process/programs.js';
 import { runDirectly } from '../process/short-command.js';
-import type { Tree } from '../loop/ports/checks.js';
 import { createGit, entriesOf, type Git } from './git.js';
 
 const MAX_FILE_BYTES = 8 * 1024 * 1024;

@@ -2,6 +2,7 @@
 import { UserError } from '../config/user-error.js';
 import type { Synced, Workspace } from '../loop/ports/workspace.js';
 import type { Conflict } from '../loop/state.js';
+import { short } from '../report/figures.js';
 import { unbundle } from './bundle.js';
 import { headAt, switchTo, type Checkout } from './checkout.js';
 import { stampOfMerge, unmergedIn, unresolved } from './conflicts.js';
@@ -57,7 +58,7 @@ export async function mergeBaseWith(checkout: Checkout, other: string, commit = 
     if (ok) return stdout.trim();
   } while (await checkout.remote.deepen());
   throw new UserError(
-    `Ralph's branch shares no history with ${other.slice(0, 7)}. Delete or rename the branch, or correct base_branch.`,
+    `Ralph's branch shares no history with ${short(other)}. Delete or rename the branch, or correct base_branch.`,
   );
 }
 

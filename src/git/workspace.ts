@@ -5,7 +5,7 @@ import type { Head } from '../loop/state.js';
 import type { Checkout } from './checkout.js';
 import { commit } from './commit.js';
 import { diffOf, withBaseAttributes } from './diff.js';
-import type { Git } from './git.js';
+import { asAuthor, type Author, type Git } from './git.js';
 import { indexStamp, revealEdits } from './hidden-edits.js';
 import { handBack, removeStaleLocks, takeOver } from './leftovers.js';
 import { openMemory } from './memory.js';
@@ -20,7 +20,7 @@ import { Untracked } from './untracked.js';
 
 export interface WorkspaceOptions extends Omit<Checkout, keyof Repository | 'memory' | 'untracked'> {
   repository: Repository;
-  author: { name: string; email: string };
+  author: Author;
   /** Lives as long as the checkout does, out of any child's reach. */
   memoryFile: string;
   /** Commits that an earlier run could not push. */
@@ -118,10 +118,7 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<GitWorks
 }
 
 function checkoutOf({ repository, author, memoryFile, ...options }: WorkspaceOptions): Checkout {
-  const { name, email } = author;
-  const env = { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email };
-  const git = repository.git.with({ env });
   const memory = openMemory(memoryFile);
   const untracked = new Untracked(repository, memory, options.isState);
-  return { ...options, ...repository, git, memory, untracked };
+  return { ...options, ...repository, git: asAuthor(repository.git, author), memory, untracked };
 }

@@ -2,8 +2,8 @@
 import { posix } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Ci } from '../loop/state.js';
-import { clipTail } from '../report/markdown.js';
 import type { Sanitiser } from '../report/sanitiser.js';
+import { clipTail } from '../report/shorten.js';
 import type { GitHub } from './client.js';
 import { statusOf } from './retries.js';
 

@@ -2,6 +2,7 @@ import { RequestError } from '@octokit/request-error';
 import { Octokit } from '@octokit/rest';
 import { messageOf, UserError } from '../config/user-error.js';
 import type { Log } from '../loop/ports/log.js';
+import { proxyVariable } from '../process/environment.js';
 import type { HostEnvironment } from '../process/launcher.js';
 import { retryRequests } from './retries.js';
 
@@ -43,11 +44,10 @@ export async function connect(options: GitHubOptions): Promise<GitHub> {
 }
 
 async function fetchFor(env: HostEnvironment) {
-  const setting = (name: string) => env[name] || env[name.toUpperCase()] || '';
   const proxies = {
-    httpProxy: setting('http_proxy'),
-    httpsProxy: setting('https_proxy'),
-    noProxy: setting('no_proxy'),
+    httpProxy: proxyVariable(env, 'HTTP_PROXY'),
+    httpsProxy: proxyVariable(env, 'HTTPS_PROXY'),
+    noProxy: proxyVariable(env, 'NO_PROXY'),
   };
   // Node's own fetch knows no proxy.
   const library = proxies.httpProxy || proxies.httpsProxy ? await import('undici') : undefined;

@@ -2,9 +2,9 @@
 import type { Ledger } from '../loop/ledger.js';
 import { ledgerIn, STATUS_MARKER } from '../report/status-comment.js';
 import type { GitHub } from './client.js';
-import { createOnce, NO_RETRY, statusOf } from './retries.js';
 import type { Snapshot } from './conversation.js';
 import type { Post } from './queries.js';
+import { createOnce, NO_RETRY, statusOf } from './retries.js';
 
 /** Anyone can write a marker, so only a comment by Ralph's own identity is believed. */
 export function ownComment(comments: Post[], marker: string): Post | undefined {

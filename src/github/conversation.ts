@@ -1,7 +1,17 @@
 /** The live issue and its pull request, as last seen. The request source and the publisher share one. */
 import type { GitHub } from './client.js';
-import { ISSUE_QUERY, IssueAnswer, LISTS } from './queries.js';
-import type { Issue, ListedPull, ListQuery, Page, Post, Pull, Thread } from './queries.js';
+import {
+  ISSUE_QUERY,
+  IssueAnswer,
+  LISTS,
+  type Issue,
+  type ListedPull,
+  type ListQuery,
+  type Page,
+  type Post,
+  type Pull,
+  type Thread,
+} from './queries.js';
 
 /** Beyond these, the oldest are not read. */
 const LIMITS = { posts: 10_000, threads: 1000, pulls: 500 };

@@ -1,9 +1,9 @@
 /** Answers review threads. */
 import type { ThreadReply } from '../report/replies.js';
-import { createOnce, NO_RETRY } from './retries.js';
 import { ownComment } from './comments.js';
 import type { Conversation } from './conversation.js';
 import type { Pull } from './queries.js';
+import { createOnce, NO_RETRY } from './retries.js';
 
 const REPLY = `mutation($id: ID!, $body: String!) {
   addPullRequestReviewThreadReply(input: { pullRequestReviewThreadId: $id, body: $body }) { clientMutationId }

@@ -1,11 +1,11 @@
 /** What agents answer. An answer is believed only if it passes these schemas; prose is never searched for one. */
 import { z } from 'zod';
-import { clip } from '../report/markdown.js';
+import { clip } from '../report/shorten.js';
 import type { WorkReport } from './events.js';
 import type { Verdict } from './state.js';
 
-const MAX_SUMMARY_CHARS = 4000;
-const MAX_FEEDBACK_CHARS = 12_000;
+export const MAX_SUMMARY_CHARS = 4000;
+export const MAX_FEEDBACK_CHARS = 12_000;
 
 // A flaw in an optional field should not cost the whole answer.
 const optionalText = z.string().optional().catch(undefined);
@@ -25,6 +25,7 @@ const GATE_ANSWERS = {
   security: z.object({ verdict: z.enum(['PASS', 'FAIL']), feedback: optionalText }),
 };
 
+/** Without `$schema`: Claude rejects a schema that names zod's dialect. */
 function jsonSchema(schema: z.ZodObject): Record<string, unknown> {
   const { properties } = z.toJSONSchema(schema, { target: 'draft-7' });
   return { type: 'object', properties, required: Object.keys(schema.shape).slice(0, 1), additionalProperties: false };

@@ -1,5 +1,6 @@
 import { agendaOf } from '../agenda/index.js';
 import type { Config } from '../config/config.js';
+import { short } from '../report/figures.js';
 import { conclude, record, type Effect } from './effects.js';
 import { firstObjection, type Round } from './gates/gate.js';
 import { howToSayMore, isStalled, limitOn } from './limits.js';
@@ -66,7 +67,7 @@ function judge(round: Round): Effect {
 
 function success(head: Head): Outcome {
   if (isEmpty(head)) return { status: 'NO_CHANGE', message: 'Nothing needed changing, and the reviewer agrees.' };
-  return { status: 'SHIPPED', message: `Every gate passed on ${head.commit.slice(0, 7)}.` };
+  return { status: 'SHIPPED', message: `Every gate passed on ${short(head.commit)}.` };
 }
 
 /** What must happen before an effect can: a look at the live request, a checkout, setup, or the end of a back-off. */

@@ -278,3 +278,11 @@ export function isEmpty(head: Head): boolean {
 export function hasUnpushedWork({ head, pushed }: State): boolean {
   return head !== undefined && head.commit !== (pushed ?? head.mergeBase);
 }
+
+export function hasCommits(head: Head | undefined): boolean {
+  return head !== undefined && head.commit !== head.mergeBase;
+}
+
+export function isSuccess(outcome: Outcome | undefined): boolean {
+  return outcome?.status === 'SHIPPED' || outcome?.status === 'NO_CHANGE';
+}

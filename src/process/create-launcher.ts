@@ -31,8 +31,6 @@ export interface LauncherOptions {
   cacheDir: string;
   /** The repository's common git directory. */
   gitDir: string;
-  /** Shown read-only in a sandbox, even below a hidden folder. */
-  readable: string[];
   hidden: string[];
   /** A variable that holds one of these values is withheld, whatever its name. */
   secrets: string[];
@@ -74,7 +72,7 @@ export async function createLauncher(options: LauncherOptions): Promise<Launcher
   };
 }
 
-function prepareSite({ config, env, gitDir, readable, hidden, ...folders }: LauncherOptions): Site {
+function prepareSite({ config, env, gitDir, hidden, ...folders }: LauncherOptions): Site {
   const scratchDir = makeFolder(folders.scratchDir);
   const cacheDir = makeFolder(folders.cacheDir);
   const realHome = env.HOME ?? env.USERPROFILE ?? homedir();
@@ -94,7 +92,6 @@ function prepareSite({ config, env, gitDir, readable, hidden, ...folders }: Laun
     cacheDir,
     gitDir,
     emptyFile,
-    readable,
     writable: config.sandbox_writable.map((path) => (/^~(\/|$)/.test(path) ? resolve(realHome, path.slice(2)) : path)),
     hidden: [scratchDir, ...hidden],
   };

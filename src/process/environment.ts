@@ -1,5 +1,6 @@
+import { MIN_SECRET_LENGTH } from '../report/sanitiser.js';
 import type { Environment, HostEnvironment } from './launcher.js';
-import { looksSecret, MIN_SECRET_LENGTH } from './secrets.js';
+import { looksSecret } from './secrets.js';
 
 // RUNNER_TRACKING_ID must stay off this list: the runner finds leftover processes by it.
 const WITHHELD = [
@@ -34,4 +35,14 @@ export function pickVariables(env: HostEnvironment, keep: (name: string, value: 
     if (value !== undefined && keep(name, value)) picked[name] = value;
   }
   return picked;
+}
+
+/** The first of these variables that is not empty. A workflow sets one to the empty string when its secret is missing. */
+export function firstSet(env: HostEnvironment, ...names: string[]): string | undefined {
+  return names.map((name) => env[name]?.trim()).find(Boolean);
+}
+
+/** Either spelling counts, and the lower-case one wins, as with curl. */
+export function proxyVariable(env: HostEnvironment, name: 'HTTP_PROXY' | 'HTTPS_PROXY' | 'NO_PROXY'): string {
+  return firstSet(env, name.toLowerCase(), name) ?? '';
 }

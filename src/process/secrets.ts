@@ -2,9 +2,8 @@
  * Two judgements that lean opposite ways. Withholding a harmless variable costs one line of `pass_env`, so
  * `looksSecret` is eager. A harmless value taken for a secret would block commits, so `secretsIn` is careful.
  */
+import { MIN_SECRET_LENGTH } from '../report/sanitiser.js';
 import type { HostEnvironment } from './launcher.js';
-
-export const MIN_SECRET_LENGTH = 8;
 
 // The first group may end a longer word, as in PGPASSWORD. The second may not, or PATH and MONKEY would count.
 const SECRET_WORD =

@@ -4,7 +4,7 @@ import type { Round } from '../loop/gates/gate.js';
 import type { Diff } from '../loop/ports/workspace.js';
 import type { Verdict } from '../loop/state.js';
 import { findingLines } from '../report/evidence.js';
-import { clip } from '../report/markdown.js';
+import { clip } from '../report/shorten.js';
 import { block, BUDGET, bullets, paragraphs, toneOf } from './blocks.js';
 import { requestText, threadsText } from './request.js';
 import { earlierWork, obstacles } from './worker.js';

@@ -1,5 +1,5 @@
 import type { PlanSlice, TrackedItem } from '../agenda/slices.js';
-import { clip } from '../report/markdown.js';
+import { clip } from '../report/shorten.js';
 import { block, BUDGET, bullets, paragraphs } from './blocks.js';
 
 export function itemBrief(item: TrackedItem, plan: PlanSlice, path: string | undefined): string {

@@ -1,6 +1,6 @@
 /** The request, as agents and `task.md` show it. */
 import { textOf, type Piece, type Request } from '../loop/request.js';
-import { clip, clipTail } from '../report/markdown.js';
+import { clip, clipTail } from '../report/shorten.js';
 import { block, BUDGET, latestWithin, paragraphs } from './blocks.js';
 
 /** More than an issue can hold. The command refuses a longer request, since its end would never be judged. */

@@ -3,7 +3,7 @@ import type { Assignment } from '../loop/effects.js';
 import { brokenOnBase } from '../loop/gates/checks.js';
 import type { State } from '../loop/state.js';
 import { listed } from '../report/figures.js';
-import { clip } from '../report/markdown.js';
+import { clip } from '../report/shorten.js';
 import { block, BUDGET, bullets, latestWithin, paragraphs, toneOf } from './blocks.js';
 import { requestText, threadsText } from './request.js';
 
@@ -46,12 +46,12 @@ function changes({ request, iteration }: State): string {
   return iteration > 0 && changed ? `The request has changed since work on it began:\n${changed}` : '';
 }
 
-export function earlierWork({ history }: State, maxChars = BUDGET.summaries): string {
+export function earlierWork({ history }: State): string {
   const summaries = history
     .slice(-100)
     .filter(({ summary }) => summary)
     .map(({ iteration, summary }) => `Iteration ${iteration}: ${summary}`);
-  return block('earlier-work', latestWithin(summaries, maxChars, 'summaries').join('\n'));
+  return block('earlier-work', latestWithin(summaries, BUDGET.summaries, 'summaries').join('\n'));
 }
 
 function situation(state: State, config: Config): string[] {

@@ -1,5 +1,7 @@
 /** Numbers and lists, as people read them. */
-import type { Spend } from '../loop/spend.js';
+import type { TrackedItem } from '../agenda/slices.js';
+import { sum, type Spend } from '../loop/spend.js';
+import type { Iteration } from '../loop/state.js';
 
 export function dollars(amount: number): string {
   return amount > 0 && amount < 0.01 ? `$${amount.toFixed(4)}` : `$${amount.toFixed(2)}`;
@@ -40,4 +42,17 @@ export function listed(names: string[], most = 10): string {
 
 export function short(commit: string): string {
   return commit.slice(0, 7);
+}
+
+/** The worker's call and the gates that followed it. */
+export function totalsOf({ duration: worked, costUsd, gates }: Iteration): { ms: number; costUsd: number } {
+  return {
+    ms: gates.reduce((total, gate) => total + gate.duration, worked),
+    costUsd: sum(costUsd, ...gates.map((gate) => gate.costUsd)),
+  };
+}
+
+export function tally(items: TrackedItem[]): string {
+  const count = (status: TrackedItem['status']) => items.filter((item) => item.status === status).length;
+  return `${count('done')} done, ${count('skipped')} skipped, ${count('open')} remaining`;
 }

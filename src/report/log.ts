@@ -2,8 +2,8 @@
 import picocolors from 'picocolors';
 import type { LogLevel } from '../config/settings.js';
 import type { Activity, Log, Tag } from '../loop/ports/log.js';
-import { clip } from './markdown.js';
 import type { Sanitiser } from './sanitiser.js';
+import { clip, oneLine } from './shorten.js';
 
 /** Where a host puts finished text. At the `json` level only `line` is used. */
 export interface LogSink {
@@ -52,7 +52,7 @@ export function createLog({ sink, sanitiser, level: initialLevel, colour }: LogO
 
   const shows = (tag: Tag) => !HIDDEN[level].includes(tag);
   const label = (tag: Tag) => palette[COLOURS[tag]](`[${tag}]`);
-  const oneLine = (text: string) => sanitiser.logLine(text).replace(/\s+/g, ' ').trim();
+  const safeLine = (text: string) => oneLine(sanitiser.logLine(text));
   const record = (tag: string, text: string) => sink.line(jsonRecord({ type: 'ralph', tag }, text, sanitiser));
 
   function say(tag: Tag, text: string): void {
@@ -90,7 +90,7 @@ export function createLog({ sink, sanitiser, level: initialLevel, colour }: LogO
     }
     streamed.activities += 1;
     // Shortening first could cut a secret in two, and neither half would be recognised.
-    sink.line(`${label(tag)} ${clip(oneLine(text), MAX_ACTIVITY_CHARS)}`);
+    sink.line(`${label(tag)} ${clip(safeLine(text), MAX_ACTIVITY_CHARS)}`);
   }
 
   return {
@@ -108,7 +108,7 @@ export function createLog({ sink, sanitiser, level: initialLevel, colour }: LogO
     section(title) {
       streamed = { activities: 0, jsonChars: 0, cut: false };
       if (level === 'json') record('section', title);
-      else sink.section(oneLine(title));
+      else sink.section(safeLine(title));
     },
     setLevel(next) {
       level = next;

@@ -1,10 +1,10 @@
 /** Puts anyone's text into comments, pull requests and summaries, where it must stay text. */
 import { visit } from 'unist-util-visit';
 import { type Edit, parse, rewrite, spanOf } from './markdown-tree.js';
+import { oneLine } from './shorten.js';
 
 /** A zero-width space: people read past it, and GitHub's patterns do not. */
 const BREAK = '\u200b';
-const ELLIPSIS = '…';
 /** GitHub's parser counts no further than this in a fence, and no further than 80 in inline code. */
 const MAX_FENCE = 255;
 const LONG_BACKTICK_RUN = /`{40}(?=`)/g;
@@ -44,7 +44,7 @@ export function prose(text: string): string {
 
 /** Like `prose`, on one line that is safe in a table cell or a list item. A link shows its address. */
 export function inline(text: string): string {
-  const line = oneLine(text)
+  const line = oneLine(printable(text))
     .split(SIMPLE_CODE)
     .map((part, index) => (index % 2 === 1 ? code(part) : escapePipes(defuse(part).replaceAll('](', `]${BREAK}(`))))
     .join('');
@@ -54,7 +54,7 @@ export function inline(text: string): string {
 
 /** Inline code on one line. A `|` is escaped for a table, and shows its backslash anywhere else. */
 export function code(text: string): string {
-  const content = oneLine(text)
+  const content = oneLine(printable(text))
     .replace(LONG_BACKTICK_RUN, `$&${BREAK}`)
     .replaceAll('\\|', `\\${BREAK}|`)
     .replaceAll('|', '\\|');
@@ -92,18 +92,6 @@ export function table(header: readonly string[], rows: readonly (readonly string
   const cell = (text = '') => escapePipes(text.replace(/[\r\n]+/g, ' '));
   const row = (cells: readonly string[]) => `| ${header.map((_, column) => cell(cells[column])).join(' | ')} |`;
   return [header, header.map(() => '---'), ...rows].map(row).join('\n');
-}
-
-/** The start of a text, in at most `maxChars` with the mark. Redact before clipping, and escape after. */
-export function clip(text: string, maxChars: number): string {
-  if (text.length <= maxChars) return text;
-  return maxChars < 1 ? '' : text.slice(0, maxChars - 1).replace(/[\ud800-\udbff]$/, '') + ELLIPSIS;
-}
-
-/** The end of a text, likewise. */
-export function clipTail(text: string, maxChars: number): string {
-  if (text.length <= maxChars) return text;
-  return maxChars < 1 ? '' : ELLIPSIS + text.slice(text.length - maxChars + 1).replace(/^[\udc00-\udfff]/, '');
 }
 
 /** Leaves the Markdown as it looks, but unable to close an issue. */
@@ -147,7 +135,6 @@ function defuse(markdown: string): string {
 
 const escapePipes = (markdown: string) => markdown.replace(/\\[^]|\|/g, (syntax) => (syntax === '|' ? '\\|' : syntax));
 const printable = (text: string) => text.replace(/\r\n?/g, '\n').replace(CONTROLS, '');
-const oneLine = (text: string) => printable(text).replace(/\s+/g, ' ').trim();
 
 function longestRun(text: string, runs: RegExp): number {
   return (text.match(runs) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);

@@ -2,13 +2,14 @@
 import { agendaOf } from '../agenda/index.js';
 import type { Config } from '../config/config.js';
 import type { Event, EventOf } from '../loop/events.js';
+import { CI_GATE } from '../loop/gates/ci.js';
 import { GATE_NAMES } from '../loop/gates/verdicts.js';
 import { iterationsAllowed, iterationsUsed } from '../loop/limits.js';
 import type { Log } from '../loop/ports/log.js';
 import type { Pushed } from '../loop/ports/workspace.js';
 import type { State } from '../loop/state.js';
 import { counted, duration, listed, short } from './figures.js';
-import { clip } from './markdown.js';
+import { clip } from './shorten.js';
 
 export function narrate(event: Event, state: State, config: Config, log: Log): void {
   switch (event.type) {
@@ -37,7 +38,7 @@ export function narrate(event: Event, state: State, config: Config, log: Log): v
       return log.say(passed ? 'PASS' : 'FAIL', `${GATE_NAMES[role]}${feedback && `: ${clip(feedback, 2000)}`}`);
     }
     case 'refused':
-      return event.gate === 'CI' ? log.say('FAIL', clip(event.feedback, 2000)) : undefined;
+      return event.gate === CI_GATE ? log.say('FAIL', clip(event.feedback, 2000)) : undefined;
     case 'unanswered':
       return log.say('ralph', 'The gate gave no valid verdict');
     case 'call-failed':

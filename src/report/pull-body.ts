@@ -3,9 +3,10 @@ import type { Config } from '../config/config.js';
 import { verdictOn } from '../loop/gates/verdicts.js';
 import { textOf } from '../loop/request.js';
 import type { State } from '../loop/state.js';
-import { clip, inline, prose } from './markdown.js';
+import { inline, prose } from './markdown.js';
 import type { PullParts } from './pull-text.js';
 import { finalRound, fitted, folded, gateResults, planProgress, totals } from './sections.js';
+import { clip } from './shorten.js';
 import { conventional } from './titles.js';
 
 const MAX_PART_CHARS = 20_000;

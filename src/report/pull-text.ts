@@ -1,6 +1,6 @@
 /** Puts Ralph's parts into a pull request's text. Whatever people wrote outside its markers stays. */
 import { digest } from '../loop/digest.js';
-import { fillTemplate, type TemplateParts } from './template.js';
+import { fillTemplate, PARTS, type TemplateParts } from './template.js';
 
 export interface PullParts extends TemplateParts {
   title: string;
@@ -13,7 +13,6 @@ export interface PullText {
 
 const MAX_BODY_CHARS = 65_536;
 const MAX_TEMPLATE_CHARS = 20_000;
-const PARTS = ['summary', 'testing', 'reference'] as const;
 /** Names the title that Ralph gave, so that it can tell whether a person has changed it. */
 const TITLE_MARKER = /^<!-- ralph-title (\w+) -->(?=\r?$)/m;
 

@@ -15,7 +15,7 @@ type Span = [start: number, end: number];
 
 const MASK = '***';
 /** Shorter values occur in ordinary text by chance. */
-const MIN_SECRET_LENGTH = 8;
+export const MIN_SECRET_LENGTH = 8;
 const MIN_LINE_LENGTH = 16;
 const PEM_ARMOUR = /^-----[A-Z ]+-----$/;
 const LINE_BREAK = /\r\n?|[\n\u0085\u2028\u2029]/;

@@ -1,15 +1,15 @@
 /** The parts that the status comment, the pull request and the job summary have in common. */
+import { agendaOf } from '../agenda/index.js';
 import type { Config } from '../config/config.js';
 import { hasPassed, lookUp } from '../loop/gates/checks.js';
 import { evidenceOf } from '../loop/gates/evidence.js';
 import type { Round } from '../loop/gates/gate.js';
 import { GATE_NAMES, verdictOn } from '../loop/gates/verdicts.js';
-import { agendaOf } from '../agenda/index.js';
-import type { TrackedItem } from '../agenda/slices.js';
 import type { CheckRecord, State } from '../loop/state.js';
 import { findingLines } from './evidence.js';
-import { cost, counted, duration, short } from './figures.js';
-import { clip, code, inline, table } from './markdown.js';
+import { cost, counted, duration, short, tally } from './figures.js';
+import { code, inline, table } from './markdown.js';
+import { clip } from './shorten.js';
 
 type Section = string | false | undefined;
 
@@ -48,13 +48,12 @@ export function finalRound(state: State, config: Config): Round | undefined {
 
 export function planProgress({ plan, agenda }: State): Section {
   if (agenda !== 'plan' || !plan) return undefined;
-  const count = (status: TrackedItem['status']) => plan.items.filter((item) => item.status === status).length;
   const lines = plan.items.slice(0, MAX_LISTED_ITEMS).map(({ status, title, commit, reason }) => {
     const note = status === 'skipped' ? ` (skipped: ${inline(clip(reason ?? 'by a person', 300))})` : '';
     return `- [${status === 'done' ? 'x' : ' '}] ${inline(clip(title, 150))}${commit ? ` (${short(commit)})` : ''}${note}`;
   });
   const more = plan.items.length - lines.length;
-  const heading = `**Plan:** ${count('done')} done, ${count('skipped')} skipped, ${count('open')} remaining`;
+  const heading = `**Plan:** ${tally(plan.items)}`;
   return [heading, '', ...lines, ...(more > 0 ? [`- and ${more} more`] : [])].join('\n');
 }
 

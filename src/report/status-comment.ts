@@ -1,10 +1,11 @@
 /** The one comment that says where the work stands. It also carries the ledger. */
 import type { Config } from '../config/config.js';
 import { Ledger, ledgerOf } from '../loop/ledger.js';
-import type { Ci, Run, State } from '../loop/state.js';
+import { isSuccess, type Ci, type Run, type State } from '../loop/state.js';
 import { short } from './figures.js';
-import { clip, code, inline, prose } from './markdown.js';
+import { code, inline, prose } from './markdown.js';
 import { fitted, folded, planProgress, totals } from './sections.js';
+import { clip } from './shorten.js';
 
 export const STATUS_MARKER = '<!-- ralph-comment-status -->';
 export const MAX_BODY_CHARS = 64_000;
@@ -58,7 +59,6 @@ export function statusSections(state: State, config: Config, facts: RunFacts) {
   const { outcome } = run;
   const place = pullRequest ? `Pull request #${pullRequest.number}` : state.pushed && `Branch ${code(state.branch)}`;
   const lastSummary = outcome?.status === 'NO_CHANGE' && state.history.at(-1)?.summary;
-  const isDone = outcome?.status === 'SHIPPED' || outcome?.status === 'NO_CHANGE';
   return [
     outcome ? `### Ralph: ${outcome.status}` : '### Ralph is working',
     outcome ? prose(clip(outcome.message, 20_000)) : ACTIVITIES[run.activity](state.iteration),
@@ -67,7 +67,10 @@ export function statusSections(state: State, config: Config, facts: RunFacts) {
     facts.obstacle !== outcome?.message && facts.obstacle,
     planProgress(state),
     ...remarks(state, config),
-    outcome && !isDone && feedback && folded(`Last refusal, by the ${feedback.gate} gate`, prose(feedback.text)),
+    outcome &&
+      !isSuccess(outcome) &&
+      feedback &&
+      folded(`Last refusal, by the ${feedback.gate} gate`, prose(feedback.text)),
     [place, totals(state), `[log](${facts.runUrl})`].filter(Boolean).join(' · '),
   ];
 }

@@ -1,11 +1,11 @@
 /** The job summary. */
 import type { Config } from '../config/config.js';
 import type { Iteration, State } from '../loop/state.js';
-import { duration, partCost, short } from './figures.js';
-import { clip, code, inline, table } from './markdown.js';
+import { duration, partCost, short, totalsOf } from './figures.js';
+import { code, inline, table } from './markdown.js';
 import { fitted, gateResults } from './sections.js';
+import { clip } from './shorten.js';
 import { statusSections, type RunFacts } from './status-comment.js';
-import { sum } from '../loop/spend.js';
 import { timeline } from './timeline.js';
 
 /** GitHub drops a summary of more than a mebibyte. */
@@ -27,13 +27,15 @@ export function jobSummary(state: State, config: Config, facts: RunFacts): strin
   return `${fitted(sections, MAX_SUMMARY_CHARS)}\n`;
 }
 
-function rowOf({ iteration, subject, summary, commit, gates, duration: worked, costUsd }: Iteration, { spend }: State) {
+function rowOf(each: Iteration, { spend }: State): string[] {
+  const { iteration, subject, summary, commit, gates } = each;
+  const { ms, costUsd } = totalsOf(each);
   return [
     String(iteration),
     inline(clip([subject, summary].filter(Boolean).join(': '), 200)),
     short(commit ?? ''),
     gates.map(({ name, passed }) => `${passed ? '✓' : '✗'} ${code(clip(name, 40))}`).join(' '),
-    duration(gates.reduce((total, gate) => total + gate.duration, worked)),
-    partCost(sum(costUsd, ...gates.map((gate) => gate.costUsd)), spend),
+    duration(ms),
+    partCost(costUsd, spend),
   ];
 }

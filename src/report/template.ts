@@ -1,8 +1,8 @@
 /** Fills a repository's pull request template by its headings, which needs no model. */
 import type { Root, RootContent } from 'mdast';
 import { SKIP, visit } from 'unist-util-visit';
-import { type Edit, parse, rewrite, spanOf } from './markdown-tree.js';
 import { withoutClosing } from './markdown.js';
+import { type Edit, parse, rewrite, spanOf } from './markdown-tree.js';
 
 /** Finished Markdown, used as it is. An empty part is left out. */
 export interface TemplateParts {
@@ -14,7 +14,7 @@ export interface TemplateParts {
 
 type Part = keyof TemplateParts;
 
-const PARTS = ['summary', 'testing', 'reference'] as const;
+export const PARTS = ['summary', 'testing', 'reference'] as const;
 
 /** The first match says what a heading asks for: "Describe your tests" is about tests, "Type of change" about none. */
 const TOPICS: [RegExp, Part | undefined][] = [

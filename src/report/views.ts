@@ -4,6 +4,7 @@ import { textOf } from '../loop/request.js';
 import type { State } from '../loop/state.js';
 import { paragraphs } from '../prompts/blocks.js';
 import { requestText, threadsText } from '../prompts/request.js';
+import { short } from './figures.js';
 import { conventional } from './titles.js';
 
 /** What the host knows and the state does not. */
@@ -59,7 +60,7 @@ function pullInfo(state: State, { repo, merge_strategy, default_branch }: ViewFa
 
 /** One line of `audit.log`. It holds no text from people or agents. */
 export function auditLine(event: Event, { run, iteration, head, spend }: State): string {
-  const facts = { iteration, ...detailsOf(event), head: head?.commit.slice(0, 7), cost_usd: spend.costUsd };
+  const facts = { iteration, ...detailsOf(event), head: head && short(head.commit), cost_usd: spend.costUsd };
   const pairs = Object.entries(facts).flatMap(([key, value]) => (value === undefined ? [] : `${key}=${String(value)}`));
   return `${new Date(run.now).toISOString()}\t${event.type.toUpperCase().replaceAll('-', '_')}\t${pairs.join(' ')}\n`;
 }

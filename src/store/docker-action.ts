@@ -1,7 +1,8 @@
 /** Reads the `.ralph/` folder of the Docker action that Ralph replaces. */
+import { MAX_FEEDBACK_CHARS, MAX_SUMMARY_CHARS } from '../loop/answers.js';
 import { fingerprintOf, type Piece } from '../loop/request.js';
 import type { Iteration, State } from '../loop/state.js';
-import { clip } from '../report/markdown.js';
+import { clip, oneLine } from '../report/shorten.js';
 
 /** The issue as it is now. */
 export interface Live {
@@ -19,7 +20,7 @@ export function importDockerActionFolder(files: Record<string, Uint8Array>, blan
   const text = (name: string) => new TextDecoder().decode(files[name]).replaceAll('\r\n', '\n').trim();
   const refusal = text('security-result.txt') === 'FAIL' ? 'security' : 'review';
   const shipped = refusal === 'review' && text('review-result.txt') === 'SHIP';
-  const feedback = clip(text(`${refusal}-feedback.txt`), 12_000);
+  const feedback = clip(text(`${refusal}-feedback.txt`), MAX_FEEDBACK_CHARS);
   const unchanged = text('task.md') === '' || describes(text('task.md'), live);
 
   return {
@@ -42,12 +43,11 @@ function describes(task: string, { pieces, visible }: Live): boolean {
   const then = task.startsWith('# ')
     ? { title: heading, body: rest, comments: '' }
     : { title: tagged('title'), body: tagged('body'), comments: tagged('comments') };
-  const words = (text: string) => text.replace(/\s+/g, ' ').trim();
 
-  const comments = words(visible(then.comments));
+  const comments = oneLine(visible(then.comments));
   return pieces.every(({ kind, text }) => {
-    if (kind === 'title') return words(text) === words(then.title);
-    return kind === 'body' ? words(text) === words(visible(then.body.trim())) : comments.includes(words(text));
+    if (kind === 'title') return oneLine(text) === oneLine(then.title);
+    return kind === 'body' ? oneLine(text) === oneLine(visible(then.body.trim())) : comments.includes(oneLine(text));
   });
 }
 
@@ -60,7 +60,7 @@ function historyOf(summaries: string): Iteration[] {
       duration: 0,
       completionPromiseFound: false,
       fileChangesCount: 0,
-      summary: clip(summary.trim(), 4000),
+      summary: clip(summary.trim(), MAX_SUMMARY_CHARS),
       costUsd: 0,
       gates: [],
     }));

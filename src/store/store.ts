@@ -1,5 +1,5 @@
 /** Keeps a context in a folder that no child can reach, and shows it to people. */
-import { appendFileSync, mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../config/user-error.js';
 import type { Event } from '../loop/events.js';
@@ -60,6 +60,12 @@ export class FolderStore implements Store {
 
   keepPatch(name: string, patch: string): void {
     if (patch) writeFileSync(join(this.dir, name), patch);
+  }
+
+  /** Drops what `fresh` drops and the state does not hold: the notes, and commits that were never pushed. */
+  startAfresh(): void {
+    this.notes.clear();
+    rmSync(join(this.dir, BUNDLE), { force: true });
   }
 
   /** Takes in the files of a restored context. */

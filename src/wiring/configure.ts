@@ -3,13 +3,12 @@ import { posix } from 'node:path';
 import { detectChecks } from '../checks/detect.js';
 import type { Config } from '../config/config.js';
 import { isUnset, resolveSettings, type Layer } from '../config/resolve.js';
+import { DEFAULT_RUNTIME_MINUTES, SETTINGS_FILE, type Settings } from '../config/settings.js';
 import { readSettingsFile, type SettingsFile } from '../config/settings-file.js';
-import { DEFAULT_RUNTIME_MINUTES, type Settings } from '../config/settings.js';
 import { UserError } from '../config/user-error.js';
 import { pathIn, type Files } from '../git/repository.js';
 import type { Log } from '../loop/ports/log.js';
 
-const SETTINGS_FILE = 'ralph.yml';
 const MAX_CHECKS = 25;
 
 export interface ConfigSources {

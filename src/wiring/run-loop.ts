@@ -6,6 +6,7 @@ import { createAgent } from '../agents/index.js';
 import { settingsOf } from '../agents/roles.js';
 import { createChecks } from '../checks/checks.js';
 import type { Config } from '../config/config.js';
+import { DEFAULT_CLAUDE_MODEL } from '../config/settings.js';
 import { steeringFiles } from '../git/protection.js';
 import type { Remote } from '../git/remote.js';
 import type { Files, Repository } from '../git/repository.js';
@@ -71,7 +72,7 @@ export async function runLoop(host: Host, state: State, start: EventOf<'started'
   const workspace = await openWorkspace({
     ...host,
     scratchDir,
-    author: { name: config.commit_author_name, email: config.commit_author_email },
+    author: config,
     memoryFile: paths.memory,
     bundle: paths.bundle,
     isState: (path) =>
@@ -91,7 +92,6 @@ export async function runLoop(host: Host, state: State, start: EventOf<'started'
     scratchDir: paths.scratch,
     cacheDir: paths.cache,
     gitDir: repository.commonDir,
-    readable: [],
     hidden: paths.hidden,
     guard: { around: (run) => guard().around(run) },
   });
@@ -105,7 +105,7 @@ export async function runLoop(host: Host, state: State, start: EventOf<'started'
     tree,
     toolCache: paths.tools,
     log,
-    instructions: () => Promise.resolve(instructions),
+    instructions,
   });
   const checks = createChecks({ config, launcher, log, redact: (text) => sanitiser.redact(text) });
 
@@ -124,7 +124,7 @@ export async function runLoop(host: Host, state: State, start: EventOf<'started'
 }
 
 function trailersOf({ config, run }: Host, { escalated }: State) {
-  const { agent, model = agent === 'claude' ? 'sonnet' : agent } = settingsOf('worker', config);
+  const { agent, model = agent === 'claude' ? DEFAULT_CLAUDE_MODEL : agent } = settingsOf('worker', config);
   return {
     'Ralph-Run-Id': run.id,
     'Ralph-Run-Url': run.url,

@@ -32,3 +32,14 @@ export interface PlanFormat {
   /** The files that `ralph init --plan` writes, by path. The first is the plan. */
   starter: Record<string, string>;
 }
+
+export function markOf({ status, commit = '', reason = '' }: PlanItem, at: number): Mark {
+  switch (status) {
+    case 'open':
+      return { status };
+    case 'done':
+      return { status, commit, at };
+    case 'skipped':
+      return { status, reason, at };
+  }
+}

@@ -1,6 +1,13 @@
 /** Reads JSON with its positions, and changes one value at a time, since serialising it again would reformat it. */
-import { findNodeAtLocation, getNodeValue, parseTree, printParseErrorCode } from 'jsonc-parser';
-import type { JSONPath, Node, ParseError } from 'jsonc-parser';
+import {
+  findNodeAtLocation,
+  getNodeValue,
+  parseTree,
+  printParseErrorCode,
+  type JSONPath,
+  type Node,
+  type ParseError,
+} from 'jsonc-parser';
 import { lineAt, pasteFix } from '../../config/plain-text.js';
 import { UserError } from '../../config/user-error.js';
 

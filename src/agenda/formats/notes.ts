@@ -1,7 +1,7 @@
 /** The one line that Ralph leaves on an item. It reads the same in every format. */
+import { short } from '../../report/figures.js';
 import type { Mark, PlanItem } from './format.js';
 
-const SHORT_COMMIT = 7;
 const LONGEST_REASON = 500;
 const NO_REASON = 'no reason given';
 
@@ -16,9 +16,9 @@ export function isNote(line: string): boolean {
 export function noteFor(mark: Mark): string | undefined {
   switch (mark.status) {
     case 'done':
-      return `Done by ralph: ${mark.commit.slice(0, SHORT_COMMIT)}`;
+      return `Done by ralph: ${short(mark.commit)}`;
     case 'skipped':
-      return `Skipped by ralph: ${oneLine(mark.reason)}`;
+      return `Skipped by ralph: ${asNote(mark.reason)}`;
     case 'open':
       return undefined;
   }
@@ -37,7 +37,7 @@ export function progressOf(ticked: boolean, notes: string[]): Pick<PlanItem, 'st
 }
 
 /** A reason comes from a model. On one line, after Ralph's own words, it cannot start an item, a heading or a block. */
-function oneLine(reason: string): string {
+function asNote(reason: string): string {
   const characters = Array.from(reason.replace(/[\s\p{Cc}\p{Cs}\uFFFD]+/gu, ' ').trim() || NO_REASON);
   return characters.slice(0, LONGEST_REASON).join('') + (characters.length > LONGEST_REASON ? '…' : '');
 }

@@ -4,7 +4,7 @@ import { cutOff, type AgentHost, type Backend, type Ending, type Job, type Runne
 import { startKeyProxy, type KeyProxy } from '../proxy/key-proxy.js';
 import { loopbackBypass, routeTo } from '../proxy/route.js';
 import { unrecognised } from '../text/activity.js';
-import { parseObject, type JsonObject } from '../text/json.js';
+import { parseObject } from '../text/json.js';
 import { MAX_ERROR_CHARS } from '../text/limits.js';
 import { explain, explainCrash } from './advice.js';
 import type { Access, Cli } from './cli.js';
@@ -54,9 +54,7 @@ function metered(result: Awaited<ReturnType<Runner>>, proxy: KeyProxy): Awaited<
 
 async function converse({ cli, program, credential, host }: Ready, job: Job, access: Access): ReturnType<Runner> {
   const { call } = job;
-  const schema = call.answerSchema && withoutDialect(call.answerSchema);
-  const instructions = await host.instructions();
-  const { args, input, env, mounts, transcript } = await cli.converse({ ...job, access, instructions, schema }, host);
+  const { args, input, env, mounts, transcript } = await cli.converse({ ...job, access }, host);
 
   const stderr = new Tail(MAX_ERROR_CHARS);
   const overBudget = new AbortController();
@@ -86,9 +84,4 @@ async function converse({ cli, program, credential, host }: Ready, job: Job, acc
     return explain(conclusion.problem, conclusion.said.slice(0, MAX_ERROR_CHARS), cli, credential, call);
   }
   return { ...ending(), usage: transcript.usage() };
-}
-
-/** Claude rejects a schema that names the 2020-12 dialect, as those from zod do. */
-function withoutDialect(schema: JsonObject): JsonObject {
-  return Object.fromEntries(Object.entries(schema).filter(([keyword]) => keyword !== '$schema'));
 }

@@ -40,9 +40,6 @@ export type Access =
 
 export interface CliJob extends Job {
   access: Access;
-  instructions: string | undefined;
-  /** The JSON Schema of the answer. */
-  schema: JsonObject | undefined;
 }
 
 /** Why a model call failed, as far as that decides what to do about it. */

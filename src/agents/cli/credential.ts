@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import type { Config } from '../../config/config.js';
+import { firstSet } from '../../process/environment.js';
 import type { HostEnvironment, Mounts } from '../../process/launcher.js';
 import type { AgentHost } from '../backend.js';
-import { firstSet } from '../environment.js';
 import type { Cli, KeySource } from './cli.js';
 
 export type Keys = Pick<Config, NonNullable<KeySource['setting']>>;

@@ -8,9 +8,9 @@ import { createServer, type IncomingHttpHeaders, type IncomingMessage, type Serv
 import type { AddressInfo } from 'node:net';
 import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
-import { TokenMeter } from './token-meter.js';
 import type { ModelApi } from './model-api.js';
 import { dispatcherFor, type Route } from './route.js';
+import { TokenMeter } from './token-meter.js';
 
 export type KeyHeader = 'x-api-key' | 'authorization';
 

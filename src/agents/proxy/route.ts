@@ -3,8 +3,8 @@ import { readFile } from 'node:fs/promises';
 import { rootCertificates } from 'node:tls';
 import type { Dispatcher } from 'undici';
 import { UserError } from '../../config/user-error.js';
+import { firstSet, proxyVariable } from '../../process/environment.js';
 import type { Environment, HostEnvironment } from '../../process/launcher.js';
-import { firstSet } from '../environment.js';
 import type { ModelApi } from './model-api.js';
 
 export interface Route {
@@ -41,13 +41,13 @@ export function loopbackBypass(env: HostEnvironment): Environment {
 
 function proxyFor(target: URL, env: HostEnvironment): URL | undefined {
   const variable = target.protocol === 'https:' ? 'HTTPS_PROXY' : 'HTTP_PROXY';
-  const proxy = firstSet(env, variable.toLowerCase(), variable);
+  const proxy = proxyVariable(env, variable);
   if (!proxy || isLoopback(target) || noProxy(env).some((entry) => covers(entry, target))) return undefined;
   return webAddress(variable, proxy.includes('://') ? proxy : `http://${proxy}`);
 }
 
 function noProxy(env: HostEnvironment): string[] {
-  return firstSet(env, 'no_proxy', 'NO_PROXY')?.match(/[^\s,]+/g) ?? [];
+  return proxyVariable(env, 'NO_PROXY').match(/[^\s,]+/g) ?? [];
 }
 
 function isLoopback({ hostname }: URL): boolean {

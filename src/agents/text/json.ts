@@ -1,3 +1,5 @@
+import { isMapping } from '../../config/mapping.js';
+
 export type JsonObject = Record<string, unknown>;
 
 /** Output made of unmatched braces would take quadratic time, so the search reads only so many characters. */
@@ -5,16 +7,12 @@ const MAX_CHARS_SEARCHED = 20_000_000;
 
 const OPENS_OBJECT = /^\{\s*["']/;
 
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 /** The object that the whole text spells, if it spells one. */
 export function parseObject(text: string): JsonObject | undefined {
   if (!text.trimStart().startsWith('{')) return undefined;
   try {
     const value: unknown = JSON.parse(text);
-    return isObject(value) ? value : undefined;
+    return isMapping(value) ? value : undefined;
   } catch {
     return undefined;
   }

@@ -1,17 +1,18 @@
 /** OpenAI's strict mode has no optional properties: each is required, and null stands for one that is left out. */
-import { isObject, type JsonObject } from './json.js';
+import { isMapping } from '../../config/mapping.js';
+import type { JsonObject } from './json.js';
 
 export function strictSchema(schema: JsonObject): JsonObject {
   const { properties, required, items, anyOf } = schema;
   const strict = { ...schema };
   delete strict.default;
 
-  if (isObject(items)) strict.items = strictSchema(items);
-  if (Array.isArray(anyOf)) strict.anyOf = anyOf.filter(isObject).map(strictSchema);
-  if (!isObject(properties)) return strict;
+  if (isMapping(items)) strict.items = strictSchema(items);
+  if (Array.isArray(anyOf)) strict.anyOf = anyOf.filter(isMapping).map(strictSchema);
+  if (!isMapping(properties)) return strict;
 
   const entries = Object.entries(properties).map(([name, property]) => {
-    const inner = isObject(property) ? strictSchema(property) : property;
+    const inner = isMapping(property) ? strictSchema(property) : property;
     const isRequired = Array.isArray(required) && required.includes(name);
     return [name, isRequired ? inner : { anyOf: [inner, { type: 'null' }] }] as const;
   });
@@ -25,7 +26,7 @@ export function strictSchema(schema: JsonObject): JsonObject {
 
 export function withoutNulls(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutNulls);
-  if (!isObject(value)) return value;
+  if (!isMapping(value)) return value;
   const given = Object.entries(value).filter(([, inner]) => inner !== null);
   return Object.fromEntries(given.map(([name, inner]) => [name, withoutNulls(inner)]));
 }

@@ -101,7 +101,7 @@ async function sandboxFindings(
       gitDir: repository.commonDir,
     };
     const log = { warn: (text: string) => findings.push(sandbox.warning(text)) };
-    const access = { readable: [], hidden: [paths.states], guard: combineGuards() };
+    const access = { hidden: [paths.states], guard: combineGuards() };
     const launcher = await createLauncher({ config, env, secrets, log, ...folders, ...access });
     async function succeeds(shell: string): Promise<boolean> {
       const limits = { timeoutMs: PROBE_MS, stop: new AbortController().signal };

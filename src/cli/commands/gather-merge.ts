@@ -1,8 +1,10 @@
 /** Merges into the user's own checkout. It succeeds, or leaves the branch and the files as they were. */
-import { cpSync, existsSync, lstatSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, lstatSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { resolveSettings } from '../../config/resolve.js';
 import { UserError } from '../../config/user-error.js';
+import { isMidway } from '../../git/checkout.js';
+import { openMerge } from '../../git/conflicts.js';
 import { entriesOf, type Git } from '../../git/git.js';
 import { fileAt } from '../../git/repository.js';
 import { asCommitted, withUsersEdits } from '../plan-merge.js';
@@ -14,13 +16,12 @@ export interface Harvest {
   planPath: string | undefined;
 }
 
-const UNFINISHED = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'rebase-merge', 'rebase-apply'];
 const VERBATIM = { recursive: true, verbatimSymlinks: true, preserveTimestamps: true };
 
 /** Gives what the user should know about their files. */
 export async function mergeIntoCheckout(site: Site, harvest: Harvest): Promise<string[]> {
-  const { git, root, gitDir } = site.repository;
-  if (UNFINISHED.some((name) => existsSync(join(gitDir, name)))) {
+  const { git, root } = site.repository;
+  if (isMidway(site.repository) || openMerge(site.repository) !== undefined) {
     throw new UserError(
       'A merge, rebase, cherry-pick or revert is under way here. Finish or abort it, and gather again.',
     );
@@ -90,7 +91,7 @@ async function merge(site: Site, { commit, branch, planPath }: Harvest): Promise
       return;
     }
   } finally {
-    if (existsSync(join(site.repository.gitDir, 'MERGE_HEAD'))) await git.run(['merge', '--abort']);
+    if (openMerge(site.repository) !== undefined) await git.run(['merge', '--abort']);
   }
 
   const resolveIt = `Merge it yourself with \`git merge ${branch}\`, or commit and let \`${commandFor(site, 'run')}\` merge its base.`;

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { UserError } from '../../config/user-error.js';
 import type { Git } from '../../git/git.js';
 import { resolveCommit } from '../../git/repository.js';
-import type { State } from '../../loop/state.js';
+import { isSuccess, type State } from '../../loop/state.js';
 import { counted, short } from '../../report/figures.js';
 import { recordOf, stateOf } from '../record.js';
 import { commandFor, type Site } from '../site.js';
@@ -23,7 +23,7 @@ export async function gather(site: Site, { all, patches }: GatherOptions): Promi
   const tip = await resolveCommit(git, `refs/heads/${branch}`);
   if (!tip) throw new UserError(`The branch ${branch} is gone. \`${commandFor(site, 'run')}\` starts it anew.`);
 
-  const commits = await listed(git, '--first-parent', `HEAD..${tip}`);
+  const commits = await revisions(git, '--first-parent', `HEAD..${tip}`);
   if (commits.length === 0) {
     print(`Nothing to gather: your branch has every commit of ${branch}.`);
     return;
@@ -34,7 +34,7 @@ export async function gather(site: Site, { all, patches }: GatherOptions): Promi
     throw new UserError(`No new commit of ${branch} has passed the checks. To take them anyway, use ${takeAll}.`);
 
   if (patches === undefined) {
-    const count = (await listed(git, `HEAD..${last}`)).length;
+    const count = (await revisions(git, `HEAD..${last}`)).length;
     const remarks = await mergeIntoCheckout(site, { commit: last, branch, planPath });
     print(`Gathered ${counted(count, 'commit')} of ${branch}, up to ${short(last)}.`, ...remarks);
   } else {
@@ -53,9 +53,8 @@ export async function gather(site: Site, { all, patches }: GatherOptions): Promi
 async function lastThatPassed(git: Git, commits: string[], state: State, planPath: string | undefined) {
   const { head, history, run } = state;
   if (!head) return undefined;
-  const hasShipped = run.outcome?.status === 'SHIPPED' || run.outcome?.status === 'NO_CHANGE';
   const passed = history.flatMap(({ checksPassed, commit }) => (checksPassed && commit ? commit : []));
-  if (hasShipped) passed.push(head.commit);
+  if (isSuccess(run.outcome)) passed.push(head.commit);
   if (planPath === undefined) return commits.find((commit) => passed.includes(commit));
 
   async function contentOf(commit: string): Promise<string | undefined> {
@@ -73,11 +72,11 @@ async function lastThatPassed(git: Git, commits: string[], state: State, planPat
 async function writePatches(git: Git, last: string, folder: string): Promise<void> {
   const written = await git.run(['format-patch', '--no-cover-letter', '--output-directory', folder, `HEAD..${last}`]);
   print(...written.split('\n').filter(Boolean));
-  if ((await listed(git, '--merges', `HEAD..${last}`)).length > 0) {
+  if ((await revisions(git, '--merges', `HEAD..${last}`)).length > 0) {
     print('A patch cannot hold a merge commit, so a conflict that one resolved will come up again in `git am --3way`.');
   }
 }
 
-async function listed(git: Git, ...args: string[]): Promise<string[]> {
+async function revisions(git: Git, ...args: string[]): Promise<string[]> {
   return (await git.run(['rev-list', ...args, '--'])).split('\n').filter(Boolean);
 }

@@ -5,7 +5,7 @@ import { PLAN_FORMATS } from '../../agenda/formats/index.js';
 import { org } from '../../agenda/formats/org.js';
 import { detectChecks } from '../../checks/detect.js';
 import { resolveSettings } from '../../config/resolve.js';
-import { DEFAULT_MAX_ITERATIONS, Settings, type SettingName } from '../../config/settings.js';
+import { DEFAULT_MAX_ITERATIONS, Settings, SETTINGS_FILE, type SettingName } from '../../config/settings.js';
 import { STARTER_HATS } from '../../config/starter-hats.js';
 import { isFile, type Site } from '../site.js';
 import { print } from '../terminal.js';
@@ -21,7 +21,6 @@ interface Starter {
   advice: string;
 }
 
-const SETTINGS_FILE = 'ralph.yml';
 const SECOND_SETTINGS_FILE = 'ralph.hats.yml';
 
 export async function init({ repository: { root } }: Site, { plan, hats }: InitOptions): Promise<void> {

@@ -5,7 +5,7 @@ import { activitiesOf, kindOf } from '../../agents/index.js';
 import { parseObject } from '../../agents/text/json.js';
 import type { LogLevel } from '../../config/settings.js';
 import { UserError } from '../../config/user-error.js';
-import type { Log } from '../../loop/ports/log.js';
+import { TAGS, type Log } from '../../loop/ports/log.js';
 import { splitLines } from '../../process/lines.js';
 import { createLog } from '../../report/log.js';
 import type { Sanitiser } from '../../report/sanitiser.js';
@@ -20,24 +20,7 @@ export interface LogsOptions {
 /** What the `json` level writes for Ralph's own lines, and for an agent's that are not JSON. */
 const Wrapped = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text: z.string() }),
-  z.object({
-    type: z.literal('ralph'),
-    tag: z.enum([
-      'section',
-      'warning',
-      'file',
-      'tool',
-      'grep',
-      'git',
-      'event',
-      'PASS',
-      'FAIL',
-      'ralph',
-      'think',
-      'other',
-    ]),
-    text: z.string(),
-  }),
+  z.object({ type: z.literal('ralph'), tag: z.enum(['section', 'warning', ...TAGS]), text: z.string() }),
 ]);
 
 export async function logs(

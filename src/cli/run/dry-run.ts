@@ -1,12 +1,12 @@
 /** What a run would do. It calls no model, and makes no branch, worktree or state. */
-import { formatOf, issueChecklist } from '../../agenda/formats/index.js';
 import type { PlanItem } from '../../agenda/formats/format.js';
+import { formatOf, issueChecklist } from '../../agenda/formats/index.js';
 import { chooseAgenda } from '../../agenda/index.js';
 import type { Config } from '../../config/config.js';
 import type { Hats } from '../../config/hats.js';
 import { UserError } from '../../config/user-error.js';
 import { requestFrom, textOf } from '../../loop/request.js';
-import { clip } from '../../report/markdown.js';
+import { clip, oneLine } from '../../report/shorten.js';
 import { FLAG_NAMES } from '../flags.js';
 import { earlierState } from '../record.js';
 import type { Site } from '../site.js';
@@ -35,7 +35,7 @@ export async function dryRun(
   }
 
   const lines = [
-    `Request: ${clip(sanitiser.redact(title).replace(/\s+/g, ' '), 200)}`,
+    `Request: ${clip(oneLine(sanitiser.redact(title)), 200)}`,
     `Branch:  ${branch}, from ${project.remote.baseBranch}`,
     `Agenda:  ${agenda}`,
     ...section('Settings', settingLines(config)),

@@ -3,6 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { formatOf } from '../../agenda/formats/index.js';
 import { UserError } from '../../config/user-error.js';
+import { asAuthor } from '../../git/git.js';
 import type { Remote } from '../../git/remote.js';
 import { fileAt, isAncestor, resolveCommit } from '../../git/repository.js';
 import { asCommitted, withUsersEdits } from '../plan-merge.js';
@@ -58,14 +59,8 @@ async function editOn(tip: string, site: Site, { files }: Project, path: string)
 }
 
 async function seed(edit: Edit, parent: string, site: Site, { config }: Project, path: string): Promise<string> {
-  const { commit_author_name: name, commit_author_email: email } = config;
-  const author = {
-    GIT_AUTHOR_NAME: name,
-    GIT_AUTHOR_EMAIL: email,
-    GIT_COMMITTER_NAME: name,
-    GIT_COMMITTER_EMAIL: email,
-  };
-  const git = site.repository.git.with({ env: { ...author, GIT_INDEX_FILE: join(site.paths.scratch, 'plan-index') } });
+  const env = { GIT_INDEX_FILE: join(site.paths.scratch, 'plan-index') };
+  const git = asAuthor(site.repository.git, config).with({ env });
 
   const blob = (await git.run(['hash-object', '-w', '--stdin'], { input: edit.merged })).trim();
   await git.run(['read-tree', parent]);

@@ -1,7 +1,7 @@
 /** `ralph run`, from taking the run's name to the exit code. */
 import { existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { resolveSettings } from '../../config/resolve.js';
-import type { Outcome, State } from '../../loop/state.js';
+import { hasCommits, type Outcome, type State } from '../../loop/state.js';
 import { promptLock } from '../../store/prompt-lock.js';
 import { withEarlierFlags } from '../flags.js';
 import { claimName } from '../lock.js';
@@ -76,10 +76,9 @@ function keepLog({ paths }: Site, terminal: Terminal): void {
 }
 
 function report(state: State, outcome: Outcome, job: Job, terminal: Terminal): void {
-  const { head } = state;
   const { checks, final_checks } = job.project.config;
   const unchecked = checks.length + final_checks.length === 0 ? ['No checks ran: none are set or detected.'] : [];
-  const nextStep = head && head.commit !== head.mergeBase ? [...unchecked, job.nextStep(state)] : [];
+  const nextStep = hasCommits(state.head) ? [...unchecked, job.nextStep(state)] : [];
   if (terminal.level === 'json') {
     for (const line of [`${outcome.status}: ${outcome.message}`, ...nextStep]) terminal.log.say('ralph', line);
     return;

@@ -1,6 +1,5 @@
 /** The terminal as a host of the loop. */
 import { randomUUID } from 'node:crypto';
-import { rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { resolveSettings } from '../../config/resolve.js';
 import { chooseControl } from '../../control/control.js';
@@ -9,8 +8,7 @@ import type { EventOf } from '../../loop/events.js';
 import type { Store } from '../../loop/ports/store.js';
 import type { State } from '../../loop/state.js';
 import { isInside } from '../../process/paths.js';
-import { clip } from '../../report/markdown.js';
-import { BUNDLE } from '../../store/names.js';
+import { clip, oneLine } from '../../report/shorten.js';
 import { FolderStore } from '../../store/store.js';
 import { runLoop, type Host } from '../../wiring/run-loop.js';
 import { consulKeyOf, steer } from '../../wiring/steering.js';
@@ -44,10 +42,7 @@ export async function work(site: Site, job: Job, { flags }: RunOptions, terminal
   const store = new FolderStore({ dir: paths.context, durable: true, sanitiser, log });
   const intact = await isIntact(site);
   const { state: stored, imported, ledger } = await job.resume(store, intact);
-  if (config.fresh) {
-    store.notes.clear();
-    rmSync(join(store.dir, BUNDLE), { force: true });
-  }
+  if (config.fresh) store.startAfresh();
   if (!intact) await createWorktree(site, project, log);
   const worktree = await openWorktree(site, project);
   const bundle = site.issue === undefined ? undefined : await unpushedCommits(site, project, blank.branch);
@@ -120,7 +115,7 @@ async function takeUp(
     planPath,
     consulKey: consulKeyOf(config, site.name),
   });
-  log.say('ralph', `Request: ${clip(sanitiser.redact(title).replace(/\s+/g, ' '), 100)}`);
+  log.say('ralph', `Request: ${clip(oneLine(sanitiser.redact(title)), 100)}`);
 }
 
 /** Each saved step shows in the live line at once. */

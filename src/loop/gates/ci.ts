@@ -2,7 +2,7 @@ import { fence } from '../../report/markdown.js';
 import { PASS, type Gate } from './gate.js';
 
 export const CI_GATE = 'CI';
-export const MAX_REPAIRS = 3;
+const MAX_REPAIRS = 3;
 
 /** Refuses a head on which the repository's own workflows have failed. It does not wait for them. */
 export const ci: Gate = ({ state, head }) => {

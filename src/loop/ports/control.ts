@@ -1,7 +1,7 @@
 import type { LogLevel } from '../../config/settings.js';
 
 export interface Steering {
-  stop(reason: string): void;
+  stop(): void;
   setLogLevel(level: LogLevel): void;
 }
 

@@ -1,4 +1,5 @@
-export type Tag = 'file' | 'tool' | 'grep' | 'git' | 'event' | 'PASS' | 'FAIL' | 'ralph' | 'think' | 'other';
+export const TAGS = ['file', 'tool', 'grep', 'git', 'event', 'PASS', 'FAIL', 'ralph', 'think', 'other'] as const;
+export type Tag = (typeof TAGS)[number];
 
 /** One thing that happened. `think` and `other` show only at the higher log levels. */
 export interface Activity {

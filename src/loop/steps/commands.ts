@@ -1,5 +1,5 @@
 import { UserError } from '../../config/user-error.js';
-import { code, fence } from '../../report/markdown.js';
+import { failureReport } from '../../report/check-failure.js';
 import type { EffectOf } from '../effects.js';
 import type { Event } from '../events.js';
 import { MINUTE } from '../limits.js';
@@ -19,7 +19,7 @@ export async function prepare(step: Step): Promise<Event> {
   // On the branch the worker may have broken it, and hears of that from the checks. On the base nobody can.
   if (setup && setup.ending !== 'passed' && isEmpty(headOf(step))) {
     throw new UserError(
-      `Setup fails before any change is made. Correct \`setup\`, or set it to \`none\`.\n\n${describe(setup)}`,
+      `Setup fails before any change is made. Correct \`setup\`, or set it to \`none\`.\n\n${failureReport(setup)}`,
     );
   }
   return { type: 'prepared' };
@@ -51,8 +51,8 @@ async function examine(command: string, tree: Tree, retry: boolean, step: Step):
   await step.workspace.clearOutputs('latest');
   const second = await run();
   const durationMs = first.durationMs + second.durationMs;
-  if (second.ending === 'passed') return { result: 'flaky', durationMs, report: describe(first) };
-  return second.ending === 'stopped' ? undefined : { result: 'failed', durationMs, report: describe(second) };
+  if (second.ending === 'passed') return { result: 'flaky', durationMs, report: failureReport(first) };
+  return second.ending === 'stopped' ? undefined : { result: 'failed', durationMs, report: failureReport(second) };
 }
 
 async function setUp(tree: Tree, step: Step): Promise<CommandResult | undefined> {
@@ -75,10 +75,5 @@ function findingOf(result: CommandResult, failure: 'failed' | 'setup-failed'): F
   const { ending, durationMs } = result;
   if (ending === 'stopped') return undefined;
   if (ending === 'passed') return { result: 'passed', durationMs, report: '' };
-  return { result: failure, durationMs, report: describe(result) };
-}
-
-function describe({ command, ending, excerpt, logPath }: CommandResult): string {
-  const how = ending === 'timed-out' ? 'ran past `check_timeout_minutes`' : 'failed';
-  return `${code(command)} ${how}:\n${fence(excerpt)}\nFull log: ${logPath}`;
+  return { result: failure, durationMs, report: failureReport(result) };
 }

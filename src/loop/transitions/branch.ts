@@ -1,6 +1,6 @@
 /** What git's answers change. Git owns the head: the state follows it. */
 import type { EventOf } from '../events.js';
-import { isEmpty, withLastIteration, withRun, type Head, type State } from '../state.js';
+import { hasCommits, isEmpty, withLastIteration, withRun, type State } from '../state.js';
 import { halted } from './run.js';
 import { countStall } from './stalls.js';
 
@@ -27,10 +27,6 @@ export function synced(before: State, { synced, landed }: EventOf<'synced'>): St
 
 function withLanded(state: State, paths: string[]): State {
   return { ...state, withheld: state.withheld.filter(({ path }) => !paths.includes(path)) };
-}
-
-function hasCommits(head: Head | undefined): boolean {
-  return head !== undefined && head.commit !== head.mergeBase;
 }
 
 /** The branch is gone, and with it all that was said of it. The next reading gives the agenda a new start. */

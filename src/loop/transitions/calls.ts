@@ -1,6 +1,6 @@
 /** What the end of an agent call changes. Only a worker that did its turn uses an iteration. */
 import type { Config } from '../../config/config.js';
-import { clip } from '../../report/markdown.js';
+import { clip } from '../../report/shorten.js';
 import type { EventOf, WorkReport } from '../events.js';
 import { howToResume } from '../limits.js';
 import type { Usage } from '../ports/agent.js';

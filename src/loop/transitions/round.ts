@@ -1,5 +1,6 @@
 /** What the gates' results change. */
 import type { Config } from '../../config/config.js';
+import { withoutLogPath } from '../../report/check-failure.js';
 import type { EventOf } from '../events.js';
 import { hasPassed, lookUp } from '../gates/checks.js';
 import { CI_GATE } from '../gates/ci.js';
@@ -74,7 +75,7 @@ function repairing(state: State): State {
   return withRun({ ...state, allowance, ci: undefined }, { checkout: checkout === 'current' ? 'stale' : checkout });
 }
 
-/** Timings and log names differ between two runs of the same failure. */
+/** Timings differ between two runs of the same failure. */
 function gist(feedback: string): string {
-  return feedback.replace(/^Full log: .*$/gm, '').replace(/\d+(\.\d+)?/g, '');
+  return withoutLogPath(feedback).replace(/\d+(\.\d+)?/g, '');
 }

@@ -5,7 +5,7 @@ import { hasPassed, lookUp } from '../gates/checks.js';
 import { caughtUp, spendIfCutOff } from '../ledger.js';
 import { deadlineOf } from '../limits.js';
 import { higher } from '../spend.js';
-import { hasUnpushedWork, newRun, newState, withRun, type CheckRecord, type State } from '../state.js';
+import { hasUnpushedWork, isSuccess, newRun, newState, withRun, type CheckRecord, type State } from '../state.js';
 import { visit } from './stalls.js';
 
 /** Forgets what was said and judged. The count, the spend and the branch are facts, and stay. */
@@ -79,8 +79,7 @@ export function halted(state: State, { outcome, cannotSave = false }: EventOf<'h
 }
 
 export function concluded(state: State, { outcome }: EventOf<'concluded'>): State {
-  const succeeded = outcome.status === 'SHIPPED' || outcome.status === 'NO_CHANGE';
-  return withRun({ ...state, feedback: succeeded ? undefined : state.feedback }, { outcome });
+  return withRun({ ...state, feedback: isSuccess(outcome) ? undefined : state.feedback }, { outcome });
 }
 
 export function published(before: State, { publication }: EventOf<'published'>): State {

@@ -2,10 +2,10 @@ import { spawn } from 'node:child_process';
 import { signal, untilDead } from '../descendants.js';
 import type { Environment, Launch } from '../launcher.js';
 import { findProgram } from '../programs.js';
+import { runTool } from '../tool.js';
 import { argvOf, environmentOf } from './command.js';
 import { isFolder, layOut, type Mount } from './layout.js';
 import type { Child, Sandbox, Site } from './sandbox.js';
-import { runTool } from '../tool.js';
 
 const PROBE_MS = 10_000;
 const INFO_FD = 3;

@@ -2,8 +2,8 @@ import { UserError } from '../../config/user-error.js';
 import { pickVariables } from '../environment.js';
 import type { Environment } from '../launcher.js';
 import { findProgram } from '../programs.js';
-import type { Site } from './sandbox.js';
 import { runTool } from '../tool.js';
+import type { Site } from './sandbox.js';
 
 const CLIENTS = ['docker', 'podman'];
 const ANSWER_MS = 30_000;

@@ -34,7 +34,7 @@ export function layOut(site: Site, launch: Launch, elsewhere: 'read' | 'hide'): 
     !isInside(path, root) && own.every((folder) => !isInside(path, folder) || isInside(realPath(path) ?? path, folder));
 
   const hidden = [...(elsewhere === 'read' ? ['/tmp', '/var/tmp'] : []), ...privatePaths(site), ...site.hidden];
-  const readable = [...site.readable, ...namedFiles(site), ...(launch.mounts?.readable ?? [])];
+  const readable = [...namedFiles(site), ...(launch.mounts?.readable ?? [])];
   const asked = [...site.writable.map((path) => resolve(root, path)), ...(launch.mounts?.writable ?? [])];
   const writable = asked.filter(isSafe);
 

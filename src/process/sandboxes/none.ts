@@ -3,9 +3,9 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { killMarked, listProcesses, signal } from '../descendants.js';
 import type { Environment, Launch } from '../launcher.js';
+import { runTool } from '../tool.js';
 import { argvOf, environmentOf } from './command.js';
 import type { Child, Sandbox, Site } from './sandbox.js';
-import { runTool } from '../tool.js';
 
 const TASKKILL_MS = 1000;
 

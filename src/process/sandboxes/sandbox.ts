@@ -15,7 +15,6 @@ export interface Site {
   gitDir: string;
   /** Mounted over a file to hide it. */
   emptyFile: string;
-  readable: string[];
   /** From `sandbox_writable`. A relative path starts at the tree's root. */
   writable: string[];
   hidden: string[];
