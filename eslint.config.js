@@ -46,7 +46,7 @@ const arrows = [
 export default defineConfig(
   { ignores: ['dist/', '.cache/'] },
   js.configs.recommended,
-  { languageOptions: { globals: globals.node } },
+  { languageOptions: { globals: globals.node }, rules: { curly: ['error', 'multi-line'] } },
   {
     files: ['src/**/*.ts'],
     extends: [ts.configs.strictTypeChecked],

@@ -102,7 +102,7 @@ export async function bench({ script, config: given = {}, env: more, files, home
     gitDir: join(root, '.git'),
     hidden: [],
     secrets: [KEY],
-    guard: { around: (run) => run() },
+    guardIn: () => ({ around: (run) => run() }),
   });
   afterTest(() => launcher.close());
 

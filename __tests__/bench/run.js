@@ -4,8 +4,9 @@ import { MEASURES } from './measures.js';
 
 const asked = process.argv.slice(2);
 const unknown = asked.filter((name) => !(name in MEASURES));
-if (unknown.length > 0)
+if (unknown.length > 0) {
   throw new Error(`No measure ${unknown.join(', ')}. There are: ${Object.keys(MEASURES).join(', ')}`);
+}
 
 console.log(`Node ${process.version}, ${process.platform} ${process.arch}, ${availableParallelism()} cores\n`);
 console.log('| Measure | Figure | At most |\n| --- | --- | --- |');

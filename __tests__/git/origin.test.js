@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { bundle } from '../../src/git/bundle.js';
-import { removeCredentials } from '../../src/git/protection.js';
+import { removeCredentials } from '../../src/git/credentials.js';
 import { BRANCH, hosted, jobOn, lines } from './scene.js';
 
 const forced = (github) => github.pushes.filter((push) => push.forced);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { pullRequestTemplate } from '../../src/action/project.js';
+import { pullRequestTemplate } from '../../src/action/pull-template.js';
 import { newPullText, updatedPullText } from '../../src/report/pull-text.js';
 import { conventional } from '../../src/report/titles.js';
 

@@ -28,8 +28,9 @@ test('a long plan is carried across jobs, and the one impossible item is left fo
   const issue = github.openIssue({ body: 'Work through the plan.' });
 
   const results = [await runAction(issue.labelled(), [], { inputs })];
-  while (results.at(-1).status === 'PAUSED')
+  while (results.at(-1).status === 'PAUSED') {
     results.push(await runAction(github.dispatches[results.length - 1].event, [], { inputs }));
+  }
 
   expect(results.length).toBeGreaterThanOrEqual(3);
   expect(results.at(-1).status).toBe('BLOCKED');

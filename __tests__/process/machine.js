@@ -82,7 +82,7 @@ export function machine(parent) {
       gitDir: join(root, '.git'),
       hidden: [],
       secrets: [],
-      guard: combineGuards(),
+      guardIn: () => combineGuards(),
       log,
       ...options,
     });

@@ -180,7 +180,7 @@ describe('supervision', () => {
     const { launcher, root, log } = machine();
     const [config, hook] = ['.git/config', '.git/hooks/pre-push'].map((name) => join(root, name));
     const before = read(config);
-    const { sh } = await launcher({ sandbox: 'none' }, { guard: guardFiles([config, hook], log) });
+    const { sh } = await launcher({ sandbox: 'none' }, { guardIn: () => guardFiles([config, hook], log) });
 
     await sh('git config core.pager less; mkdir -p .git/hooks; touch .git/hooks/pre-push');
 

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { findingsOf } from '../../src/loop/findings.js';
+import { findingsOf } from '../../src/loop/findings/index.js';
 
 const touched = (status, ...paths) => paths.map((path) => ({ path, status }));
 

@@ -6,7 +6,7 @@ import { wholeNumber } from '../config/values.js';
 import type { GitHub } from '../github/client.js';
 import { NO_RETRY, statusOf } from '../github/retries.js';
 import { inline } from '../report/markdown.js';
-import type { Place } from './runner.js';
+import type { Place } from './place.js';
 import type { Payload } from './trigger.js';
 
 export function dispatchedLimitOf({ inputs }: Payload): number | undefined {

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../config/user-error.js';
 import { bundle } from '../git/bundle.js';
-import { removeCredentials } from '../git/protection.js';
+import { removeCredentials } from '../git/credentials.js';
 import { Checkpoints } from '../github/artifact-checkpoints.js';
 import { ArtifactLibrary } from '../github/artifact-library.js';
 import { supportsArtifacts } from '../github/artifact-names.js';
@@ -16,16 +16,19 @@ import { hasUnpushedWork, type State } from '../loop/state.js';
 import type { RunFacts } from '../report/status-comment.js';
 import { jobSummary } from '../report/summary.js';
 import { BUNDLE, STATE_FOLDER } from '../store/names.js';
+import type { Host } from '../wiring/host.js';
 import { restoreContext } from '../wiring/issue-context.js';
 import { ownFile } from '../wiring/own-files.js';
 import { runLoop } from '../wiring/run-loop.js';
 import type { Conclusion } from './conclusion.js';
 import type { Desk } from './desk.js';
 import { continuationOf, continueLater } from './dispatch.js';
+import { failed } from './failure.js';
 import { pathsOf } from './paths.js';
-import { pullRequestTemplate, type Project } from './project.js';
+import { type Project } from './project.js';
+import { pullRequestTemplate } from './pull-template.js';
 
-export interface Signals {
+interface Signals {
   stop: AbortSignal;
   abandon?: AbortSignal;
 }
@@ -87,35 +90,31 @@ export class IssueRun {
     return restored?.state;
   }
 
+  /** An error outside the loop ends the run as one inside it does. */
   async loop(
     state: State,
     start: EventOf<'started'> | undefined,
     signals: Signals,
     onStarted?: () => void,
   ): Promise<State> {
-    const { runner, place, store, source } = this.desk;
+    const { desk, project } = this;
+    const { runner, place, store, source } = desk;
+    let unrecordedStart = start;
     const save = (saved: State, event: Event) => {
       store.save(saved, event);
-      if (event.type === 'started') onStarted?.();
+      if (event.type === 'started') {
+        onStarted?.();
+        unrecordedStart = undefined;
+      }
       if (isWorthACheckpoint(event)) this.checkpoints?.schedule();
     };
-    const paths = pathsOf(this.desk, this.project);
     const ports = { source, publisher: this.publisher, store: { save, keepPatch: store.keepPatch.bind(store) } };
-    const host = {
-      ...runner,
-      ...this.project,
-      ...signals,
-      ...ports,
-      paths,
-      run: { id: place.runId, url: place.runUrl },
-    };
+    const where = { paths: pathsOf(desk, project), run: { id: place.runId, url: place.runUrl }, isAttended: false };
 
-    const [putBack] = await Promise.all([removeCredentials(this.project.repository), this.library?.loaded]);
     try {
-      return await runLoop(host, state, start);
-    } finally {
-      putBack();
-      this.checkpoints?.cancel();
+      return await this.runWithoutCredentials({ ...runner, ...project, ...signals, ...ports, ...where }, state, start);
+    } catch (error) {
+      return failed(desk, store.latest ?? state, unrecordedStart, error, project.config);
     }
   }
 
@@ -144,6 +143,16 @@ export class IssueRun {
     const outcome = state.run.outcome ?? state.run.halt;
     const summary = jobSummary({ ...state, run: { ...state.run, outcome } }, this.project.config, this.facts);
     return { outcome, issue: this.desk.issue, state, artifact: this.checkpoints?.id, summary };
+  }
+
+  private async runWithoutCredentials(host: Host, state: State, start: EventOf<'started'> | undefined) {
+    const [putBack] = await Promise.all([removeCredentials(host.repository), this.library?.loaded]);
+    try {
+      return await runLoop(host, state, start);
+    } finally {
+      putBack();
+      this.checkpoints?.cancel();
+    }
   }
 
   private warning(what: string): (error: unknown) => void {

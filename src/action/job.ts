@@ -7,13 +7,15 @@ import type { Outcome } from '../loop/state.js';
 import type { HostEnvironment } from '../process/launcher.js';
 import { admit } from './admission.js';
 import { conclude, type Conclusion } from './conclusion.js';
-import { openConnection, openDesk } from './desk.js';
+import { openConnection } from './connection.js';
+import { openDesk } from './desk.js';
 import { dispatchTime } from './dispatch.js';
 import { errorOutcome } from './failure.js';
+import { finishWork, Handover } from './finish.js';
 import { openRunner, type Runner } from './runner.js';
 import type { Payload, Trigger } from './trigger.js';
 import { onCancel } from './watch.js';
-import { finishWork, Handover, work } from './work.js';
+import { work } from './work.js';
 
 const CANCELLED: Outcome = { status: 'STOPPED', message: 'The job was cancelled.' };
 

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { BUNDLE, NOTES, STATE_FOLDER } from '../store/names.js';
+import type { Host } from '../wiring/host.js';
 import { ownFile } from '../wiring/own-files.js';
-import type { Host } from '../wiring/run-loop.js';
 import type { Desk } from './desk.js';
 import type { Project } from './project.js';
 

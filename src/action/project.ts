@@ -3,13 +3,15 @@ import { resolve } from 'node:path';
 import type { Config } from '../config/config.js';
 import type { Settings } from '../config/settings.js';
 import { UserError } from '../config/user-error.js';
+import { filesAt, type Files } from '../git/history.js';
 import { originRemote } from '../git/origin.js';
 import type { Remote } from '../git/remote.js';
-import { filesAt, openRepository, type Files, type Repository } from '../git/repository.js';
+import { openRepository, type Repository } from '../git/repository.js';
 import { isInside, realPath } from '../process/paths.js';
 import type { RunCommand } from '../process/short-command.js';
 import { configure } from '../wiring/configure.js';
-import type { Place, Runner } from './runner.js';
+import type { Place } from './place.js';
+import type { Runner } from './runner.js';
 
 export interface Project {
   repository: Repository;
@@ -53,15 +55,4 @@ export async function openProject(options: ProjectOptions): Promise<Project> {
     log: runner.log,
   });
   return { repository, remote, base, files, config };
-}
-
-export async function pullRequestTemplate(files: Files): Promise<string | undefined> {
-  for (const folder of ['.github/', '', 'docs/']) {
-    const name = (await files.names(folder)).find((each) => /^pull_request_template(\.(md|txt))?$/i.test(each));
-    if (name === undefined) continue;
-    // It may be a folder of templates, of which Ralph cannot tell which to choose unless there is just one.
-    const [only, ...others] = await files.names(folder + name);
-    if (others.length === 0) return files.read(only ? `${folder}${name}/${only}` : folder + name);
-  }
-  return undefined;
 }

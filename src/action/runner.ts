@@ -1,9 +1,7 @@
-/** The job as the runner describes it: its inputs, its place and its log. */
+/** The job as the runner describes it: its inputs and its log. */
 import * as core from '@actions/core';
-import { z } from 'zod';
 import type { Layer } from '../config/resolve.js';
 import { NAMES_IN_FILE, SETTING_NAMES } from '../config/settings.js';
-import { UserError } from '../config/user-error.js';
 import type { HostEnvironment } from '../process/launcher.js';
 import { createLog, type SteerableLog } from '../report/log.js';
 import { createSanitiser, type Sanitiser } from '../report/sanitiser.js';
@@ -21,39 +19,6 @@ export interface Runner {
   sanitiser: Sanitiser;
   log: SteerableLog;
   endSection(): void;
-}
-
-const Variables = z.object({
-  GITHUB_REPOSITORY: z.string(),
-  GITHUB_RUN_ID: z.string(),
-  GITHUB_WORKSPACE: z.string(),
-  RUNNER_TEMP: z.string(),
-  GITHUB_SERVER_URL: z.url().default('https://github.com'),
-  GITHUB_API_URL: z.url().default('https://api.github.com'),
-  GITHUB_WORKFLOW_REF: z.string().default(''),
-});
-
-export type Place = ReturnType<typeof placeOf>;
-
-export function placeOf(env: HostEnvironment) {
-  const { data, error } = Variables.safeParse(env);
-  if (!data) {
-    const names = error.issues.map((issue) => issue.path.join()).join(', ');
-    throw new UserError(`The runner did not set ${names}. Outside a workflow, use the ralph command.`);
-  }
-  const { GITHUB_REPOSITORY: repository, GITHUB_SERVER_URL: serverUrl, GITHUB_RUN_ID: runId } = data;
-  const [, workflow, workflowRef] = /^[^/]+\/[^/]+\/(.+?)@(.+)$/.exec(data.GITHUB_WORKFLOW_REF) ?? [];
-  return {
-    repository,
-    serverUrl,
-    apiUrl: data.GITHUB_API_URL,
-    runId,
-    runUrl: `${serverUrl}/${repository}/actions/runs/${runId}`,
-    workflow,
-    workflowRef,
-    workspace: data.GITHUB_WORKSPACE,
-    temp: data.RUNNER_TEMP,
-  };
 }
 
 export function openRunner(env: HostEnvironment, payload: Payload): Runner {

@@ -1,6 +1,5 @@
-/** The steps of `main` once an event is admitted, and of `post`. */
+/** The steps of `main` once an event is admitted. */
 import * as core from '@actions/core';
-import { z } from 'zod';
 import { IssuePublisher } from '../github/publisher.js';
 import type { EventOf } from '../loop/events.js';
 import { continueFrom } from '../loop/ledger.js';
@@ -10,21 +9,12 @@ import type { Conclusion } from './conclusion.js';
 import type { Desk } from './desk.js';
 import { continuationOf, dispatchedLimitOf } from './dispatch.js';
 import { failed } from './failure.js';
-import { IssueRun, type Signals } from './issue-run.js';
+import type { Handover } from './finish.js';
+import { IssueRun } from './issue-run.js';
 import { openIssue, type Opening } from './opening.js';
 import { openProject } from './project.js';
 import type { Trigger } from './trigger.js';
 import { watchForStop } from './watch.js';
-
-/** What `post` needs besides the state on disk. */
-export const Handover = z.object({
-  issue: z.int(),
-  dir: z.string(),
-  base: z.string(),
-  artifact: z.int().optional(),
-  continuation: z.string().optional(),
-});
-export type Handover = z.infer<typeof Handover>;
 
 export async function work(
   desk: Desk,
@@ -41,20 +31,14 @@ export async function work(
   if ('error' in ready) return failUnprepared(desk, opening, ready.error);
   const { run, project, stored, start } = ready;
 
-  let started = false;
   function handOver(): void {
     const { issue, dir } = desk;
     const { artifact, continuation } = run.facts;
     core.saveState('handover', { issue, dir, base: project.base, artifact, continuation } satisfies Handover);
-    started = true;
   }
   const release = await watchForStop(desk, project.config, stopping);
   try {
-    const state = await run
-      .loop(stored, start, { stop: stopping.signal, abandon }, handOver)
-      .catch((error: unknown) => {
-        return failed(desk, desk.store.latest ?? stored, started ? undefined : start, error, project.config);
-      });
+    const state = await run.loop(stored, start, { stop: stopping.signal, abandon }, handOver);
     if (abandon.aborted) return { ...run.conclusionOf(state), unsaved: true };
 
     const isSaved = await run.save(state);
@@ -70,6 +54,7 @@ export async function work(
 async function prepare(desk: Desk, trigger: Trigger, { blank, ledger }: Opening) {
   const { runner, store } = desk;
   const dispatchedLimit = dispatchedLimitOf(runner.payload);
+  // Needed only at the end, but a wrong one must be refused before anything is paid for.
   continuationOf(runner.payload);
   const project = await openProject(desk);
   runner.log.setLevel(project.config.log_level);
@@ -96,27 +81,4 @@ async function failUnprepared(desk: Desk, { blank, ledger }: Opening, error: unk
   const publisher = new IssuePublisher({ ...desk, ...desk.runner, config, target: desk.baseBranch, template, facts });
   await publisher.publish(state).catch(() => undefined);
   return { outcome: state.run.outcome, issue: desk.issue, state };
-}
-
-/**
- * The same driver on the same state, told to stop: it commits and pushes what is unsaved, and concludes. It starts no
- * further run, since the job may have been cancelled, or `main` may have started one.
- */
-export async function finishWork(desk: Desk, { base, artifact, continuation }: Handover): Promise<Conclusion> {
-  const stored = desk.store.load();
-  if (!stored) throw new Error('The state that the job saved is gone.');
-  const project = await openProject({ ...desk, base });
-  // No child starts here.
-  const run = new IssueRun(
-    desk,
-    { ...project, config: { ...project.config, sandbox: 'none' } },
-    { artifact, continuation },
-  );
-  const signals: Signals = { stop: AbortSignal.abort(new Error('The job was cancelled.')) };
-  const state = await run.loop(stored, undefined, signals).catch((error: unknown) => {
-    return failed(desk, desk.store.latest ?? stored, undefined, error, project.config);
-  });
-  const isSaved = await run.save(state);
-  await run.report(state);
-  return { outcome: state.run.outcome, unsaved: !isSaved };
 }

@@ -5,7 +5,8 @@ import { firstSet } from '../process/environment.js';
 import type { AgentHost } from './backend.js';
 import type { Cli, CliJob, Conversation } from './cli/cli.js';
 import { loginMounts, userHome } from './cli/credential.js';
-import { CodexTranscript, describeCodex } from './codex-stream.js';
+import { describeCodex } from './codex-activity.js';
+import { CodexTranscript } from './codex-transcript.js';
 import { OPENAI } from './proxy/model-api.js';
 import { strictSchema } from './text/strict-schema.js';
 

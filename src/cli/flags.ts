@@ -46,8 +46,9 @@ export function flagOf(name: SettingName): Option {
 export function withSettingFlags(command: Command): Command {
   for (const { title, settings } of SETTING_GROUPS) {
     const heading = title === 'Trigger' ? 'Issue and project:' : `${title}:`;
-    for (const name of FLAG_NAMES.filter((each) => each in settings))
+    for (const name of FLAG_NAMES.filter((each) => each in settings)) {
       command.addOption(flagOf(name).helpGroup(heading));
+    }
   }
   return command;
 }

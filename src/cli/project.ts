@@ -4,8 +4,9 @@ import { basename, dirname, join, posix, relative, resolve, sep } from 'node:pat
 import type { Config } from '../config/config.js';
 import { resolveSettings, type Layer } from '../config/resolve.js';
 import { UserError } from '../config/user-error.js';
+import { filesAt, type Files } from '../git/history.js';
 import { localRemote, type Remote } from '../git/remote.js';
-import { filesAt, pathIn, type Files, type Repository } from '../git/repository.js';
+import { pathIn, type Repository } from '../git/repository.js';
 import type { Log } from '../loop/ports/log.js';
 import { isInside, realPath } from '../process/paths.js';
 import { configure } from '../wiring/configure.js';

@@ -61,7 +61,8 @@ export function stateOf(site: Site): State {
   const state = earlierState(site);
   if (state) return state;
   const [file, run] = [join(site.paths.context, STATE), commandFor(site, 'run')];
-  if (existsSync(file))
+  if (existsSync(file)) {
     throw new UserError(`${file} is damaged. \`${run}\` sets it aside and goes on from the branch.`);
+  }
   throw new UserError(`This repository has no run named ${site.name}. Check --name, or start one with \`${run}\`.`);
 }

@@ -2,7 +2,7 @@
 import { createReadStream, readFileSync, readlinkSync } from 'node:fs';
 import type { Checkout } from './checkout.js';
 import { locate, removeInside, statsOf, writeInside } from './files.js';
-import { fileAt } from './repository.js';
+import { fileAt } from './history.js';
 
 const MAX_REWRITTEN_BYTES = 32 * 1024 * 1024;
 const OVERLAP_CHARS = 16 * 1024;

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import type { Diff, Range } from '../loop/ports/workspace.js';
 import type { Checkout } from './checkout.js';
 import type { Git } from './git.js';
+import { fileAt } from './history.js';
 import { readable } from './names.js';
-import { fileAt } from './repository.js';
 
 const MAX_DIFF_BYTES = 4 * 1024 * 1024;
 const RAW_ENTRY = /:\d+ \d+ \w+ (\w+) (?:R\d*\0([^\0]*)|([A-Z])\d*)\0([^\0]*)\0/gy;

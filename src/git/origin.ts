@@ -5,8 +5,9 @@ import pRetry, { AbortError } from 'p-retry';
 import { UserError } from '../config/user-error.js';
 import { listInside } from './files.js';
 import type { Git, GitResult } from './git.js';
+import { resolveCommit } from './history.js';
 import type { PushResult, Remote } from './remote.js';
-import { resolveCommit, type Repository } from './repository.js';
+import { type Repository } from './repository.js';
 
 export interface OriginOptions {
   serverUrl: string;

@@ -5,8 +5,8 @@ import type { Position } from '../loop/ports/workspace.js';
 import { isPlain } from '../report/markdown.js';
 import type { Checkout } from './checkout.js';
 import { entriesOf } from './git.js';
+import { isAncestor } from './history.js';
 import { readable } from './names.js';
-import { isAncestor } from './repository.js';
 import { straysAmong } from './staging.js';
 
 const MAX_VETTED_BYTES = 32 * 1024 * 1024;

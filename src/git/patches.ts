@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import type { Range } from '../loop/ports/workspace.js';
 import type { Checkout } from './checkout.js';
 import { withAttributes } from './diff.js';
+import { isAncestor } from './history.js';
 import { replay } from './replay.js';
-import { isAncestor } from './repository.js';
 import { resolveFrom } from './status.js';
 
 const MAX_PATCH_BYTES = 2 * 1024 * 1024;

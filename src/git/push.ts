@@ -4,10 +4,10 @@ import type { Position, Pushed } from '../loop/ports/workspace.js';
 import type { Withheld } from '../loop/state.js';
 import { headAt, switchTo, type Checkout } from './checkout.js';
 import { entriesOf } from './git.js';
+import { changedPaths, isAncestor } from './history.js';
 import { listedPaths, readable } from './names.js';
 import { patchBetween } from './patches.js';
 import { replay } from './replay.js';
-import { changedPaths, isAncestor } from './repository.js';
 import { resolveFrom, restorePaths } from './status.js';
 import { mergeBaseWith } from './sync.js';
 

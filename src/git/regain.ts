@@ -5,10 +5,10 @@ import type { Position } from '../loop/ports/workspace.js';
 import { forgetOperations, isMidway, switchTo, type Checkout } from './checkout.js';
 import { openMerge, unmergedIn, withMarkers } from './conflicts.js';
 import { readInside } from './files.js';
+import { changedPaths, isAncestor } from './history.js';
 import { listedPaths } from './names.js';
 import { fold, objectionTo } from './own-commits.js';
 import { replay, snapshot } from './replay.js';
-import { changedPaths, isAncestor } from './repository.js';
 import { select, stageSelection } from './staging.js';
 import { unstash, workersStashes } from './stashes.js';
 import { readStatus, resolveFrom, restorePaths, type Status } from './status.js';
@@ -51,8 +51,9 @@ export async function regain(checkout: Checkout, status: Status, position: Posit
   }
 
   const unstashed = await unstash(checkout, stashes);
-  if (unstashed.length > 0)
+  if (unstashed.length > 0) {
     notices.push(`Edits were left in a stash, so Ralph committed them: ${listedPaths(unstashed)}`);
+  }
 
   const objection = await objectionTo(checkout, position);
   if (objection) {

@@ -1,6 +1,6 @@
 import { UserError } from '../config/user-error.js';
 import type { Git } from './git.js';
-import { resolveCommit } from './repository.js';
+import { resolveCommit } from './history.js';
 
 export type PushResult = { kind: 'pushed' } | { kind: 'behind' } | { kind: 'workflows-refused'; message: string };
 

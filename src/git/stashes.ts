@@ -2,7 +2,7 @@
 import type { Checkout } from './checkout.js';
 import { locate, readInside, statsOf } from './files.js';
 import { entriesOf } from './git.js';
-import { changedPaths } from './repository.js';
+import { changedPaths } from './history.js';
 import { readStatus, restorePaths } from './status.js';
 
 const LOG_ENTRY = /^\w+ (\w+) [^\t\n]*\t(.*)$/gm;

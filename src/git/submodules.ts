@@ -8,9 +8,10 @@ import { censor } from './censor.js';
 import type { Checkout } from './checkout.js';
 import { listInside, readInside, stampOf } from './files.js';
 import { entriesOf, type Git } from './git.js';
+import { resolveCommit } from './history.js';
 import type { Submodule } from './memory.js';
 import { patchBetween } from './patches.js';
-import { pinnedTo, resolveCommit } from './repository.js';
+import { pinnedTo } from './repository.js';
 import { stage } from './status.js';
 
 type Link = Pick<Submodule, 'path' | 'commit'>;

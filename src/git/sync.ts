@@ -7,8 +7,8 @@ import { unbundle } from './bundle.js';
 import { headAt, switchTo, type Checkout } from './checkout.js';
 import { stampOfMerge, unmergedIn, unresolved } from './conflicts.js';
 import { removeInside } from './files.js';
+import { changedPaths, resolveCommit } from './history.js';
 import { removeStaleLocks } from './leftovers.js';
-import { changedPaths, resolveCommit } from './repository.js';
 import { readStatus } from './status.js';
 import { alignSubmodules } from './submodules.js';
 

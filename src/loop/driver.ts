@@ -4,13 +4,11 @@ import { narrate } from '../report/narration.js';
 import { apply } from './apply.js';
 import type { Effect } from './effects.js';
 import type { Event } from './events.js';
-import { howToResume } from './limits.js';
-import { next } from './next.js';
+import { stopped } from './limits.js';
+import { endsSaving, next } from './next.js';
 import { activityOf, perform } from './perform.js';
 import type { Ports } from './ports/index.js';
 import type { State } from './state.js';
-
-const SAVING: Effect['kind'][] = ['sync', 'commit', 'chore', 'push'];
 
 /** Runs the state machine against the ports. Both hosts and every agenda use this one. */
 export class Driver {
@@ -31,8 +29,7 @@ export class Driver {
     const { stop } = this.ports;
     while (!this.state.run.outcome) {
       if (stop.aborted && !this.state.run.halt) {
-        const message = `${messageOf(stop.reason)} To go on, ${howToResume(this.config)}.`;
-        this.record({ type: 'halted', outcome: { status: 'STOPPED', message } });
+        this.record({ type: 'halted', outcome: stopped(stop.reason, this.config) });
       }
       if (abandon?.aborted) return;
       await this.step();
@@ -53,7 +50,7 @@ export class Driver {
       this.record(await perform(effect, this.state, this.config, this.ports));
     } catch (error) {
       if (this.state.run.cannotSave) throw error;
-      this.fail(error, !effect || SAVING.includes(effect.kind) || this.state.run.halt !== undefined);
+      this.fail(error, endsSaving(effect, this.state));
     }
   }
 

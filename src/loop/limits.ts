@@ -1,5 +1,6 @@
 import { agendaOf } from '../agenda/index.js';
 import type { Config } from '../config/config.js';
+import { messageOf } from '../config/user-error.js';
 import { dollars } from '../report/figures.js';
 import type { Effect } from './effects.js';
 import type { Outcome, State } from './state.js';
@@ -35,6 +36,10 @@ export function iterationsAllowed(state: State, config: Config): number {
 
 export function isStalled(state: State): boolean {
   return state.stalls >= MAX_STALLS;
+}
+
+export function stopped(reason: unknown, config: Config): Outcome {
+  return { status: 'STOPPED', message: `${messageOf(reason)} To go on, ${howToResume(config)}.` };
 }
 
 /** The limit that forbids this effect, if one does. */

@@ -35,6 +35,11 @@ function save(state: State, config: Config): Effect | undefined {
   return checkedOut && hasUnpushedWork(state) && !state.conflict?.merging ? { kind: 'push' } : undefined;
 }
 
+/** Whether saving would only fail again after this effect has failed. There is no effect if `next` itself threw. */
+export function endsSaving(effect: Effect | undefined, { run }: State): boolean {
+  return !effect || ['sync', 'commit', 'chore', 'push'].includes(effect.kind) || run.halt !== undefined;
+}
+
 function pursue(state: State, config: Config, head: Head): Effect {
   if (state.question !== undefined) {
     const message = `${state.question}\n\nTo answer, ${howToSayMore(config)}.`;

@@ -6,7 +6,7 @@ import { messageOf, UserError } from '../config/user-error.js';
 import type { Log } from '../loop/ports/log.js';
 import { scrubEnvironment } from './environment.js';
 import type { Guard } from './guard.js';
-import type { Exit, HostEnvironment, Launcher } from './launcher.js';
+import type { Exit, HostEnvironment, Launcher, SandboxName } from './launcher.js';
 import { trustedPath } from './programs.js';
 import { chooseSandbox } from './sandboxes/choose.js';
 import type { Site } from './sandboxes/sandbox.js';
@@ -34,14 +34,15 @@ export interface LauncherOptions {
   hidden: string[];
   /** A variable that holds one of these values is withheld, whatever its name. */
   secrets: string[];
-  guard: Guard;
+  guardIn(sandbox: SandboxName): Guard;
   log: Pick<Log, 'warn'>;
 }
 
 export async function createLauncher(options: LauncherOptions): Promise<Launcher> {
-  const { config, guard } = options;
+  const { config } = options;
   const site = prepareSite(options);
   const sandbox = await chooseSandbox(config, site, options.log);
+  const guard = options.guardIn(sandbox.name);
 
   let env = scrubEnvironment(options.env, config.pass_env, options.secrets);
   const movesHome = config.host === 'action' || sandbox.name !== 'none';

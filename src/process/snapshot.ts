@@ -73,8 +73,9 @@ function matches(path: string, stats: fs.BigIntStats | undefined, before: Snapsh
     case 'folder':
       return false;
     case 'file':
-      if (!stats?.isFile() || modeOf(stats) !== before.mode || Number(stats.size) !== before.content.length)
+      if (!stats?.isFile() || modeOf(stats) !== before.mode || Number(stats.size) !== before.content.length) {
         return false;
+      }
       return stampOf(stats) === before.stamp || fs.readFileSync(path).equals(before.content);
   }
 }

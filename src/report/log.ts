@@ -2,6 +2,7 @@
 import picocolors from 'picocolors';
 import type { LogLevel } from '../config/settings.js';
 import type { Activity, Log, Tag } from '../loop/ports/log.js';
+import { jsonLine, jsonRecord } from './json-log.js';
 import type { Sanitiser } from './sanitiser.js';
 import { clip, oneLine } from './shorten.js';
 
@@ -41,9 +42,6 @@ const HIDDEN: Record<LogLevel, Tag[]> = { normal: ['think', 'other'], think: ['o
 const MAX_ACTIVITY_CHARS = 240;
 /** What an agent may stream in one section, so that a runaway one cannot fill a disk or bury Ralph's own lines. */
 const MAX_STREAMED = { activities: 5000, jsonChars: 20_000_000 };
-
-const JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
-const UNSAFE_IN_JSON = /#(?=\p{DI}*\[)|[\x7f-\x9f\u2028\u2029\p{Bidi_Control}]/gu;
 
 export function createLog({ sink, sanitiser, level: initialLevel, colour }: LogOptions): SteerableLog {
   const palette = picocolors.createColors(colour);
@@ -114,38 +112,4 @@ export function createLog({ sink, sanitiser, level: initialLevel, colour }: LogO
       level = next;
     },
   };
-}
-
-/** An agent's line as it came, but for secrets. One that is not JSON, or could not stay JSON, is wrapped. */
-function jsonLine(raw: string, sanitiser: Sanitiser): string {
-  if (isJson(raw)) {
-    // String by string, so that a mask never takes a quote or half an escape with it.
-    const redacted = raw.replace(JSON_STRING, (literal) => {
-      const value = String(JSON.parse(literal));
-      const safe = sanitiser.redact(value);
-      return safe === value ? literal : JSON.stringify(safe);
-    });
-    if (!sanitiser.holdsSecret(redacted)) return inert(redacted);
-  }
-  return jsonRecord({ type: 'text' }, raw, sanitiser);
-}
-
-function jsonRecord(fields: Record<string, string>, text: string, sanitiser: Sanitiser): string {
-  return inert(JSON.stringify({ ...fields, text: sanitiser.redact(text) }));
-}
-
-/** JSON cannot begin with `::`. What else a runner or a terminal would act on is escaped, which keeps its value. */
-function inert(json: string): string {
-  return json
-    .replace(/[\r\n]/g, ' ')
-    .replace(UNSAFE_IN_JSON, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }

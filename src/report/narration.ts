@@ -15,8 +15,9 @@ export function narrate(event: Event, state: State, config: Config, log: Log): v
   switch (event.type) {
     case 'began':
       if (event.activity === 'working') log.section(iterationTitle(state, config));
-      if (event.activity === 'waiting')
+      if (event.activity === 'waiting') {
         log.say('ralph', `Trying again in ${duration(state.run.retryAt - state.run.now)}`);
+      }
       return;
     case 'synced':
       log.say('git', `On ${state.branch} at ${short(event.synced.head.commit)}`);

@@ -6,7 +6,8 @@ import { isUnset, resolveSettings, type Layer } from '../config/resolve.js';
 import { DEFAULT_RUNTIME_MINUTES, SETTINGS_FILE, type Settings } from '../config/settings.js';
 import { readSettingsFile, type SettingsFile } from '../config/settings-file.js';
 import { UserError } from '../config/user-error.js';
-import { pathIn, type Files } from '../git/repository.js';
+import type { Files } from '../git/history.js';
+import { pathIn } from '../git/repository.js';
 import type { Log } from '../loop/ports/log.js';
 
 const MAX_CHECKS = 25;

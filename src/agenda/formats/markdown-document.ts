@@ -45,8 +45,9 @@ export function mistypedTask({ root, lines }: MarkdownDocument): number | undefi
   const mistyped = /^\s*(?:[-*+]|\d+[.)])(?:\s*\[(?:\s{2,})?\]|\[[ xX]\])\s+\S/;
   const found: number[] = [];
   visit(root, (node) => {
-    if (node.type === 'paragraph')
+    if (node.type === 'paragraph') {
       found.push(...numbersIn(rangeOf(node)).filter((line) => mistyped.test(lineOf(lines, line))));
+    }
     return asTask(node, lines) || node.type === 'blockquote' ? SKIP : CONTINUE;
   });
   return found[0];

@@ -6,7 +6,7 @@ import { UserError } from '../../config/user-error.js';
 import { isMidway } from '../../git/checkout.js';
 import { openMerge } from '../../git/conflicts.js';
 import { entriesOf, type Git } from '../../git/git.js';
-import { fileAt } from '../../git/repository.js';
+import { fileAt } from '../../git/history.js';
 import { asCommitted, withUsersEdits } from '../plan-merge.js';
 import { commandFor, isFile, type Site } from '../site.js';
 

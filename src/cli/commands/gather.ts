@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import { UserError } from '../../config/user-error.js';
 import type { Git } from '../../git/git.js';
-import { resolveCommit } from '../../git/repository.js';
+import { resolveCommit } from '../../git/history.js';
 import { isSuccess, type State } from '../../loop/state.js';
 import { counted, short } from '../../report/figures.js';
 import { recordOf, stateOf } from '../record.js';
@@ -30,8 +30,9 @@ export async function gather(site: Site, { all, patches }: GatherOptions): Promi
   }
   const last = all ? tip : await lastThatPassed(git, commits, state, planPath);
   const takeAll = `\`${commandFor(site, 'gather --all')}\``;
-  if (!last)
+  if (!last) {
     throw new UserError(`No new commit of ${branch} has passed the checks. To take them anyway, use ${takeAll}.`);
+  }
 
   if (patches === undefined) {
     const count = (await revisions(git, `HEAD..${last}`)).length;
@@ -41,8 +42,9 @@ export async function gather(site: Site, { all, patches }: GatherOptions): Promi
     await writePatches(git, last, resolve(patches));
   }
   const left = commits.indexOf(last);
-  if (left > 0)
+  if (left > 0) {
     print(`Left out ${counted(left, 'later commit')} on which the checks have not passed. ${takeAll} takes those too.`);
+  }
   if (state.run.outcome?.status !== 'SHIPPED') {
     const refusal = state.feedback ? `, and was last refused by the ${state.feedback.gate} gate` : '';
     print(`This work has not shipped${refusal}. See \`${commandFor(site, 'status')}\`.`);

@@ -10,7 +10,8 @@ import { recordOf } from '../record.js';
 import type { Site } from '../site.js';
 import { print, Terminal } from '../terminal.js';
 import { dryRun } from './dry-run.js';
-import { localJob, type Job, type RunOptions } from './job.js';
+import { type Job, type RunOptions } from './job.js';
+import { localJob } from './local-job.js';
 import { originOf } from './origin.js';
 import { work } from './work.js';
 

@@ -10,7 +10,8 @@ import type { State } from '../../loop/state.js';
 import { isInside } from '../../process/paths.js';
 import { clip, oneLine } from '../../report/shorten.js';
 import { FolderStore } from '../../store/store.js';
-import { runLoop, type Host } from '../../wiring/run-loop.js';
+import type { Host } from '../../wiring/host.js';
+import { runLoop } from '../../wiring/run-loop.js';
 import { consulKeyOf, steer } from '../../wiring/steering.js';
 import { lastingFlags } from '../flags.js';
 import { liveLine } from '../progress.js';
@@ -60,6 +61,7 @@ export async function work(site: Site, job: Job, { flags }: RunOptions, terminal
     source: job.source,
     store: showing(store, terminal),
     publisher: { publish: ({ pullRequest }) => Promise.resolve({ pullRequest }) },
+    isAttended: true,
     stop: stopping.signal,
     abandon: leaving,
     kill: leaving,

@@ -2,8 +2,9 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../../config/user-error.js';
+import { resolveCommit } from '../../git/history.js';
 import { openMemory } from '../../git/memory.js';
-import { openRepository, resolveCommit, type Repository } from '../../git/repository.js';
+import { openRepository, type Repository } from '../../git/repository.js';
 import type { Log } from '../../loop/ports/log.js';
 import { realPath } from '../../process/paths.js';
 import { BUNDLE } from '../../store/names.js';

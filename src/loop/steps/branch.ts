@@ -1,7 +1,7 @@
 import { digest } from '../digest.js';
 import type { EffectOf } from '../effects.js';
 import type { Event } from '../events.js';
-import { findingsOf } from '../findings.js';
+import { findingsOf } from '../findings/index.js';
 import type { Position } from '../ports/workspace.js';
 import type { Head } from '../state.js';
 import { headOf, type Step } from './step.js';

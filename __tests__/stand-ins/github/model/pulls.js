@@ -21,8 +21,9 @@ export function createPulls({ settings, clock, nextId, repository, issues }) {
   function refuseUnmergeable(pull, sha) {
     if (pull.state !== 'open') throw new Refusal(405, 'Pull Request is not mergeable');
     if (pull.draft) throw new Refusal(405, 'Pull Request is still a draft');
-    if (sha && sha !== pull.headSha)
+    if (sha && sha !== pull.headSha) {
       throw new Refusal(409, 'Head branch was modified. Review and try the merge again.');
+    }
     const verdict = pull.reviews.findLast(({ state }) => state !== 'COMMENTED')?.state;
     if (settings.protectedBranches.includes(pull.base) && verdict !== 'APPROVED') {
       throw new Refusal(405, 'At least 1 approving review is required by reviewers with write access.');

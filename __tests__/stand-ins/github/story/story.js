@@ -94,8 +94,9 @@ export function createStory(world) {
       const outcome = awaitsApproval ? { status: 'completed', conclusion: 'action_required' } : { status, conclusion };
       const head = { branch, sha: sha ?? repository.branchHead(branch), fork };
       const run = runs.create({ name, path, event, actor: by, ...head, ...outcome });
-      if (!awaitsApproval && status === 'completed')
+      if (!awaitsApproval && status === 'completed') {
         jobs.forEach((job) => runs.addJob(run, withSteps(job, conclusion)));
+      }
 
       return createEvent(world, 'workflow_run', by, {
         action: run.status === 'completed' ? 'completed' : 'requested',

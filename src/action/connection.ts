@@ -1,0 +1,33 @@
+/** What a job needs in order to ask GitHub whether an event is for Ralph. */
+import { resolveSettings } from '../config/resolve.js';
+import { NAMES_NOT_IN_FILE, type Settings } from '../config/settings.js';
+import { UserError } from '../config/user-error.js';
+import { connect, type GitHub } from '../github/client.js';
+import { People } from '../github/people.js';
+import { placeOf, type Place } from './place.js';
+import type { Runner } from './runner.js';
+
+export interface Connection {
+  runner: Runner;
+  place: Place;
+  /** Only those that decide whether Ralph starts. A mistake in any other is reported on the issue. */
+  settings: Settings;
+  token: string;
+  github: GitHub;
+  people: People;
+}
+
+export async function openConnection(runner: Runner): Promise<Connection> {
+  const layers = runner.layers.map(({ values }) => ({
+    values: Object.fromEntries(NAMES_NOT_IN_FILE.map((name) => [name, values[name]])),
+  }));
+  const settings = resolveSettings(...layers);
+  const token = settings.github_token;
+  if (!token) {
+    throw new UserError("github_token is empty. Leave it out to use the job's own token, or check the secret's name.");
+  }
+
+  const place = placeOf(runner.env);
+  const github = await connect({ ...place, ...runner, token });
+  return { runner, place, settings, token, github, people: new People(github, settings.allowed_bots, runner.log) };
+}

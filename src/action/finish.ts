@@ -1,0 +1,33 @@
+/** What `post` does with the work that `main` has left unsaved. */
+import { z } from 'zod';
+import type { Conclusion } from './conclusion.js';
+import type { Desk } from './desk.js';
+import { IssueRun } from './issue-run.js';
+import { openProject } from './project.js';
+
+/** What `post` needs besides the state on disk. */
+export const Handover = z.object({
+  issue: z.int(),
+  dir: z.string(),
+  base: z.string(),
+  artifact: z.int().optional(),
+  continuation: z.string().optional(),
+});
+export type Handover = z.infer<typeof Handover>;
+
+/**
+ * The same driver on the same state, told to stop: it commits and pushes what is unsaved, and concludes. It starts no
+ * further run, since the job may have been cancelled, or `main` may have started one.
+ */
+export async function finishWork(desk: Desk, { base, artifact, continuation }: Handover): Promise<Conclusion> {
+  const stored = desk.store.load();
+  if (!stored) throw new Error('The state that the job saved is gone.');
+  const project = await openProject({ ...desk, base });
+  // No child starts here.
+  const config = { ...project.config, sandbox: 'none' } as const;
+  const run = new IssueRun(desk, { ...project, config }, { artifact, continuation });
+  const state = await run.loop(stored, undefined, { stop: AbortSignal.abort(new Error('The job was cancelled.')) });
+  const isSaved = await run.save(state);
+  await run.report(state);
+  return { outcome: state.run.outcome, unsaved: !isSaved };
+}

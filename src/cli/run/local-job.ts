@@ -1,0 +1,46 @@
+/** A run on a request that is given at the terminal. */
+import { join, relative } from 'node:path';
+import { UserError } from '../../config/user-error.js';
+import { textOf } from '../../loop/request.js';
+import { newState } from '../../loop/state.js';
+import { importIto } from '../../store/ito.js';
+import { NOTES } from '../../store/names.js';
+import { notesIn } from '../../store/notes.js';
+import { earlierState } from '../record.js';
+import { commandFor, type Site } from '../site.js';
+import type { Terminal } from '../terminal.js';
+import type { Job, RunOptions } from './job.js';
+import { findRequest, localSource, requestTextOf } from './request.js';
+
+export async function localJob(site: Site, { request, flags }: RunOptions, terminal: Terminal): Promise<Job> {
+  const { name, paths, repository } = site;
+  const { log, sanitiser } = terminal;
+  const earlier = earlierState(site);
+  if (earlier?.request?.pieces.some((each) => each.kind === 'title')) {
+    throw new UserError(
+      `The run ${name} works on an issue. Go on with \`ralph run --issue ${name.replace('issue-', '')}\`.`,
+    );
+  }
+  const asked = await findRequest(site, request, { flags, log });
+  const { ask, project } = asked;
+  const text = requestTextOf(asked, textOf(earlier?.request, 'body'));
+  const blank = newState({ changeId: name, branch: `ralph/${name}`, contextFile: join(paths.context, NOTES) });
+
+  return {
+    project,
+    blank,
+    source: localSource(asked, notesIn(paths.context), sanitiser),
+    title: ask.kind === 'file' ? relative(repository.cwd, ask.file) : text,
+    lasting: { ...asked.lasting, prompt: ask.kind === 'file' ? ask.file : undefined },
+    nextStep: ({ run }) =>
+      run.outcome?.status === 'SHIPPED'
+        ? `To bring the work onto your branch: ${commandFor(site, 'gather')}`
+        : `To take the unfinished work: ${commandFor(site, 'gather')}, with --all for commits that fail the checks`,
+    resume(store) {
+      const own = store.load();
+      const imported = own ? undefined : importIto(project.folder, blank, store.notes);
+      if (imported) log.say('ralph', `Imported the history and notes of ${name} from .ito`);
+      return Promise.resolve({ state: own ?? imported ?? blank, imported: imported !== undefined });
+    },
+  };
+}

@@ -1,0 +1,29 @@
+/** The launcher for a host's children, with the files that they may not change. */
+import { steeringFiles } from '../git/protection.js';
+import { createLauncher } from '../process/create-launcher.js';
+import { combineGuards, guardFiles } from '../process/guard.js';
+import type { Launcher } from '../process/launcher.js';
+import { isInside } from '../process/paths.js';
+import type { PromptLock } from '../store/prompt-lock.js';
+import type { Host } from './host.js';
+
+export async function launcherFor(host: Host, lock: PromptLock): Promise<Launcher> {
+  const { env, repository, paths, log } = host;
+  const guarded = [...(await steeringFiles(repository, env)), ...paths.guarded];
+  const promptsInCheckout = paths.prompts.filter((path) => isInside(path, repository.root));
+
+  const launcher = await createLauncher({
+    ...host,
+    scratchDir: paths.scratch,
+    cacheDir: paths.cache,
+    gitDir: repository.commonDir,
+    hidden: paths.hidden,
+    // A sandbox keeps children in the checkout. A change anywhere else is then the person's, and must stay.
+    guardIn: (sandbox) =>
+      host.isAttended && sandbox !== 'none'
+        ? guardFiles(promptsInCheckout, log)
+        : combineGuards(guardFiles(guarded, log), lock.guard),
+  });
+  host.kill?.addEventListener('abort', () => void launcher.close());
+  return launcher;
+}

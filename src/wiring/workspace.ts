@@ -1,0 +1,36 @@
+/** The workspace for a host's checkout. */
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { settingsOf } from '../agents/roles.js';
+import { DEFAULT_CLAUDE_MODEL } from '../config/settings.js';
+import { openWorkspace, type GitWorkspace } from '../git/workspace.js';
+import type { State } from '../loop/state.js';
+import { isRalphsFile, STATE_FOLDER } from '../store/names.js';
+import type { Host } from './host.js';
+
+/** `stateNow` is asked at each commit. */
+export function workspaceFor(host: Host, stateNow: () => State): Promise<GitWorkspace> {
+  const { config, repository, paths } = host;
+  const scratchDir = join(paths.scratch, 'git');
+  mkdirSync(scratchDir, { recursive: true });
+  const stateFolder = `${repository.prefix}${STATE_FOLDER}/`;
+  return openWorkspace({
+    ...host,
+    scratchDir,
+    author: config,
+    memoryFile: paths.memory,
+    bundle: paths.bundle,
+    isState: (path) =>
+      path.startsWith(stateFolder) && (path === stateFolder || isRalphsFile(path.slice(stateFolder.length))),
+    trailers: () => trailersOf(host, stateNow()),
+  });
+}
+
+function trailersOf({ config, run }: Host, { escalated }: State) {
+  const { agent, model = agent === 'claude' ? DEFAULT_CLAUDE_MODEL : agent } = settingsOf('worker', config);
+  return {
+    'Ralph-Run-Id': run.id,
+    'Ralph-Run-Url': run.url,
+    'Ralph-Worker-Model': escalated ? config.escalation_model : model,
+  };
+}
