@@ -71,6 +71,20 @@ test("an uncommitted plan goes to the branch, takes the user's edits, and comes 
   expect(user.filesOn('main')).toEqual(['1.js', '2.js', 'PLAN.md', 'README.md']);
 });
 
+test('a refused gather leaves a staged plan staged, and its later edits in the file', async () => {
+  const user = atTerminal({ 'a.js': 'one\n', 'PLAN.md': '- [ ] First\n' });
+  await user.run(['--plan', 'PLAN.md', ONLY_REVIEW], [worker.writes('a.js'), reviewer.ships(), reviewer.ships()]);
+  user.commit({ 'a.js': 'deux\n' });
+  user.write({ 'PLAN.md': '- [ ] First\n- [ ] Staged\n' });
+  user.git('add', 'PLAN.md');
+  user.write({ 'PLAN.md': '- [ ] First\n- [ ] Staged\n- [ ] Edited\n' });
+
+  expect((await user.ralph(['gather'])).code).toBe(1);
+
+  expect(user.git('show', ':PLAN.md')).toBe('- [ ] First\n- [ ] Staged');
+  expect(user.read('PLAN.md')).toBe('- [ ] First\n- [ ] Staged\n- [ ] Edited\n');
+});
+
 test('a plan that the user commits after the run is no conflict', async () => {
   const user = atTerminal();
   user.write({ 'todo.org': '* TODO First\n' });

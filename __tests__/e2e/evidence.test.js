@@ -76,6 +76,7 @@ test('the same refusal twice moves the worker to the stronger model', async () =
     .filter(({ role }) => role === 'worker')
     .map(({ env }) => /RALPH_MODEL=\W?(\w+)/.exec(env)[1]);
   expect(models).toEqual(['small', 'small', 'large']);
+  expect(result.log).toMatch(/stuck, and moves to large\n[^]*Iteration 3/);
   expect(github.log('ralph/issue-1')[0].trailers['Ralph-Worker-Model']).toBe('large');
 });
 

@@ -22,6 +22,13 @@ test('a plan without a Progress section is a mistake', () => {
   expect(() => itemsOf(path, '# Loans\n- [x] Lend')).toThrow('execplan.md:1: an ExecPlan needs a Progress section');
 });
 
+test('a mistyped box is a mistake under Progress, and only text elsewhere', () => {
+  const good = '## Purpose\n- [] a sketch\n## Progress\n- [ ] Lend\n';
+
+  expect(itemsOf(path, good)).toHaveLength(1);
+  expect(() => itemsOf(path, `${good}- [] Return\n`)).toThrow('execplan.md:5: this box is mistyped');
+});
+
 describe("a worker's edits", () => {
   const withDecision = (text) => text.replace('at most.', 'at most.\n- Decision: none for reserved books.');
   const withTicks = (text) => text.replace('- [ ] Send', '- [x] Send').replace('- [ ] Update the docs', '- [x] Relax');
@@ -44,6 +51,7 @@ describe("a worker's edits", () => {
     ['renames Progress', plan.replace('## Progress', '## Steps')],
     ['leaves a fence open', plan.replace('Members', '```\nMembers')],
     ['empties the file', ''],
+    ['is too intricate to read', `${plan}\n${'> '.repeat(200)}deep`],
   ])('are dropped when one %s', (_, edited) => {
     expect(execplan.keepEdits(plan, edited)).toBe(plan);
   });

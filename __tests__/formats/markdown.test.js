@@ -90,3 +90,22 @@ describe("an issue's checklist", () => {
 test.each(['- [] Lend', '-[ ] Lend', '1. [  ] Lend'])('the mistyped box in %j is refused with its line', (typed) => {
   expect(() => markdown.items(`- [ ] Return\n\n${typed}\n`, 'PLAN.md')).toThrow('PLAN.md:3: this box is mistyped');
 });
+
+test.each([
+  ['nested without end', `${'> '.repeat(30_000)}deep`],
+  ['full of open brackets', '[a '.repeat(20_000)],
+])('an issue that is %s is a request like any other', (_how, tangle) => {
+  const body = `## Plan\n- [x] Lend\n\n${tangle}`;
+
+  expect([issueChecklist(body), withoutTicks(body)]).toEqual([[], body]);
+});
+
+test('a checklist that fills a whole issue is read', () => {
+  const items = Array.from({ length: 1000 }, (_, index) => `- [ ] Lend book ${index} ${'to a member '.repeat(3)}`);
+
+  expect(issueChecklist(lines('## Plan', ...items))).toHaveLength(1000);
+});
+
+test('a plan file that is nested without end is refused by name', () => {
+  expect(() => itemsOf(path, `- [ ] Lend\n\n${'> '.repeat(200)}deep`)).toThrow('PLAN.md: it is nested too deeply');
+});

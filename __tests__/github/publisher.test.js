@@ -181,6 +181,15 @@ describe('a squash merge', () => {
     expect(issue.statusComment.body).toContain('Squash-merged');
   });
 
+  test('reaches the state even if the comment then cannot be written', async () => {
+    const { github, ralph } = await atWork(SQUASHING);
+    const refusal = github.faults.fail('issues/update-comment', { status: 403 });
+
+    await ralph.publishes('SHIPPED');
+
+    expect([refusal.hits, ralph.state.pullRequest.mergeCommit]).toEqual([1, github.head('main')]);
+  });
+
   test('is refused when the head has moved', async () => {
     const { github, issue, branch, pull, ralph } = await atWork(SQUASHING);
     github.onRequest('pulls/merge', () => github.commit({ branch, files: { 'ungated.js': '' } }));

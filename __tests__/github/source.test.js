@@ -149,6 +149,16 @@ describe('ends', () => {
     expect(await ralph.newRun().read()).toMatchObject({ branch: 'ralph/issue-1-3', halt: undefined });
   });
 
+  test('the worker on the next branch is told that later commits did not come along', async () => {
+    const { issue, pull, ralph } = await onShippedIssue();
+    pull.merged();
+    issue.reopened();
+
+    await ralph.read();
+
+    expect(ralph.state.notices).toEqual([expect.stringContaining('came after the merge is not here')]);
+  });
+
   test('a merge that leaves the issue open asks for nothing more', async () => {
     const { pull, ralph } = await onShippedIssue();
     pull.edited('No keyword.');

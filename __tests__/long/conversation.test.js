@@ -66,7 +66,11 @@ test('/ralph stop ends an agent in mid-call, and its own job starts no more work
   expect((await job.done).status).toBe('STOPPED');
   expect(github.fileAt('ralph/issue-1', 'half.js')).toBe('half\n');
   const { body } = issue.statusComment;
-  expect(await runAction(stop)).toMatchObject({ status: 'STOPPED', calls: [] });
+  expect(await runAction(stop)).toMatchObject({
+    status: 'STOPPED',
+    calls: [],
+    outputs: { issue_number: '1', branch: 'ralph/issue-1', cost_usd: '0.5' },
+  });
   expect(issue.statusComment.body).toBe(body);
 });
 

@@ -23,13 +23,10 @@ test('events reach hats by trigger and wildcard, and the coordinator takes the r
   expect(run.prompts('worker')[4]).toContain('critic takes check.now');
 });
 
-test.each([
-  ['terminal', 'builder'],
-  ['action', 'worker'],
-])('with agenda: auto, the %s host starts the %s', async (host, role) => {
-  const run = await wearing(PAIR, '', { agenda: 'auto', host, max_iterations: 1 }).run();
+test('with agenda: auto, hats that the config holds are worn', async () => {
+  const run = await wearing(PAIR, '', { agenda: 'auto', max_iterations: 1 }).run();
 
-  expect(run.roles[0]).toBe(role);
+  expect(run.roles).toEqual(['builder']);
 });
 
 test('default_publishes speaks for a silent hat, but cannot complete the loop', async () => {

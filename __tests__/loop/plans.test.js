@@ -60,8 +60,8 @@ describe.each([
 
   test('a question skips its item, and a comment reopens it', async () => {
     const world = planned();
-    const run = await world.run({ worker: [asks('Which locale?')] });
-    expect(run).toMatchObject({ status: 'BLOCKED', message: expect.stringContaining('One: Which locale?') });
+    const run = await world.run({ worker: [asks('Which <lang>?')] });
+    expect(run).toMatchObject({ status: 'BLOCKED', message: expect.stringContaining('One: Which <lang>?') });
     expect(world.patches).toEqual([]);
 
     world.comments.push('German');

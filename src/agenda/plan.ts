@@ -7,7 +7,7 @@ import { howToSayMore } from '../loop/limits.js';
 import { textOf } from '../loop/request.js';
 import { isEmpty, type Outcome, type State } from '../loop/state.js';
 import { finishingBrief, itemBrief, skippedRemark } from '../prompts/plan.js';
-import { inline } from '../report/markdown.js';
+import { oneLine } from '../report/shorten.js';
 import { RESOLVE_CONFLICT, type Agenda } from './agenda.js';
 import { markOf } from './formats/format.js';
 import { formatOf, issueChecklist } from './formats/index.js';
@@ -88,7 +88,7 @@ function chore(state: State, config: Config): Effect | undefined {
 }
 
 function unfinished(state: State, config: Config): Outcome | undefined {
-  const skipped = skippedItems(state).map((item) => `- ${inline(item.title)}: ${inline(item.reason ?? 'skipped')}`);
+  const skipped = skippedItems(state).map((item) => `- ${oneLine(item.title)}: ${oneLine(item.reason ?? 'skipped')}`);
   if (skipped.length === 0) return undefined;
   const advice = `To have Ralph try again, reword the item, or ${howToSayMore(config)} with what it needs.`;
   return { status: 'BLOCKED', message: `These plan items need a person:\n\n${skipped.join('\n')}\n\n${advice}` };

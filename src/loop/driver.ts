@@ -19,9 +19,11 @@ export class Driver {
   ) {}
 
   record(event: Event): void {
-    this.state = apply(this.state, { ...event, at: this.ports.clock.now() }, this.config);
-    this.ports.store.save(this.state, event);
-    narrate(event, this.state, this.config, this.ports.log);
+    const { state: before, config, ports } = this;
+    const timed = { ...event, at: ports.clock.now() };
+    this.state = apply(before, timed, config);
+    ports.store.save(this.state, event);
+    narrate({ before, after: this.state, event: timed, config }, ports.log);
   }
 
   /** Steps until the run has an outcome, or until there is no time left even to save to git. */

@@ -8,8 +8,14 @@ type Extension = ReturnType<typeof gfm>;
 type Construct = Extract<NonNullable<Extension['text']>[string], { tokenize: unknown }>;
 
 /** A few seconds' worth. A checklist that fills a whole issue needs less. */
-const MAX_PARSER_WORK = 50_000_000;
+export const MAX_PARSER_WORK = 50_000_000;
 const DEEP_NESTING = /^(?:[ \t]*(?:>|[*+-][ \t]|\d{1,9}[.)][ \t])){100}/m;
+
+interface ParseOptions {
+  /** More of micromark's constructs to leave out. */
+  disable?: string[];
+  maxWork?: number;
+}
 
 export interface Edit {
   start: number;
@@ -18,12 +24,15 @@ export interface Edit {
 }
 
 /** The syntax tree without emphasis, or undefined for text that is built to keep a parser busy for minutes. */
-export function parse(markdown: string, disable: string[] = []): Root | undefined {
+export function parse(
+  markdown: string,
+  { disable = [], maxWork = MAX_PARSER_WORK }: ParseOptions = {},
+): Root | undefined {
   if (DEEP_NESTING.test(markdown) || markdown.split(/\s+/).some(isTangledAddress)) return undefined;
   const unneeded = { disable: { null: ['attention', 'strikethrough', 'emailAutolink', ...disable] } };
   try {
     return fromMarkdown(markdown, {
-      extensions: [gfm(), unneeded, workLimit(markdown.length)],
+      extensions: [gfm(), unneeded, workLimit(markdown.length, maxWork)],
       // The transforms only find more links, and make nodes that have no position.
       mdastExtensions: gfmFromMarkdown().map((extension) => ({ ...extension, transforms: [] })),
     });
@@ -37,12 +46,12 @@ export function parse(markdown: string, disable: string[] = []): Root | undefine
  * The parser looks back over all it has read at each line and bracket, and ahead at each `<`. This extension matches
  * nothing and adds up that work. Fenced code costs none, so a long pasted log is still read.
  */
-function workLimit(length: number): Extension {
+function workLimit(length: number, maxWork: number): Extension {
   let work = 0;
   const meter = (cost: (eventsSoFar: number) => number): Construct => ({
     tokenize(_effects, _ok, nok) {
       work += cost(this.events.length);
-      if (work > MAX_PARSER_WORK) throw new RangeError('Too intricate to parse');
+      if (work > maxWork) throw new RangeError('Too intricate to parse');
       return nok;
     },
   });

@@ -5,7 +5,14 @@ import { fromEntries, type Entry } from './entries.js';
 import { EXECPLAN_GUIDANCE, EXECPLAN_STARTER } from './execplan-texts.js';
 import type { PlanFormat } from './format.js';
 import { editLines, numbersIn, type LineEdits, type LineRange } from './lines.js';
-import { isInside, outerTasks, parseMarkdown, sectionsNamed, type MarkdownDocument } from './markdown-document.js';
+import {
+  isInside,
+  outerTasks,
+  parsePlanFile,
+  refuseMistypedTasks,
+  sectionsNamed,
+  type MarkdownDocument,
+} from './markdown-document.js';
 
 const EXECPLAN_PATH = /(^|[\\/])(exec[-_]?plans[\\/][^\\/]+|[^\\/]*exec[-_]?plan[^\\/]*)$/i;
 const PROGRESS_HEADING = /^\uFEFF?#+\s+Progress\s*$/im;
@@ -25,8 +32,8 @@ export const execplan: PlanFormat = {
   starter: EXECPLAN_STARTER,
 };
 
-function parse(text: string): MarkdownDocument & { progress: LineRange[] } {
-  const document = parseMarkdown(withoutOuterFence(plainText(text)));
+function parse(text: string, path = 'the plan'): MarkdownDocument & { progress: LineRange[] } {
+  const document = parsePlanFile(withoutOuterFence(plainText(text)), path);
   return { ...document, progress: sectionsNamed(document, ['progress']) };
 }
 
@@ -37,38 +44,39 @@ function withoutOuterFence(text: string): string {
 }
 
 function entriesOf(text: string, path: string): Entry[] {
-  const document = parse(text);
+  const document = parse(text, path);
   if (document.progress.length === 0) {
     throw new UserError(
       `${path}:1: an ExecPlan needs a Progress section. Add "## Progress" with a checklist below it.`,
     );
   }
+  refuseMistypedTasks(document, path, document.progress);
   return outerTasks(document)
     .filter((task) => isInside(document.progress, task))
     .map((task) => checklistEntry(text, document.lines, task, STAMPED_TICK))
     .filter(({ item }) => item.text);
 }
 
+/** Edits that leave the plan unreadable, or its items changed all the same, are dropped whole. */
 function keepEdits(committed: string, edited: string): string {
   if (edited === committed) return committed;
+  const items = (text: string) => JSON.stringify(execplan.items(text, 'the plan'));
+  try {
+    const restored = withProgressOf(committed, edited);
+    return items(restored) === items(committed) ? restored : committed;
+  } catch (error) {
+    if (error instanceof UserError) return committed;
+    throw error;
+  }
+}
+
+function withProgressOf(committed: string, edited: string): string {
   const before = parse(committed);
   const edits: LineEdits = new Map();
-
   for (const [index, section] of parse(edited).progress.entries()) {
     const original = before.progress[index];
     for (const number of numbersIn(section)) edits.set(number, []);
     if (original) edits.set(section.first, before.lines.slice(original.first - 1, original.last));
   }
-  const restored = editLines(edited, edits);
-  return hasSameItems(committed, restored) ? restored : committed;
-}
-
-function hasSameItems(committed: string, restored: string): boolean {
-  const items = (text: string) => JSON.stringify(execplan.items(text, 'the plan'));
-  try {
-    return items(restored) === items(committed);
-  } catch (error) {
-    if (error instanceof UserError) return false;
-    throw error;
-  }
+  return editLines(edited, edits);
 }

@@ -4,15 +4,22 @@ import { checklistEntry, PLAIN_TICK, reopening } from './checklist.js';
 import { itemsOf } from './entries.js';
 import type { PlanItem } from './format.js';
 import { editLines } from './lines.js';
-import { allTasks, isInside, outerTasks, parseMarkdown, sectionsNamed } from './markdown-document.js';
+import {
+  allTasks,
+  isInside,
+  outerTasks,
+  parseMarkdown,
+  sectionsNamed,
+  type MarkdownDocument,
+} from './markdown-document.js';
 
 const PLAN_HEADINGS = ['plan', 'tasks'];
 const ANY_BOX = /\[[\sxX]\]/;
 
 /** Only boxes under a `Plan` or `Tasks` heading count: issue templates are full of others. */
 export function issueChecklist(body: string): PlanItem[] {
-  if (!ANY_BOX.test(body)) return [];
-  const document = parseMarkdown(plainText(body));
+  const document = documentOf(body);
+  if (!document) return [];
   const sections = sectionsNamed(document, PLAN_HEADINGS);
   const tasks = outerTasks(document);
 
@@ -24,7 +31,13 @@ export function issueChecklist(body: string): PlanItem[] {
 
 /** The text with every box empty and without Ralph's notes, so that progress does not look like a new request. */
 export function withoutTicks(body: string): string {
-  if (!ANY_BOX.test(body)) return body;
-  const { root, lines } = parseMarkdown(plainText(body));
+  const document = documentOf(body);
+  if (!document) return body;
+  const { root, lines } = document;
   return editLines(body, reopening(allTasks(root, lines), lines));
+}
+
+/** Undefined for a body with no box, or one too intricate to parse. That is then a request like any other. */
+function documentOf(body: string): MarkdownDocument | undefined {
+  return ANY_BOX.test(body) ? parseMarkdown(plainText(body)) : undefined;
 }

@@ -1,11 +1,13 @@
 /** Finds the sections and task boxes of a Markdown text, as GitHub would show them. */
 import type { ListItem, Nodes, Root } from 'mdast';
-import { fromMarkdown } from 'mdast-util-from-markdown';
-import { gfmFromMarkdown } from 'mdast-util-gfm';
-import { gfm } from 'micromark-extension-gfm';
 import { CONTINUE, SKIP, visit } from 'unist-util-visit';
+import { UserError } from '../../config/user-error.js';
+import { MAX_PARSER_WORK, parse } from '../../report/markdown-tree.js';
 import { lineOf, numbersIn, rangeOf, type LineRange } from './lines.js';
 import { isNote } from './notes.js';
+
+export const HOW_TO_WRITE_A_TASK = 'Write each as a line like "- [ ] Add a totals row".';
+const MISTYPED_BOX = /^\s*(?:[-*+]|\d+[.)])(?:\s*\[(?:\s{2,})?\]|\[[ xX]\])\s+\S/;
 
 export interface MarkdownDocument {
   lines: string[];
@@ -22,11 +24,18 @@ export interface Task extends LineRange {
   noteLines: number[];
 }
 
-export function parseMarkdown(plain: string): MarkdownDocument {
+/** Undefined for text that is built to keep a parser busy. */
+export function parseMarkdown(plain: string, maxWork = MAX_PARSER_WORK): MarkdownDocument | undefined {
   // Text pasted from a web page or a word processor has no-break spaces where the syntax wants spaces.
-  const source = plain.replaceAll('\u00A0', ' ');
-  const root = fromMarkdown(source, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] });
-  return { lines: plain.split('\n'), root };
+  const root = parse(plain.replaceAll('\u00A0', ' '), { maxWork });
+  return root && { lines: plain.split('\n'), root };
+}
+
+/** A file is the repository's own, and may be far longer than an issue. So it is given all the time that it takes. */
+export function parsePlanFile(plain: string, path: string): MarkdownDocument {
+  const document = parseMarkdown(plain, Infinity);
+  if (document) return document;
+  throw new UserError(`${path}: it is nested too deeply, or has too tangled an address, to be read. Simplify it.`);
 }
 
 /** The tasks that are items of a plan: not quoted, and not part of another task. */
@@ -40,17 +49,15 @@ export function outerTasks({ root, lines }: MarkdownDocument): Task[] {
   return tasks;
 }
 
-/** The first line outside any task that was surely meant as one, such as `- [] text` or `-[ ] text`. */
-export function mistypedTask({ root, lines }: MarkdownDocument): number | undefined {
-  const mistyped = /^\s*(?:[-*+]|\d+[.)])(?:\s*\[(?:\s{2,})?\]|\[[ xX]\])\s+\S/;
-  const found: number[] = [];
+/** Refuses a line outside any task that was surely meant as one, such as `- [] text` or `-[ ] text`. */
+export function refuseMistypedTasks({ root, lines }: MarkdownDocument, path: string, within?: LineRange[]): void {
+  const isMistyped = (line: number) =>
+    MISTYPED_BOX.test(lineOf(lines, line)) && (!within || isInside(within, { first: line }));
   visit(root, (node) => {
-    if (node.type === 'paragraph') {
-      found.push(...numbersIn(rangeOf(node)).filter((line) => mistyped.test(lineOf(lines, line))));
-    }
+    const line = node.type === 'paragraph' ? numbersIn(rangeOf(node)).find(isMistyped) : undefined;
+    if (line) throw new UserError(`${path}:${line}: this box is mistyped, so it is no item. ${HOW_TO_WRITE_A_TASK}`);
     return asTask(node, lines) || node.type === 'blockquote' ? SKIP : CONTINUE;
   });
-  return found[0];
 }
 
 export function allTasks(tree: Nodes, lines: string[]): Task[] {
@@ -96,7 +103,7 @@ export function sectionsNamed({ root }: MarkdownDocument, names: string[]): Line
   return sections;
 }
 
-export function isInside(sections: LineRange[], task: Task): boolean {
+export function isInside(sections: LineRange[], task: Pick<LineRange, 'first'>): boolean {
   return sections.some(({ first, last }) => first <= task.first && task.first <= last);
 }
 
