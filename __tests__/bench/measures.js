@@ -38,35 +38,51 @@ const calls = () =>
     ];
   });
 
+/** What one more iteration adds to a count. */
+const further = async (count) => ((await count(11)) - (await count(1))) / 10;
+
+const tasks = (items) => `## Tasks\n${Array.from({ length: items }, (_, index) => `- [ ] Step ${index}\n`).join('')}`;
+
 async function requests() {
   const isApi = ({ kind, path }) => ['rest', 'graphql'].includes(kind) && !path.includes('/artifacts');
-  const count = async (iterations) => (await ship(iterations)).requests.filter(isApi).length;
-  const one = await count(1);
+  const count = async (iterations, options) => (await ship(iterations, options)).requests.filter(isApi).length;
+  const refusedBy = (refuser) => (iterations) => count(iterations, { agent: { refuser } });
+  const planned = (items) => count(items, { agent: { refuser: 'nobody' }, issue: { body: tasks(items) } });
   return [
-    ['API requests for one iteration', one, 25],
-    ['API requests for each further iteration', ((await count(11)) - one) / 10, 4],
+    ['API requests for one iteration', await count(1), 25],
+    ['API requests for each further iteration that the reviewer refuses', await further(refusedBy('reviewer')), 4],
+    ['The same when the security gate refuses it', await further(refusedBy('security')), 4],
+    ['The same when it finishes an item of a plan', await further(planned), 4],
   ];
 }
 
 async function processes() {
-  if (spawnSync('strace', ['-V']).error) return [['Processes for each further iteration (install strace)', NaN, 20]];
-  const each = async (sandbox) => ((await processesIn(11, sandbox)) - (await processesIn(1, sandbox))) / 10;
+  if (spawnSync('strace', ['-V']).error) throw new Error('Counting processes needs strace. Install it.');
+  const each = (options) => further((iterations) => processesIn(iterations, options));
+  const ticking = (items) =>
+    processesIn(items, {
+      agent: { refuser: 'nobody' },
+      files: { 'PLAN.md': tasks(items) },
+      inputs: { plan: 'PLAN.md' },
+    });
   const sandboxed = spawnSync('bwrap', ['--ro-bind', '/', '/', '--unshare-pid', 'true']).status === 0;
   return [
-    ['Processes for each further iteration', await each('none'), 20],
-    ...(sandboxed ? [['The same under bubblewrap', await each('bubblewrap')]] : []),
+    ['Processes for each further iteration', await each({}), 20],
+    ...(sandboxed ? [['The same under bubblewrap', await each({ inputs: { sandbox: 'bubblewrap' } }), 20]] : []),
+    ['The same, with no sandbox, when it changes a test', await each({ agent: { file: 'work.test.txt' } }), 20],
+    ['The same, with the commit and push that then tick a plan file', await further(ticking)],
   ];
 }
 
 /** Every fork below the action's own process: git's children, the agent and the check included. */
-async function processesIn(iterations, sandbox) {
+async function processesIn(iterations, options) {
   const folder = scratch.folder('trace');
   const [node, trace] = [join(folder, 'node'), join(folder, 'trace')];
   const strace = `strace -f -qq -A -o ${quote(trace)} -e trace=fork,vfork,clone,clone3 -e signal=none`;
   writeFileSync(node, `#!/bin/sh\nexec ${strace} ${quote(process.execPath)} "$@"\n`, { mode: 0o755 });
   process.env.RALPH_TEST_NODE = node;
   try {
-    await ship(iterations, { inputs: { sandbox } });
+    await ship(iterations, options);
   } finally {
     delete process.env.RALPH_TEST_NODE;
   }

@@ -4,18 +4,24 @@ import { join } from 'node:path';
 import { startGitHub } from '../stand-ins/github/index.js';
 import { actionOn } from '../support/scripted-job.js';
 
-/** Shell built-ins only, so that each call is one process. */
-export function instantAgent(iterations) {
+const VERDICTS = { reviewer: ['REVISE', 'SHIP'], security: ['FAIL', 'PASS'] };
+
+/** Shell built-ins only, so that each call is one process. The gate `refuser` refuses until the last iteration. */
+export function instantAgent(iterations, { refuser = 'reviewer', file = 'work.txt' } = {}) {
+  const gate = (role) => {
+    const [refusal, approval] = VERDICTS[role].map((verdict) => `echo '{"verdict":"${verdict}","feedback":"Seen."}'`);
+    return role === refuser ? `[ $RALPH_ITERATION = ${iterations} ] && ${approval} || ${refusal}` : approval;
+  };
   return `case $RALPH_ROLE in
-    worker) echo $RALPH_ITERATION > work.txt; echo '{"status":"COMPLETE","summary":"Changed the number in work.txt."}' ;;
-    security) echo '{"verdict":"PASS"}' ;;
-    *) [ $RALPH_ITERATION = ${iterations} ] && echo '{"verdict":"SHIP"}' || echo '{"verdict":"REVISE","feedback":"Again."}' ;;
+    worker) echo $RALPH_ITERATION > ${file}; echo '{"status":"COMPLETE","summary":"Changed the number in ${file}."}' ;;
+    reviewer) ${gate('reviewer')} ;;
+    security) ${gate('security')} ;;
   esac`;
 }
 
-export async function onGitHub(use) {
+export async function onGitHub(use, files) {
   // Checking each message against GitHub's schemas is the stand-in's work, and not Ralph's.
-  const github = await startGitHub({ validate: false });
+  const github = await startGitHub({ validate: false, ...(files && { files }) });
   try {
     return await use({ github, ...actionOn(github, { checks: 'true' }) });
   } finally {
@@ -28,11 +34,11 @@ export function expectStatus(result, status) {
   return result;
 }
 
-/** `seconds` runs from the start of `main` to the end of `post`. */
-export function ship(iterations, options = {}) {
+/** `seconds` runs from the start of `main` to the end of `post`. `agent` is for `instantAgent`. */
+export function ship(iterations, { agent, issue, files, ...options } = {}) {
   return onGitHub(async ({ github, startAction }) => {
-    const inputs = { agent_command: instantAgent(iterations), max_iterations: iterations, ...options.inputs };
-    const job = await startAction(github.openIssue().labelled(), [], { ...options, inputs });
+    const inputs = { agent_command: instantAgent(iterations, agent), max_iterations: iterations, ...options.inputs };
+    const job = await startAction(github.openIssue(issue).labelled(), [], { ...options, inputs });
     const startedAt = performance.now();
     const result = expectStatus(await job.done, 'SHIPPED');
     return {
@@ -40,7 +46,7 @@ export function ship(iterations, options = {}) {
       requests: [...github.requests],
       audit: readFileSync(join(result.checkout, '.ralph', 'audit.log'), 'utf8'),
     };
-  });
+  }, files);
 }
 
 export function median(numbers) {

@@ -17,6 +17,8 @@ import {
 const LIMITS = { posts: 10_000, threads: 1000, pulls: 500 };
 
 export interface Snapshot {
+  /** When GitHub was asked. */
+  seenAt: number;
   issue: Omit<Issue, 'comments'>;
   comments: Post[];
   branch: string;
@@ -40,6 +42,7 @@ export class Conversation {
   /** One request, once the older comments and reviews are known. */
   async look(branch: string): Promise<Snapshot> {
     const { number } = this;
+    const seenAt = Date.now();
     const answer = await this.ask(ISSUE_QUERY, { number, branch, ref: `refs/heads/${branch}` });
     const { issue, ref, pullRequests } = IssueAnswer.parse(answer).repository;
 
@@ -50,7 +53,7 @@ export class Conversation {
     const pulls = namesakes.filter((pull) => !pull.isCrossRepository);
     const listed = pulls.find((pull) => pull.state === 'OPEN') ?? pulls.at(-1);
     const pull = listed && (await this.wholePull(listed));
-    this.seen = { issue, comments, branch, remoteHead: ref?.target.oid ?? null, pull };
+    this.seen = { seenAt, issue, comments, branch, remoteHead: ref?.target.oid ?? null, pull };
     return this.seen;
   }
 

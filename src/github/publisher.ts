@@ -11,7 +11,7 @@ import type { Sanitiser } from '../report/sanitiser.js';
 import { STATUS_MARKER, statusComment, type RunFacts } from '../report/status-comment.js';
 import { addComment, ownComment, rewriteComment } from './comments.js';
 import type { Conversation, Snapshot } from './conversation.js';
-import { openPull, reopenPull, squashMerge, updatePull, type Pull } from './pull-request.js';
+import { openPull, readPull, reopenPull, squashMerge, updatePull, type LivePull, type Pull } from './pull-request.js';
 import { answerThreads } from './threads.js';
 
 export interface PublisherOptions {
@@ -23,6 +23,8 @@ export interface PublisherOptions {
   template: () => Promise<string | undefined>;
   facts: () => RunFacts;
 }
+
+const JUST_NOW_MS = 1000;
 
 export class IssuePublisher implements Publisher {
   private readonly comments = new Map<string, { id: number; body: string }>();
@@ -73,7 +75,10 @@ export class IssuePublisher implements Publisher {
 
     const { github, number: issue } = conversation;
     const isShipped = outcome?.status === 'SHIPPED';
-    if (existed || outcome) await updatePull(github, pull, this.partsOf(state), !isShipped);
+    if (existed || outcome) {
+      const live = (outcome ? undefined : draftJustSeen(snapshot)) ?? (await readPull(github, pull));
+      if (live) await updatePull(github, live, this.partsOf(state), !isShipped);
+    }
     const replies = threadReplies(state);
     if (snapshot.pull && replies.length > 0) await answerThreads(conversation, snapshot.pull, replies);
 
@@ -124,4 +129,9 @@ export class IssuePublisher implements Publisher {
     const id = rewritten ? existing.id : await addComment(conversation.github, conversation.number, body, find);
     this.comments.set(marker, { id, body });
   }
+}
+
+/** Between two items of a plan the loop has only just read the draft, and reading it again would cost a request. */
+function draftJustSeen({ pull, seenAt }: Snapshot): LivePull | undefined {
+  return pull?.state === 'OPEN' && pull.isDraft && Date.now() - seenAt < JUST_NOW_MS ? pull : undefined;
 }

@@ -2,7 +2,7 @@
 import { messageOf } from '../config/user-error.js';
 import type { PullRequest } from '../loop/state.js';
 import { plain } from '../report/markdown.js';
-import { newPullText, updatedPullText, type PullParts } from '../report/pull-text.js';
+import { newPullText, updatedPullText, type PullParts, type PullText } from '../report/pull-text.js';
 import type { GitHub } from './client.js';
 import { createOnce, NO_RETRY, statusOf } from './retries.js';
 
@@ -59,21 +59,26 @@ export async function reopenPull({ api, repo }: GitHub, pull: Pull): Promise<boo
   }
 }
 
-/** Reads the text first, since people may have written in it at any time. */
+/** A pull request as it stands, which must have been read just now: people may write in it at any time. */
+export type LivePull = Pull & PullText;
+
+/** Undefined once it is closed. */
+export async function readPull({ api, repo }: GitHub, { number }: Pull): Promise<LivePull | undefined> {
+  const { data } = await api.pulls.get({ ...repo, pull_number: number });
+  return data.state === 'open' ? { ...fromRest(data), title: data.title, body: data.body ?? '' } : undefined;
+}
+
 export async function updatePull(
   { api, repo }: GitHub,
-  pull: Pull,
+  pull: LivePull,
   parts: PullParts,
   wantsDraft: boolean,
 ): Promise<void> {
-  const target = { ...repo, pull_number: pull.number };
-  const { data } = await api.pulls.get(target);
-  if (data.state !== 'open') return;
-
-  const current = { title: data.title, body: data.body ?? '' };
-  const text = updatedPullText(current, parts);
-  if (text.title !== current.title || text.body !== current.body) await api.pulls.update({ ...target, ...text });
-  if (Boolean(data.draft) === wantsDraft) return;
+  const text = updatedPullText(pull, parts);
+  if (text.title !== pull.title || text.body !== pull.body) {
+    await api.pulls.update({ ...repo, pull_number: pull.number, ...text });
+  }
+  if (pull.isDraft === wantsDraft) return;
   const mutation = wantsDraft ? 'convertPullRequestToDraft' : 'markPullRequestReadyForReview';
   await api.graphql(`mutation($id: ID!) { ${mutation}(input: { pullRequestId: $id }) { clientMutationId } }`, {
     id: pull.id,

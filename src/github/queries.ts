@@ -14,7 +14,7 @@ const comments = (cursor = '') => `comments(last: 100 ${cursor}) ${page(POST)}`;
 const reviews = (cursor = '') => `reviews(last: 100 ${cursor}) ${page(`${POST} state submittedAt`)}`;
 const THREAD_POST = `${POST} diffHunk pullRequestReview { submittedAt }`;
 const THREAD = `id path line originalLine isResolved comments(last: 100) ${page(THREAD_POST)}`;
-const PULL = `id number url state isDraft isCrossRepository closedAt ${comments()} ${reviews()}`;
+const PULL = `id number url title body state isDraft isCrossRepository closedAt ${comments()} ${reviews()}`;
 const pulls = (cursor = '') =>
   `pullRequests(headRefName: $branch, orderBy: { field: CREATED_AT, direction: ASC }, last: 50 ${cursor}) ${page(PULL)}`;
 const inRepository = (variables: string, fields: string) =>
@@ -109,6 +109,8 @@ const ListedPull = z.object({
   id: z.string(),
   number: z.int(),
   url: z.string(),
+  title: z.string(),
+  body: z.string(),
   state: z.enum(['OPEN', 'CLOSED', 'MERGED']),
   isDraft: z.boolean(),
   isCrossRepository: z.boolean(),
