@@ -104038,14 +104038,21 @@ function messageOf(error2) {
   return error2 instanceof Error ? error2.message : String(error2);
 }
 
+// src/process/questions.ts
+function answerTo({ id, body: body2 }, work) {
+  return work(body2).then(
+    (result) => ({ id, result }),
+    (error2) => ({ id, error: messageOf(error2) })
+  );
+}
+
 // src/github/artifact-worker.ts
 var client2 = new DefaultArtifactClient();
-var answer = (message) => parentPort?.postMessage(message);
-parentPort?.on("message", ({ id, method, args }) => {
-  const call = client2[method].bind(client2);
-  call(...args).then(
-    (result) => answer({ id, result }),
-    (error2) => answer({ id, error: messageOf(error2) })
-  );
+async function perform(call) {
+  if (call === "ping") return void 0;
+  const method = client2[call.method].bind(client2);
+  return method(...call.args);
+}
+parentPort?.on("message", (question) => {
+  void answerTo(question, perform).then((answer) => parentPort?.postMessage(answer));
 });
-answer({ id: 0 });

@@ -63,6 +63,106 @@ var init_user_error = __esm({
   }
 });
 
+// src/report/sanitiser.ts
+function createSanitiser(secrets) {
+  const known = [...new Set(secrets.flatMap(partsOf).flatMap(encodingsOf))];
+  const knownSpans = (text7) => known.flatMap((value) => occurrences(text7, value));
+  const redact = (text7) => mask(text7, [...knownSpans(text7), ...shapedSpans(text7)]);
+  function logLine(text7) {
+    const redacted3 = redact(text7);
+    const printable2 = redacted3.split(LINE_BREAK).map((line) => line.replace(TERMINAL_CONTROLS, "")).join("\n");
+    return (printable2 === redacted3 ? redacted3 : redact(printable2)).split("\n").map((line) => line.replace(COMMAND_START, "$& ")).join("\n");
+  }
+  return {
+    redact,
+    redactKnown: (text7) => mask(text7, knownSpans(text7)),
+    holdsSecret: (text7) => known.some((value) => text7.includes(value)),
+    logLine
+  };
+}
+function partsOf(secret) {
+  const whole = secret.trim();
+  if (whole.length < MIN_SECRET_LENGTH) return [];
+  const lines = whole.split(LINE_BREAK).map((line) => line.trim());
+  return [whole, ...lines.filter((line) => line.length >= MIN_LINE_LENGTH && !PEM_ARMOUR.test(line))];
+}
+function encodingsOf(value) {
+  const bytes = Buffer.from(value);
+  const json2 = JSON.stringify(value).slice(1, -1);
+  const url2 = [encodeURIComponent(bytes.toString()), new URLSearchParams({ "": value }).toString().slice(1)];
+  const base643 = [0, 1, 2].map((offset) => base64At(offset, bytes));
+  return [
+    value,
+    json2,
+    json2.replaceAll("/", "\\/"),
+    ...url2,
+    ...url2.map((encoded) => encoded.replace(/%../g, (escape) => escape.toLowerCase())),
+    ...base643,
+    ...base643.map((encoded) => encoded.replaceAll("+", "-").replaceAll("/", "_")),
+    bytes.toString("base64"),
+    bytes.toString("base64url"),
+    // The base64 command breaks its output into lines of 76.
+    ...base64At(0, bytes).match(/.{16,76}/g) ?? []
+  ];
+}
+function base64At(offset, bytes) {
+  const encoded = Buffer.concat([Buffer.alloc(offset), bytes]).toString("base64");
+  return encoded.slice(Math.ceil(offset * 8 / 6), Math.floor((offset + bytes.length) * 8 / 6));
+}
+function occurrences(text7, value) {
+  const spans = [];
+  for (let at = text7.indexOf(value); at !== -1; at = text7.indexOf(value, at + value.length)) {
+    spans.push([at, at + value.length]);
+  }
+  return spans;
+}
+function shapedSpans(text7) {
+  return Array.from(text7.matchAll(TOKEN_SHAPES), (match) => [match.index, match.index + match[0].length]);
+}
+function mask(text7, spans) {
+  let masked = "";
+  let done = 0;
+  for (const [start4, end] of spans.toSorted(([a], [b]) => a - b)) {
+    if (start4 >= done) masked += text7.slice(done, start4) + MASK;
+    done = Math.max(done, end);
+  }
+  return masked + text7.slice(done);
+}
+var MASK, MIN_SECRET_LENGTH, MIN_LINE_LENGTH, PEM_ARMOUR, LINE_BREAK, WORD_START, KEY_LABEL, TOKEN_SHAPES, TERMINAL_CONTROLS, COMMAND_START;
+var init_sanitiser = __esm({
+  "src/report/sanitiser.ts"() {
+    "use strict";
+    MASK = "***";
+    MIN_SECRET_LENGTH = 8;
+    MIN_LINE_LENGTH = 16;
+    PEM_ARMOUR = /^-----[A-Z ]+-----$/;
+    LINE_BREAK = /\r\n?|[\n\u0085\u2028\u2029]/;
+    WORD_START = String.raw`(?<=^|[^\w-]|\\[nrt])`;
+    KEY_LABEL = "[A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----";
+    TOKEN_SHAPES = new RegExp(
+      [
+        String.raw`gh[pousr]_[A-Za-z0-9]{30,}`,
+        String.raw`github_pat_\w{30,}`,
+        String.raw`glpat-[\w-]{20,}`,
+        String.raw`npm_[A-Za-z0-9]{36,}`,
+        String.raw`pypi-AgE[\w-]{50,}`,
+        String.raw`xox[abeprs]-[A-Za-z0-9-]{20,}`,
+        String.raw`[rs]k_live_[A-Za-z0-9]{20,}`,
+        String.raw`${WORD_START}sk-(?:(?:ant|proj|svcacct|admin)-[\w-]{20,}|[A-Za-z0-9]{32,})`,
+        String.raw`${WORD_START}A[KS]IA[A-Z0-9]{16}\b`,
+        String.raw`${WORD_START}AIza[\w-]{35,}`,
+        String.raw`${WORD_START}(?:ghs_\d+_)?eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*`,
+        String.raw`-----BEGIN ${KEY_LABEL}(?:(?!-----)[^]){0,20000}-----END ${KEY_LABEL}`,
+        // A key whose end was cut off.
+        String.raw`-----BEGIN ${KEY_LABEL}(?:(?:\s|\\[nr]){1,40}[A-Za-z0-9+/=]{16,})+`
+      ].join("|"),
+      "g"
+    );
+    TERMINAL_CONTROLS = new RegExp("\\x1b\\[[0-?]*[ -/]*[@-~]|\\x1b\\][^\\x07\\x1b\\n]*(?:\\x07|\\x1b\\\\)|[^\\P{Cc}\\t]|\\p{Bidi_Control}", "gu");
+    COMMAND_START = new RegExp("^[\\p{White_Space}\\p{DI}]*:(?=\\p{DI}*:)|#\\p{DI}*#(?=\\p{DI}*\\[)", "gu");
+  }
+});
+
 // node_modules/zod/v4/core/util.js
 var util_exports = {};
 __export(util_exports, {
@@ -3499,7 +3599,7 @@ var init_schemas = __esm({
         }
         return propValues;
       });
-      const isObject3 = isObject;
+      const isObject2 = isObject;
       const catchall = def.catchall;
       let value;
       const memo2 = globalConfig.memoizer;
@@ -3507,7 +3607,7 @@ var init_schemas = __esm({
       inst._zod.parse = (payload, ctx) => {
         value ?? (value = _normalized.value);
         const input2 = payload.value;
-        if (!isObject3(input2)) {
+        if (!isObject2(input2)) {
           payload.issues.push({
             expected: "object",
             code: "invalid_type",
@@ -3643,7 +3743,7 @@ var init_schemas = __esm({
         return doc.compile();
       };
       let fastpass;
-      const isObject3 = isObject;
+      const isObject2 = isObject;
       const jit = !globalConfig.jitless;
       const allowsEval2 = allowsEval;
       const fastEnabled = jit && allowsEval2.value;
@@ -3652,7 +3752,7 @@ var init_schemas = __esm({
       inst._zod.parse = (payload, ctx) => {
         value ?? (value = _normalized.value);
         const input2 = payload.value;
-        if (!isObject3(input2)) {
+        if (!isObject2(input2)) {
           payload.issues.push({
             expected: "object",
             code: "invalid_type",
@@ -20527,7 +20627,7 @@ var init_values = __esm({
 });
 
 // src/config/settings.ts
-var AGENTS, LOG_LEVELS, MAX_ITERATIONS, DEFAULT_MAX_ITERATIONS, DEFAULT_RUNTIME_MINUTES, FIVE_DAYS_IN_MINUTES, READING_TOOLS, WORKING_TOOLS, minutes, model, turns, tools, tone, keys, trigger, agents, roles, gates, limits, context, git, isolation, control, SETTING_GROUPS, Settings, SETTING_NAMES, KEY_NAMES;
+var AGENTS, LOG_LEVELS, MAX_ITERATIONS, DEFAULT_MAX_ITERATIONS, DEFAULT_CLAUDE_MODEL, SETTINGS_FILE, DEFAULT_RUNTIME_MINUTES, FIVE_DAYS_IN_MINUTES, READING_TOOLS, WORKING_TOOLS, minutes, model, turns, tools, tone, keys, trigger, agents, roles, gates, limits, context, git, isolation, control, SETTING_GROUPS, Settings, SETTING_NAMES, KEY_NAMES, namesWhere, NAMES_IN_FILE, NAMES_NOT_IN_FILE;
 var init_settings = __esm({
   "src/config/settings.ts"() {
     "use strict";
@@ -20538,12 +20638,14 @@ var init_settings = __esm({
     LOG_LEVELS = ["normal", "think", "verbose", "json"];
     MAX_ITERATIONS = 1e3;
     DEFAULT_MAX_ITERATIONS = 5;
+    DEFAULT_CLAUDE_MODEL = "sonnet";
+    SETTINGS_FILE = "ralph.yml";
     DEFAULT_RUNTIME_MINUTES = { action: 50, terminal: 240 };
     FIVE_DAYS_IN_MINUTES = 7200;
     READING_TOOLS = ["Read", "Grep", "Glob"];
     WORKING_TOOLS = ["Bash", "Read", "Write", "Edit", "Glob", "Grep", "Task", "WebFetch", "WebSearch"];
     minutes = () => amount(FIVE_DAYS_IN_MINUTES);
-    model = (role) => text(200).optional().describe(`Model for the ${role}. With Claude, \`sonnet\` if unset.`);
+    model = (role) => text(200).optional().describe(`Model for the ${role}. With Claude, \`${DEFAULT_CLAUDE_MODEL}\` if unset.`);
     turns = (role) => wholeNumber(1, 1e5).optional().describe(`Most turns in one call of the ${role} (Claude only).`);
     tools = (role, standard) => names().default(standard).describe(`Tools that the ${role} has (Claude only).`);
     tone = (role) => text(2e3).optional().describe(`A style of speech for the ${role}.`);
@@ -20649,6 +20751,9 @@ var init_settings = __esm({
     });
     SETTING_NAMES = Settings.keyof().options;
     KEY_NAMES = external_exports.object(keys).keyof().options;
+    namesWhere = (inFile) => SETTING_GROUPS.filter((group) => group.inFile === inFile).flatMap((group) => Object.keys(group.settings));
+    NAMES_IN_FILE = namesWhere(true);
+    NAMES_NOT_IN_FILE = namesWhere(false);
   }
 });
 
@@ -20672,13 +20777,13 @@ function embeddedSecrets(value) {
 }
 function isDistinctive(value) {
   const isPath = PATH.test(value) && !RANDOM_BASE64.test(value);
-  return value.length >= MIN_SECRET_LENGTH2 && !PLAIN_WORD.test(value) && !isPath;
+  return value.length >= MIN_SECRET_LENGTH && !PLAIN_WORD.test(value) && !isPath;
 }
-var MIN_SECRET_LENGTH2, SECRET_WORD, MENTIONS_SECRET, NAMES_SECRET, NAMES_IDENTIFIER, TOKEN_SHAPE, URL_PASSWORD, FIELD_PASSWORD, PLAIN_WORD, PATH, RANDOM_BASE64, withUnderscores;
+var SECRET_WORD, MENTIONS_SECRET, NAMES_SECRET, NAMES_IDENTIFIER, TOKEN_SHAPE, URL_PASSWORD, FIELD_PASSWORD, PLAIN_WORD, PATH, RANDOM_BASE64, withUnderscores;
 var init_secrets = __esm({
   "src/process/secrets.ts"() {
     "use strict";
-    MIN_SECRET_LENGTH2 = 8;
+    init_sanitiser();
     SECRET_WORD = "(?:(?:TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|API_?KEYS?)|(?:^|_)(?:KEY|PAT|AUTH|AUTHORIZATION|PASS|COOKIE|DSN|WEBHOOK|JWT)|_PWD)\\d*";
     MENTIONS_SECRET = new RegExp(`${SECRET_WORD}(?:_|$)`, "i");
     NAMES_SECRET = new RegExp(`${SECRET_WORD}(?:_(?:BASE|BASE64|B64|JSON|VALUE|\\d+))?$|WEBHOOK_URL$`, "i");
@@ -24200,6 +24305,306 @@ var init_lines = __esm({
   }
 });
 
+// node_modules/unist-util-is/lib/index.js
+function anyFactory(tests) {
+  const checks2 = [];
+  let index2 = -1;
+  while (++index2 < tests.length) {
+    checks2[index2] = convert(tests[index2]);
+  }
+  return castFactory(any2);
+  function any2(...parameters) {
+    let index3 = -1;
+    while (++index3 < checks2.length) {
+      if (checks2[index3].apply(this, parameters)) return true;
+    }
+    return false;
+  }
+}
+function propertiesFactory(check3) {
+  const checkAsRecord = (
+    /** @type {Record<string, unknown>} */
+    check3
+  );
+  return castFactory(all3);
+  function all3(node3) {
+    const nodeAsRecord = (
+      /** @type {Record<string, unknown>} */
+      /** @type {unknown} */
+      node3
+    );
+    let key;
+    for (key in check3) {
+      if (nodeAsRecord[key] !== checkAsRecord[key]) return false;
+    }
+    return true;
+  }
+}
+function typeFactory(check3) {
+  return castFactory(type);
+  function type(node3) {
+    return node3 && node3.type === check3;
+  }
+}
+function castFactory(testFunction) {
+  return check3;
+  function check3(value, index2, parent) {
+    return Boolean(
+      looksLikeANode(value) && testFunction.call(
+        this,
+        value,
+        typeof index2 === "number" ? index2 : void 0,
+        parent || void 0
+      )
+    );
+  }
+}
+function ok() {
+  return true;
+}
+function looksLikeANode(value) {
+  return value !== null && typeof value === "object" && "type" in value;
+}
+var convert;
+var init_lib = __esm({
+  "node_modules/unist-util-is/lib/index.js"() {
+    convert = // Note: overloads in JSDoc can’t yet use different `@template`s.
+    /**
+     * @type {(
+     *   (<Condition extends string>(test: Condition) => (node: unknown, index?: number | null | undefined, parent?: Parent | null | undefined, context?: unknown) => node is Node & {type: Condition}) &
+     *   (<Condition extends Props>(test: Condition) => (node: unknown, index?: number | null | undefined, parent?: Parent | null | undefined, context?: unknown) => node is Node & Condition) &
+     *   (<Condition extends TestFunction>(test: Condition) => (node: unknown, index?: number | null | undefined, parent?: Parent | null | undefined, context?: unknown) => node is Node & Predicate<Condition, Node>) &
+     *   ((test?: null | undefined) => (node?: unknown, index?: number | null | undefined, parent?: Parent | null | undefined, context?: unknown) => node is Node) &
+     *   ((test?: Test) => Check)
+     * )}
+     */
+    /**
+     * @param {Test} [test]
+     * @returns {Check}
+     */
+    (function(test) {
+      if (test === null || test === void 0) {
+        return ok;
+      }
+      if (typeof test === "function") {
+        return castFactory(test);
+      }
+      if (typeof test === "object") {
+        return Array.isArray(test) ? anyFactory(test) : (
+          // Cast because `ReadonlyArray` goes into the above but `isArray`
+          // narrows to `Array`.
+          propertiesFactory(
+            /** @type {Props} */
+            test
+          )
+        );
+      }
+      if (typeof test === "string") {
+        return typeFactory(test);
+      }
+      throw new Error("Expected function, string, or object as test");
+    });
+  }
+});
+
+// node_modules/unist-util-is/index.js
+var init_unist_util_is = __esm({
+  "node_modules/unist-util-is/index.js"() {
+    init_lib();
+  }
+});
+
+// node_modules/unist-util-visit-parents/lib/color.node.js
+function color(d) {
+  return "\x1B[33m" + d + "\x1B[39m";
+}
+var init_color_node = __esm({
+  "node_modules/unist-util-visit-parents/lib/color.node.js"() {
+  }
+});
+
+// node_modules/unist-util-visit-parents/lib/index.js
+function visitParents(tree, testOrEnterOrVisitors, enterOrVisitorsOrReverse, reverse) {
+  if (!tree || typeof tree !== "object") {
+    throw new Error("Unexpected value `" + tree + "` for `tree`, expected node");
+  }
+  let preorder = true;
+  let check3;
+  let visitors;
+  let enter;
+  let exit3;
+  if (typeof enterOrVisitorsOrReverse === "function" || enterOrVisitorsOrReverse && typeof enterOrVisitorsOrReverse === "object") {
+    check3 = /** @type {Test} */
+    testOrEnterOrVisitors;
+    visitors = enterOrVisitorsOrReverse;
+    if (reverse) preorder = false;
+  } else {
+    visitors = /** @type {Visitors | Visitor} */
+    testOrEnterOrVisitors;
+    if (enterOrVisitorsOrReverse) preorder = false;
+  }
+  if (typeof visitors === "function") {
+    enter = visitors;
+  } else if (visitors && typeof visitors === "object") {
+    if (visitors.enter === null || visitors.enter === void 0) {
+    } else if (typeof visitors.enter === "function") {
+      enter = visitors.enter;
+    } else {
+      throw new Error(
+        "Unexpected value `" + visitors.enter + "` for `visitors.enter`, expected optional visitor"
+      );
+    }
+    if (typeof visitors.exit === "function") {
+      exit3 = visitors.exit;
+    } else {
+      throw new Error(
+        "Unexpected value `" + visitors.exit + "` for `visitors.exit`, expected visitor (pass a visitor directly if you only want an enter visitor)"
+      );
+    }
+  } else {
+    throw new Error(
+      "Unexpected value `" + visitors + "` for `enter` or `visitors`, expected visitor or object with visitors"
+    );
+  }
+  const is2 = convert(check3);
+  const step = preorder ? 1 : -1;
+  factory(tree, void 0, [])();
+  function factory(node3, index2, parents) {
+    const value = (
+      /** @type {Record<string, unknown>} */
+      node3 && typeof node3 === "object" ? node3 : {}
+    );
+    if (typeof value.type === "string") {
+      const name = (
+        // `hast`
+        typeof value.tagName === "string" ? value.tagName : (
+          // `xast`
+          typeof value.name === "string" ? value.name : void 0
+        )
+      );
+      Object.defineProperty(visit6, "name", {
+        value: "node (" + color(node3.type + (name ? "<" + name + ">" : "")) + ")"
+      });
+    }
+    return visit6;
+    function visit6() {
+      const matches3 = !check3 || is2(node3, index2, parents[parents.length - 1] || void 0);
+      let result = empty;
+      if (enter && matches3) {
+        result = toResult(enter(node3, parents, index2));
+        if (result[0] === EXIT) {
+          return result;
+        }
+      }
+      if ("children" in node3 && node3.children) {
+        const nodeAsParent = (
+          /** @type {UnistParent} */
+          node3
+        );
+        if (nodeAsParent.children && result[0] !== SKIP) {
+          let offset = (preorder ? -1 : nodeAsParent.children.length) + step;
+          const grandparents = [...parents, nodeAsParent];
+          while (offset > -1 && offset < nodeAsParent.children.length) {
+            const child2 = nodeAsParent.children[offset];
+            const subresult = factory(child2, offset, grandparents)();
+            if (subresult[0] === EXIT) {
+              return subresult;
+            }
+            offset = typeof subresult[1] === "number" ? subresult[1] : offset + step;
+          }
+        }
+      }
+      if (exit3 && matches3) {
+        const exitResult = toResult(exit3(node3, parents, index2));
+        if (exitResult[0] === SKIP) {
+          throw new Error(
+            "Unexpected value `" + exitResult[0] + "` from `exit`, expected `CONTINUE`, `EXIT`, index, or nothing"
+          );
+        }
+        if (exitResult[0] === EXIT || typeof exitResult[1] === "number") {
+          return exitResult;
+        }
+      }
+      return result;
+    }
+  }
+}
+function toResult(value) {
+  if (Array.isArray(value)) {
+    return value;
+  }
+  if (typeof value === "number") {
+    return [CONTINUE, value];
+  }
+  return value === null || value === void 0 ? empty : [value];
+}
+var empty, CONTINUE, EXIT, SKIP;
+var init_lib2 = __esm({
+  "node_modules/unist-util-visit-parents/lib/index.js"() {
+    init_unist_util_is();
+    init_color_node();
+    empty = [];
+    CONTINUE = true;
+    EXIT = false;
+    SKIP = "skip";
+  }
+});
+
+// node_modules/unist-util-visit-parents/index.js
+var init_unist_util_visit_parents = __esm({
+  "node_modules/unist-util-visit-parents/index.js"() {
+    init_lib2();
+  }
+});
+
+// node_modules/unist-util-visit/lib/index.js
+function visit2(tree, testOrEnterOrVisitors, enterOrVisitorsOrReverse, maybeReverse) {
+  let check3;
+  let visitors;
+  let reverse;
+  if (typeof enterOrVisitorsOrReverse === "function" || enterOrVisitorsOrReverse && typeof enterOrVisitorsOrReverse === "object") {
+    check3 = /** @type {Test} */
+    testOrEnterOrVisitors;
+    visitors = enterOrVisitorsOrReverse;
+    reverse = maybeReverse;
+  } else {
+    visitors = /** @type {Visitor | Visitors} */
+    testOrEnterOrVisitors;
+    reverse = enterOrVisitorsOrReverse;
+  }
+  if (typeof visitors === "function") {
+    visitParents(tree, check3, wrap(visitors), reverse);
+  } else {
+    visitParents(tree, check3, wrapVisitors(visitors), reverse);
+  }
+}
+function wrapVisitors(visitors) {
+  if (!visitors || typeof visitors !== "object") return visitors;
+  return {
+    enter: typeof visitors.enter === "function" ? wrap(visitors.enter) : visitors.enter,
+    exit: typeof visitors.exit === "function" ? wrap(visitors.exit) : visitors.exit
+  };
+}
+function wrap(visitor) {
+  return overload;
+  function overload(node3, parents, index2) {
+    return visitor(node3, index2, parents[parents.length - 1]);
+  }
+}
+var init_lib3 = __esm({
+  "node_modules/unist-util-visit/lib/index.js"() {
+    init_unist_util_visit_parents();
+    init_unist_util_visit_parents();
+  }
+});
+
+// node_modules/unist-util-visit/index.js
+var init_unist_util_visit = __esm({
+  "node_modules/unist-util-visit/index.js"() {
+    init_lib3();
+  }
+});
+
 // node_modules/mdast-util-to-string/lib/index.js
 function toString(value, options) {
   const settings = options || emptyOptions;
@@ -24236,7 +24641,7 @@ function node2(value) {
   return Boolean(value && typeof value === "object");
 }
 var emptyOptions;
-var init_lib = __esm({
+var init_lib4 = __esm({
   "node_modules/mdast-util-to-string/lib/index.js"() {
     emptyOptions = {};
   }
@@ -24245,7 +24650,7 @@ var init_lib = __esm({
 // node_modules/mdast-util-to-string/index.js
 var init_mdast_util_to_string = __esm({
   "node_modules/mdast-util-to-string/index.js"() {
-    init_lib();
+    init_lib4();
   }
 });
 
@@ -30925,7 +31330,7 @@ function position(pos) {
 function index(value) {
   return value && typeof value === "number" ? value : 1;
 }
-var init_lib2 = __esm({
+var init_lib5 = __esm({
   "node_modules/unist-util-stringify-position/lib/index.js"() {
   }
 });
@@ -30933,7 +31338,7 @@ var init_lib2 = __esm({
 // node_modules/unist-util-stringify-position/index.js
 var init_unist_util_stringify_position = __esm({
   "node_modules/unist-util-stringify-position/index.js"() {
-    init_lib2();
+    init_lib5();
   }
 });
 
@@ -31706,7 +32111,7 @@ function defaultOnError(left, right) {
   }) + ") is still open");
 }
 var own3;
-var init_lib3 = __esm({
+var init_lib6 = __esm({
   "node_modules/mdast-util-from-markdown/lib/index.js"() {
     init_mdast_util_to_string();
     init_micromark();
@@ -31722,7 +32127,7 @@ var init_lib3 = __esm({
 // node_modules/mdast-util-from-markdown/index.js
 var init_mdast_util_from_markdown = __esm({
   "node_modules/mdast-util-from-markdown/index.js"() {
-    init_lib3();
+    init_lib6();
   }
 });
 
@@ -31746,7 +32151,7 @@ var init_ccount = __esm({
 });
 
 // node_modules/devlop/lib/default.js
-function ok() {
+function ok2() {
 }
 var init_default = __esm({
   "node_modules/devlop/lib/default.js"() {
@@ -31762,258 +32167,6 @@ function escapeStringRegexp(string6) {
 }
 var init_escape_string_regexp = __esm({
   "node_modules/mdast-util-find-and-replace/node_modules/escape-string-regexp/index.js"() {
-  }
-});
-
-// node_modules/unist-util-is/lib/index.js
-function anyFactory(tests) {
-  const checks2 = [];
-  let index2 = -1;
-  while (++index2 < tests.length) {
-    checks2[index2] = convert(tests[index2]);
-  }
-  return castFactory(any2);
-  function any2(...parameters) {
-    let index3 = -1;
-    while (++index3 < checks2.length) {
-      if (checks2[index3].apply(this, parameters)) return true;
-    }
-    return false;
-  }
-}
-function propertiesFactory(check3) {
-  const checkAsRecord = (
-    /** @type {Record<string, unknown>} */
-    check3
-  );
-  return castFactory(all3);
-  function all3(node3) {
-    const nodeAsRecord = (
-      /** @type {Record<string, unknown>} */
-      /** @type {unknown} */
-      node3
-    );
-    let key;
-    for (key in check3) {
-      if (nodeAsRecord[key] !== checkAsRecord[key]) return false;
-    }
-    return true;
-  }
-}
-function typeFactory(check3) {
-  return castFactory(type);
-  function type(node3) {
-    return node3 && node3.type === check3;
-  }
-}
-function castFactory(testFunction) {
-  return check3;
-  function check3(value, index2, parent) {
-    return Boolean(
-      looksLikeANode(value) && testFunction.call(
-        this,
-        value,
-        typeof index2 === "number" ? index2 : void 0,
-        parent || void 0
-      )
-    );
-  }
-}
-function ok2() {
-  return true;
-}
-function looksLikeANode(value) {
-  return value !== null && typeof value === "object" && "type" in value;
-}
-var convert;
-var init_lib4 = __esm({
-  "node_modules/unist-util-is/lib/index.js"() {
-    convert = // Note: overloads in JSDoc can’t yet use different `@template`s.
-    /**
-     * @type {(
-     *   (<Condition extends string>(test: Condition) => (node: unknown, index?: number | null | undefined, parent?: Parent | null | undefined, context?: unknown) => node is Node & {type: Condition}) &
-     *   (<Condition extends Props>(test: Condition) => (node: unknown, index?: number | null | undefined, parent?: Parent | null | undefined, context?: unknown) => node is Node & Condition) &
-     *   (<Condition extends TestFunction>(test: Condition) => (node: unknown, index?: number | null | undefined, parent?: Parent | null | undefined, context?: unknown) => node is Node & Predicate<Condition, Node>) &
-     *   ((test?: null | undefined) => (node?: unknown, index?: number | null | undefined, parent?: Parent | null | undefined, context?: unknown) => node is Node) &
-     *   ((test?: Test) => Check)
-     * )}
-     */
-    /**
-     * @param {Test} [test]
-     * @returns {Check}
-     */
-    (function(test) {
-      if (test === null || test === void 0) {
-        return ok2;
-      }
-      if (typeof test === "function") {
-        return castFactory(test);
-      }
-      if (typeof test === "object") {
-        return Array.isArray(test) ? anyFactory(test) : (
-          // Cast because `ReadonlyArray` goes into the above but `isArray`
-          // narrows to `Array`.
-          propertiesFactory(
-            /** @type {Props} */
-            test
-          )
-        );
-      }
-      if (typeof test === "string") {
-        return typeFactory(test);
-      }
-      throw new Error("Expected function, string, or object as test");
-    });
-  }
-});
-
-// node_modules/unist-util-is/index.js
-var init_unist_util_is = __esm({
-  "node_modules/unist-util-is/index.js"() {
-    init_lib4();
-  }
-});
-
-// node_modules/unist-util-visit-parents/lib/color.node.js
-function color(d) {
-  return "\x1B[33m" + d + "\x1B[39m";
-}
-var init_color_node = __esm({
-  "node_modules/unist-util-visit-parents/lib/color.node.js"() {
-  }
-});
-
-// node_modules/unist-util-visit-parents/lib/index.js
-function visitParents(tree, testOrEnterOrVisitors, enterOrVisitorsOrReverse, reverse) {
-  if (!tree || typeof tree !== "object") {
-    throw new Error("Unexpected value `" + tree + "` for `tree`, expected node");
-  }
-  let preorder = true;
-  let check3;
-  let visitors;
-  let enter;
-  let exit3;
-  if (typeof enterOrVisitorsOrReverse === "function" || enterOrVisitorsOrReverse && typeof enterOrVisitorsOrReverse === "object") {
-    check3 = /** @type {Test} */
-    testOrEnterOrVisitors;
-    visitors = enterOrVisitorsOrReverse;
-    if (reverse) preorder = false;
-  } else {
-    visitors = /** @type {Visitors | Visitor} */
-    testOrEnterOrVisitors;
-    if (enterOrVisitorsOrReverse) preorder = false;
-  }
-  if (typeof visitors === "function") {
-    enter = visitors;
-  } else if (visitors && typeof visitors === "object") {
-    if (visitors.enter === null || visitors.enter === void 0) {
-    } else if (typeof visitors.enter === "function") {
-      enter = visitors.enter;
-    } else {
-      throw new Error(
-        "Unexpected value `" + visitors.enter + "` for `visitors.enter`, expected optional visitor"
-      );
-    }
-    if (typeof visitors.exit === "function") {
-      exit3 = visitors.exit;
-    } else {
-      throw new Error(
-        "Unexpected value `" + visitors.exit + "` for `visitors.exit`, expected visitor (pass a visitor directly if you only want an enter visitor)"
-      );
-    }
-  } else {
-    throw new Error(
-      "Unexpected value `" + visitors + "` for `enter` or `visitors`, expected visitor or object with visitors"
-    );
-  }
-  const is2 = convert(check3);
-  const step = preorder ? 1 : -1;
-  factory(tree, void 0, [])();
-  function factory(node3, index2, parents) {
-    const value = (
-      /** @type {Record<string, unknown>} */
-      node3 && typeof node3 === "object" ? node3 : {}
-    );
-    if (typeof value.type === "string") {
-      const name = (
-        // `hast`
-        typeof value.tagName === "string" ? value.tagName : (
-          // `xast`
-          typeof value.name === "string" ? value.name : void 0
-        )
-      );
-      Object.defineProperty(visit6, "name", {
-        value: "node (" + color(node3.type + (name ? "<" + name + ">" : "")) + ")"
-      });
-    }
-    return visit6;
-    function visit6() {
-      const matches3 = !check3 || is2(node3, index2, parents[parents.length - 1] || void 0);
-      let result = empty;
-      if (enter && matches3) {
-        result = toResult(enter(node3, parents, index2));
-        if (result[0] === EXIT) {
-          return result;
-        }
-      }
-      if ("children" in node3 && node3.children) {
-        const nodeAsParent = (
-          /** @type {UnistParent} */
-          node3
-        );
-        if (nodeAsParent.children && result[0] !== SKIP) {
-          let offset = (preorder ? -1 : nodeAsParent.children.length) + step;
-          const grandparents = [...parents, nodeAsParent];
-          while (offset > -1 && offset < nodeAsParent.children.length) {
-            const child2 = nodeAsParent.children[offset];
-            const subresult = factory(child2, offset, grandparents)();
-            if (subresult[0] === EXIT) {
-              return subresult;
-            }
-            offset = typeof subresult[1] === "number" ? subresult[1] : offset + step;
-          }
-        }
-      }
-      if (exit3 && matches3) {
-        const exitResult = toResult(exit3(node3, parents, index2));
-        if (exitResult[0] === SKIP) {
-          throw new Error(
-            "Unexpected value `" + exitResult[0] + "` from `exit`, expected `CONTINUE`, `EXIT`, index, or nothing"
-          );
-        }
-        if (exitResult[0] === EXIT || typeof exitResult[1] === "number") {
-          return exitResult;
-        }
-      }
-      return result;
-    }
-  }
-}
-function toResult(value) {
-  if (Array.isArray(value)) {
-    return value;
-  }
-  if (typeof value === "number") {
-    return [CONTINUE, value];
-  }
-  return value === null || value === void 0 ? empty : [value];
-}
-var empty, CONTINUE, EXIT, SKIP;
-var init_lib5 = __esm({
-  "node_modules/unist-util-visit-parents/lib/index.js"() {
-    init_unist_util_is();
-    init_color_node();
-    empty = [];
-    CONTINUE = true;
-    EXIT = false;
-    SKIP = "skip";
-  }
-});
-
-// node_modules/unist-util-visit-parents/index.js
-var init_unist_util_visit_parents = __esm({
-  "node_modules/unist-util-visit-parents/index.js"() {
-    init_lib5();
   }
 });
 
@@ -32119,7 +32272,7 @@ function toFunction(replace2) {
     return replace2;
   };
 }
-var init_lib6 = __esm({
+var init_lib7 = __esm({
   "node_modules/mdast-util-find-and-replace/lib/index.js"() {
     init_escape_string_regexp();
     init_unist_util_visit_parents();
@@ -32130,7 +32283,7 @@ var init_lib6 = __esm({
 // node_modules/mdast-util-find-and-replace/index.js
 var init_mdast_util_find_and_replace = __esm({
   "node_modules/mdast-util-find-and-replace/index.js"() {
-    init_lib6();
+    init_lib7();
   }
 });
 
@@ -32167,7 +32320,7 @@ function exitLiteralAutolinkHttp(token) {
 function exitLiteralAutolinkWww(token) {
   this.config.exit.data.call(this, token);
   const node3 = this.stack[this.stack.length - 1];
-  ok(node3.type === "link");
+  ok2(node3.type === "link");
   node3.url = "http://" + this.sliceSerialize(token);
 }
 function exitLiteralAutolinkEmail(token) {
@@ -32298,7 +32451,7 @@ function previous2(match) {
   const code4 = match.input.charCodeAt(match.index - 1);
   return match.index === 0 || unicodeWhitespace(code4) || unicodePunctuation(code4);
 }
-var init_lib7 = __esm({
+var init_lib8 = __esm({
   "node_modules/mdast-util-gfm-autolink-literal/lib/index.js"() {
     init_ccount();
     init_default();
@@ -32310,7 +32463,7 @@ var init_lib7 = __esm({
 // node_modules/mdast-util-gfm-autolink-literal/index.js
 var init_mdast_util_gfm_autolink_literal = __esm({
   "node_modules/mdast-util-gfm-autolink-literal/index.js"() {
-    init_lib7();
+    init_lib8();
   }
 });
 
@@ -32333,7 +32486,7 @@ function enterFootnoteDefinition(token) {
 function exitFootnoteCallString(token) {
   const label = this.resume();
   const node3 = this.stack[this.stack.length - 1];
-  ok(node3.type === "footnoteReference");
+  ok2(node3.type === "footnoteReference");
   node3.identifier = normalizeIdentifier(
     this.sliceSerialize(token)
   ).toLowerCase();
@@ -32345,7 +32498,7 @@ function exitFootnoteCall(token) {
 function exitFootnoteDefinitionLabelString(token) {
   const label = this.resume();
   const node3 = this.stack[this.stack.length - 1];
-  ok(node3.type === "footnoteDefinition");
+  ok2(node3.type === "footnoteDefinition");
   node3.identifier = normalizeIdentifier(
     this.sliceSerialize(token)
   ).toLowerCase();
@@ -32386,7 +32539,7 @@ function gfmFootnoteFromMarkdown() {
     }
   };
 }
-var init_lib8 = __esm({
+var init_lib9 = __esm({
   "node_modules/mdast-util-gfm-footnote/lib/index.js"() {
     init_default();
     init_micromark_util_normalize_identifier();
@@ -32397,7 +32550,7 @@ var init_lib8 = __esm({
 // node_modules/mdast-util-gfm-footnote/index.js
 var init_mdast_util_gfm_footnote = __esm({
   "node_modules/mdast-util-gfm-footnote/index.js"() {
-    init_lib8();
+    init_lib9();
   }
 });
 
@@ -32435,7 +32588,7 @@ function attentionDelete() {
 function peekDelete() {
   return "~";
 }
-var init_lib9 = __esm({
+var init_lib10 = __esm({
   "node_modules/mdast-util-gfm-strikethrough/lib/index.js"() {
     handleDelete.attention = attentionDelete;
     handleDelete.peek = peekDelete;
@@ -32445,54 +32598,6 @@ var init_lib9 = __esm({
 // node_modules/mdast-util-gfm-strikethrough/index.js
 var init_mdast_util_gfm_strikethrough = __esm({
   "node_modules/mdast-util-gfm-strikethrough/index.js"() {
-    init_lib9();
-  }
-});
-
-// node_modules/unist-util-visit/lib/index.js
-function visit2(tree, testOrEnterOrVisitors, enterOrVisitorsOrReverse, maybeReverse) {
-  let check3;
-  let visitors;
-  let reverse;
-  if (typeof enterOrVisitorsOrReverse === "function" || enterOrVisitorsOrReverse && typeof enterOrVisitorsOrReverse === "object") {
-    check3 = /** @type {Test} */
-    testOrEnterOrVisitors;
-    visitors = enterOrVisitorsOrReverse;
-    reverse = maybeReverse;
-  } else {
-    visitors = /** @type {Visitor | Visitors} */
-    testOrEnterOrVisitors;
-    reverse = enterOrVisitorsOrReverse;
-  }
-  if (typeof visitors === "function") {
-    visitParents(tree, check3, wrap(visitors), reverse);
-  } else {
-    visitParents(tree, check3, wrapVisitors(visitors), reverse);
-  }
-}
-function wrapVisitors(visitors) {
-  if (!visitors || typeof visitors !== "object") return visitors;
-  return {
-    enter: typeof visitors.enter === "function" ? wrap(visitors.enter) : visitors.enter,
-    exit: typeof visitors.exit === "function" ? wrap(visitors.exit) : visitors.exit
-  };
-}
-function wrap(visitor) {
-  return overload;
-  function overload(node3, parents, index2) {
-    return visitor(node3, index2, parents[parents.length - 1]);
-  }
-}
-var init_lib10 = __esm({
-  "node_modules/unist-util-visit/lib/index.js"() {
-    init_unist_util_visit_parents();
-    init_unist_util_visit_parents();
-  }
-});
-
-// node_modules/unist-util-visit/index.js
-var init_unist_util_visit = __esm({
-  "node_modules/unist-util-visit/index.js"() {
     init_lib10();
   }
 });
@@ -32517,7 +32622,7 @@ function gfmTableFromMarkdown() {
 }
 function enterTable(token) {
   const align = token._align;
-  ok(align, "expected `_align` on table");
+  ok2(align, "expected `_align` on table");
   this.enter(
     {
       type: "table",
@@ -32550,7 +32655,7 @@ function exitCodeText(token) {
     value = value.replace(/\\([\\|])/g, replace);
   }
   const node3 = this.stack[this.stack.length - 1];
-  ok(node3.type === "inlineCode");
+  ok2(node3.type === "inlineCode");
   node3.value = value;
   this.exit(token);
 }
@@ -32582,14 +32687,14 @@ function gfmTaskListItemFromMarkdown() {
 }
 function exitCheck(token) {
   const node3 = this.stack[this.stack.length - 2];
-  ok(node3.type === "listItem");
+  ok2(node3.type === "listItem");
   node3.checked = token.type === "taskListCheckValueChecked";
 }
 function exitParagraphWithTaskListItem(token) {
   const parent = this.stack[this.stack.length - 2];
   if (parent && parent.type === "listItem" && typeof parent.checked === "boolean") {
     const node3 = this.stack[this.stack.length - 1];
-    ok(node3.type === "paragraph");
+    ok2(node3.type === "paragraph");
     const head = node3.children[0];
     if (head && head.type === "text") {
       const siblings = parent.children;
@@ -34047,6 +34152,164 @@ var init_micromark_extension_gfm = __esm({
   }
 });
 
+// src/report/markdown-tree.ts
+function parse4(markdown2, { disable: disable2 = [], maxWork = MAX_PARSER_WORK } = {}) {
+  if (DEEP_NESTING.test(markdown2) || markdown2.split(/\s+/).some(isTangledAddress)) return void 0;
+  const unneeded = { disable: { null: ["attention", "strikethrough", "emailAutolink", ...disable2] } };
+  try {
+    return fromMarkdown(markdown2, {
+      extensions: [gfm(), unneeded, workLimit(markdown2.length, maxWork)],
+      // The transforms only find more links, and make nodes that have no position.
+      mdastExtensions: gfmFromMarkdown().map((extension2) => ({ ...extension2, transforms: [] }))
+    });
+  } catch (error62) {
+    if (error62 instanceof RangeError) return void 0;
+    throw error62;
+  }
+}
+function workLimit(length, maxWork) {
+  let work3 = 0;
+  const meter = (cost2) => ({
+    tokenize(_effects, _ok, nok) {
+      work3 += cost2(this.events.length);
+      if (work3 > maxWork) throw new RangeError("Too intricate to parse");
+      return nok;
+    }
+  });
+  const bracket = meter((events2) => events2 * 10);
+  return {
+    document: { null: [meter((events2) => events2)] },
+    text: { ["[".charCodeAt(0)]: bracket, ["]".charCodeAt(0)]: bracket, ["<".charCodeAt(0)]: meter(() => length / 2) }
+  };
+}
+function isTangledAddress(word) {
+  if (word.length < 500 || !/www\.|:\/\//i.test(word)) return false;
+  return word.split(/www\./i).length > 50 || /[^a-z0-9]{201}/i.test(word);
+}
+function spanOf({ position: position2 }) {
+  return { start: position2?.start.offset ?? 0, end: position2?.end.offset ?? 0 };
+}
+function rewrite(source, edits, between) {
+  let result = "";
+  let done = 0;
+  for (const { start: start4, end, text: text7 } of edits.toSorted((a, b) => a.start - b.start)) {
+    if (start4 < done) continue;
+    result += between(source.slice(done, start4)) + text7;
+    done = end;
+  }
+  return result + between(source.slice(done));
+}
+var MAX_PARSER_WORK, DEEP_NESTING;
+var init_markdown_tree = __esm({
+  "src/report/markdown-tree.ts"() {
+    "use strict";
+    init_mdast_util_from_markdown();
+    init_mdast_util_gfm();
+    init_micromark_extension_gfm();
+    MAX_PARSER_WORK = 5e7;
+    DEEP_NESTING = /^(?:[ \t]*(?:>|[*+-][ \t]|\d{1,9}[.)][ \t])){100}/m;
+  }
+});
+
+// src/loop/spend.ts
+function charge(spend, { costUsd, tokens }) {
+  const counted2 = { ...spend, calls: spend.calls + 1, tokens: spend.tokens + tokens };
+  if (costUsd === "unpriced") return { ...counted2, unpriced: true };
+  if (costUsd === "unreported") {
+    const estimate = spend.dearestCallUsd || (spend.unpriced ? 0 : FIRST_ESTIMATE_USD);
+    return { ...counted2, costUsd: sum(spend.costUsd, estimate), estimated: spend.estimated || estimate > 0 };
+  }
+  return { ...counted2, costUsd: sum(spend.costUsd, costUsd), dearestCallUsd: Math.max(spend.dearestCallUsd, costUsd) };
+}
+function sum(...dollars2) {
+  return Math.round(dollars2.reduce((total, each) => total + each, 0) * 1e6) / 1e6;
+}
+function higher(a, b) {
+  return {
+    calls: Math.max(a.calls, b.calls),
+    costUsd: Math.max(a.costUsd, b.costUsd),
+    tokens: Math.max(a.tokens, b.tokens),
+    dearestCallUsd: Math.max(a.dearestCallUsd, b.dearestCallUsd),
+    estimated: a.estimated || b.estimated,
+    unpriced: a.unpriced || b.unpriced
+  };
+}
+var FIRST_ESTIMATE_USD, Spend, NO_SPEND, UNREPORTED;
+var init_spend = __esm({
+  "src/loop/spend.ts"() {
+    "use strict";
+    init_zod();
+    FIRST_ESTIMATE_USD = 0.5;
+    Spend = external_exports.object({
+      calls: external_exports.int().nonnegative(),
+      costUsd: external_exports.number().nonnegative(),
+      tokens: external_exports.number().nonnegative(),
+      dearestCallUsd: external_exports.number().nonnegative(),
+      /** `costUsd` includes an estimate. */
+      estimated: external_exports.boolean(),
+      /** `costUsd` leaves out calls to an agent that gives no price. */
+      unpriced: external_exports.boolean()
+    });
+    NO_SPEND = {
+      calls: 0,
+      costUsd: 0,
+      tokens: 0,
+      dearestCallUsd: 0,
+      estimated: false,
+      unpriced: false
+    };
+    UNREPORTED = { costUsd: "unreported", tokens: 0 };
+  }
+});
+
+// src/report/figures.ts
+function dollars(amount2) {
+  return amount2 > 0 && amount2 < 0.01 ? `$${amount2.toFixed(4)}` : `$${amount2.toFixed(2)}`;
+}
+function isCostUnknown(spend) {
+  return spend.unpriced && spend.costUsd === 0;
+}
+function cost(spend) {
+  const tokens = spend.tokens > 0 ? ` (${spend.tokens.toLocaleString("en-US")} tokens)` : "";
+  if (isCostUnknown(spend)) return `unknown${tokens}`;
+  const known = `${dollars(spend.costUsd)}${spend.estimated ? " (partly estimated)" : ""}`;
+  return spend.unpriced ? `${known}, plus calls of unknown cost${tokens}` : known;
+}
+function partCost(amount2, spend) {
+  return amount2 === 0 && spend.unpriced ? "unknown" : dollars(amount2);
+}
+function duration3(ms) {
+  if (ms < 59500) return ms < 9950 ? `${(ms / 1e3).toFixed(1)}s` : `${Math.round(ms / 1e3)}s`;
+  const seconds2 = Math.round(ms / 1e3);
+  return `${Math.floor(seconds2 / 60)}m ${String(seconds2 % 60).padStart(2, "0")}s`;
+}
+function counted(count2, noun) {
+  return `${count2} ${noun}${count2 === 1 ? "" : "s"}`;
+}
+function listed(names2, most = 10) {
+  const more = names2.length - most;
+  return names2.slice(0, most).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}
+function short(commit3) {
+  return commit3.slice(0, 7);
+}
+function totalsOf({ duration: worked2, costUsd, gates: gates2 }) {
+  return {
+    ms: gates2.reduce((total, gate) => total + gate.duration, worked2),
+    costUsd: sum(costUsd, ...gates2.map((gate) => gate.costUsd))
+  };
+}
+function tally(items) {
+  const count2 = (status2) => items.filter((item) => item.status === status2).length;
+  return `${count2("done")} done, ${count2("skipped")} skipped, ${count2("open")} remaining`;
+}
+var init_figures = __esm({
+  "src/report/figures.ts"() {
+    "use strict";
+    init_spend();
+  }
+});
+
 // src/agenda/formats/notes.ts
 function isNote(line) {
   return DONE.test(line) || SKIPPED.test(line);
@@ -34054,9 +34317,9 @@ function isNote(line) {
 function noteFor(mark) {
   switch (mark.status) {
     case "done":
-      return `Done by ralph: ${mark.commit.slice(0, SHORT_COMMIT)}`;
+      return `Done by ralph: ${short(mark.commit)}`;
     case "skipped":
-      return `Skipped by ralph: ${oneLine(mark.reason)}`;
+      return `Skipped by ralph: ${asNote(mark.reason)}`;
     case "open":
       return void 0;
   }
@@ -34070,15 +34333,15 @@ function progressOf(ticked, notes) {
   const reason = last(SKIPPED)?.reason;
   return reason === void 0 ? { status: "open" } : { status: "skipped", reason: reason.trim() || NO_REASON };
 }
-function oneLine(reason) {
+function asNote(reason) {
   const characters = Array.from(reason.replace(/[\s\p{Cc}\p{Cs}\uFFFD]+/gu, " ").trim() || NO_REASON);
   return characters.slice(0, LONGEST_REASON).join("") + (characters.length > LONGEST_REASON ? "\u2026" : "");
 }
-var SHORT_COMMIT, LONGEST_REASON, NO_REASON, DONE, SKIPPED;
+var LONGEST_REASON, NO_REASON, DONE, SKIPPED;
 var init_notes = __esm({
   "src/agenda/formats/notes.ts"() {
     "use strict";
-    SHORT_COMMIT = 7;
+    init_figures();
     LONGEST_REASON = 500;
     NO_REASON = "no reason given";
     DONE = /^\s*Done by ralph: (?<commit>[\w-]+)\s*$/;
@@ -34087,10 +34350,14 @@ var init_notes = __esm({
 });
 
 // src/agenda/formats/markdown-document.ts
-function parseMarkdown(plain2) {
-  const source = plain2.replaceAll("\xA0", " ");
-  const root = fromMarkdown(source, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] });
-  return { lines: plain2.split("\n"), root };
+function parseMarkdown(plain2, maxWork = MAX_PARSER_WORK) {
+  const root = parse4(plain2.replaceAll("\xA0", " "), { maxWork });
+  return root && { lines: plain2.split("\n"), root };
+}
+function parsePlanFile(plain2, path6) {
+  const document3 = parseMarkdown(plain2, Infinity);
+  if (document3) return document3;
+  throw new UserError(`${path6}: it is nested too deeply, or has too tangled an address, to be read. Simplify it.`);
 }
 function outerTasks({ root, lines }) {
   const tasks = [];
@@ -34101,15 +34368,13 @@ function outerTasks({ root, lines }) {
   });
   return tasks;
 }
-function mistypedTask({ root, lines }) {
-  const mistyped = /^\s*(?:[-*+]|\d+[.)])(?:\s*\[(?:\s{2,})?\]|\[[ xX]\])\s+\S/;
-  const found = [];
+function refuseMistypedTasks({ root, lines }, path6, within2) {
+  const isMistyped = (line) => MISTYPED_BOX.test(lineOf(lines, line)) && (!within2 || isInside(within2, { first: line }));
   visit2(root, (node3) => {
-    if (node3.type === "paragraph")
-      found.push(...numbersIn(rangeOf(node3)).filter((line) => mistyped.test(lineOf(lines, line))));
+    const line = node3.type === "paragraph" ? numbersIn(rangeOf(node3)).find(isMistyped) : void 0;
+    if (line) throw new UserError(`${path6}:${line}: this box is mistyped, so it is no item. ${HOW_TO_WRITE_A_TASK}`);
     return asTask(node3, lines) || node3.type === "blockquote" ? SKIP : CONTINUE;
   });
-  return found[0];
 }
 function allTasks(tree, lines) {
   const tasks = [];
@@ -34153,15 +34418,17 @@ function lettersOf(heading) {
   });
   return text7.replace(new RegExp(":\\w+:|\\P{L}", "gu"), "").toLowerCase();
 }
+var HOW_TO_WRITE_A_TASK, MISTYPED_BOX;
 var init_markdown_document = __esm({
   "src/agenda/formats/markdown-document.ts"() {
     "use strict";
-    init_mdast_util_from_markdown();
-    init_mdast_util_gfm();
-    init_micromark_extension_gfm();
     init_unist_util_visit();
+    init_user_error();
+    init_markdown_tree();
     init_lines();
     init_notes();
+    HOW_TO_WRITE_A_TASK = 'Write each as a line like "- [ ] Add a totals row".';
+    MISTYPED_BOX = /^\s*(?:[-*+]|\d+[.)])(?:\s*\[(?:\s{2,})?\]|\[[ xX]\])\s+\S/;
   }
 });
 
@@ -34311,8 +34578,8 @@ Each step is done in a fresh conversation, so what is not written down is forgot
 });
 
 // src/agenda/formats/execplan.ts
-function parse4(text7) {
-  const document3 = parseMarkdown(withoutOuterFence(plainText(text7)));
+function parse5(text7, path6 = "the plan") {
+  const document3 = parsePlanFile(withoutOuterFence(plainText(text7)), path6);
   return { ...document3, progress: sectionsNamed(document3, ["progress"]) };
 }
 function withoutOuterFence(text7) {
@@ -34320,34 +34587,35 @@ function withoutOuterFence(text7) {
   return text7.replace(fenced, "$<above>$<inside>");
 }
 function entriesOf(text7, path6) {
-  const document3 = parse4(text7);
+  const document3 = parse5(text7, path6);
   if (document3.progress.length === 0) {
     throw new UserError(
       `${path6}:1: an ExecPlan needs a Progress section. Add "## Progress" with a checklist below it.`
     );
   }
+  refuseMistypedTasks(document3, path6, document3.progress);
   return outerTasks(document3).filter((task) => isInside(document3.progress, task)).map((task) => checklistEntry(text7, document3.lines, task, STAMPED_TICK)).filter(({ item }) => item.text);
 }
 function keepEdits(committed3, edited) {
   if (edited === committed3) return committed3;
-  const before = parse4(committed3);
+  const items = (text7) => JSON.stringify(execplan.items(text7, "the plan"));
+  try {
+    const restored = withProgressOf(committed3, edited);
+    return items(restored) === items(committed3) ? restored : committed3;
+  } catch (error62) {
+    if (error62 instanceof UserError) return committed3;
+    throw error62;
+  }
+}
+function withProgressOf(committed3, edited) {
+  const before = parse5(committed3);
   const edits = /* @__PURE__ */ new Map();
-  for (const [index2, section3] of parse4(edited).progress.entries()) {
+  for (const [index2, section3] of parse5(edited).progress.entries()) {
     const original = before.progress[index2];
     for (const number4 of numbersIn(section3)) edits.set(number4, []);
     if (original) edits.set(section3.first, before.lines.slice(original.first - 1, original.last));
   }
-  const restored = editLines(edited, edits);
-  return hasSameItems(committed3, restored) ? restored : committed3;
-}
-function hasSameItems(committed3, restored) {
-  const items = (text7) => JSON.stringify(execplan.items(text7, "the plan"));
-  try {
-    return items(restored) === items(committed3);
-  } catch (error62) {
-    if (error62 instanceof UserError) return false;
-    throw error62;
-  }
+  return editLines(edited, edits);
 }
 var EXECPLAN_PATH, PROGRESS_HEADING, LIVING_HEADING, STAMPED_TICK, execplan;
 var init_execplan = __esm({
@@ -34380,17 +34648,15 @@ var init_execplan = __esm({
 
 // src/agenda/formats/markdown.ts
 function entriesOf2(text7, path6) {
-  const document3 = parseMarkdown(plainText(text7));
-  const line = mistypedTask(document3);
-  if (line !== void 0) throw new UserError(`${path6}:${line}: this box is mistyped, so it is no item. ${HOW}`);
+  const document3 = parsePlanFile(plainText(text7), path6);
+  refuseMistypedTasks(document3, path6);
   return outerTasks(document3).map((task) => checklistEntry(text7, document3.lines, task, PLAIN_TICK)).filter(({ item }) => item.text);
 }
-var STARTER, HOW, markdown;
+var STARTER, markdown;
 var init_markdown = __esm({
   "src/agenda/formats/markdown.ts"() {
     "use strict";
     init_plain_text();
-    init_user_error();
     init_checklist();
     init_entries();
     init_markdown_document();
@@ -34402,11 +34668,10 @@ Say here what the work is for. Ralph takes the items from the top, and ticks eac
   - Indented lines belong to their item: say how to tell that it works.
 - [ ] Replace this with the next change
 `;
-    HOW = 'Write each as a line like "- [ ] Add a totals row".';
     markdown = {
       name: "markdown",
       recognises: (path6) => /\.(md|markdown)$/i.test(path6),
-      ...fromEntries(entriesOf2, HOW),
+      ...fromEntries(entriesOf2, HOW_TO_WRITE_A_TASK),
       starter: { "PLAN.md": STARTER }
     };
   }
@@ -36838,7 +37103,7 @@ var init_reader = __esm({
 });
 
 // node_modules/uniorg-parse/lib/parser.js
-function parse5(file2, options) {
+function parse6(file2, options) {
   return new Parser(new VFile(file2), options).parse();
 }
 function appendChildren(node3, children) {
@@ -38460,7 +38725,7 @@ function parseOrg(plain2) {
   const lines = plain2.split("\n");
   const sets = keywordSets(source);
   const todoKeywords = sets.flatMap(({ open: open5, finished }) => [...open5, ...finished]).map((keyword) => `${keyword.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")}(?=\\s|$)`);
-  const root = parse5(source, { todoKeywords, trackPosition: true });
+  const root = parse6(source, { todoKeywords, trackPosition: true });
   return { lines, sets, tasks: tasksUnder(root, lines) };
 }
 function tasksUnder(parent, lines) {
@@ -39813,8 +40078,8 @@ var init_prd = __esm({
 
 // src/agenda/formats/issue.ts
 function issueChecklist(body) {
-  if (!ANY_BOX.test(body)) return [];
-  const document3 = parseMarkdown(plainText(body));
+  const document3 = documentOf(body);
+  if (!document3) return [];
   const sections2 = sectionsNamed(document3, PLAN_HEADINGS);
   const tasks = outerTasks(document3);
   const planned = tasks.map((task) => isInside(sections2, task));
@@ -39822,9 +40087,13 @@ function issueChecklist(body) {
   return items.filter((item, index2) => planned[index2] && item.text);
 }
 function withoutTicks(body) {
-  if (!ANY_BOX.test(body)) return body;
-  const { root, lines } = parseMarkdown(plainText(body));
+  const document3 = documentOf(body);
+  if (!document3) return body;
+  const { root, lines } = document3;
   return editLines(body, reopening(allTasks(root, lines), lines));
+}
+function documentOf(body) {
+  return ANY_BOX.test(body) ? parseMarkdown(plainText(body)) : void 0;
 }
 var PLAN_HEADINGS, ANY_BOX;
 var init_issue = __esm({
@@ -39854,6 +40123,46 @@ var init_formats = __esm({
     init_prd();
     init_issue();
     PLAN_FORMATS = [org, prd, execplan, markdown];
+  }
+});
+
+// src/process/environment.ts
+function scrubEnvironment(env2, passed2, secrets) {
+  const holds2 = (value, secret) => secret.length >= MIN_SECRET_LENGTH ? value.includes(secret) : secret !== "" && value === secret;
+  const isWithheld = (name, value) => WITHHELD.some((pattern) => pattern.test(name)) || looksSecret(name, value) || secrets.some((secret) => holds2(value, secret));
+  return pickVariables(env2, (name, value) => passed2.includes(name) || !isWithheld(name, value));
+}
+function pickVariables(env2, keep) {
+  const picked = {};
+  for (const [name, value] of Object.entries(env2)) {
+    if (value !== void 0 && keep(name, value)) picked[name] = value;
+  }
+  return picked;
+}
+function firstSet(env2, ...names2) {
+  return names2.map((name) => env2[name]?.trim()).find(Boolean);
+}
+function proxyVariable(env2, name) {
+  return firstSet(env2, name.toLowerCase(), name) ?? "";
+}
+var WITHHELD;
+var init_environment = __esm({
+  "src/process/environment.ts"() {
+    "use strict";
+    init_sanitiser();
+    init_secrets();
+    WITHHELD = [
+      // The action's inputs and saved state, and the runner's own services.
+      /^(INPUT|STATE|ACTIONS)_/i,
+      // Files through which a step steers the steps after it.
+      /^GITHUB_(ENV|PATH|OUTPUT|STATE|STEP_SUMMARY)$/i,
+      // Ways to borrow the user's credentials.
+      /^(GIT_CONFIG(_.*)?|GIT_SSH(_COMMAND)?|.*ASKPASS.*|SSH_AUTH_SOCK|SSH_AGENT_PID|GPG_AGENT_INFO)$/i,
+      // Set when Ralph is started from a git hook, and they would point a child's git at the user's checkout.
+      /^GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE)$/i,
+      // Consul steers the run.
+      /^CONSUL_/i
+    ];
   }
 });
 
@@ -58781,36 +59090,16 @@ var require_undici = __commonJS({
   }
 });
 
-// src/process/environment.ts
-function scrubEnvironment(env2, passed2, secrets) {
-  const holds2 = (value, secret) => secret.length >= MIN_SECRET_LENGTH2 ? value.includes(secret) : secret !== "" && value === secret;
-  const isWithheld = (name, value) => WITHHELD.some((pattern) => pattern.test(name)) || looksSecret(name, value) || secrets.some((secret) => holds2(value, secret));
-  return pickVariables(env2, (name, value) => passed2.includes(name) || !isWithheld(name, value));
+// src/config/mapping.ts
+function isMapping(value) {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
-function pickVariables(env2, keep) {
-  const picked = {};
-  for (const [name, value] of Object.entries(env2)) {
-    if (value !== void 0 && keep(name, value)) picked[name] = value;
-  }
-  return picked;
+function asMapping(value) {
+  return isMapping(value) ? value : {};
 }
-var WITHHELD;
-var init_environment = __esm({
-  "src/process/environment.ts"() {
+var init_mapping = __esm({
+  "src/config/mapping.ts"() {
     "use strict";
-    init_secrets();
-    WITHHELD = [
-      // The action's inputs and saved state, and the runner's own services.
-      /^(INPUT|STATE|ACTIONS)_/i,
-      // Files through which a step steers the steps after it.
-      /^GITHUB_(ENV|PATH|OUTPUT|STATE|STEP_SUMMARY)$/i,
-      // Ways to borrow the user's credentials.
-      /^(GIT_CONFIG(_.*)?|GIT_SSH(_COMMAND)?|.*ASKPASS.*|SSH_AUTH_SOCK|SSH_AGENT_PID|GPG_AGENT_INFO)$/i,
-      // Set when Ralph is started from a git hook, and they would point a child's git at the user's checkout.
-      /^GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE)$/i,
-      // Consul steers the run.
-      /^CONSUL_/i
-    ];
   }
 });
 
@@ -59581,7 +59870,7 @@ function validateTablePeek(ctx, peek, ptr) {
   if (peek === null || ctx.uk === 2)
     TomlError.x(peek === null ? "trying to redefine an already defined table or value" : "document contains an unsafe property", ctx, ptr);
 }
-function parse7(toml, options = {}) {
+function parse8(toml, options = {}) {
   let ctx = {
     s: toml,
     p: 0,
@@ -59863,6 +60152,17 @@ var init_dist = __esm({
     init_stringify();
     init_date();
     init_error();
+  }
+});
+
+// src/wiring/own-files.ts
+import { fileURLToPath as fileURLToPath2 } from "node:url";
+function ownFile(path6) {
+  return fileURLToPath2(new URL(path6, import.meta.url));
+}
+var init_own_files = __esm({
+  "src/wiring/own-files.ts"() {
+    "use strict";
   }
 });
 
@@ -60235,7 +60535,7 @@ var require_lib = __commonJS({
   "node_modules/write-file-atomic/lib/index.js"(exports, module) {
     "use strict";
     module.exports = writeFile6;
-    module.exports.sync = writeFileSync17;
+    module.exports.sync = writeFileSync16;
     module.exports._getTmpname = getTmpname;
     module.exports._cleanupOnExit = cleanupOnExit;
     var fs4 = __require("fs");
@@ -60375,7 +60675,7 @@ var require_lib = __commonJS({
       }
       return promise2;
     }
-    function writeFileSync17(filename, data, options) {
+    function writeFileSync16(filename, data, options) {
       if (typeof options === "string") {
         options = { encoding: options };
       } else if (!options) {
@@ -61353,93 +61653,7 @@ var init_libesm = __esm({
   }
 });
 
-// src/report/markdown-tree.ts
-function parse8(markdown2, disable2 = []) {
-  if (DEEP_NESTING.test(markdown2) || markdown2.split(/\s+/).some(isTangledAddress)) return void 0;
-  const unneeded = { disable: { null: ["attention", "strikethrough", "emailAutolink", ...disable2] } };
-  try {
-    return fromMarkdown(markdown2, {
-      extensions: [gfm(), unneeded, workLimit(markdown2.length)],
-      // The transforms only find more links, and make nodes that have no position.
-      mdastExtensions: gfmFromMarkdown().map((extension2) => ({ ...extension2, transforms: [] }))
-    });
-  } catch (error62) {
-    if (error62 instanceof RangeError) return void 0;
-    throw error62;
-  }
-}
-function workLimit(length) {
-  let work3 = 0;
-  const meter = (cost2) => ({
-    tokenize(_effects, _ok, nok) {
-      work3 += cost2(this.events.length);
-      if (work3 > MAX_PARSER_WORK) throw new RangeError("Too intricate to parse");
-      return nok;
-    }
-  });
-  const bracket = meter((events2) => events2 * 10);
-  return {
-    document: { null: [meter((events2) => events2)] },
-    text: { ["[".charCodeAt(0)]: bracket, ["]".charCodeAt(0)]: bracket, ["<".charCodeAt(0)]: meter(() => length / 2) }
-  };
-}
-function isTangledAddress(word) {
-  if (word.length < 500 || !/www\.|:\/\//i.test(word)) return false;
-  return word.split(/www\./i).length > 50 || /[^a-z0-9]{201}/i.test(word);
-}
-function spanOf({ position: position2 }) {
-  return { start: position2?.start.offset ?? 0, end: position2?.end.offset ?? 0 };
-}
-function rewrite(source, edits, between) {
-  let result = "";
-  let done = 0;
-  for (const { start: start4, end, text: text7 } of edits.toSorted((a, b) => a.start - b.start)) {
-    if (start4 < done) continue;
-    result += between(source.slice(done, start4)) + text7;
-    done = end;
-  }
-  return result + between(source.slice(done));
-}
-var MAX_PARSER_WORK, DEEP_NESTING;
-var init_markdown_tree = __esm({
-  "src/report/markdown-tree.ts"() {
-    "use strict";
-    init_mdast_util_from_markdown();
-    init_mdast_util_gfm();
-    init_micromark_extension_gfm();
-    MAX_PARSER_WORK = 5e7;
-    DEEP_NESTING = /^(?:[ \t]*(?:>|[*+-][ \t]|\d{1,9}[.)][ \t])){100}/m;
-  }
-});
-
-// src/report/markdown.ts
-function inline(text7) {
-  const line = oneLine2(text7).split(SIMPLE_CODE).map((part, index2) => index2 % 2 === 1 ? code2(part) : escapePipes(defuse(part).replaceAll("](", `]${BREAK}(`))).join("");
-  return line.replace(BLOCK_START, `${BREAK}$&`).replace(/\\$/, `\\${BREAK}`);
-}
-function code2(text7) {
-  const content3 = oneLine2(text7).replace(LONG_BACKTICK_RUN, `$&${BREAK}`).replaceAll("\\|", `\\${BREAK}|`).replaceAll("|", "\\|");
-  if (content3 === "") return "";
-  const ticks = "`".repeat(longestRun(content3, /`+/g) + 1);
-  const padding = ticks.length > 1 ? " " : "";
-  return ticks + padding + content3 + padding + ticks;
-}
-function fence(text7, language = "") {
-  const backticks = longestRun(text7, /`+/g);
-  const tildes = longestRun(text7, /~+/g);
-  if (Math.min(backticks, tildes) >= MAX_FENCE) return fence(text7.replace(LONG_BACKTICK_RUN, `$&${BREAK}`), language);
-  const bar = backticks < MAX_FENCE ? "`".repeat(Math.max(3, backticks + 1)) : "~".repeat(Math.max(3, tildes + 1));
-  const content3 = text7 === "" || text7.endsWith("\n") ? text7 : `${text7}
-`;
-  return `${bar}${/^[\w+#.-]+$/.test(language) ? language : ""}
-${content3}${bar}`;
-}
-function plain(text7) {
-  return printable(text7).replace(MENTION, `@${BREAK}`).replace(CLOSING_IN_PLAIN_TEXT, (keyword) => `${keyword}${/\s$/.test(keyword) ? "" : " "}issue `).replace(SKIP_CI_TAG, "($1)").replace(SKIP_CI_TRAILER, "$1 $2");
-}
-function isPlain(text7) {
-  return plain(text7) === text7;
-}
+// src/report/shorten.ts
 function clip(text7, maxChars) {
   if (text7.length <= maxChars) return text7;
   return maxChars < 1 ? "" : text7.slice(0, maxChars - 1).replace(/[\ud800-\udbff]$/, "") + ELLIPSIS;
@@ -61448,39 +61662,14 @@ function clipTail(text7, maxChars) {
   if (text7.length <= maxChars) return text7;
   return maxChars < 1 ? "" : ELLIPSIS + text7.slice(text7.length - maxChars + 1).replace(/^[\udc00-\udfff]/, "");
 }
-function withoutClosing(markdown2) {
-  return markdown2.replace(CLOSING_IN_MARKDOWN, (keyword) => keyword.slice(0, 1) + BREAK + keyword.slice(1));
+function oneLine(text7) {
+  return text7.replace(/\s+/g, " ").trim();
 }
-function defuse(markdown2) {
-  return withoutClosing(markdown2.replace(/<(https?:\/\/[^\s<>]+)>/g, "$1")).replace(ACTIVE_SYNTAX, (syntax) => ENTITIES[syntax.slice(-1)] ?? syntax).replaceAll("![", `!${BREAK}[`).replace(/\/@(?<=https?:\/\/[\w./-]{1,200}@)/g, "/%40").replace(MENTION, `@${BREAK}`);
-}
-function longestRun(text7, runs) {
-  return (text7.match(runs) ?? []).reduce((longest, run3) => Math.max(longest, run3.length), 0);
-}
-var BREAK, ELLIPSIS, MAX_FENCE, LONG_BACKTICK_RUN, CONTROLS, MENTION, KEYWORD, ISSUE, CLOSING_IN_PLAIN_TEXT, CLOSING_IN_MARKDOWN, SKIP_CI_TAG, SKIP_CI_TRAILER, ACTIVE_SYNTAX, ENTITIES, SIMPLE_CODE, BLOCK_START, escapePipes, printable, oneLine2;
-var init_markdown2 = __esm({
-  "src/report/markdown.ts"() {
+var ELLIPSIS;
+var init_shorten = __esm({
+  "src/report/shorten.ts"() {
     "use strict";
-    init_markdown_tree();
-    BREAK = "\u200B";
     ELLIPSIS = "\u2026";
-    MAX_FENCE = 255;
-    LONG_BACKTICK_RUN = /`{40}(?=`)/g;
-    CONTROLS = new RegExp("[^\\P{Cc}\\t\\n]|\\p{Bidi_Control}|\\ufeff", "gu");
-    MENTION = /@(?<=(?:^|[^a-z0-9]|@[\w.-]+)@)(?=[a-z0-9])/gi;
-    KEYWORD = "(?<![a-z0-9])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)";
-    ISSUE = String.raw`#\d|gh\\?-\d|[a-z0-9][^\s#]{0,150}(?:#|/(?:issues|pull)/)\d`;
-    CLOSING_IN_PLAIN_TEXT = new RegExp(String.raw`${KEYWORD}(?![a-z0-9])[\s:]*(?=${ISSUE})`, "gi");
-    CLOSING_IN_MARKDOWN = new RegExp(String.raw`${KEYWORD}(?![a-z0-9])(?=[^a-z0-9]*(?:\[|${ISSUE}))`, "gi");
-    SKIP_CI_TAG = /\[((?:skip|no)[ -](?:ci|actions)|(?:ci|actions)[ -]skip)\]/gi;
-    SKIP_CI_TRAILER = /\b(skip)-(checks[ \t]*:)/gi;
-    ACTIVE_SYNTAX = /\\[^\w\s]|[<`]|\](?=:)|&(?!(?:amp|lt|gt|quot|#96|#93);)(?=#?\w{1,32};)/g;
-    ENTITIES = { "<": "&lt;", "&": "&amp;", "`": "&#96;", "]": "&#93;" };
-    SIMPLE_CODE = /(?<=(?:^| )[("'*]{0,3})`([^`]+)`(?!`)/;
-    BLOCK_START = /^(?:(?:#+|[*+-]|\d+[.)])(?: |$)|>|~~~|[ *_=-]+$|\[[ x]\])/i;
-    escapePipes = (markdown2) => markdown2.replace(/\\[^]|\|/g, (syntax) => syntax === "|" ? "\\|" : syntax);
-    printable = (text7) => text7.replace(/\r\n?/g, "\n").replace(CONTROLS, "");
-    oneLine2 = (text7) => printable(text7).replace(/\s+/g, " ").trim();
   }
 });
 
@@ -61551,7 +61740,7 @@ var init_request = __esm({
     init_libesm();
     init_zod();
     init_formats();
-    init_markdown2();
+    init_shorten();
     init_digest();
     MAX_COMMENT_CHARS = 6e4;
     MAX_CHANGE_CHARS = 6e3;
@@ -61642,7 +61831,7 @@ var init_request2 = __esm({
   "src/prompts/request.ts"() {
     "use strict";
     init_request();
-    init_markdown2();
+    init_shorten();
     init_blocks();
     MAX_REQUEST_CHARS = 7e4;
     MAX_NOTES_CHARS = 12e3;
@@ -61651,22 +61840,67 @@ var init_request2 = __esm({
   }
 });
 
+// src/report/markdown.ts
+function code2(text7) {
+  const content3 = oneLine(printable(text7)).replace(LONG_BACKTICK_RUN, `$&${BREAK}`).replaceAll("\\|", `\\${BREAK}|`).replaceAll("|", "\\|");
+  if (content3 === "") return "";
+  const ticks = "`".repeat(longestRun(content3, /`+/g) + 1);
+  const padding = ticks.length > 1 ? " " : "";
+  return ticks + padding + content3 + padding + ticks;
+}
+function fence(text7, language = "") {
+  const backticks = longestRun(text7, /`+/g);
+  const tildes = longestRun(text7, /~+/g);
+  if (Math.min(backticks, tildes) >= MAX_FENCE) return fence(text7.replace(LONG_BACKTICK_RUN, `$&${BREAK}`), language);
+  const bar = backticks < MAX_FENCE ? "`".repeat(Math.max(3, backticks + 1)) : "~".repeat(Math.max(3, tildes + 1));
+  const content3 = text7 === "" || text7.endsWith("\n") ? text7 : `${text7}
+`;
+  return `${bar}${/^[\w+#.-]+$/.test(language) ? language : ""}
+${content3}${bar}`;
+}
+function plain(text7) {
+  return printable(text7).replace(MENTION, `@${BREAK}`).replace(CLOSING_IN_PLAIN_TEXT, (keyword) => `${keyword}${/\s$/.test(keyword) ? "" : " "}issue `).replace(SKIP_CI_TAG, "($1)").replace(SKIP_CI_TRAILER, "$1 $2");
+}
+function isPlain(text7) {
+  return plain(text7) === text7;
+}
+function longestRun(text7, runs) {
+  return (text7.match(runs) ?? []).reduce((longest, run3) => Math.max(longest, run3.length), 0);
+}
+var BREAK, MAX_FENCE, LONG_BACKTICK_RUN, CONTROLS, MENTION, KEYWORD, ISSUE, CLOSING_IN_PLAIN_TEXT, CLOSING_IN_MARKDOWN, SKIP_CI_TAG, SKIP_CI_TRAILER, printable;
+var init_markdown2 = __esm({
+  "src/report/markdown.ts"() {
+    "use strict";
+    init_markdown_tree();
+    init_shorten();
+    BREAK = "\u200B";
+    MAX_FENCE = 255;
+    LONG_BACKTICK_RUN = /`{40}(?=`)/g;
+    CONTROLS = new RegExp("[^\\P{Cc}\\t\\n]|\\p{Bidi_Control}|\\ufeff", "gu");
+    MENTION = /@(?<=(?:^|[^a-z0-9]|@[\w.-]+)@)(?=[a-z0-9])/gi;
+    KEYWORD = "(?<![a-z0-9])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)";
+    ISSUE = String.raw`#\d|gh\\?-\d|[a-z0-9][^\s#]{0,150}(?:#|/(?:issues|pull)/)\d`;
+    CLOSING_IN_PLAIN_TEXT = new RegExp(String.raw`${KEYWORD}(?![a-z0-9])[\s:]*(?=${ISSUE})`, "gi");
+    CLOSING_IN_MARKDOWN = new RegExp(String.raw`${KEYWORD}(?![a-z0-9])(?=[^a-z0-9]*(?:\[|${ISSUE}))`, "gi");
+    SKIP_CI_TAG = /\[((?:skip|no)[ -](?:ci|actions)|(?:ci|actions)[ -]skip)\]/gi;
+    SKIP_CI_TRAILER = /\b(skip)-(checks[ \t]*:)/gi;
+    printable = (text7) => text7.replace(/\r\n?/g, "\n").replace(CONTROLS, "");
+  }
+});
+
 // src/report/titles.ts
 function conventional(text7) {
-  const title = plain(text7).replace(/\s+/g, " ").trim() || "update";
-  if (CONVENTIONAL.test(title))
-    return clip(
-      title.replace(/^\w+/, (type) => type.toLowerCase()),
-      MAX_TITLE_CHARS
-    );
+  const title = oneLine(plain(text7)) || "update";
+  if (CONVENTIONAL.test(title)) {
+    const lowered = title.replace(/^\w+/, (type) => type.toLowerCase());
+    return clip(lowered, MAX_TITLE_CHARS);
+  }
   const description = title.replace(new RegExp("^\\p{Lu}(?=\\p{Ll}+\\b)", "u"), (initial) => initial.toLowerCase());
   return clip(`${ABOUT_A_BUG.test(title) ? "fix" : "feat"}: ${description}`, MAX_TITLE_CHARS);
 }
 function commitMessage(message, trailers) {
   const [subject2 = "", ...body] = plain(message).trim().split("\n");
-  const lines = Object.entries(trailers).flatMap(
-    ([name, value]) => value ? `${name}: ${plain(value).replace(/\s+/g, " ")}` : []
-  );
+  const lines = Object.entries(trailers).flatMap(([name, value]) => value ? `${name}: ${oneLine(plain(value))}` : []);
   return `${[conventional(subject2), body.join("\n").trim(), lines.join("\n")].filter(Boolean).join("\n\n")}
 `;
 }
@@ -61675,6 +61909,7 @@ var init_titles = __esm({
   "src/report/titles.ts"() {
     "use strict";
     init_markdown2();
+    init_shorten();
     CONVENTIONAL = /^(build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test)(\([^()\n]+\))?!?: \S/i;
     ABOUT_A_BUG = /\b(fix(es|ed)?|bug|crash(es)?|broken|fails?|wrong|regression)\b/i;
     MAX_TITLE_CHARS = 200;
@@ -61692,7 +61927,7 @@ function pullInfo(state, { repo, merge_strategy, default_branch }) {
   return Object.entries({ repo, branch: state.branch, issue_title, merge_strategy, default_branch, pr_number }).map(([key, value]) => `${key}=${value ?? ""}`).join("\n");
 }
 function auditLine(event2, { run: run3, iteration, head, spend }) {
-  const facts = { iteration, ...detailsOf(event2), head: head?.commit.slice(0, 7), cost_usd: spend.costUsd };
+  const facts = { iteration, ...detailsOf(event2), head: head && short(head.commit), cost_usd: spend.costUsd };
   const pairs = Object.entries(facts).flatMap(([key, value]) => value === void 0 ? [] : `${key}=${String(value)}`);
   return `${new Date(run3.now).toISOString()}	${event2.type.toUpperCase().replaceAll("-", "_")}	${pairs.join(" ")}
 `;
@@ -61727,6 +61962,7 @@ var init_views = __esm({
     init_request();
     init_blocks();
     init_request2();
+    init_figures();
     init_titles();
     lastVerdict = ({ verdicts }, role) => verdicts.findLast((each) => each.role === role);
     wordFor = (passed2, yes, no) => passed2 === void 0 ? "" : passed2 ? yes : no;
@@ -61873,43 +62109,6 @@ var require_picocolors = __commonJS({
   }
 });
 
-// src/report/figures.ts
-function dollars(amount2) {
-  return amount2 > 0 && amount2 < 0.01 ? `$${amount2.toFixed(4)}` : `$${amount2.toFixed(2)}`;
-}
-function isCostUnknown(spend) {
-  return spend.unpriced && spend.costUsd === 0;
-}
-function cost(spend) {
-  const tokens = spend.tokens > 0 ? ` (${spend.tokens.toLocaleString("en-US")} tokens)` : "";
-  if (isCostUnknown(spend)) return `unknown${tokens}`;
-  const known = `${dollars(spend.costUsd)}${spend.estimated ? " (partly estimated)" : ""}`;
-  return spend.unpriced ? `${known}, plus calls of unknown cost${tokens}` : known;
-}
-function partCost(amount2, spend) {
-  return amount2 === 0 && spend.unpriced ? "unknown" : dollars(amount2);
-}
-function duration3(ms) {
-  if (ms < 59500) return ms < 9950 ? `${(ms / 1e3).toFixed(1)}s` : `${Math.round(ms / 1e3)}s`;
-  const seconds2 = Math.round(ms / 1e3);
-  return `${Math.floor(seconds2 / 60)}m ${String(seconds2 % 60).padStart(2, "0")}s`;
-}
-function counted(count2, noun) {
-  return `${count2} ${noun}${count2 === 1 ? "" : "s"}`;
-}
-function listed(names2, most = 10) {
-  const more = names2.length - most;
-  return names2.slice(0, most).join(", ") + (more > 0 ? ` and ${more} more` : "");
-}
-function short(commit3) {
-  return commit3.slice(0, 7);
-}
-var init_figures = __esm({
-  "src/report/figures.ts"() {
-    "use strict";
-  }
-});
-
 // src/git/names.ts
 import { isUtf8 } from "node:buffer";
 function decodeNames(bytes) {
@@ -61944,7 +62143,6 @@ var init_names2 = __esm({
 });
 
 // src/git/git.ts
-import { spawn as spawn5 } from "node:child_process";
 import { devNull } from "node:os";
 function createGit(program3, defaults) {
   const merged = (options = {}) => ({
@@ -61970,24 +62168,17 @@ function entriesOf5(output2) {
 function asInput(paths) {
   return { input: paths.map((path6) => `${path6}\0`).join("") };
 }
-function execute(program3, args2, options) {
-  const child2 = spawn5(program3, args2, {
+async function execute({ file: file2, runCommand }, args2, options) {
+  const { ok: ok3, stdout, stderr, cut: cut2 } = await runCommand({
+    file: file2,
+    args: args2,
     cwd: options.cwd,
     env: { ...options.env, ...ENVIRONMENT, ...configVariables({ ...CONFIG, ...options.config }, options.env) },
-    timeout: TIMEOUT_MS,
-    // In its own process group, Ctrl-C cannot cut off the very command that is saving the work.
-    detached: process.platform !== "win32"
+    input: encodeNames(options.input ?? ""),
+    timeoutMs: TIMEOUT_MS,
+    maxBytes: options.maxBytes ?? MAX_OUTPUT_BYTES
   });
-  const stdout = collect(child2.stdout, options.maxBytes ?? MAX_OUTPUT_BYTES);
-  const stderr = collect(child2.stderr, MAX_ERROR_BYTES);
-  child2.stdin.on("error", () => void 0).end(encodeNames(options.input ?? ""));
-  return new Promise((resolve12, reject) => {
-    child2.on("error", reject);
-    child2.on("close", (code4) => {
-      const text7 = args2.includes("-z") ? decodeNames(stdout.bytes()) : stdout.bytes().toString();
-      resolve12({ ok: code4 === 0, stdout: text7, stderr: stderr.bytes().toString(), cut: stdout.cut });
-    });
-  });
+  return { ok: ok3, stdout: args2.includes("-z") ? decodeNames(stdout) : stdout.toString(), stderr: stderr.toString(), cut: cut2 };
 }
 function configVariables(config2, env2 = {}) {
   const entries = Object.entries(config2).flatMap(
@@ -62001,25 +62192,18 @@ function configVariables(config2, env2 = {}) {
   });
   return variables;
 }
-function collect(stream, maxBytes) {
-  const chunks = [];
-  let room = maxBytes;
-  const output2 = { cut: false, bytes: () => Buffer.concat(chunks) };
-  stream.on("data", (chunk) => {
-    if (room > 0) chunks.push(chunk.subarray(0, room));
-    room -= chunk.length;
-    output2.cut = room < 0;
+function asAuthor(git2, { commit_author_name: name, commit_author_email: email3 }) {
+  return git2.with({
+    env: { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email3, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email3 }
   });
-  return output2;
 }
-var TIMEOUT_MS, MAX_OUTPUT_BYTES, MAX_ERROR_BYTES, CONFIG, ENVIRONMENT;
+var TIMEOUT_MS, MAX_OUTPUT_BYTES, CONFIG, ENVIRONMENT;
 var init_git = __esm({
   "src/git/git.ts"() {
     "use strict";
     init_names2();
     TIMEOUT_MS = 20 * 6e4;
     MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
-    MAX_ERROR_BYTES = 16 * 1024;
     CONFIG = {
       "core.hooksPath": devNull,
       "core.fsmonitor": "false",
@@ -62048,46 +62232,8 @@ var init_git = __esm({
   }
 });
 
-// src/git/repository.ts
-import { existsSync as existsSync7, realpathSync as realpathSync3 } from "node:fs";
-import { dirname as dirname8, join as join17, posix, resolve as resolve4 } from "node:path";
-async function openRepository(folder, env2) {
-  if (!existsSync7(folder)) return void 0;
-  const cwd = realpathSync3.native(folder);
-  const top = enclosingCheckout(cwd);
-  if (!top) return void 0;
-  const path6 = trustedPath(env2, [top]);
-  const program3 = findProgram("git", path6);
-  if (!program3) throw new UserError("git is not on PATH. Install git 2.31 or newer.");
-  const variables = { ...pickVariables(env2, (name) => !NOT_FOR_GIT.test(name)), [pathVariable(env2)]: path6 };
-  const git2 = createGit(program3, { cwd, env: variables });
-  const facts = await git2.run([
-    "rev-parse",
-    "--show-toplevel",
-    "--absolute-git-dir",
-    "--git-common-dir",
-    "--show-prefix"
-  ]);
-  const [root = "", gitDir = "", commonDir = "", prefix = ""] = facts.split("\n");
-  return {
-    root: resolve4(root),
-    cwd,
-    prefix,
-    gitDir: resolve4(gitDir),
-    commonDir: resolve4(cwd, commonDir),
-    git: pinnedTo(git2, resolve4(root), gitDir)
-  };
-}
-function pinnedTo(git2, root, gitDir) {
-  return git2.with({ cwd: root, env: { GIT_DIR: gitDir, GIT_WORK_TREE: root } });
-}
-function enclosingCheckout(folder) {
-  if (existsSync7(join17(folder, ".git"))) return folder;
-  return dirname8(folder) === folder ? void 0 : enclosingCheckout(dirname8(folder));
-}
-function pathIn({ prefix }, path6) {
-  return posix.normalize(prefix + path6.replaceAll("\\", "/"));
-}
+// src/git/history.ts
+import { posix } from "node:path";
 async function resolveCommit(git2, name) {
   const { ok: ok3, stdout } = await git2.attempt([
     "rev-parse",
@@ -62131,16 +62277,12 @@ function filesAt(git2, commit3) {
   }
   return { names: async (folder) => [...(await modesIn(folder || ".")).keys()], read: read4 };
 }
-var MAX_FILE_BYTES2, NOT_FOR_GIT;
-var init_repository = __esm({
-  "src/git/repository.ts"() {
+var MAX_FILE_BYTES2;
+var init_history = __esm({
+  "src/git/history.ts"() {
     "use strict";
-    init_user_error();
-    init_programs();
-    init_environment();
     init_git();
     MAX_FILE_BYTES2 = 8 * 1024 * 1024;
-    NOT_FOR_GIT = /^(INPUT_|STATE_|ACTIONS_|GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|PREFIX|CONFIG_PARAMETERS)$)/;
   }
 });
 
@@ -62164,7 +62306,91 @@ var init_remote = __esm({
   "src/git/remote.ts"() {
     "use strict";
     init_user_error();
-    init_repository();
+    init_history();
+  }
+});
+
+// src/process/short-command.ts
+import { spawn as spawn2 } from "node:child_process";
+function collect(stream, maxBytes) {
+  const chunks = [];
+  let room = maxBytes;
+  const output2 = { cut: false, bytes: () => Buffer.concat(chunks) };
+  stream.on("data", (chunk) => {
+    if (room > 0) chunks.push(chunk.subarray(0, room));
+    room -= chunk.length;
+    output2.cut = room < 0;
+  });
+  return output2;
+}
+var MAX_ERROR_BYTES, runDirectly;
+var init_short_command = __esm({
+  "src/process/short-command.ts"() {
+    "use strict";
+    MAX_ERROR_BYTES = 16 * 1024;
+    runDirectly = ({ file: file2, args: args2, cwd, env: env2, input: input2, timeoutMs, maxBytes }) => new Promise((resolve12, reject) => {
+      const child2 = spawn2(file2, args2, { cwd, env: env2, timeout: timeoutMs, detached: process.platform !== "win32" });
+      const stdout = collect(child2.stdout, maxBytes);
+      const stderr = collect(child2.stderr, MAX_ERROR_BYTES);
+      child2.stdin.on("error", () => void 0).end(input2);
+      child2.on("error", reject);
+      child2.on("close", (code4) => {
+        resolve12({ ok: code4 === 0, stdout: stdout.bytes(), stderr: stderr.bytes(), cut: stdout.cut });
+      });
+    });
+  }
+});
+
+// src/git/repository.ts
+import { existsSync as existsSync4, realpathSync as realpathSync2 } from "node:fs";
+import { dirname as dirname4, join as join11, posix as posix2, resolve as resolve2 } from "node:path";
+async function openRepository(folder, env2, runCommand = runDirectly) {
+  if (!existsSync4(folder)) return void 0;
+  const cwd = realpathSync2.native(folder);
+  const top = enclosingCheckout(cwd);
+  if (!top) return void 0;
+  const path6 = trustedPath(env2, [top]);
+  const file2 = findProgram("git", path6);
+  if (!file2) throw new UserError("git is not on PATH. Install git 2.31 or newer.");
+  const variables = { ...pickVariables(env2, (name) => !NOT_FOR_GIT.test(name)), [pathVariable(env2)]: path6 };
+  const git2 = createGit({ file: file2, runCommand }, { cwd, env: variables });
+  const facts = await git2.run([
+    "rev-parse",
+    "--show-toplevel",
+    "--absolute-git-dir",
+    "--git-common-dir",
+    "--show-prefix"
+  ]);
+  const [root = "", gitDir = "", commonDir = "", prefix = ""] = facts.split("\n");
+  return {
+    root: resolve2(root),
+    cwd,
+    prefix,
+    gitDir: resolve2(gitDir),
+    commonDir: resolve2(cwd, commonDir),
+    git: pinnedTo(git2, resolve2(root), gitDir)
+  };
+}
+function pinnedTo(git2, root, gitDir) {
+  return git2.with({ cwd: root, env: { GIT_DIR: gitDir, GIT_WORK_TREE: root } });
+}
+function enclosingCheckout(folder) {
+  if (existsSync4(join11(folder, ".git"))) return folder;
+  return dirname4(folder) === folder ? void 0 : enclosingCheckout(dirname4(folder));
+}
+function pathIn({ prefix }, path6) {
+  return posix2.normalize(prefix + path6.replaceAll("\\", "/"));
+}
+var NOT_FOR_GIT;
+var init_repository = __esm({
+  "src/git/repository.ts"() {
+    "use strict";
+    init_user_error();
+    init_environment();
+    init_programs();
+    init_short_command();
+    init_git();
+    NOT_FOR_GIT = /^(INPUT_|STATE_|ACTIONS_|GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|PREFIX|CONFIG_PARAMETERS)$)/;
   }
 });
 
@@ -62325,19 +62551,6 @@ var init_hat_backend = __esm({
   }
 });
 
-// src/config/mapping.ts
-function isMapping(value) {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-function asMapping(value) {
-  return isMapping(value) ? value : {};
-}
-var init_mapping = __esm({
-  "src/config/mapping.ts"() {
-    "use strict";
-  }
-});
-
 // src/config/hat-schema.ts
 function section(shape, shorthand) {
   const asKeys = (value) => {
@@ -62435,7 +62648,7 @@ var init_hat_schema = __esm({
 });
 
 // src/config/topics.ts
-function matches2(pattern, topic2) {
+function matches(pattern, topic2) {
   if (pattern === ANY) return true;
   const wanted = pattern.split(".");
   const given = topic2.split(".");
@@ -62443,7 +62656,7 @@ function matches2(pattern, topic2) {
 }
 function hatFor({ hats }, topic2) {
   const candidates = hats.flatMap(
-    (hat2) => hat2.triggers.filter((trigger2) => matches2(trigger2, topic2)).map((trigger2) => ({ hat: hat2, rank: vagueness(trigger2) }))
+    (hat2) => hat2.triggers.filter((trigger2) => matches(trigger2, topic2)).map((trigger2) => ({ hat: hat2, rank: vagueness(trigger2) }))
   );
   return candidates.sort((a, b) => a.rank - b.rank)[0]?.hat;
 }
@@ -62530,7 +62743,7 @@ function checkTopics({ hats }, file2) {
   }
 }
 function covers2(patterns, topic2) {
-  return patterns.some((pattern) => matches2(pattern, topic2));
+  return patterns.some((pattern) => matches(pattern, topic2));
 }
 function hatOf(id, hat2, events2) {
   return {
@@ -70052,7 +70265,7 @@ function hasHats(section3) {
   return isMapping(section3) ? Object.keys(section3).length > 0 : !isUnset(section3);
 }
 function refuseForbidden(key, file2) {
-  const name = FORBIDDEN.find((each) => letters(each) === letters(key));
+  const name = NAMES_NOT_IN_FILE.find((each) => letters(each) === letters(key));
   if (!name) return;
   const fix = KEY_NAMES.some((each) => each === name) ? `Store it as a secret and pass it under the workflow step's "with:", or set ${name.toUpperCase()} at a terminal.` : `Put it under the workflow step's "with:".`;
   throw new UserError(`${file2.where([key])}: ${name} cannot be set in this file. ${fix}`);
@@ -70061,7 +70274,7 @@ function refuseTypo(key, file2) {
   const meant = nearMiss(key, KNOWN);
   if (meant) throw new UserError(`${file2.where([key])}: ${key} is not a setting. Did you mean ${meant}?`);
 }
-var namesOf, KNOWN, FORBIDDEN;
+var KNOWN;
 var init_settings_file = __esm({
   "src/config/settings-file.ts"() {
     "use strict";
@@ -70073,14 +70286,12 @@ var init_settings_file = __esm({
     init_settings();
     init_user_error();
     init_yaml_file();
-    namesOf = (inFile) => SETTING_GROUPS.filter((group) => group.inFile === inFile).flatMap((group) => Object.keys(group.settings));
-    KNOWN = [...namesOf(true), ...SECTION_NAMES];
-    FORBIDDEN = namesOf(false);
+    KNOWN = [...NAMES_IN_FILE, ...SECTION_NAMES];
   }
 });
 
 // src/wiring/configure.ts
-import { posix as posix2 } from "node:path";
+import { posix as posix3 } from "node:path";
 async function configure2(sources) {
   const { host, isIssue = host === "action", given, fallbacks = [], files, prefix } = sources;
   const file2 = await settingsFile(resolveSettings(...given).config_file, sources);
@@ -70119,7 +70330,7 @@ function configOf(settings, host) {
 }
 async function settingsFile(named, sources) {
   const name = named ?? SETTINGS_FILE;
-  for (const path6 of /* @__PURE__ */ new Set([pathIn(sources, name), posix2.normalize(name)])) {
+  for (const path6 of /* @__PURE__ */ new Set([pathIn(sources, name), posix3.normalize(name)])) {
     const text7 = await (sources.readSettings ? sources.readSettings(path6) : sources.files.read(path6));
     if (text7 !== void 0) return readSettingsFile(text7, path6);
   }
@@ -70127,17 +70338,16 @@ async function settingsFile(named, sources) {
   const fix = sources.host === "action" ? "Commit it to the base branch" : "Create it";
   throw new UserError(`config_file names ${named}, which is not there. ${fix}, or correct the path.`);
 }
-var SETTINGS_FILE, MAX_CHECKS;
+var MAX_CHECKS;
 var init_configure = __esm({
   "src/wiring/configure.ts"() {
     "use strict";
     init_detect();
     init_resolve();
-    init_settings_file();
     init_settings();
+    init_settings_file();
     init_user_error();
     init_repository();
-    SETTINGS_FILE = "ralph.yml";
     MAX_CHECKS = 25;
   }
 });
@@ -70189,57 +70399,6 @@ var init_slices = __esm({
       published: external_exports.array(external_exports.string()),
       sinceChecks: external_exports.int()
     });
-  }
-});
-
-// src/loop/spend.ts
-function charge(spend, { costUsd, tokens }) {
-  const counted2 = { ...spend, calls: spend.calls + 1, tokens: spend.tokens + tokens };
-  if (costUsd === "unpriced") return { ...counted2, unpriced: true };
-  if (costUsd === "unreported") {
-    const estimate = spend.dearestCallUsd || (spend.unpriced ? 0 : FIRST_ESTIMATE_USD);
-    return { ...counted2, costUsd: sum2(spend.costUsd, estimate), estimated: spend.estimated || estimate > 0 };
-  }
-  return { ...counted2, costUsd: sum2(spend.costUsd, costUsd), dearestCallUsd: Math.max(spend.dearestCallUsd, costUsd) };
-}
-function sum2(...dollars2) {
-  return Math.round(dollars2.reduce((total, each) => total + each, 0) * 1e6) / 1e6;
-}
-function higher(a, b) {
-  return {
-    calls: Math.max(a.calls, b.calls),
-    costUsd: Math.max(a.costUsd, b.costUsd),
-    tokens: Math.max(a.tokens, b.tokens),
-    dearestCallUsd: Math.max(a.dearestCallUsd, b.dearestCallUsd),
-    estimated: a.estimated || b.estimated,
-    unpriced: a.unpriced || b.unpriced
-  };
-}
-var FIRST_ESTIMATE_USD, Spend, NO_SPEND, UNREPORTED;
-var init_spend = __esm({
-  "src/loop/spend.ts"() {
-    "use strict";
-    init_zod();
-    FIRST_ESTIMATE_USD = 0.5;
-    Spend = external_exports.object({
-      calls: external_exports.int().nonnegative(),
-      costUsd: external_exports.number().nonnegative(),
-      tokens: external_exports.number().nonnegative(),
-      dearestCallUsd: external_exports.number().nonnegative(),
-      /** `costUsd` includes an estimate. */
-      estimated: external_exports.boolean(),
-      /** `costUsd` leaves out calls to an agent that gives no price. */
-      unpriced: external_exports.boolean()
-    });
-    NO_SPEND = {
-      calls: 0,
-      costUsd: 0,
-      tokens: 0,
-      dearestCallUsd: 0,
-      estimated: false,
-      unpriced: false
-    };
-    UNREPORTED = { costUsd: "unreported", tokens: 0 };
   }
 });
 
@@ -70301,6 +70460,12 @@ function isEmpty(head) {
 }
 function hasUnpushedWork({ head, pushed: pushed2 }) {
   return head !== void 0 && head.commit !== (pushed2 ?? head.mergeBase);
+}
+function hasCommits(head) {
+  return head !== void 0 && head.commit !== head.mergeBase;
+}
+function isSuccess(outcome) {
+  return outcome?.status === "SHIPPED" || outcome?.status === "NO_CHANGE";
 }
 var STATE_VERSION, Status, Outcome, ObjectId, Head, Conflict, Withheld, GateRun, Iteration, CheckRecord, Verdict, Inspection, Ci, PullRequest, Allowance, Watermarks, PromptPermissions, Run, State;
 var init_state = __esm({
@@ -70480,8 +70645,8 @@ var init_state = __esm({
 });
 
 // src/store/state-file.ts
-import { copyFileSync, existsSync as existsSync8, linkSync, readFileSync as readFileSync4, renameSync, rmSync as rmSync2 } from "node:fs";
-import { join as join18 } from "node:path";
+import { copyFileSync, existsSync as existsSync5, linkSync, readFileSync as readFileSync2, renameSync, rmSync } from "node:fs";
+import { join as join12 } from "node:path";
 function parseState(text7) {
   let json2;
   try {
@@ -70498,23 +70663,23 @@ function parseState(text7) {
   return State.safeParse(json2).data;
 }
 function loadState(dir, log) {
-  const [file2, previous3] = [join18(dir, STATE2), join18(dir, PREVIOUS_STATE)];
-  if (!existsSync8(file2)) return void 0;
-  const state = parseState(readFileSync4(file2, "utf8"));
+  const [file2, previous3] = [join12(dir, STATE2), join12(dir, PREVIOUS_STATE)];
+  if (!existsSync5(file2)) return void 0;
+  const state = parseState(readFileSync2(file2, "utf8"));
   if (state) return state;
-  renameSync(file2, join18(dir, "state.damaged.json"));
-  const fallback = existsSync8(previous3) ? parseState(readFileSync4(previous3, "utf8")) : void 0;
+  renameSync(file2, join12(dir, "state.damaged.json"));
+  const fallback = existsSync5(previous3) ? parseState(readFileSync2(previous3, "utf8")) : void 0;
   if (fallback) copyFileSync(previous3, file2);
-  else rmSync2(previous3, { force: true });
+  else rmSync(previous3, { force: true });
   log.warn(
     `${STATE2} is damaged and was set aside. Going on from ${fallback ? "the previous good one" : "the branch"}.`
   );
   return fallback;
 }
 function saveState(dir, text7, fsync) {
-  const [file2, previous3] = [join18(dir, STATE2), join18(dir, PREVIOUS_STATE)];
-  if (existsSync8(file2)) {
-    rmSync2(previous3, { force: true });
+  const [file2, previous3] = [join12(dir, STATE2), join12(dir, PREVIOUS_STATE)];
+  if (existsSync5(file2)) {
+    rmSync(previous3, { force: true });
     try {
       linkSync(file2, previous3);
     } catch {
@@ -70554,14 +70719,14 @@ function envPaths(name, { suffix = "nodejs" } = {}) {
   }
   return linux(name);
 }
-var homedir3, tmpdir, env, macos, windows, linux;
+var homedir2, tmpdir, env, macos, windows, linux;
 var init_env_paths = __esm({
   "node_modules/env-paths/index.js"() {
-    homedir3 = os2.homedir();
+    homedir2 = os2.homedir();
     tmpdir = os2.tmpdir();
     ({ env } = process2);
     macos = (name) => {
-      const library = path5.join(homedir3, "Library");
+      const library = path5.join(homedir2, "Library");
       return {
         data: path5.join(library, "Application Support", name),
         config: path5.join(library, "Preferences", name),
@@ -70571,8 +70736,8 @@ var init_env_paths = __esm({
       };
     };
     windows = (name) => {
-      const appData = env.APPDATA || path5.join(homedir3, "AppData", "Roaming");
-      const localAppData = env.LOCALAPPDATA || path5.join(homedir3, "AppData", "Local");
+      const appData = env.APPDATA || path5.join(homedir2, "AppData", "Roaming");
+      const localAppData = env.LOCALAPPDATA || path5.join(homedir2, "AppData", "Local");
       return {
         // Data/config/cache/log are invented by me as Windows isn't opinionated about this
         data: path5.join(localAppData, name, "Data"),
@@ -70583,13 +70748,13 @@ var init_env_paths = __esm({
       };
     };
     linux = (name) => {
-      const username = path5.basename(homedir3);
+      const username = path5.basename(homedir2);
       return {
-        data: path5.join(env.XDG_DATA_HOME || path5.join(homedir3, ".local", "share"), name),
-        config: path5.join(env.XDG_CONFIG_HOME || path5.join(homedir3, ".config"), name),
-        cache: path5.join(env.XDG_CACHE_HOME || path5.join(homedir3, ".cache"), name),
+        data: path5.join(env.XDG_DATA_HOME || path5.join(homedir2, ".local", "share"), name),
+        config: path5.join(env.XDG_CONFIG_HOME || path5.join(homedir2, ".config"), name),
+        cache: path5.join(env.XDG_CACHE_HOME || path5.join(homedir2, ".cache"), name),
         // https://wiki.debian.org/XDGBaseDirectorySpecification#state
-        log: path5.join(env.XDG_STATE_HOME || path5.join(homedir3, ".local", "state"), name),
+        log: path5.join(env.XDG_STATE_HOME || path5.join(homedir2, ".local", "state"), name),
         temp: path5.join(tmpdir, username, name)
       };
     };
@@ -70615,7 +70780,7 @@ function readRunnerFile(saved, path6) {
 }
 function parseToml(text7, path6) {
   try {
-    return parse7(text7);
+    return parse8(text7);
   } catch (error62) {
     if (!(error62 instanceof TomlError)) throw error62;
     const problem = error62.message.replace(/\n.*/s, "");
@@ -70636,16 +70801,16 @@ var init_runner_file = __esm({
 });
 
 // src/cli/site.ts
-import { existsSync as existsSync9, readFileSync as readFileSync5, statSync as statSync3 } from "node:fs";
-import { homedir as homedir4 } from "node:os";
-import { basename as basename4, dirname as dirname9, isAbsolute as isAbsolute5, join as join19, resolve as resolve5 } from "node:path";
+import { existsSync as existsSync6, readFileSync as readFileSync3, statSync as statSync2 } from "node:fs";
+import { homedir as homedir3 } from "node:os";
+import { basename as basename3, dirname as dirname5, isAbsolute as isAbsolute3, join as join13, resolve as resolve3 } from "node:path";
 async function openSite(target) {
   const { env: env2 } = target;
   const name = nameOf(target);
-  const start4 = resolve5(target.repo ?? ".");
+  const start4 = resolve3(target.repo ?? ".");
   const pointer = runnerFileIn(start4);
   const pointed = target.repo === void 0 ? pointer?.targetRepoPath : void 0;
-  const folder = pointed ? resolve5(start4, pointed.replace(/^~(?=$|[\\/])/, homedir4)) : start4;
+  const folder = pointed ? resolve3(start4, pointed.replace(/^~(?=$|[\\/])/, homedir3)) : start4;
   const repository = await openRepository(folder, env2);
   if (!repository) {
     const fix = pointed ? `Correct target_repo_path in ${RUNNER_FILE}` : "Run `git init`, or name one with --repo";
@@ -70673,37 +70838,37 @@ function commandFor({ name }, command2) {
   return name === "default" ? `ralph ${command2}` : `ralph ${command2} --name ${name}`;
 }
 function fileNamed({ repository }, path6) {
-  return [resolve5(repository.cwd, path6), resolve5(path6)].find(isFile);
+  return [resolve3(repository.cwd, path6), resolve3(path6)].find(isFile);
 }
 function isFile(path6) {
-  return existsSync9(path6) && statSync3(path6).isFile();
+  return existsSync6(path6) && statSync2(path6).isFile();
 }
 function runnerFileIn(folder) {
-  const file2 = join19(folder, RUNNER_FILE);
-  return isFile(file2) ? readRunnerFile(readFileSync5(file2, "utf8"), RUNNER_FILE) : void 0;
+  const file2 = join13(folder, RUNNER_FILE);
+  return isFile(file2) ? readRunnerFile(readFileSync3(file2, "utf8"), RUNNER_FILE) : void 0;
 }
 function pathsOf({ commonDir }, name, env2) {
   const usual = envPaths("ralph", { suffix: "" });
-  const chosen = (folder) => folder && isAbsolute5(folder) ? join19(folder, "ralph") : void 0;
+  const chosen = (folder) => folder && isAbsolute3(folder) ? join13(folder, "ralph") : void 0;
   const states = chosen(env2.XDG_STATE_HOME) ?? (process.platform === "linux" ? usual.log : usual.data);
   const caches = chosen(env2.XDG_CACHE_HOME) ?? usual.cache;
-  const project = `${basename4(dirname9(commonDir))}-${digest(commonDir).slice(0, 8)}`;
-  const run3 = join19(states, project, name);
+  const project = `${basename3(dirname5(commonDir))}-${digest(commonDir).slice(0, 8)}`;
+  const run3 = join13(states, project, name);
   return {
     /** Every run of every repository. */
     states,
     run: run3,
-    context: join19(run3, "context"),
-    worktree: join19(run3, "worktree"),
-    memory: join19(run3, "checkout.json"),
-    record: join19(run3, "run.json"),
-    log: join19(run3, "agent.log"),
-    owner: join19(run3, "pid"),
-    control: join19(run3, "control"),
-    seeds: join19(run3, "seeds"),
-    scratch: join19(run3, "scratch"),
-    cache: join19(caches, "projects", project),
-    tools: join19(caches, "tools")
+    context: join13(run3, "context"),
+    worktree: join13(run3, "worktree"),
+    memory: join13(run3, "checkout.json"),
+    record: join13(run3, "run.json"),
+    log: join13(run3, "agent.log"),
+    owner: join13(run3, "pid"),
+    control: join13(run3, "control"),
+    seeds: join13(run3, "seeds"),
+    scratch: join13(run3, "scratch"),
+    cache: join13(caches, "projects", project),
+    tools: join13(caches, "tools")
   };
 }
 var RUNNER_FILE, NAME, NOT_IN_A_BRANCH;
@@ -70723,12 +70888,12 @@ var init_site = __esm({
 });
 
 // src/cli/record.ts
-import { existsSync as existsSync10, readFileSync as readFileSync6 } from "node:fs";
-import { join as join20 } from "node:path";
+import { existsSync as existsSync7, readFileSync as readFileSync4 } from "node:fs";
+import { join as join14 } from "node:path";
 function recordOf({ paths }) {
-  if (!existsSync10(paths.record)) return {};
+  if (!existsSync7(paths.record)) return {};
   try {
-    return RunRecord.parse(JSON.parse(readFileSync6(paths.record, "utf8")));
+    return RunRecord.parse(JSON.parse(readFileSync4(paths.record, "utf8")));
   } catch {
     throw new UserError(`${paths.record} is damaged. Delete it, and give the request and --base-branch again.`);
   }
@@ -70738,8 +70903,8 @@ function remember(site, changes2) {
 `);
 }
 function earlierState({ paths }) {
-  for (const file2 of [STATE2, PREVIOUS_STATE].map((name) => join20(paths.context, name)).filter(existsSync10)) {
-    const state = parseState(readFileSync6(file2, "utf8"));
+  for (const file2 of [STATE2, PREVIOUS_STATE].map((name) => join14(paths.context, name)).filter(existsSync7)) {
+    const state = parseState(readFileSync4(file2, "utf8"));
     if (state) return state;
   }
   return void 0;
@@ -70747,9 +70912,10 @@ function earlierState({ paths }) {
 function stateOf(site) {
   const state = earlierState(site);
   if (state) return state;
-  const [file2, run3] = [join20(site.paths.context, STATE2), commandFor(site, "run")];
-  if (existsSync10(file2))
+  const [file2, run3] = [join14(site.paths.context, STATE2), commandFor(site, "run")];
+  if (existsSync7(file2)) {
     throw new UserError(`${file2} is damaged. \`${run3}\` sets it aside and goes on from the branch.`);
+  }
   throw new UserError(`This repository has no run named ${site.name}. Check --name, or start one with \`${run3}\`.`);
 }
 var import_write_file_atomic3, Ask, RunRecord;
@@ -70786,15 +70952,15 @@ var init_record = __esm({
 });
 
 // src/cli/project.ts
-import { readFileSync as readFileSync7 } from "node:fs";
-import { basename as basename5, dirname as dirname10, join as join21, posix as posix3, relative as relative4, resolve as resolve6, sep as sep4 } from "node:path";
+import { readFileSync as readFileSync5 } from "node:fs";
+import { basename as basename4, dirname as dirname6, join as join15, posix as posix4, relative as relative3, resolve as resolve4, sep as sep4 } from "node:path";
 async function openProject(site, options) {
   const { repository } = site;
   const record4 = recordOf(site);
   const remembered = { values: { working_directory: record4.workingDirectory, plan: options.plan } };
   const early = resolveSettings(options.flags, remembered);
-  const folder = resolve6(repository.root, early.working_directory);
-  const prefix = posix3.join(fromRoot(repository, folder, "working_directory"), "/").replace(/^\//, "");
+  const folder = resolve4(repository.root, early.working_directory);
+  const prefix = posix4.join(fromRoot(repository, folder, "working_directory"), "/").replace(/^\//, "");
   const baseBranch = early.base_branch ?? record4.base ?? await currentBranch(repository);
   const remote = options.remote ?? localRemote(repository.git, baseBranch);
   const files = filesAt(repository.git, await remote.base());
@@ -70804,7 +70970,7 @@ async function openProject(site, options) {
     );
   }
   const typed = resolveSettings(options.flags);
-  const plan = typed.plan && posix3.relative(`/${prefix}`, `/${planNamed(site, typed.plan, prefix)}`);
+  const plan = typed.plan && posix4.relative(`/${prefix}`, `/${planNamed(site, typed.plan, prefix)}`);
   const configFile = typed.config_file && fileNamed(site, typed.config_file);
   const config2 = await configure2({
     host: "terminal",
@@ -70812,28 +70978,28 @@ async function openProject(site, options) {
     given: [{ values: { plan } }, options.flags, remembered],
     fallbacks: site.fallbacks,
     files,
-    readSettings: async (path6) => configFile ? readFileSync7(configFile, "utf8") : await uncommittedText(repository, path6, files) ?? files.read(path6),
+    readSettings: async (path6) => configFile ? readFileSync5(configFile, "utf8") : await uncommittedText(repository, path6, files) ?? files.read(path6),
     prefix,
     log: options.log
   });
   return { remote, files, config: config2, prefix, folder, planPath: config2.plan && pathIn({ prefix }, config2.plan) };
 }
 async function uncommittedText({ git: git2, root }, path6, base) {
-  const file2 = join21(root, path6);
+  const file2 = join15(root, path6);
   if (!isFile(file2)) return void 0;
   const isNews = await base.read(path6) === void 0 || await git2.run(["--no-optional-locks", "status", "--porcelain", "--untracked-files=all", "--", path6]) !== "";
-  return isNews ? readFileSync7(file2, "utf8") : void 0;
+  return isNews ? readFileSync5(file2, "utf8") : void 0;
 }
 async function currentBranch({ git: git2 }) {
   const branch = await git2.attempt(["symbolic-ref", "--quiet", "--short", "HEAD"]);
   return (branch.ok ? branch.stdout : await git2.run(["rev-parse", "HEAD"])).trim();
 }
 function planNamed(site, path6, prefix) {
-  const file2 = fileNamed(site, path6) ?? resolve6(site.repository.root, prefix, path6);
-  return fromRoot(site.repository, join21(realPath(dirname10(file2)) ?? dirname10(file2), basename5(file2)), "--plan");
+  const file2 = fileNamed(site, path6) ?? resolve4(site.repository.root, prefix, path6);
+  return fromRoot(site.repository, join15(realPath(dirname6(file2)) ?? dirname6(file2), basename4(file2)), "--plan");
 }
 function fromRoot({ root }, path6, setting) {
-  if (isInside2(path6, root)) return relative4(root, path6).replaceAll(sep4, "/");
+  if (isInside2(path6, root)) return relative3(root, path6).replaceAll(sep4, "/");
   throw new UserError(`${setting} names ${path6}, which is outside the repository. Choose a path in ${root}.`);
 }
 var init_project = __esm({
@@ -70841,12 +71007,103 @@ var init_project = __esm({
     "use strict";
     init_resolve();
     init_user_error();
+    init_history();
     init_remote();
     init_repository();
     init_paths();
     init_configure();
     init_record();
     init_site();
+  }
+});
+
+// src/git/files.ts
+import { createHash as createHash3 } from "node:crypto";
+import * as fs3 from "node:fs";
+import { dirname as dirname11, join as join25, posix as posix5 } from "node:path";
+function locate2(root, path6) {
+  const onDisk = (each) => encodeNames(join25(root, each).replace(/(?<=.)[\\/]$/, ""));
+  const isBeyondLink = foldersAbove(path6).some((folder) => statsOf(onDisk(folder))?.isSymbolicLink());
+  return isBeyondLink ? void 0 : onDisk(path6);
+}
+function foldersAbove(path6) {
+  return [...path6.matchAll(/\/(?!$)/g)].map(({ index: index2 }) => path6.slice(0, index2 + 1));
+}
+function statsOf(file2) {
+  try {
+    return file2 === void 0 ? void 0 : fs3.lstatSync(file2, { throwIfNoEntry: false });
+  } catch {
+    return void 0;
+  }
+}
+function readInside(root, path6) {
+  const file2 = locate2(root, path6);
+  return file2 && statsOf(file2)?.isFile() ? fs3.readFileSync(file2, "utf8") : void 0;
+}
+function listInside(root, folder) {
+  const place = locate2(root, folder);
+  if (!place || !statsOf(place)?.isDirectory()) return [];
+  return fs3.readdirSync(place, "buffer").map((name) => {
+    const path6 = posix5.join(folder, decodeNames(name));
+    return statsOf(locate2(root, path6))?.isDirectory() ? `${path6}/` : path6;
+  });
+}
+function stampOf2(root, path6) {
+  const file2 = locate2(root, path6);
+  const stats = statsOf(file2);
+  if (!file2 || !stats) return "absent";
+  if (stats.isDirectory()) return "folder";
+  if (!stats.isFile() || stats.size > MAX_DIGESTED_BYTES) return `${stats.size} ${stats.mtimeMs}`;
+  try {
+    return createHash3("sha256").update(fs3.readFileSync(file2)).digest("base64");
+  } catch {
+    return "unreadable";
+  }
+}
+function writeInside(root, path6, content3) {
+  const stats = statsOf(locate2(root, path6));
+  fs3.writeFileSync(makeRoom(root, path6), content3, { flag: "wx", mode: stats?.isFile() ? stats.mode : void 0 });
+}
+function removeWithFolders(root, path6, since) {
+  removeInside(root, path6);
+  const parent = posix5.dirname(path6);
+  const folder = parent === "." ? void 0 : locate2(root, parent);
+  const stats = statsOf(folder);
+  const isNew = stats?.isDirectory() && stats.birthtimeMs > since;
+  if (folder && isNew && fs3.readdirSync(folder).length === 0) removeWithFolders(root, parent, since);
+}
+function removeInside(root, path6) {
+  const file2 = locate2(root, path6);
+  const stats = statsOf(file2);
+  if (!file2 || !stats) return;
+  if (stats.isDirectory()) fs3.rmSync(file2, { recursive: true, force: true });
+  else fs3.unlinkSync(file2);
+}
+function moveBetween(from, to, path6) {
+  const source = locate2(from, path6);
+  if (!source || !statsOf(source) || !locate2(to, path6)) return false;
+  const target = makeRoom(to, path6);
+  try {
+    fs3.renameSync(source, target);
+  } catch {
+    fs3.cpSync(source.toString(), target.toString(), { recursive: true, verbatimSymlinks: true });
+    removeInside(from, path6);
+  }
+  return true;
+}
+function makeRoom(root, path6) {
+  const file2 = locate2(root, path6);
+  if (!file2) throw new Error(`Cannot write ${path6}: a folder above it is a symbolic link.`);
+  removeInside(root, path6);
+  fs3.mkdirSync(encodeNames(dirname11(join25(root, path6))), { recursive: true });
+  return file2;
+}
+var MAX_DIGESTED_BYTES;
+var init_files = __esm({
+  "src/git/files.ts"() {
+    "use strict";
+    init_names2();
+    MAX_DIGESTED_BYTES = 4 * 1024 * 1024;
   }
 });
 
@@ -72468,93 +72725,57 @@ var init_ledger = __esm({
   }
 });
 
-// src/git/files.ts
-import { createHash as createHash4 } from "node:crypto";
-import * as fs3 from "node:fs";
-import { dirname as dirname15, join as join37, posix as posix4 } from "node:path";
-function locate2(root, path6) {
-  const onDisk = (each) => encodeNames(join37(root, each).replace(/(?<=.)[\\/]$/, ""));
-  const isBeyondLink = foldersAbove(path6).some((folder) => statsOf(onDisk(folder))?.isSymbolicLink());
-  return isBeyondLink ? void 0 : onDisk(path6);
+// src/loop/answers.ts
+function jsonSchema(schema) {
+  const { properties } = external_exports.toJSONSchema(schema, { target: "draft-7" });
+  return { type: "object", properties, required: Object.keys(schema.shape).slice(0, 1), additionalProperties: false };
 }
-function foldersAbove(path6) {
-  return [...path6.matchAll(/\/(?!$)/g)].map(({ index: index2 }) => path6.slice(0, index2 + 1));
-}
-function statsOf(file2) {
-  try {
-    return file2 === void 0 ? void 0 : fs3.lstatSync(file2, { throwIfNoEntry: false });
-  } catch {
-    return void 0;
+function workReportOf(answer, text7) {
+  const parsed = WorkerAnswer.safeParse(answer);
+  if (!parsed.success) {
+    const triedToAnswer = external_exports.object({ status: external_exports.string() }).safeParse(answer).success;
+    const summary2 = text7.replace(/<promise>[^<]*<\/promise>/g, "").trim();
+    return { status: triedToAnswer ? "IN_PROGRESS" : "COMPLETE", summary: clip(summary2, MAX_SUMMARY_CHARS) };
   }
+  const { status: status2, summary = "", commit_message, threads } = parsed.data;
+  return {
+    status: status2,
+    summary: clip(summary.trim(), MAX_SUMMARY_CHARS),
+    commitMessage: commit_message && clip(commit_message.trim(), MAX_SUMMARY_CHARS),
+    threads: threads?.slice(0, 100).map((thread) => ({ ...thread, reply: clip(thread.reply, 2e3) }))
+  };
 }
-function readInside(root, path6) {
-  const file2 = locate2(root, path6);
-  return file2 && statsOf(file2)?.isFile() ? fs3.readFileSync(file2, "utf8") : void 0;
+function verdictOf(role, answer) {
+  const parsed = GATE_ANSWERS[role].safeParse(answer);
+  if (!parsed.success) return void 0;
+  const { verdict, feedback: feedback2 = "" } = parsed.data;
+  return {
+    passed: verdict === "SHIP" || verdict === "PASS",
+    feedback: clip(feedback2.trim(), MAX_FEEDBACK_CHARS),
+    title: "pr_title" in parsed.data ? parsed.data.pr_title?.trim().slice(0, 1e3) : void 0
+  };
 }
-function listInside(root, folder) {
-  const place = locate2(root, folder);
-  if (!place || !statsOf(place)?.isDirectory()) return [];
-  return fs3.readdirSync(place, "buffer").map((name) => {
-    const path6 = posix4.join(folder, decodeNames(name));
-    return statsOf(locate2(root, path6))?.isDirectory() ? `${path6}/` : path6;
-  });
-}
-function stampOf2(root, path6) {
-  const file2 = locate2(root, path6);
-  const stats = statsOf(file2);
-  if (!file2 || !stats) return "absent";
-  if (stats.isDirectory()) return "folder";
-  if (!stats.isFile() || stats.size > MAX_DIGESTED_BYTES) return `${stats.size} ${stats.mtimeMs}`;
-  try {
-    return createHash4("sha256").update(fs3.readFileSync(file2)).digest("base64");
-  } catch {
-    return "unreadable";
-  }
-}
-function writeInside(root, path6, content3) {
-  const stats = statsOf(locate2(root, path6));
-  fs3.writeFileSync(makeRoom(root, path6), content3, { flag: "wx", mode: stats?.isFile() ? stats.mode : void 0 });
-}
-function removeWithFolders(root, path6, since) {
-  removeInside(root, path6);
-  const parent = posix4.dirname(path6);
-  const folder = parent === "." ? void 0 : locate2(root, parent);
-  const stats = statsOf(folder);
-  const isNew = stats?.isDirectory() && stats.birthtimeMs > since;
-  if (folder && isNew && fs3.readdirSync(folder).length === 0) removeWithFolders(root, parent, since);
-}
-function removeInside(root, path6) {
-  const file2 = locate2(root, path6);
-  const stats = statsOf(file2);
-  if (!file2 || !stats) return;
-  if (stats.isDirectory()) fs3.rmSync(file2, { recursive: true, force: true });
-  else fs3.unlinkSync(file2);
-}
-function moveBetween(from, to, path6) {
-  const source = locate2(from, path6);
-  if (!source || !statsOf(source) || !locate2(to, path6)) return false;
-  const target = makeRoom(to, path6);
-  try {
-    fs3.renameSync(source, target);
-  } catch {
-    fs3.cpSync(source.toString(), target.toString(), { recursive: true, verbatimSymlinks: true });
-    removeInside(from, path6);
-  }
-  return true;
-}
-function makeRoom(root, path6) {
-  const file2 = locate2(root, path6);
-  if (!file2) throw new Error(`Cannot write ${path6}: a folder above it is a symbolic link.`);
-  removeInside(root, path6);
-  fs3.mkdirSync(encodeNames(dirname15(join37(root, path6))), { recursive: true });
-  return file2;
-}
-var MAX_DIGESTED_BYTES;
-var init_files = __esm({
-  "src/git/files.ts"() {
+var MAX_SUMMARY_CHARS, MAX_FEEDBACK_CHARS, optionalText, WorkerAnswer, GATE_ANSWERS, workerSchema, gateSchema;
+var init_answers = __esm({
+  "src/loop/answers.ts"() {
     "use strict";
-    init_names2();
-    MAX_DIGESTED_BYTES = 4 * 1024 * 1024;
+    init_zod();
+    init_shorten();
+    MAX_SUMMARY_CHARS = 4e3;
+    MAX_FEEDBACK_CHARS = 12e3;
+    optionalText = external_exports.string().optional().catch(void 0);
+    WorkerAnswer = external_exports.object({
+      status: external_exports.enum(["COMPLETE", "IN_PROGRESS", "BLOCKED"]),
+      summary: optionalText,
+      commit_message: optionalText,
+      threads: external_exports.array(external_exports.object({ id: external_exports.string(), fixed: external_exports.boolean(), reply: external_exports.string() })).optional().catch(void 0)
+    });
+    GATE_ANSWERS = {
+      reviewer: external_exports.object({ verdict: external_exports.enum(["SHIP", "REVISE"]), feedback: optionalText, pr_title: optionalText }),
+      security: external_exports.object({ verdict: external_exports.enum(["PASS", "FAIL"]), feedback: optionalText })
+    };
+    workerSchema = (withThreads) => jsonSchema(withThreads ? WorkerAnswer : WorkerAnswer.omit({ threads: true }));
+    gateSchema = (role) => jsonSchema(GATE_ANSWERS[role]);
   }
 });
 
@@ -73684,9 +73905,9 @@ var require_parse2 = __commonJS({
                 const idx = prev.value.lastIndexOf("[");
                 const pre = prev.value.slice(0, idx);
                 const rest2 = prev.value.slice(idx + 2);
-                const posix7 = POSIX_REGEX_SOURCE[rest2];
-                if (posix7) {
-                  prev.value = pre + posix7;
+                const posix8 = POSIX_REGEX_SOURCE[rest2];
+                if (posix8) {
+                  prev.value = pre + posix8;
                   state.backtrack = true;
                   advance();
                   if (!bos.output && tokens.indexOf(prev) === 1) {
@@ -74185,7 +74406,7 @@ var require_picomatch = __commonJS({
     var parse12 = require_parse2();
     var utils = require_utils2();
     var constants6 = require_constants6();
-    var isObject3 = (val) => val && typeof val === "object" && !Array.isArray(val);
+    var isObject2 = (val) => val && typeof val === "object" && !Array.isArray(val);
     var picomatch2 = (glob, options, returnState = false) => {
       if (Array.isArray(glob)) {
         const fns = glob.map((input2) => picomatch2(input2, options, returnState));
@@ -74198,12 +74419,12 @@ var require_picomatch = __commonJS({
         };
         return arrayMatcher;
       }
-      const isState = isObject3(glob) && glob.tokens && glob.input;
+      const isState = isObject2(glob) && glob.tokens && glob.input;
       if (glob === "" || typeof glob !== "string" && !isState) {
         throw new TypeError("Expected pattern to be a non-empty string");
       }
       const opts = options || {};
-      const posix7 = opts.windows;
+      const posix8 = opts.windows;
       const regex = isState ? picomatch2.compileRe(glob, options) : picomatch2.makeRe(glob, options, false, true);
       const state = regex.state;
       delete regex.state;
@@ -74213,8 +74434,8 @@ var require_picomatch = __commonJS({
         isIgnored = picomatch2(opts.ignore, ignoreOpts, returnState);
       }
       const matcher = (input2, returnObject = false) => {
-        const { isMatch, match, output: output2 } = picomatch2.test(input2, regex, options, { glob, posix: posix7 });
-        const result = { glob, state, regex, posix: posix7, input: input2, output: output2, match, isMatch };
+        const { isMatch, match, output: output2 } = picomatch2.test(input2, regex, options, { glob, posix: posix8 });
+        const result = { glob, state, regex, posix: posix8, input: input2, output: output2, match, isMatch };
         if (typeof opts.onResult === "function") {
           opts.onResult(result);
         }
@@ -74239,7 +74460,7 @@ var require_picomatch = __commonJS({
       }
       return matcher;
     };
-    picomatch2.test = (input2, regex, options, { glob, posix: posix7 } = {}) => {
+    picomatch2.test = (input2, regex, options, { glob, posix: posix8 } = {}) => {
       if (typeof input2 !== "string") {
         throw new TypeError("Expected input to be a string");
       }
@@ -74247,7 +74468,7 @@ var require_picomatch = __commonJS({
         return { isMatch: false, output: "" };
       }
       const opts = options || {};
-      const format2 = opts.format || (posix7 ? utils.toPosixSlashes : null);
+      const format2 = opts.format || (posix8 ? utils.toPosixSlashes : null);
       let match = input2 === glob;
       let output2 = match && format2 ? format2(input2) : input2;
       if (match === false) {
@@ -74256,16 +74477,16 @@ var require_picomatch = __commonJS({
       }
       if (match === false || opts.capture === true) {
         if (opts.matchBase === true || opts.basename === true) {
-          match = picomatch2.matchBase(input2, regex, options, posix7);
+          match = picomatch2.matchBase(input2, regex, options, posix8);
         } else {
           match = regex.exec(output2);
         }
       }
       return { isMatch: Boolean(match), match, output: output2 };
     };
-    picomatch2.matchBase = (input2, glob, options, posix7 = options && options.windows) => {
+    picomatch2.matchBase = (input2, glob, options, posix8 = options && options.windows) => {
       const regex = glob instanceof RegExp ? glob : picomatch2.makeRe(glob, options);
-      return regex.test(utils.basename(input2, { windows: posix7 }));
+      return regex.test(utils.basename(input2, { windows: posix8 }));
     };
     picomatch2.isMatch = (str, patterns, options) => picomatch2(patterns, options)(str);
     picomatch2.parse = (pattern, options) => {
@@ -74547,8 +74768,8 @@ var init_p_retry = __esm({
 });
 
 // src/git/origin.ts
-import { existsSync as existsSync22 } from "node:fs";
-import { join as join51 } from "node:path";
+import { existsSync as existsSync21 } from "node:fs";
+import { join as join52 } from "node:path";
 function originRemote(repository, options) {
   const { serverUrl, token, baseBranch } = options;
   const url2 = `${serverUrl}/${options.repository}`;
@@ -74562,7 +74783,7 @@ function originRemote(repository, options) {
   const git2 = repository.git.with({ config: config2 });
   const deepenings = [...DEEPENINGS];
   const fetched = /* @__PURE__ */ new Set();
-  const isShallow = () => existsSync22(join51(repository.commonDir, "shallow"));
+  const isShallow = () => existsSync21(join52(repository.commonDir, "shallow"));
   const trackingRef = (branch) => `refs/remotes/origin/${branch}`;
   const fetch2 = (branches, ...flags) => {
     const refspecs = branches.map((branch) => `+refs/heads/${branch}:${trackingRef(branch)}`);
@@ -74655,6 +74876,7 @@ var init_origin = __esm({
     init_p_retry();
     init_user_error();
     init_files();
+    init_history();
     init_repository();
     FIRST_DEPTH = 16;
     DEEPENINGS = ["--deepen=16", "--deepen=128", "--deepen=1024", "--unshallow"];
@@ -74666,54 +74888,74 @@ var init_origin = __esm({
   }
 });
 
+// src/process/questions.ts
+var Questions;
+var init_questions = __esm({
+  "src/process/questions.ts"() {
+    "use strict";
+    init_user_error();
+    Questions = class {
+      constructor(send) {
+        this.send = send;
+      }
+      send;
+      /** Why the other side is gone, once it is. */
+      failure;
+      waiting = /* @__PURE__ */ new Map();
+      asked = 0;
+      async ask(body, deadlineMs) {
+        if (this.failure !== void 0) throw new Error(this.failure);
+        const id = ++this.asked;
+        let timer;
+        const answer = await new Promise((settle3) => {
+          this.waiting.set(id, settle3);
+          this.send({ id, body });
+          if (deadlineMs === void 0) return;
+          timer = setTimeout(() => settle3({ id, error: `no answer in ${deadlineMs / 1e3} seconds` }), deadlineMs).unref();
+        });
+        clearTimeout(timer);
+        this.waiting.delete(id);
+        if ("error" in answer) throw new Error(answer.error);
+        return answer.result;
+      }
+      hear(answer) {
+        this.waiting.get(answer.id)?.(answer);
+      }
+      fail(error62) {
+        this.failure = error62;
+        for (const id of this.waiting.keys()) this.hear({ id, error: error62 });
+      }
+    };
+  }
+});
+
 // src/github/artifact-library.ts
 import { Worker } from "node:worker_threads";
 var DEADLINE_MS, ArtifactLibrary;
 var init_artifact_library = __esm({
   "src/github/artifact-library.ts"() {
     "use strict";
+    init_questions();
     DEADLINE_MS = 9e4;
     ArtifactLibrary = class {
       /** Settles once the thread has read its code, which must be before any child could change that. */
       loaded;
       worker;
-      waiting = /* @__PURE__ */ new Map();
-      asked = 0;
-      failure;
+      questions = new Questions((question) => this.worker.postMessage(question));
       /** `script` is the bundle of artifact-worker.ts. */
       constructor(script, env2) {
         this.worker = new Worker(script, { env: { ...env2 }, stdout: true, stderr: true });
         this.worker.stdout.resume();
         this.worker.stderr.resume();
-        this.worker.on("message", (answer) => this.waiting.get(answer.id)?.(answer));
-        this.worker.on("error", ({ message }) => {
-          this.failure = message;
-          for (const [id, settle3] of this.waiting) settle3({ id, error: message });
-        });
-        this.loaded = this.answerTo(0).catch(() => void 0);
+        this.worker.on("message", (answer) => this.questions.hear(answer));
+        this.worker.on("error", ({ message }) => this.questions.fail(message));
+        this.loaded = this.questions.ask("ping", DEADLINE_MS).catch(() => void 0);
       }
       async call(method, ...args2) {
-        if (this.failure) throw new Error(this.failure);
-        const id = ++this.asked;
-        this.worker.postMessage({ id, method, args: args2 });
-        return await this.answerTo(id);
+        return await this.questions.ask({ method, args: args2 }, DEADLINE_MS);
       }
       async close() {
         await this.worker.terminate();
-      }
-      async answerTo(id) {
-        let timer;
-        const { result, error: error62 } = await new Promise((settle3) => {
-          this.waiting.set(id, settle3);
-          timer = setTimeout(
-            () => settle3({ id, error: `no answer in ${DEADLINE_MS / 1e3} seconds` }),
-            DEADLINE_MS
-          ).unref();
-        });
-        clearTimeout(timer);
-        this.waiting.delete(id);
-        if (error62 !== void 0) throw new Error(error62);
-        return result;
       }
     };
   }
@@ -74830,7 +75072,7 @@ var init_retries = __esm({
 });
 
 // src/github/ci.ts
-import { posix as posix6 } from "node:path";
+import { posix as posix7 } from "node:path";
 import { stripVTControlCharacters as stripVTControlCharacters2 } from "node:util";
 async function readCi(options, commit3) {
   const runs = await runsOn(options, commit3);
@@ -74871,7 +75113,7 @@ async function failuresOnBase({ github, baseBranch }, { workflow_id }) {
   return last && hasFailed(last) ? failuresOf(github, last) : [];
 }
 async function failuresOf({ api, repo }, run3) {
-  const workflow = posix6.basename(run3.path);
+  const workflow = posix7.basename(run3.path);
   const jobs = await api.paginate(api.actions.listJobsForWorkflowRun, { ...repo, run_id: run3.id, per_page: 100 });
   const failures = jobs.filter(hasFailed).map(({ id, name, steps }) => {
     const step = steps?.find(hasFailed)?.name.split("\n", 1) ?? [];
@@ -74898,7 +75140,7 @@ var MAX_FAILURES, LOG_TAIL_CHARS, EXCERPT, NO_JOB, hasFailed, isOwn;
 var init_ci = __esm({
   "src/github/ci.ts"() {
     "use strict";
-    init_markdown2();
+    init_shorten();
     init_retries();
     MAX_FAILURES = 5;
     LOG_TAIL_CHARS = 5e5;
@@ -75594,8 +75836,8 @@ var init_json_with_bigint = __esm({
       const propertyList = Array.isArray(replacer) ? new Set(replacer.map(String)) : null;
       const supportsRawJSON = "rawJSON" in JSON;
       const prepareVal = (parent, key, val) => {
-        const isObject3 = val !== null && typeof val === "object";
-        const hasToJSON = isObject3 && typeof val.toJSON === "function";
+        const isObject2 = val !== null && typeof val === "object";
+        const hasToJSON = isObject2 && typeof val.toJSON === "function";
         if (hasToJSON) {
           val = val.toJSON(key);
         }
@@ -79095,11 +79337,10 @@ async function connect(options) {
   return { api, repo: { owner, repo }, url: `${options.serverUrl}/${options.repository}` };
 }
 async function fetchFor(env2) {
-  const setting = (name) => env2[name] || env2[name.toUpperCase()] || "";
   const proxies = {
-    httpProxy: setting("http_proxy"),
-    httpsProxy: setting("https_proxy"),
-    noProxy: setting("no_proxy")
+    httpProxy: proxyVariable(env2, "HTTP_PROXY"),
+    httpsProxy: proxyVariable(env2, "HTTPS_PROXY"),
+    noProxy: proxyVariable(env2, "NO_PROXY")
   };
   const library = proxies.httpProxy || proxies.httpsProxy ? await Promise.resolve().then(() => __toESM(require_undici(), 1)) : void 0;
   const dispatcher = library && new library.EnvHttpProxyAgent(proxies);
@@ -79131,6 +79372,7 @@ var init_client = __esm({
     init_dist_src();
     init_dist_src5();
     init_user_error();
+    init_environment();
     init_retries();
     REQUEST_TIMEOUT_MS = 6e4;
   }
@@ -79176,7 +79418,7 @@ var init_queries = __esm({
     reviews = (cursor = "") => `reviews(last: 100 ${cursor}) ${page(`${POST} state submittedAt`)}`;
     THREAD_POST = `${POST} diffHunk pullRequestReview { submittedAt }`;
     THREAD = `id path line originalLine isResolved comments(last: 100) ${page(THREAD_POST)}`;
-    PULL = `id number url state isDraft isCrossRepository closedAt ${comments()} ${reviews()}`;
+    PULL = `id number url title body state isDraft isCrossRepository closedAt ${comments()} ${reviews()}`;
     pulls = (cursor = "") => `pullRequests(headRefName: $branch, orderBy: { field: CREATED_AT, direction: ASC }, last: 50 ${cursor}) ${page(PULL)}`;
     inRepository = (variables, fields) => `query($owner: String!, $repo: String!, ${variables}) { repository(owner: $owner, name: $repo) { ${fields} } }`;
     ISSUE_QUERY = inRepository(
@@ -79228,6 +79470,8 @@ var init_queries = __esm({
       id: external_exports.string(),
       number: external_exports.int(),
       url: external_exports.string(),
+      title: external_exports.string(),
+      body: external_exports.string(),
       state: external_exports.enum(["OPEN", "CLOSED", "MERGED"]),
       isDraft: external_exports.boolean(),
       isCrossRepository: external_exports.boolean(),
@@ -79325,15 +79569,16 @@ var init_conversation = __esm({
       /** One request, once the older comments and reviews are known. */
       async look(branch) {
         const { number: number4 } = this;
+        const seenAt = Date.now();
         const answer = await this.ask(ISSUE_QUERY, { number: number4, branch, ref: `refs/heads/${branch}` });
         const { issue: issue2, ref, pullRequests } = IssueAnswer.parse(answer).repository;
         const olderComments = this.pages(LISTS.issueComments, { number: number4 });
         const comments2 = await withOlder(issue2.comments, olderComments, LIMITS.posts, this.seen?.comments);
         const namesakes = await withOlder(pullRequests, this.pages(LISTS.pulls, { branch }), LIMITS.pulls);
         const pulls2 = namesakes.filter((pull2) => !pull2.isCrossRepository);
-        const listed3 = pulls2.find((pull2) => pull2.state === "OPEN") ?? pulls2.at(-1);
-        const pull = listed3 && await this.wholePull(listed3);
-        this.seen = { issue: issue2, comments: comments2, branch, remoteHead: ref?.target.oid ?? null, pull };
+        const listed2 = pulls2.find((pull2) => pull2.state === "OPEN") ?? pulls2.at(-1);
+        const pull = listed2 && await this.wholePull(listed2);
+        this.seen = { seenAt, issue: issue2, comments: comments2, branch, remoteHead: ref?.target.oid ?? null, pull };
         return this.seen;
       }
       async threads({ number: number4 }) {
@@ -79525,7 +79770,10 @@ function haltOf({ issue: issue2, pull }, { approvedAt }, { isWanted, isStopped }
   const skipped = (message) => ({ status: "SKIPPED", message });
   if (issue2.closed) return skipped("The issue is closed.");
   if (!isWanted) return skipped("The issue does not have the label. Add it to go on.");
-  if (pull?.state === "MERGED") return skipped(`Pull request ${pull.number} is merged. To go on, add the label again.`);
+  if (pull?.state === "MERGED")
+    return skipped(
+      `Pull request ${pull.number} is merged, without anything that was pushed to its branch later. To go on, add the label again.`
+    );
   if (pull?.state === "CLOSED" && approvedAt < (pull.closedAt ?? 0)) {
     return skipped(`Pull request ${pull.number} was closed. To take it up again, add the label again or dispatch.`);
   }
@@ -79551,7 +79799,7 @@ function visibleText(markdown2) {
     const visible = visibleCharacters(source);
     if (visible === source || !MAY_HOLD_CODE.test(source)) return visible;
   }
-  const tree = parse8(source);
+  const tree = parse4(source);
   return tree ? rewrite(source, editsOf(tree, source), visibleCharacters) : TOO_INTRICATE;
 }
 function visibleTitle(text7) {
@@ -79832,7 +80080,7 @@ var init_source = __esm({
 // src/github/artifact-restore.ts
 import { createHash as createHash5 } from "node:crypto";
 import { mkdtempSync as mkdtempSync4, readdirSync as readdirSync9, readFileSync as readFileSync22, rmSync as rmSync16 } from "node:fs";
-import { join as join52 } from "node:path";
+import { join as join53 } from "node:path";
 async function restoreArtifact(options) {
   const { log } = options;
   const candidates = await candidatesOf(options);
@@ -79887,12 +80135,12 @@ async function isTrusted({ github, workflow, log }, artifact) {
 }
 async function download({ github, library, token, scratchDir }, artifact) {
   if (artifact.size_in_bytes > MAX_ARTIFACT_BYTES) throw new Error(`it is larger than ${MAX_ARTIFACT_BYTES} bytes`);
-  const path6 = mkdtempSync4(join52(scratchDir, "artifact-"));
+  const path6 = mkdtempSync4(join53(scratchDir, "artifact-"));
   try {
     const { owner: repositoryOwner, repo: repositoryName } = github.repo;
     const findBy = { token, repositoryOwner, repositoryName, workflowRunId: artifact.workflow_run?.id ?? 0 };
     await library.call("downloadArtifact", artifact.id, { path: path6, findBy, skipDecompress: true });
-    const zip = readFileSync22(join52(path6, readdirSync9(path6)[0] ?? ""));
+    const zip = readFileSync22(join53(path6, readdirSync9(path6)[0] ?? ""));
     const digest2 = `sha256:${createHash5("sha256").update(zip).digest("hex")}`;
     if (artifact.digest && artifact.digest !== digest2) throw new Error("its digest does not match");
     return zip;
@@ -79923,7 +80171,7 @@ var init_artifact_restore = __esm({
 
 // node_modules/fflate/esm/index.mjs
 import { createRequire } from "module";
-function inflateSync(data, opts) {
+function inflateSync2(data, opts) {
   return inflt(data, { i: 2 }, opts && opts.out, opts && opts.dictionary);
 }
 function strFromU8(dat, latin1) {
@@ -79979,7 +80227,7 @@ function unzipSync(data, opts) {
       if (!c_1)
         files[fn] = slc(data, b, b + sc);
       else if (c_1 == 8)
-        files[fn] = inflateSync(data.subarray(b, b + sc), { out: new u8(su) });
+        files[fn] = inflateSync2(data.subarray(b, b + sc), { out: new u8(su) });
       else
         err(14, "unknown compression type " + c_1);
     }
@@ -80441,7 +80689,7 @@ function importDockerActionFolder(files, blank, live) {
   const text7 = (name) => new TextDecoder().decode(files[name]).replaceAll("\r\n", "\n").trim();
   const refusal3 = text7("security-result.txt") === "FAIL" ? "security" : "review";
   const shipped = refusal3 === "review" && text7("review-result.txt") === "SHIP";
-  const feedback2 = clip(text7(`${refusal3}-feedback.txt`), 12e3);
+  const feedback2 = clip(text7(`${refusal3}-feedback.txt`), MAX_FEEDBACK_CHARS);
   const unchanged = text7("task.md") === "" || describes(text7("task.md"), live);
   return {
     ...blank,
@@ -80460,11 +80708,10 @@ function describes(task, { pieces, visible }) {
   const tagged = (tag) => new RegExp(`<${tag}>([^]*)</${tag}>`).exec(task)?.[1] ?? "";
   const [, heading = "", rest = ""] = /^# (.*)([^]*)/.exec(task) ?? [];
   const then = task.startsWith("# ") ? { title: heading, body: rest, comments: "" } : { title: tagged("title"), body: tagged("body"), comments: tagged("comments") };
-  const words2 = (text7) => text7.replace(/\s+/g, " ").trim();
-  const comments2 = words2(visible(then.comments));
+  const comments2 = oneLine(visible(then.comments));
   return pieces.every(({ kind, text: text7 }) => {
-    if (kind === "title") return words2(text7) === words2(then.title);
-    return kind === "body" ? words2(text7) === words2(visible(then.body.trim())) : comments2.includes(words2(text7));
+    if (kind === "title") return oneLine(text7) === oneLine(then.title);
+    return kind === "body" ? oneLine(text7) === oneLine(visible(then.body.trim())) : comments2.includes(oneLine(text7));
   });
 }
 function historyOf(summaries) {
@@ -80474,7 +80721,7 @@ function historyOf(summaries) {
     duration: 0,
     completionPromiseFound: false,
     fileChangesCount: 0,
-    summary: clip(summary.trim(), 4e3),
+    summary: clip(summary.trim(), MAX_SUMMARY_CHARS),
     costUsd: 0,
     gates: []
   }));
@@ -80482,8 +80729,9 @@ function historyOf(summaries) {
 var init_docker_action = __esm({
   "src/store/docker-action.ts"() {
     "use strict";
+    init_answers();
     init_request();
-    init_markdown2();
+    init_shorten();
   }
 });
 
@@ -80540,7 +80788,6 @@ var issue_job_exports = {};
 __export(issue_job_exports, {
   issueJob: () => issueJob
 });
-import { fileURLToPath as fileURLToPath2 } from "node:url";
 async function issueJob(site, issue2, origin, options, terminal) {
   if (options.request !== void 0) {
     throw new UserError(`The issue is the request. To say more, use \`ralph context add --issue ${issue2}\`.`);
@@ -80570,8 +80817,7 @@ async function issueJob(site, issue2, origin, options, terminal) {
   };
   const project = await openProject(site, { flags: options.flags, plan: record4.plan, remote, log });
   async function restore2(store, isFirst) {
-    const script = fileURLToPath2(new URL("./artifact.js", import.meta.url));
-    const library = new ArtifactLibrary(script, {
+    const library = new ArtifactLibrary(ownFile("artifact.js"), {
       ...env2,
       GITHUB_SERVER_URL: origin.serverUrl,
       GITHUB_API_URL: origin.apiUrl
@@ -80634,6 +80880,7 @@ var init_issue_job = __esm({
     init_ledger();
     init_notes2();
     init_issue_context();
+    init_own_files();
     init_project();
     init_record();
     TakenOverSource = class extends IssueSource {
@@ -80648,100 +80895,7 @@ var init_issue_job = __esm({
 
 // src/cli/main.ts
 init_user_error();
-
-// src/report/sanitiser.ts
-var MASK = "***";
-var MIN_SECRET_LENGTH = 8;
-var MIN_LINE_LENGTH = 16;
-var PEM_ARMOUR = /^-----[A-Z ]+-----$/;
-var LINE_BREAK = /\r\n?|[\n\u0085\u2028\u2029]/;
-var WORD_START = String.raw`(?<=^|[^\w-]|\\[nrt])`;
-var KEY_LABEL = "[A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----";
-var TOKEN_SHAPES = new RegExp(
-  [
-    String.raw`gh[pousr]_[A-Za-z0-9]{30,}`,
-    String.raw`github_pat_\w{30,}`,
-    String.raw`glpat-[\w-]{20,}`,
-    String.raw`npm_[A-Za-z0-9]{36,}`,
-    String.raw`pypi-AgE[\w-]{50,}`,
-    String.raw`xox[abeprs]-[A-Za-z0-9-]{20,}`,
-    String.raw`[rs]k_live_[A-Za-z0-9]{20,}`,
-    String.raw`${WORD_START}sk-(?:(?:ant|proj|svcacct|admin)-[\w-]{20,}|[A-Za-z0-9]{32,})`,
-    String.raw`${WORD_START}A[KS]IA[A-Z0-9]{16}\b`,
-    String.raw`${WORD_START}AIza[\w-]{35,}`,
-    String.raw`${WORD_START}(?:ghs_\d+_)?eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*`,
-    String.raw`-----BEGIN ${KEY_LABEL}(?:(?!-----)[^]){0,20000}-----END ${KEY_LABEL}`,
-    // A key whose end was cut off.
-    String.raw`-----BEGIN ${KEY_LABEL}(?:(?:\s|\\[nr]){1,40}[A-Za-z0-9+/=]{16,})+`
-  ].join("|"),
-  "g"
-);
-var TERMINAL_CONTROLS = new RegExp("\\x1b\\[[0-?]*[ -/]*[@-~]|\\x1b\\][^\\x07\\x1b\\n]*(?:\\x07|\\x1b\\\\)|[^\\P{Cc}\\t]|\\p{Bidi_Control}", "gu");
-var COMMAND_START = new RegExp("^[\\p{White_Space}\\p{DI}]*:(?=\\p{DI}*:)|#\\p{DI}*#(?=\\p{DI}*\\[)", "gu");
-function createSanitiser(secrets) {
-  const known = [...new Set(secrets.flatMap(partsOf).flatMap(encodingsOf))];
-  const knownSpans = (text7) => known.flatMap((value) => occurrences(text7, value));
-  const redact = (text7) => mask(text7, [...knownSpans(text7), ...shapedSpans(text7)]);
-  function logLine(text7) {
-    const redacted3 = redact(text7);
-    const printable2 = redacted3.split(LINE_BREAK).map((line) => line.replace(TERMINAL_CONTROLS, "")).join("\n");
-    return (printable2 === redacted3 ? redacted3 : redact(printable2)).split("\n").map((line) => line.replace(COMMAND_START, "$& ")).join("\n");
-  }
-  return {
-    redact,
-    redactKnown: (text7) => mask(text7, knownSpans(text7)),
-    holdsSecret: (text7) => known.some((value) => text7.includes(value)),
-    logLine
-  };
-}
-function partsOf(secret) {
-  const whole = secret.trim();
-  if (whole.length < MIN_SECRET_LENGTH) return [];
-  const lines = whole.split(LINE_BREAK).map((line) => line.trim());
-  return [whole, ...lines.filter((line) => line.length >= MIN_LINE_LENGTH && !PEM_ARMOUR.test(line))];
-}
-function encodingsOf(value) {
-  const bytes = Buffer.from(value);
-  const json2 = JSON.stringify(value).slice(1, -1);
-  const url2 = [encodeURIComponent(bytes.toString()), new URLSearchParams({ "": value }).toString().slice(1)];
-  const base643 = [0, 1, 2].map((offset) => base64At(offset, bytes));
-  return [
-    value,
-    json2,
-    json2.replaceAll("/", "\\/"),
-    ...url2,
-    ...url2.map((encoded) => encoded.replace(/%../g, (escape) => escape.toLowerCase())),
-    ...base643,
-    ...base643.map((encoded) => encoded.replaceAll("+", "-").replaceAll("/", "_")),
-    bytes.toString("base64"),
-    bytes.toString("base64url"),
-    // The base64 command breaks its output into lines of 76.
-    ...base64At(0, bytes).match(/.{16,76}/g) ?? []
-  ];
-}
-function base64At(offset, bytes) {
-  const encoded = Buffer.concat([Buffer.alloc(offset), bytes]).toString("base64");
-  return encoded.slice(Math.ceil(offset * 8 / 6), Math.floor((offset + bytes.length) * 8 / 6));
-}
-function occurrences(text7, value) {
-  const spans = [];
-  for (let at = text7.indexOf(value); at !== -1; at = text7.indexOf(value, at + value.length)) {
-    spans.push([at, at + value.length]);
-  }
-  return spans;
-}
-function shapedSpans(text7) {
-  return Array.from(text7.matchAll(TOKEN_SHAPES), (match) => [match.index, match.index + match[0].length]);
-}
-function mask(text7, spans) {
-  let masked = "";
-  let done = 0;
-  for (const [start4, end] of spans.toSorted(([a], [b]) => a - b)) {
-    if (start4 >= done) masked += text7.slice(done, start4) + MASK;
-    done = Math.max(done, end);
-  }
-  return masked + text7.slice(done);
-}
+init_sanitiser();
 
 // src/wiring/secrets.ts
 init_settings();
@@ -80778,19 +80932,13 @@ init_zod();
 init_formats();
 
 // src/agents/claude.ts
+init_settings();
+init_environment();
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 
-// src/agents/claude-stream.ts
+// src/agents/claude-events.ts
 init_zod();
-
-// src/agents/backend.ts
-var fatal = (message) => ({ kind: "failed", failure: { kind: "fatal", message } });
-var passing = (message) => ({ kind: "failed", failure: { kind: "passing", message } });
-function cutOff(exit3) {
-  return { kind: "cut-off", by: exit3.kind === "timed-out" ? "time" : "stop" };
-}
-var couldNotStart = (code4) => code4 === 126 || code4 === 127;
 
 // src/agents/proxy/model-api.ts
 init_zod();
@@ -80834,6 +80982,42 @@ var OPENAI = {
   tokensIn: (event2) => OpenAiTokens.safeParse(event2).data ?? 0
 };
 
+// src/agents/claude-events.ts
+var maybe = (schema) => schema.optional().catch(void 0);
+var Block = external_exports.object({
+  type: external_exports.string(),
+  text: words,
+  thinking: words,
+  name: words,
+  input: lenient(external_exports.record(external_exports.string(), external_exports.unknown()), {}),
+  content: words,
+  is_error: lenient(external_exports.boolean(), false)
+});
+var Message = external_exports.object({ id: words, content: external_exports.array(Block).catch([]), usage: maybe(AnthropicUsage) });
+var ModelUsage = external_exports.object({ inputTokens: count, outputTokens: count, cacheCreationInputTokens: count });
+var Result = external_exports.object({
+  type: external_exports.literal("result"),
+  subtype: words,
+  is_error: external_exports.boolean().catch(true),
+  terminal_reason: words,
+  api_error_status: count,
+  result: words,
+  errors: external_exports.array(external_exports.string()).catch([]),
+  structured_output: external_exports.unknown().optional(),
+  num_turns: count,
+  total_cost_usd: maybe(external_exports.number().nonnegative()),
+  usage: maybe(AnthropicUsage),
+  modelUsage: external_exports.record(external_exports.string(), ModelUsage).catch({})
+});
+var Event2 = external_exports.discriminatedUnion("type", [
+  external_exports.object({ type: external_exports.literal("system"), subtype: words, model: words, error: words, content: words }),
+  external_exports.object({ type: external_exports.literal("assistant"), message: Message, error: words }),
+  external_exports.object({ type: external_exports.literal("user"), message: Message }),
+  external_exports.object({ type: external_exports.literal("rate_limit_event"), rate_limit_info: external_exports.object({ status: words, resetsAt: count }) }),
+  Result
+]);
+var ANSWER_TOOL = "StructuredOutput";
+
 // src/agents/text/activity.ts
 var MAX_CHARS = 200;
 function activity(tag, text7) {
@@ -80850,6 +81034,60 @@ function shellActivity(command2) {
   if (/^git\s/.test(proper)) return activity("git", proper);
   return activity(/^(rg|grep|find|fd)\s/.test(proper) ? "grep" : "tool", proper);
 }
+
+// src/agents/claude-activity.ts
+function describeClaude(raw) {
+  const event2 = Event2.safeParse(raw).data;
+  const other = (kind, detail) => ({ kind, activities: [activity("other", `${kind} ${detail}`)] });
+  switch (event2?.type) {
+    case void 0:
+      return void 0;
+    case "system":
+      if (event2.subtype === "model_fallback") {
+        return { kind: "system:model_fallback", activities: [activity("ralph", event2.content)] };
+      }
+      return other(`system:${event2.subtype}`, event2.model || event2.error);
+    case "rate_limit_event":
+      return other(event2.type, event2.rate_limit_info.status);
+    case "result":
+      return other(`result:${event2.subtype}${event2.is_error ? ":error" : ""}`, `after ${event2.num_turns} turns`);
+    case "assistant":
+    case "user": {
+      const { content: content3 } = event2.message;
+      const kind = [event2.type, content3[0]?.type, content3[0]?.name].filter(Boolean).join(":");
+      return { kind, activities: content3.map((block2) => blockActivity(event2.type, block2)).filter(({ text: text7 }) => text7) };
+    }
+  }
+}
+function blockActivity(speaker, block2) {
+  if (block2.type === "tool_use") return toolActivity(block2.name, block2.input);
+  if (speaker === "assistant") return activity("think", block2.thinking || block2.text);
+  return activity("other", `${block2.is_error ? "failed" : "result"}: ${block2.content || block2.text}`);
+}
+function toolActivity(name, input2) {
+  const field = (...keys2) => keys2.map((key) => words.parse(input2[key])).find(Boolean) ?? "";
+  const path6 = field("file_path", "notebook_path");
+  if (path6) return activity("file", `${name} ${path6}`);
+  switch (name) {
+    case "Bash":
+      return shellActivity(field("command"));
+    case "Grep":
+    case "Glob":
+      return activity("grep", [field("pattern"), field("path")].filter(Boolean).join(" in "));
+    case ANSWER_TOOL:
+      return activity("other", `answer: ${JSON.stringify(input2)}`);
+    default:
+      return activity("tool", `${name} ${field("description", "url", "query")}`);
+  }
+}
+
+// src/agents/backend.ts
+var fatal = (message) => ({ kind: "failed", failure: { kind: "fatal", message } });
+var passing = (message) => ({ kind: "failed", failure: { kind: "passing", message } });
+function cutOff(exit3) {
+  return { kind: "cut-off", by: exit3.kind === "timed-out" ? "time" : "stop" };
+}
+var couldNotStart = (code4) => code4 === 126 || code4 === 127;
 
 // src/agents/text/limits.ts
 var MAX_ANSWER_CHARS = 1024 * 1024;
@@ -80900,41 +81138,7 @@ function utcOffset(timeZone, now) {
   }
 }
 
-// src/agents/claude-stream.ts
-var maybe = (schema) => schema.optional().catch(void 0);
-var Block = external_exports.object({
-  type: external_exports.string(),
-  text: words,
-  thinking: words,
-  name: words,
-  input: lenient(external_exports.record(external_exports.string(), external_exports.unknown()), {}),
-  content: words,
-  is_error: lenient(external_exports.boolean(), false)
-});
-var Message = external_exports.object({ id: words, content: external_exports.array(Block).catch([]), usage: maybe(AnthropicUsage) });
-var ModelUsage = external_exports.object({ inputTokens: count, outputTokens: count, cacheCreationInputTokens: count });
-var Result = external_exports.object({
-  type: external_exports.literal("result"),
-  subtype: words,
-  is_error: external_exports.boolean().catch(true),
-  terminal_reason: words,
-  api_error_status: count,
-  result: words,
-  errors: external_exports.array(external_exports.string()).catch([]),
-  structured_output: external_exports.unknown().optional(),
-  num_turns: count,
-  total_cost_usd: maybe(external_exports.number().nonnegative()),
-  usage: maybe(AnthropicUsage),
-  modelUsage: external_exports.record(external_exports.string(), ModelUsage).catch({})
-});
-var Event2 = external_exports.discriminatedUnion("type", [
-  external_exports.object({ type: external_exports.literal("system"), subtype: words, model: words, error: words, content: words }),
-  external_exports.object({ type: external_exports.literal("assistant"), message: Message, error: words }),
-  external_exports.object({ type: external_exports.literal("user"), message: Message }),
-  external_exports.object({ type: external_exports.literal("rate_limit_event"), rate_limit_info: external_exports.object({ status: words, resetsAt: count }) }),
-  Result
-]);
-var ANSWER_TOOL = "StructuredOutput";
+// src/agents/claude-transcript.ts
 var MAX_OPEN_MESSAGES = 32;
 var PROBLEMS = {
   authentication_failed: "bad-key",
@@ -80942,8 +81146,8 @@ var PROBLEMS = {
   model_not_found: "unknown-model",
   invalid_request: "refused"
 };
-var sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
-var tokensOf = (usage) => sum(Object.values(usage ?? {}));
+var sum2 = (numbers) => numbers.reduce((total, each) => total + each, 0);
+var tokensOf = (usage) => sum2(Object.values(usage ?? {}));
 var ClaudeTranscript = class {
   started = false;
   result;
@@ -80977,7 +81181,7 @@ var ClaudeTranscript = class {
   }
   usage() {
     const { result } = this;
-    const byModel = sum(Object.values(result?.modelUsage ?? {}).flatMap((usage) => Object.values(usage)));
+    const byModel = sum2(Object.values(result?.modelUsage ?? {}).flatMap((usage) => Object.values(usage)));
     return {
       costUsd: result?.total_cost_usd ?? (this.started ? "unreported" : 0),
       tokens: Math.max(byModel, tokensOf(result?.usage), this.openingTokens)
@@ -81008,60 +81212,10 @@ var ClaudeTranscript = class {
     return { kind: "problem", problem: PROBLEMS[this.lastError] ?? (status2 === 400 ? "refused" : "outage"), said };
   }
 };
-function describeClaude(raw) {
-  const event2 = Event2.safeParse(raw).data;
-  const other = (kind, detail) => ({ kind, activities: [activity("other", `${kind} ${detail}`)] });
-  switch (event2?.type) {
-    case void 0:
-      return void 0;
-    case "system":
-      if (event2.subtype === "model_fallback") {
-        return { kind: "system:model_fallback", activities: [activity("ralph", event2.content)] };
-      }
-      return other(`system:${event2.subtype}`, event2.model || event2.error);
-    case "rate_limit_event":
-      return other(event2.type, event2.rate_limit_info.status);
-    case "result":
-      return other(`result:${event2.subtype}${event2.is_error ? ":error" : ""}`, `after ${event2.num_turns} turns`);
-    case "assistant":
-    case "user": {
-      const { content: content3 } = event2.message;
-      const kind = [event2.type, content3[0]?.type, content3[0]?.name].filter(Boolean).join(":");
-      return { kind, activities: content3.map((block2) => blockActivity(event2.type, block2)).filter(({ text: text7 }) => text7) };
-    }
-  }
-}
-function blockActivity(speaker, block2) {
-  if (block2.type === "tool_use") return toolActivity(block2.name, block2.input);
-  if (speaker === "assistant") return activity("think", block2.thinking || block2.text);
-  return activity("other", `${block2.is_error ? "failed" : "result"}: ${block2.content || block2.text}`);
-}
-function toolActivity(name, input2) {
-  const field = (...keys2) => keys2.map((key) => words.parse(input2[key])).find(Boolean) ?? "";
-  const path6 = field("file_path", "notebook_path");
-  if (path6) return activity("file", `${name} ${path6}`);
-  switch (name) {
-    case "Bash":
-      return shellActivity(field("command"));
-    case "Grep":
-    case "Glob":
-      return activity("grep", [field("pattern"), field("path")].filter(Boolean).join(" in "));
-    case ANSWER_TOOL:
-      return activity("other", `answer: ${JSON.stringify(input2)}`);
-    default:
-      return activity("tool", `${name} ${field("description", "url", "query")}`);
-  }
-}
 
 // src/agents/cli/credential.ts
+init_environment();
 import { homedir } from "node:os";
-
-// src/agents/environment.ts
-function firstSet(env2, ...names2) {
-  return names2.map((name) => env2[name]?.trim()).find(Boolean);
-}
-
-// src/agents/cli/credential.ts
 function credentialFor(cli2, keys2, env2) {
   const cloud = cli2.cloudSwitches.find((name) => /^(1|true|yes|on)$/i.test(env2[name] ?? ""));
   if (cloud) return { kind: "cloud", from: cloud };
@@ -81108,7 +81262,6 @@ var claude = {
   describe: describeClaude
 };
 var FIRST_LINE = "Your instructions follow.";
-var READING_TOOLS2 = ["Read", "Grep", "Glob"];
 var CUSTOMISATIONS = ["settings.json", "CLAUDE.md", "agents", "commands", "hooks", "plugins", "rules", "skills"];
 var UNATTENDED = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
@@ -81123,7 +81276,8 @@ var UNATTENDED = {
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1"
 };
 async function converse(job, host) {
-  const { call, instructions, schema } = job;
+  const { call } = job;
+  const { instructions } = host;
   const effort = host.config.reasoning_effort;
   const instructionsFile = join(job.scratch, "instructions.md");
   if (instructions) await writeFile(instructionsFile, instructions);
@@ -81132,11 +81286,11 @@ async function converse(job, host) {
     "--permission-mode": "dontAsk",
     // Settings can run hooks and redirect the key, and an agent can write both the repository's and the user's.
     "--setting-sources": "",
-    "--model": job.model ?? "sonnet",
+    "--model": job.model ?? DEFAULT_CLAUDE_MODEL,
     "--effort": effort === "minimal" ? "low" : effort,
     "--max-turns": job.maxTurns,
     "--max-budget-usd": Math.max(call.budgetUsd, 1e-4).toFixed(4),
-    "--json-schema": schema && JSON.stringify(schema),
+    "--json-schema": call.answerSchema && JSON.stringify(call.answerSchema),
     "--append-system-prompt-file": instructions ? instructionsFile : void 0
   };
   const args2 = [
@@ -81159,7 +81313,7 @@ ${call.prompt}`,
 }
 function toolArgs({ call, tools: tools2 }, { tree, launcher }) {
   const existing = new Set(tools2.map((tool) => tool.replace(/\(.*/s, "")));
-  const approved = call.role === "worker" ? tools2 : tools2.filter((tool) => !READING_TOOLS2.includes(tool));
+  const approved = call.role === "worker" ? tools2 : tools2.filter((tool) => !READING_TOOLS.includes(tool));
   const list3 = (option, values = []) => values.length > 0 ? [option, ...values] : [];
   return [
     ...["--tools", [...existing].join(",")],
@@ -81229,20 +81383,63 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { pipeline } from "node:stream/promises";
 
+// src/agents/proxy/route.ts
+init_user_error();
+init_environment();
+import { readFile } from "node:fs/promises";
+import { rootCertificates } from "node:tls";
+var CERTIFICATE_VARIABLES = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"];
+async function routeTo(api, env2) {
+  const baseUrl = webAddress(api.baseUrlVariable, firstSet(env2, api.baseUrlVariable) ?? api.defaultBaseUrl);
+  const files = CERTIFICATE_VARIABLES.flatMap((name) => firstSet(env2, name) ?? []);
+  const extra = (await Promise.all(files.map((file2) => readFile(file2, "utf8").catch(() => [])))).flat();
+  return { baseUrl, proxy: proxyFor(baseUrl, env2), ca: extra.length > 0 ? [...rootCertificates, ...extra] : void 0 };
+}
+async function dispatcherFor({ proxy, ca }) {
+  const { Agent, ProxyAgent } = await Promise.resolve().then(() => __toESM(require_undici(), 1));
+  const patience = { headersTimeout: 0, bodyTimeout: 0 };
+  if (!proxy) return new Agent({ ...patience, connect: { ca } });
+  return new ProxyAgent({ ...patience, uri: proxy.href, requestTls: { ca }, proxyTls: { ca } });
+}
+function loopbackBypass(env2) {
+  const listed2 = noProxy(env2);
+  const hosts = listed2.includes("*") ? "*" : [...listed2, "127.0.0.1", "localhost"].join(",");
+  return { no_proxy: hosts, NO_PROXY: hosts };
+}
+function proxyFor(target, env2) {
+  const variable = target.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY";
+  const proxy = proxyVariable(env2, variable);
+  if (!proxy || isLoopback(target) || noProxy(env2).some((entry) => covers(entry, target))) return void 0;
+  return webAddress(variable, proxy.includes("://") ? proxy : `http://${proxy}`);
+}
+function noProxy(env2) {
+  return proxyVariable(env2, "NO_PROXY").match(/[^\s,]+/g) ?? [];
+}
+function isLoopback({ hostname: hostname3 }) {
+  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname3);
+}
+function covers(entry, { hostname: hostname3, port, protocol }) {
+  const domain3 = entry.toLowerCase().replace(/^\*?\./, "");
+  const withPort = `${hostname3}:${port || (protocol === "https:" ? 443 : 80)}`;
+  return entry === "*" || [hostname3, withPort].some((host) => `.${host}`.endsWith(`.${domain3}`));
+}
+function webAddress(variable, value) {
+  if (/^https?:\/\//i.test(value) && URL.canParse(value)) return new URL(value);
+  throw new UserError(`${variable} must be an address that starts with http:// or https://. Correct it or unset it.`);
+}
+
 // src/agents/proxy/token-meter.ts
 import { StringDecoder } from "node:string_decoder";
 
 // src/agents/text/json.ts
+init_mapping();
 var MAX_CHARS_SEARCHED = 2e7;
 var OPENS_OBJECT = /^\{\s*["']/;
-function isObject2(value) {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 function parseObject(text7) {
   if (!text7.trimStart().startsWith("{")) return void 0;
   try {
     const value = JSON.parse(text7);
-    return isObject2(value) ? value : void 0;
+    return isMapping(value) ? value : void 0;
   } catch {
     return void 0;
   }
@@ -81308,50 +81505,6 @@ var TokenMeter = class {
     if (event2) this.tokens += this.api.tokensIn(event2);
   }
 };
-
-// src/agents/proxy/route.ts
-init_user_error();
-import { readFile } from "node:fs/promises";
-import { rootCertificates } from "node:tls";
-var CERTIFICATE_VARIABLES = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"];
-async function routeTo(api, env2) {
-  const baseUrl = webAddress(api.baseUrlVariable, firstSet(env2, api.baseUrlVariable) ?? api.defaultBaseUrl);
-  const files = CERTIFICATE_VARIABLES.flatMap((name) => firstSet(env2, name) ?? []);
-  const extra = (await Promise.all(files.map((file2) => readFile(file2, "utf8").catch(() => [])))).flat();
-  return { baseUrl, proxy: proxyFor(baseUrl, env2), ca: extra.length > 0 ? [...rootCertificates, ...extra] : void 0 };
-}
-async function dispatcherFor({ proxy, ca }) {
-  const { Agent, ProxyAgent } = await Promise.resolve().then(() => __toESM(require_undici(), 1));
-  const patience = { headersTimeout: 0, bodyTimeout: 0 };
-  if (!proxy) return new Agent({ ...patience, connect: { ca } });
-  return new ProxyAgent({ ...patience, uri: proxy.href, requestTls: { ca }, proxyTls: { ca } });
-}
-function loopbackBypass(env2) {
-  const listed3 = noProxy(env2);
-  const hosts = listed3.includes("*") ? "*" : [...listed3, "127.0.0.1", "localhost"].join(",");
-  return { no_proxy: hosts, NO_PROXY: hosts };
-}
-function proxyFor(target, env2) {
-  const variable = target.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY";
-  const proxy = firstSet(env2, variable.toLowerCase(), variable);
-  if (!proxy || isLoopback(target) || noProxy(env2).some((entry) => covers(entry, target))) return void 0;
-  return webAddress(variable, proxy.includes("://") ? proxy : `http://${proxy}`);
-}
-function noProxy(env2) {
-  return firstSet(env2, "no_proxy", "NO_PROXY")?.match(/[^\s,]+/g) ?? [];
-}
-function isLoopback({ hostname: hostname3 }) {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname3);
-}
-function covers(entry, { hostname: hostname3, port, protocol }) {
-  const domain3 = entry.toLowerCase().replace(/^\*?\./, "");
-  const withPort = `${hostname3}:${port || (protocol === "https:" ? 443 : 80)}`;
-  return entry === "*" || [hostname3, withPort].some((host) => `.${host}`.endsWith(`.${domain3}`));
-}
-function webAddress(variable, value) {
-  if (/^https?:\/\//i.test(value) && URL.canParse(value)) return new URL(value);
-  throw new UserError(`${variable} must be an address that starts with http:// or https://. Correct it or unset it.`);
-}
 
 // src/agents/proxy/key-proxy.ts
 var NOT_FORWARDED = /^(host|connection|keep-alive|transfer-encoding|te|upgrade|expect|proxy-.*|authorization|x-api-key)$/;
@@ -81678,9 +81831,7 @@ function metered(result, proxy) {
 }
 async function converse2({ cli: cli2, program: program3, credential, host }, job, access) {
   const { call } = job;
-  const schema = call.answerSchema && withoutDialect(call.answerSchema);
-  const instructions = await host.instructions();
-  const { args: args2, input: input2, env: env2, mounts, transcript } = await cli2.converse({ ...job, access, instructions, schema }, host);
+  const { args: args2, input: input2, env: env2, mounts, transcript } = await cli2.converse({ ...job, access }, host);
   const stderr = new Tail(MAX_ERROR_CHARS);
   const overBudget = new AbortController();
   const budget2 = access.kind === "proxy" ? Infinity : call.budgetTokens ?? Infinity;
@@ -81707,9 +81858,6 @@ async function converse2({ cli: cli2, program: program3, credential, host }, job
   }
   return { ...ending(), usage: transcript.usage() };
 }
-function withoutDialect(schema) {
-  return Object.fromEntries(Object.entries(schema).filter(([keyword]) => keyword !== "$schema"));
-}
 
 // src/agents/cli/inspect.ts
 async function inspectCli(cli2, host) {
@@ -81733,40 +81881,12 @@ async function accessOf(cli2, program3, host) {
 
 // src/agents/codex.ts
 init_dist();
+init_environment();
 import { mkdir as mkdir3, symlink, writeFile as writeFile3 } from "node:fs/promises";
 import { join as join5 } from "node:path";
 
-// src/agents/codex-stream.ts
+// src/agents/codex-events.ts
 init_zod();
-
-// src/agents/text/strict-schema.ts
-function strictSchema(schema) {
-  const { properties, required: required2, items, anyOf } = schema;
-  const strict = { ...schema };
-  delete strict.default;
-  if (isObject2(items)) strict.items = strictSchema(items);
-  if (Array.isArray(anyOf)) strict.anyOf = anyOf.filter(isObject2).map(strictSchema);
-  if (!isObject2(properties)) return strict;
-  const entries = Object.entries(properties).map(([name, property]) => {
-    const inner = isObject2(property) ? strictSchema(property) : property;
-    const isRequired = Array.isArray(required2) && required2.includes(name);
-    return [name, isRequired ? inner : { anyOf: [inner, { type: "null" }] }];
-  });
-  return {
-    ...strict,
-    properties: Object.fromEntries(entries),
-    required: Object.keys(properties),
-    additionalProperties: false
-  };
-}
-function withoutNulls(value) {
-  if (Array.isArray(value)) return value.map(withoutNulls);
-  if (!isObject2(value)) return value;
-  const given = Object.entries(value).filter(([, inner]) => inner !== null);
-  return Object.fromEntries(given.map(([name, inner]) => [name, withoutNulls(inner)]));
-}
-
-// src/agents/codex-stream.ts
 var Item = external_exports.object({
   type: external_exports.string(),
   text: words,
@@ -81786,6 +81906,68 @@ var Event3 = external_exports.discriminatedUnion("type", [
     usage: external_exports.object({ input_tokens: count, cached_input_tokens: count, output_tokens: count })
   })
 ]);
+
+// src/agents/codex-activity.ts
+function describeCodex(raw) {
+  const event2 = Event3.safeParse(raw).data;
+  if (!event2) return void 0;
+  if ("item" in event2) {
+    return { kind: `${event2.type}:${event2.item.type}`, activities: itemActivities(event2.type, event2.item) };
+  }
+  const detail = "error" in event2 ? event2.error.message : "message" in event2 ? event2.message : "";
+  return { kind: event2.type, activities: [activity("other", `${event2.type} ${detail}`)] };
+}
+function itemActivities(stage2, item) {
+  if (item.type === "command_execution" && stage2 === "item.started") return [shellActivity(unwrapped(item.command))];
+  if (stage2 !== "item.completed") return [activity("other", `${stage2} ${item.type}`)];
+  switch (item.type) {
+    case "reasoning":
+    case "agent_message":
+      return [activity("think", item.text)];
+    case "file_change":
+      return item.changes.map(({ kind, path: path6 }) => activity("file", `${kind} ${path6}`));
+    case "web_search":
+    case "mcp_tool_call":
+      return [activity("tool", `${item.type} ${item.query || item.tool}`)];
+    case "command_execution":
+      return [activity("other", `result: ${item.aggregated_output}`)];
+    default:
+      return [activity("other", `${item.type} ${item.message}`)];
+  }
+}
+function unwrapped(command2) {
+  return /^\S*sh -l?c (['"]?)(.*)\1$/s.exec(command2)?.[2] ?? command2;
+}
+
+// src/agents/text/strict-schema.ts
+init_mapping();
+function strictSchema(schema) {
+  const { properties, required: required2, items, anyOf } = schema;
+  const strict = { ...schema };
+  delete strict.default;
+  if (isMapping(items)) strict.items = strictSchema(items);
+  if (Array.isArray(anyOf)) strict.anyOf = anyOf.filter(isMapping).map(strictSchema);
+  if (!isMapping(properties)) return strict;
+  const entries = Object.entries(properties).map(([name, property]) => {
+    const inner = isMapping(property) ? strictSchema(property) : property;
+    const isRequired = Array.isArray(required2) && required2.includes(name);
+    return [name, isRequired ? inner : { anyOf: [inner, { type: "null" }] }];
+  });
+  return {
+    ...strict,
+    properties: Object.fromEntries(entries),
+    required: Object.keys(properties),
+    additionalProperties: false
+  };
+}
+function withoutNulls(value) {
+  if (Array.isArray(value)) return value.map(withoutNulls);
+  if (!isMapping(value)) return value;
+  const given = Object.entries(value).filter(([, inner]) => inner !== null);
+  return Object.fromEntries(given.map(([name, inner]) => [name, withoutNulls(inner)]));
+}
+
+// src/agents/codex-transcript.ts
 var PROBLEMS2 = [
   [/status:? (429|5\d\d)\b/, "outage"],
   [/status 40[13]\b|invalid_api_key|(sign|log) in again/i, "bad-key"],
@@ -81832,35 +82014,6 @@ var CodexTranscript = class {
     return { kind: "problem", problem: PROBLEMS2.find(([pattern]) => pattern.test(said))?.[1] ?? "outage", said };
   }
 };
-function describeCodex(raw) {
-  const event2 = Event3.safeParse(raw).data;
-  if (!event2) return void 0;
-  if ("item" in event2)
-    return { kind: `${event2.type}:${event2.item.type}`, activities: itemActivities(event2.type, event2.item) };
-  const detail = "error" in event2 ? event2.error.message : "message" in event2 ? event2.message : "";
-  return { kind: event2.type, activities: [activity("other", `${event2.type} ${detail}`)] };
-}
-function itemActivities(stage2, item) {
-  if (item.type === "command_execution" && stage2 === "item.started") return [shellActivity(unwrapped(item.command))];
-  if (stage2 !== "item.completed") return [activity("other", `${stage2} ${item.type}`)];
-  switch (item.type) {
-    case "reasoning":
-    case "agent_message":
-      return [activity("think", item.text)];
-    case "file_change":
-      return item.changes.map(({ kind, path: path6 }) => activity("file", `${kind} ${path6}`));
-    case "web_search":
-    case "mcp_tool_call":
-      return [activity("tool", `${item.type} ${item.query || item.tool}`)];
-    case "command_execution":
-      return [activity("other", `result: ${item.aggregated_output}`)];
-    default:
-      return [activity("other", `${item.type} ${item.message}`)];
-  }
-}
-function unwrapped(command2) {
-  return /^\S*sh -l?c (['"]?)(.*)\1$/s.exec(command2)?.[2] ?? command2;
-}
 
 // src/agents/codex.ts
 var codex = {
@@ -81883,7 +82036,8 @@ function nativePaths(os3, cpu) {
   return [`@openai/codex-${os3}-${cpu}/vendor/${target}/bin/codex${os3 === "win32" ? ".exe" : ""}`];
 }
 async function converse3(job, host) {
-  const { access, call, schema, scratch } = job;
+  const { access, call, scratch } = job;
+  const schema = call.answerSchema;
   const home = join5(scratch, "codex");
   await mkdir3(home);
   await writeFile3(join5(home, "config.toml"), stringify(configuration(job, host)));
@@ -81917,7 +82071,7 @@ function configuration(job, host) {
     },
     features: { unbounded_connection_retries: false, hooks: false, plugins: false, apps: false },
     // A worker could rewrite AGENTS.md or a skill for its reviewer, so the working tree's are not read.
-    developer_instructions: job.instructions,
+    developer_instructions: host.instructions,
     project_doc_max_bytes: 0,
     skills: { include_instructions: false },
     approval_policy: "never",
@@ -82920,6 +83074,7 @@ function variablesOf({ hat: hat2, role, iteration, budgetUsd }, model2) {
 
 // src/cli/program.ts
 init_settings();
+init_own_files();
 
 // src/cli/commands/context.ts
 init_notes2();
@@ -82932,7 +83087,38 @@ import { isatty } from "node:tty";
 
 // src/report/log.ts
 var import_picocolors = __toESM(require_picocolors(), 1);
-init_markdown2();
+
+// src/report/json-log.ts
+var JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
+var UNSAFE_IN_JSON = new RegExp("#(?=\\p{DI}*\\[)|[\\x7f-\\x9f\\u2028\\u2029\\p{Bidi_Control}]", "gu");
+function jsonLine(raw, sanitiser) {
+  if (isJson(raw)) {
+    const redacted3 = raw.replace(JSON_STRING, (literal2) => {
+      const value = String(JSON.parse(literal2));
+      const safe = sanitiser.redact(value);
+      return safe === value ? literal2 : JSON.stringify(safe);
+    });
+    if (!sanitiser.holdsSecret(redacted3)) return inert(redacted3);
+  }
+  return jsonRecord({ type: "text" }, raw, sanitiser);
+}
+function jsonRecord(fields, text7, sanitiser) {
+  return inert(JSON.stringify({ ...fields, text: sanitiser.redact(text7) }));
+}
+function inert(json2) {
+  return json2.replace(/[\r\n]/g, " ").replace(UNSAFE_IN_JSON, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+function isJson(text7) {
+  try {
+    JSON.parse(text7);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+// src/report/log.ts
+init_shorten();
 var COLOURS = {
   file: "blue",
   tool: "cyan",
@@ -82948,15 +83134,13 @@ var COLOURS = {
 var HIDDEN = { normal: ["think", "other"], think: ["other"], verbose: [], json: [] };
 var MAX_ACTIVITY_CHARS = 240;
 var MAX_STREAMED = { activities: 5e3, jsonChars: 2e7 };
-var JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
-var UNSAFE_IN_JSON = new RegExp("#(?=\\p{DI}*\\[)|[\\x7f-\\x9f\\u2028\\u2029\\p{Bidi_Control}]", "gu");
 function createLog({ sink, sanitiser, level: initialLevel, colour }) {
   const palette = import_picocolors.default.createColors(colour);
   let level = initialLevel;
   let streamed = { activities: 0, jsonChars: 0, cut: false };
   const shows = (tag) => !HIDDEN[level].includes(tag);
   const label = (tag) => palette[COLOURS[tag]](`[${tag}]`);
-  const oneLine3 = (text7) => sanitiser.logLine(text7).replace(/\s+/g, " ").trim();
+  const safeLine = (text7) => oneLine(sanitiser.logLine(text7));
   const record4 = (tag, text7) => sink.line(jsonRecord({ type: "ralph", tag }, text7, sanitiser));
   function say(tag, text7) {
     if (!shows(tag)) return;
@@ -82988,7 +83172,7 @@ function createLog({ sink, sanitiser, level: initialLevel, colour }) {
       return;
     }
     streamed.activities += 1;
-    sink.line(`${label(tag)} ${clip(oneLine3(text7), MAX_ACTIVITY_CHARS)}`);
+    sink.line(`${label(tag)} ${clip(safeLine(text7), MAX_ACTIVITY_CHARS)}`);
   }
   return {
     say,
@@ -83005,40 +83189,16 @@ function createLog({ sink, sanitiser, level: initialLevel, colour }) {
     section(title) {
       streamed = { activities: 0, jsonChars: 0, cut: false };
       if (level === "json") record4("section", title);
-      else sink.section(oneLine3(title));
+      else sink.section(safeLine(title));
     },
     setLevel(next4) {
       level = next4;
     }
   };
 }
-function jsonLine(raw, sanitiser) {
-  if (isJson(raw)) {
-    const redacted3 = raw.replace(JSON_STRING, (literal2) => {
-      const value = String(JSON.parse(literal2));
-      const safe = sanitiser.redact(value);
-      return safe === value ? literal2 : JSON.stringify(safe);
-    });
-    if (!sanitiser.holdsSecret(redacted3)) return inert(redacted3);
-  }
-  return jsonRecord({ type: "text" }, raw, sanitiser);
-}
-function jsonRecord(fields, text7, sanitiser) {
-  return inert(JSON.stringify({ ...fields, text: sanitiser.redact(text7) }));
-}
-function inert(json2) {
-  return json2.replace(/[\r\n]/g, " ").replace(UNSAFE_IN_JSON, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
-}
-function isJson(text7) {
-  try {
-    JSON.parse(text7);
-    return true;
-  } catch {
-    return false;
-  }
-}
 
 // src/cli/terminal.ts
+init_sanitiser();
 var ERASE_LINE = "\r\x1B[K";
 var REDRAW_MS = 1e3;
 function print(...lines) {
@@ -83137,25 +83297,60 @@ function writableNotes({ paths }) {
 }
 
 // src/cli/commands/doctor.ts
+init_user_error();
+init_project();
+init_site();
+
+// src/cli/commands/finding.ts
+function findingsOn(topic2) {
+  const at = (level) => (text7) => ({ level, topic: topic2, text: text7 });
+  return { ok: at("ok"), warning: at("warning"), problem: at("problem") };
+}
+
+// src/cli/commands/doctor-agent.ts
+async function agentFindings(name, config2, { env: env2, repository, paths }) {
+  const { ok: ok3, warning, problem } = findingsOn(name);
+  const tree = { root: paths.worktree, cwd: repository.cwd };
+  const found = await inspectAgent(name, { env: env2, config: config2, tree, toolCache: paths.tools });
+  if (!found) {
+    return [config2.agent_command ? ok3("agent_command is set") : problem("It has nothing to run. Set agent_command.")];
+  }
+  const { path: path6, version: version2, testedVersion, access, howToInstall, howToLogIn: howToLogIn2 } = found;
+  function program3() {
+    if (!path6) {
+      return warning(`It is not installed, so the first run fetches it with npm. To do that now: ${howToInstall}`);
+    }
+    if (!version2) return problem(`${path6} does not run. Install it again: ${howToInstall}`);
+    return ok3(
+      version2 === testedVersion ? `${version2}, at ${path6}` : `${version2} (tested: ${testedVersion}), at ${path6}`
+    );
+  }
+  function login() {
+    if (access.kind === "key" || access.kind === "cloud") return ok3(`uses ${access.from}, which was not tried`);
+    return access.kind === "login" ? ok3("uses your login") : problem(`It has no login and no key. ${howToLogIn2}`);
+  }
+  return [program3(), login()];
+}
+
+// src/cli/commands/doctor-sandbox.ts
 import { mkdirSync as mkdirSync7, mkdtempSync as mkdtempSync2, realpathSync as realpathSync4, rmSync as rmSync3 } from "node:fs";
 import { tmpdir as tmpdir2 } from "node:os";
-import { join as join23 } from "node:path";
-init_user_error();
+import { join as join22 } from "node:path";
 
 // src/process/create-launcher.ts
 init_user_error();
 init_environment();
 init_programs();
-import { existsSync as existsSync6, mkdirSync as mkdirSync5, mkdtempSync, realpathSync as realpathSync2, writeFileSync as writeFileSync2 } from "node:fs";
-import { homedir as homedir2 } from "node:os";
-import { basename as basename3, dirname as dirname6, isAbsolute as isAbsolute4, join as join15, resolve as resolve3 } from "node:path";
+import { existsSync as existsSync10, mkdirSync as mkdirSync5, mkdtempSync, realpathSync as realpathSync3, writeFileSync as writeFileSync2 } from "node:fs";
+import { homedir as homedir4 } from "node:os";
+import { basename as basename5, dirname as dirname9, isAbsolute as isAbsolute5, join as join20, resolve as resolve6 } from "node:path";
 
 // src/process/sandboxes/choose.ts
 init_user_error();
 init_programs();
 
 // src/process/sandboxes/bubblewrap.ts
-import { spawn as spawn2 } from "node:child_process";
+import { spawn as spawn3 } from "node:child_process";
 
 // src/process/descendants.ts
 import { readdirSync } from "node:fs";
@@ -83231,11 +83426,11 @@ function environmentOf2(launch, env2) {
 // src/process/sandboxes/layout.ts
 init_paths();
 init_programs();
-import { existsSync as existsSync4, mkdirSync as mkdirSync3, statSync as statSync2 } from "node:fs";
-import { delimiter as delimiter5, dirname as dirname4, isAbsolute as isAbsolute3, join as join12, resolve as resolve2 } from "node:path";
+import { existsSync as existsSync8, mkdirSync as mkdirSync3, statSync as statSync3 } from "node:fs";
+import { delimiter as delimiter5, dirname as dirname7, isAbsolute as isAbsolute4, join as join17, resolve as resolve5 } from "node:path";
 
 // src/process/sandboxes/private-paths.ts
-import { join as join11 } from "node:path";
+import { join as join16 } from "node:path";
 var CREDENTIALS_IN_HOME = [
   ".ssh",
   ".gnupg",
@@ -83291,11 +83486,11 @@ function privatePaths({ hostEnv, realHome }) {
   const { RUNNER_TEMP, XDG_RUNTIME_DIR, SSH_AUTH_SOCK, DOCKER_CONFIG, DOCKER_HOST, CONTAINER_HOST } = hostEnv;
   const engines = [DOCKER_HOST, CONTAINER_HOST].map((address) => address?.match(/^unix:\/\/(.+)/)?.[1]);
   const registration = [".credentials", ".credentials_rsaparams"].map(
-    (name) => RUNNER_TEMP && join11(RUNNER_TEMP, "../..", name)
+    (name) => RUNNER_TEMP && join16(RUNNER_TEMP, "../..", name)
   );
   const named = [RUNNER_TEMP, XDG_RUNTIME_DIR, SSH_AUTH_SOCK, DOCKER_CONFIG, ...engines, ...registration];
   return [
-    ...CREDENTIALS_IN_HOME.map((name) => join11(realHome, name)),
+    ...CREDENTIALS_IN_HOME.map((name) => join16(realHome, name)),
     ...SERVICE_SOCKETS,
     ...named.flatMap((path6) => path6 ? [path6] : [])
   ];
@@ -83309,8 +83504,8 @@ function layOut(site, launch, elsewhere) {
   const own4 = [root, site.home, site.sharedDir, site.cacheDir];
   const isSafe = (path6) => !isInside2(path6, root) && own4.every((folder) => !isInside2(path6, folder) || isInside2(realPath(path6) ?? path6, folder));
   const hidden = [...elsewhere === "read" ? ["/tmp", "/var/tmp"] : [], ...privatePaths(site), ...site.hidden];
-  const readable2 = [...site.readable, ...namedFiles(site), ...launch.mounts?.readable ?? []];
-  const asked = [...site.writable.map((path6) => resolve2(root, path6)), ...launch.mounts?.writable ?? []];
+  const readable2 = [...namedFiles(site), ...launch.mounts?.readable ?? []];
+  const asked = [...site.writable.map((path6) => resolve5(root, path6)), ...launch.mounts?.writable ?? []];
   const writable = asked.filter(isSafe);
   const onPath2 = trustedPath(site.hostEnv, own4).split(delimiter5).filter(Boolean);
   const exposed = onPath2.filter((folder) => writable.some((path6) => isInside2(folder, path6)));
@@ -83321,17 +83516,17 @@ function layOut(site, launch, elsewhere) {
     ...all2("hide", hidden),
     ...all2("read", [...readable2, ...launch.pathPrefix ?? []].filter(isSafe)),
     ...all2("write", [...writable, ...own4]),
-    ...all2("read", [...exposed, site.gitDir, join12(root, ".git")])
+    ...all2("read", [...exposed, site.gitDir, join17(root, ".git")])
   ];
   return arrange(wanted, elsewhere);
 }
 function namedFiles({ hostEnv, passed: passed2 }) {
-  return Object.keys(hostEnv).filter((name) => passed2.includes(name) || CERTIFICATE_VARIABLE.test(name)).map((name) => hostEnv[name] ?? "").filter((path6) => isAbsolute3(path6) && existsSync4(path6) && !isFolder(path6));
+  return Object.keys(hostEnv).filter((name) => passed2.includes(name) || CERTIFICATE_VARIABLE.test(name)).map((name) => hostEnv[name] ?? "").filter((path6) => isAbsolute4(path6) && existsSync8(path6) && !isFolder(path6));
 }
 function arrange(wanted, elsewhere) {
   const existing = wanted.flatMap(({ path: path6, access }) => {
     const real = realPath(path6);
-    return real === void 0 ? [] : [{ given: resolve2(path6), real, access }];
+    return real === void 0 ? [] : [{ given: resolve5(path6), real, access }];
   });
   const accessByPath = new Map(existing.map(({ real, access }) => [real, access]));
   const mounts = [];
@@ -83351,7 +83546,7 @@ function arrange(wanted, elsewhere) {
   return { mounts, links };
 }
 function foldersBetween(top, path6) {
-  const parent = dirname4(path6);
+  const parent = dirname7(path6);
   return parent === top ? [] : [...foldersBetween(top, parent), parent];
 }
 function makeIfMissing(folder) {
@@ -83361,7 +83556,7 @@ function makeIfMissing(folder) {
   }
 }
 function isFolder(path6) {
-  return statSync2(path6, { throwIfNoEntry: false })?.isDirectory() ?? false;
+  return statSync3(path6, { throwIfNoEntry: false })?.isDirectory() ?? false;
 }
 
 // src/process/sandboxes/bubblewrap.ts
@@ -83417,7 +83612,7 @@ function mountOptions({ path: path6, access }, { emptyFile }) {
   }
 }
 function start(bwrap, args2, env2) {
-  const child2 = spawn2(bwrap, [...ISOLATION, "--info-fd", String(INFO_FD), ...args2], {
+  const child2 = spawn3(bwrap, [...ISOLATION, "--info-fd", String(INFO_FD), ...args2], {
     env: env2,
     cwd: "/",
     detached: true,
@@ -83449,7 +83644,7 @@ function start(bwrap, args2, env2) {
 init_user_error();
 init_environment();
 init_paths();
-import { spawn as spawn3 } from "node:child_process";
+import { spawn as spawn4 } from "node:child_process";
 import { randomUUID } from "node:crypto";
 
 // src/process/sandboxes/container-engine.ts
@@ -83531,7 +83726,7 @@ function start2(engine, image, site, launch, scrubbed) {
     ["--env", `HOME=${launch.env?.HOME ?? site.home}`],
     ["--entrypoint", SHELL, "--", image, "-c", WITH_PATH_PREFIX, "ralph", pathPrefix, ...argvOf(launch, SHELL)]
   ].flat();
-  const client = spawn3(engine.client, args2, { env: { ...engine.env, ...env2 }, cwd: "/", detached: true });
+  const client = spawn4(engine.client, args2, { env: { ...engine.env, ...env2 }, cwd: "/", detached: true });
   return {
     process: client,
     interrupt: () => client.kill("SIGINT"),
@@ -83562,9 +83757,9 @@ function mountOptions2({ path: path6, access }, { emptyFile }) {
 }
 
 // src/process/sandboxes/none.ts
-import { spawn as spawn4 } from "node:child_process";
+import { spawn as spawn5 } from "node:child_process";
 import { randomUUID as randomUUID2 } from "node:crypto";
-import { join as join13 } from "node:path";
+import { join as join18 } from "node:path";
 var TASKKILL_MS = 1e3;
 function noSandbox(site, shell) {
   return {
@@ -83576,7 +83771,7 @@ function startInGroup(launch, env2, shell) {
   const marker = `RALPH_LAUNCH_${randomUUID2().replaceAll("-", "")}`;
   const older = listProcesses();
   const [file2, ...args2] = argvOf(launch, shell);
-  const child2 = spawn4(file2, args2, {
+  const child2 = spawn5(file2, args2, {
     cwd: launch.tree.cwd,
     env: { ...environmentOf2(launch, env2), [marker]: "1" },
     detached: true
@@ -83594,8 +83789,8 @@ function startInGroup(launch, env2, shell) {
 function startOnWindows(launch, env2, { hostEnv }) {
   const { command: command2 } = launch;
   const options = { cwd: launch.tree.cwd, env: environmentOf2(launch, env2), windowsHide: true };
-  const child2 = "shell" in command2 ? spawn4(command2.shell, { ...options, shell: true }) : spawn4(command2.file, command2.args, options);
-  const taskkill = join13(hostEnv.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe");
+  const child2 = "shell" in command2 ? spawn5(command2.shell, { ...options, shell: true }) : spawn5(command2.file, command2.args, options);
+  const taskkill = join18(hostEnv.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe");
   async function end() {
     if (child2.pid === void 0 || child2.exitCode !== null) return;
     await runTool(taskkill, ["/pid", String(child2.pid), "/t", "/f"], hostEnv, TASKKILL_MS);
@@ -83621,8 +83816,8 @@ async function chooseSandbox(config2, site, log) {
 init_environment();
 init_paths();
 init_secrets();
-import { existsSync as existsSync5, lstatSync, mkdirSync as mkdirSync4, readFileSync as readFileSync2, symlinkSync, writeFileSync } from "node:fs";
-import { dirname as dirname5, join as join14, relative as relative3 } from "node:path";
+import { existsSync as existsSync9, lstatSync, mkdirSync as mkdirSync4, readFileSync as readFileSync6, symlinkSync, writeFileSync } from "node:fs";
+import { dirname as dirname8, join as join19, relative as relative4 } from "node:path";
 var TOOLCHAINS = {
   RUSTUP_HOME: ".rustup",
   NVM_DIR: ".nvm",
@@ -83673,50 +83868,50 @@ var SETTINGS = [
   ".config/mise/config.toml"
 ];
 function furnishHome({ home, realHome, cacheDir, sandbox, writable, author }) {
-  const lent = writable.filter((path6) => isInside2(path6, realHome)).map((path6) => relative3(realHome, path6));
+  const lent = writable.filter((path6) => isInside2(path6, realHome)).map((path6) => relative4(realHome, path6));
   const links = [];
-  const isFree = (name) => !existsSync5(join14(home, name)) && !links.some((link2) => isInside2(name, link2));
+  const isFree = (name) => !existsSync9(join19(home, name)) && !links.some((link2) => isInside2(name, link2));
   const placeFor = (name) => {
-    mkdirSync4(dirname5(join14(home, name)), { recursive: true });
-    return join14(home, name);
+    mkdirSync4(dirname8(join19(home, name)), { recursive: true });
+    return join19(home, name);
   };
   const link = (name, target) => {
-    if (!isFree(name) || !existsSync5(target)) return;
+    if (!isFree(name) || !existsSync9(target)) return;
     symlinkSync(target, placeFor(name), "junction");
     links.push(name);
   };
   const write = (name, text7) => {
     if (text7 !== void 0 && isFree(name)) writeFileSync(placeFor(name), text7);
   };
-  for (const name of lent.sort()) link(name, join14(realHome, name));
-  for (const name of CACHES) link(name, sandbox === "none" ? join14(realHome, name) : projectCache(cacheDir, name));
-  for (const name of SETTINGS) write(name, withoutCredentials(join14(realHome, name)));
+  for (const name of lent.sort()) link(name, join19(realHome, name));
+  for (const name of CACHES) link(name, sandbox === "none" ? join19(realHome, name) : projectCache(cacheDir, name));
+  for (const name of SETTINGS) write(name, withoutCredentials(join19(realHome, name)));
   write(".gitconfig", gitConfig(author));
-  if (sandbox !== "none") write(".config/pnpm/rc", `store-dir=${join14(home, PNPM_STORE)}
+  if (sandbox !== "none") write(".config/pnpm/rc", `store-dir=${join19(home, PNPM_STORE)}
 `);
 }
 function moveHome(env2, { home, realHome, sandbox }) {
-  const toolchains = Object.entries(TOOLCHAINS).map(([name, folder]) => [name, join14(realHome, folder)]);
-  const installed = Object.fromEntries(toolchains.filter(([, folder]) => existsSync5(folder)));
+  const toolchains = Object.entries(TOOLCHAINS).map(([name, folder]) => [name, join19(realHome, folder)]);
+  const installed = Object.fromEntries(toolchains.filter(([, folder]) => existsSync9(folder)));
   const moved = { ...installed, ...pickVariables(env2, (name) => !XDG_HOME.test(name)), HOME: home };
   if (sandbox === "none") return process.platform === "win32" ? { ...moved, USERPROFILE: home } : moved;
   return {
     ...pickVariables(moved, (name) => !CACHE_VARIABLE.test(name)),
-    pnpm_config_store_dir: join14(home, PNPM_STORE),
+    pnpm_config_store_dir: join19(home, PNPM_STORE),
     // Java takes its home from the password file, not from HOME.
     MAVEN_OPTS: `${env2.MAVEN_OPTS ?? ""} -Duser.home=${home}`.trim(),
-    GRADLE_USER_HOME: join14(home, ".gradle")
+    GRADLE_USER_HOME: join19(home, ".gradle")
   };
 }
 function projectCache(cacheDir, name) {
-  const folder = join14(cacheDir, name.replaceAll(".", "").replaceAll("/", "-"));
+  const folder = join19(cacheDir, name.replaceAll(".", "").replaceAll("/", "-"));
   if (!lstatSync(folder, { throwIfNoEntry: false })) mkdirSync4(folder, { recursive: true });
   return folder;
 }
 function withoutCredentials(file2) {
   let lines;
   try {
-    lines = readFileSync2(file2, "utf8").split("\n");
+    lines = readFileSync6(file2, "utf8").split("\n");
   } catch {
     return void 0;
   }
@@ -83854,12 +84049,13 @@ async function within(promise2, ms, signals) {
 
 // src/process/create-launcher.ts
 async function createLauncher(options) {
-  const { config: config2, guard } = options;
+  const { config: config2 } = options;
   const site = prepareSite(options);
   const sandbox = await chooseSandbox(config2, site, options.log);
+  const guard = options.guardIn(sandbox.name);
   let env2 = scrubEnvironment(options.env, config2.pass_env, options.secrets);
   const movesHome = config2.host === "action" || sandbox.name !== "none";
-  const writable = site.writable.filter((path6) => isAbsolute4(path6));
+  const writable = site.writable.filter((path6) => isAbsolute5(path6));
   if (sandbox.name !== "none") writable.forEach(makeWritableFolder);
   if (movesHome) {
     const author = { name: config2.commit_author_name, email: config2.commit_author_email };
@@ -83884,36 +84080,35 @@ async function createLauncher(options) {
     }
   };
 }
-function prepareSite({ config: config2, env: env2, gitDir, readable: readable2, hidden, ...folders }) {
+function prepareSite({ config: config2, env: env2, gitDir, hidden, ...folders }) {
   const scratchDir = makeFolder(folders.scratchDir);
   const cacheDir = makeFolder(folders.cacheDir);
-  const realHome = env2.HOME ?? env2.USERPROFILE ?? homedir2();
-  const checkout = basename3(gitDir) === ".git" ? dirname6(gitDir) : gitDir;
-  const own4 = mkdtempSync(join15(scratchDir, "run-"));
-  const emptyFile = join15(own4, "empty");
+  const realHome = env2.HOME ?? env2.USERPROFILE ?? homedir4();
+  const checkout = basename5(gitDir) === ".git" ? dirname9(gitDir) : gitDir;
+  const own4 = mkdtempSync(join20(scratchDir, "run-"));
+  const emptyFile = join20(own4, "empty");
   writeFileSync2(emptyFile, "");
   return {
     hostEnv: env2,
     passed: config2.pass_env,
     programPath: trustedPath(env2, [checkout, scratchDir, cacheDir]),
     realHome,
-    home: makeFolder(join15(own4, "home")),
-    sharedDir: makeFolder(join15(own4, "shared")),
+    home: makeFolder(join20(own4, "home")),
+    sharedDir: makeFolder(join20(own4, "shared")),
     cacheDir,
     gitDir,
     emptyFile,
-    readable: readable2,
-    writable: config2.sandbox_writable.map((path6) => /^~(\/|$)/.test(path6) ? resolve3(realHome, path6.slice(2)) : path6),
+    writable: config2.sandbox_writable.map((path6) => /^~(\/|$)/.test(path6) ? resolve6(realHome, path6.slice(2)) : path6),
     hidden: [scratchDir, ...hidden]
   };
 }
 function makeFolder(path6) {
   mkdirSync5(path6, { recursive: true, mode: 448 });
-  return realpathSync2.native(path6);
+  return realpathSync3.native(path6);
 }
 function makeWritableFolder(path6) {
   try {
-    if (!existsSync6(path6)) mkdirSync5(path6, { recursive: true });
+    if (!existsSync10(path6)) mkdirSync5(path6, { recursive: true });
   } catch (error62) {
     throw new UserError(
       `sandbox_writable names ${path6}, which cannot be made (${messageOf(error62)}). Create it first or remove it.`
@@ -83928,7 +84123,7 @@ init_paths();
 
 // src/process/snapshot.ts
 import * as fs2 from "node:fs";
-import { dirname as dirname7, join as join16 } from "node:path";
+import { dirname as dirname10, join as join21 } from "node:path";
 var SETTLING_MS = 2e3;
 var modeOf = (stats) => Number(stats.mode) & 4095;
 var stampOf = (stats) => [stats.ino, stats.size, stats.ctimeNs].join();
@@ -83940,7 +84135,7 @@ function snapshot(path6, previous3) {
   if (!(stats.isFile() || stats.isDirectory()) || !isReadable(path6)) return { kind: "opaque" };
   if (stats.isDirectory()) {
     const known = previous3?.kind === "folder" ? previous3.entries : void 0;
-    const entries = fs2.readdirSync(path6).map((name) => [name, snapshot(join16(path6, name), known?.get(name))]);
+    const entries = fs2.readdirSync(path6).map((name) => [name, snapshot(join21(path6, name), known?.get(name))]);
     return { kind: "folder", mode: modeOf(stats), entries: new Map(entries) };
   }
   const stamp = Date.now() - Number(stats.ctimeMs) > SETTLING_MS ? stampOf(stats) : void 0;
@@ -83953,16 +84148,16 @@ function restore(path6, before) {
     if (modeChanged) fs2.chmodSync(path6, before.mode);
     const names2 = /* @__PURE__ */ new Set([...before.entries.keys(), ...fs2.readdirSync(path6)]);
     const inside = [...names2].flatMap(
-      (name) => restore(join16(path6, name), before.entries.get(name) ?? { kind: "absent" })
+      (name) => restore(join21(path6, name), before.entries.get(name) ?? { kind: "absent" })
     );
     return modeChanged ? [path6, ...inside] : inside;
   }
-  if (matches(path6, stats, before)) return [];
+  if (matches2(path6, stats, before)) return [];
   if (stats) fs2.rmSync(path6, { recursive: true, force: true });
   create(path6, before);
   return [path6];
 }
-function matches(path6, stats, before) {
+function matches2(path6, stats, before) {
   switch (before.kind) {
     case "absent":
       return stats === void 0;
@@ -83973,14 +84168,15 @@ function matches(path6, stats, before) {
     case "folder":
       return false;
     case "file":
-      if (!stats?.isFile() || modeOf(stats) !== before.mode || Number(stats.size) !== before.content.length)
+      if (!stats?.isFile() || modeOf(stats) !== before.mode || Number(stats.size) !== before.content.length) {
         return false;
+      }
       return stampOf(stats) === before.stamp || fs2.readFileSync(path6).equals(before.content);
   }
 }
 function create(path6, from) {
   if (from.kind === "absent" || from.kind === "opaque") return;
-  fs2.mkdirSync(dirname7(path6), { recursive: true });
+  fs2.mkdirSync(dirname10(path6), { recursive: true });
   if (from.kind === "link") {
     fs2.symlinkSync(from.target, path6);
     return;
@@ -83989,7 +84185,7 @@ function create(path6, from) {
     fs2.writeFileSync(path6, from.content, { flag: "wx", mode: from.mode });
   } else {
     fs2.mkdirSync(path6);
-    for (const [name, entry] of from.entries) create(join16(path6, name), entry);
+    for (const [name, entry] of from.entries) create(join21(path6, name), entry);
   }
   fs2.chmodSync(path6, from.mode);
 }
@@ -84046,29 +84242,65 @@ function putBack(snapshots, log) {
   }
 }
 
-// src/cli/commands/doctor.ts
-init_project();
-init_site();
+// src/cli/commands/doctor-sandbox.ts
+var PROBE_MS2 = 6e4;
+async function sandboxFindings(config2, { env: env2, repository, paths }, { secrets }) {
+  const [sandbox, checks2] = [findingsOn("sandbox"), findingsOn("checks")];
+  const findings = [];
+  const scratch = realpathSync4(mkdtempSync2(join22(tmpdir2(), "ralph-doctor-")));
+  try {
+    const root = join22(scratch, "tree");
+    mkdirSync7(root);
+    const folders = {
+      scratchDir: join22(scratch, "run"),
+      cacheDir: join22(scratch, "cache"),
+      gitDir: repository.commonDir
+    };
+    const log = { warn: (text7) => findings.push(sandbox.warning(text7)) };
+    const access = { hidden: [paths.states], guardIn: () => combineGuards() };
+    const launcher = await createLauncher({ config: config2, env: env2, secrets, log, ...folders, ...access });
+    async function succeeds(shell) {
+      const limits2 = { timeoutMs: PROBE_MS2, stop: new AbortController().signal };
+      const exit3 = await launcher.run({
+        command: { shell },
+        tree: { root, cwd: root },
+        onLine: () => void 0,
+        ...limits2
+      });
+      return exit3.kind === "exited" && exit3.code === 0;
+    }
+    if (!await succeeds("exit 0")) {
+      return [sandbox.problem(`No shell starts in ${launcher.sandbox}. Choose another sandbox or image.`)];
+    }
+    if (findings.length === 0) findings.push(sandbox.ok(launcher.sandbox));
+    const commands2 = [...config2.checks, ...config2.final_checks];
+    if (commands2.length === 0) {
+      findings.push(checks2.warning("There are none, so only the reviewer judges the work. Set checks in ralph.yml."));
+    }
+    for (const command2 of commands2) {
+      const program3 = /^[\w.+-]+(?=\s|$)/.exec(command2)?.[0];
+      const isMissing = program3 !== void 0 && !await succeeds(`command -v ${program3}`);
+      const missing = `${command2} needs ${program3 ?? ""}, which is not on PATH. Install it, or have setup do so.`;
+      const level = config2.setup?.length ? checks2.warning : checks2.problem;
+      findings.push(isMissing ? level(missing) : checks2.ok(config2.checksDetected ? `${command2} (detected)` : command2));
+    }
+    return findings;
+  } finally {
+    rmSync3(scratch, { recursive: true, force: true });
+  }
+}
 
 // src/cli/commands/doctor-workflow.ts
 var import_yaml2 = __toESM(require_dist(), 1);
 init_mapping();
 init_user_error();
 import { existsSync as existsSync11, readdirSync as readdirSync3, readFileSync as readFileSync8 } from "node:fs";
-import { join as join22 } from "node:path";
-
-// src/cli/commands/finding.ts
-function findingsOn(topic2) {
-  const at = (level) => (text7) => ({ level, topic: topic2, text: text7 });
-  return { ok: at("ok"), warning: at("warning"), problem: at("problem") };
-}
-
-// src/cli/commands/doctor-workflow.ts
+import { join as join23 } from "node:path";
 var FOLDER = ".github/workflows";
 var WRITTEN = ["contents", "issues", "pull-requests"];
 function workflowFindings(root) {
-  const names2 = existsSync11(join22(root, FOLDER)) ? readdirSync3(join22(root, FOLDER)) : [];
-  const findings = names2.filter((name) => /\.ya?ml$/.test(name)).flatMap((name) => findingsIn(`${FOLDER}/${name}`, readFileSync8(join22(root, FOLDER, name), "utf8")));
+  const names2 = existsSync11(join23(root, FOLDER)) ? readdirSync3(join23(root, FOLDER)) : [];
+  const findings = names2.filter((name) => /\.ya?ml$/.test(name)).flatMap((name) => findingsIn(`${FOLDER}/${name}`, readFileSync8(join23(root, FOLDER, name), "utf8")));
   if (findings.length > 0) return findings;
   return [findingsOn("workflow").warning("None uses Ralph. To run it on GitHub too, write one with `ralph init`.")];
 }
@@ -84097,8 +84329,8 @@ function ralphSteps({ steps }) {
 }
 function triggerFindings(path6, on) {
   const { warning, problem } = findingsOn(path6);
-  const listed3 = [on].flat().filter((name) => typeof name === "string");
-  const events2 = listed3.length > 0 ? Object.fromEntries(listed3.map((name) => [name, null])) : asMapping(on);
+  const listed2 = [on].flat().filter((name) => typeof name === "string");
+  const events2 = listed2.length > 0 ? Object.fromEntries(listed2.map((name) => [name, null])) : asMapping(on);
   if ("workflow_call" in events2) return [];
   const hears = (event2, type) => event2 in events2 && [asMapping(events2[event2]).types ?? type].flat().includes(type);
   const dispatchInputs = asMapping(asMapping(events2.workflow_dispatch).inputs);
@@ -84135,7 +84367,6 @@ function jobFindings(path6, job, workflow) {
 
 // src/cli/commands/doctor.ts
 var OLDEST_GIT = { major: 2, minor: 31 };
-var PROBE_MS2 = 6e4;
 async function doctor(target, flags) {
   const terminal = new Terminal(target.env);
   const { palette, sanitiser } = terminal;
@@ -84157,8 +84388,9 @@ async function examine(target, flags, terminal) {
       log: { warn: (text7) => findings.push(warning(text7)) }
     });
     findings.push(ok3(`valid, with ${remote.baseBranch} as the base`));
-    for (const name of agentsNeeded(config2))
+    for (const name of agentsNeeded(config2)) {
       findings.push(...await examining(name, () => agentFindings(name, config2, site)));
+    }
     return [...findings, ...await examining("sandbox", () => sandboxFindings(config2, site, terminal))];
   });
   return [await gitFinding(site), ...ofSettings, ...workflowFindings(site.repository.root)];
@@ -84170,74 +84402,11 @@ async function gitFinding({ repository }) {
   if (isRecent) return ok3(`${version2}, in ${repository.root}`);
   return problem(`${version2} is too old. Install ${OLDEST_GIT.major}.${OLDEST_GIT.minor} or newer.`);
 }
-async function agentFindings(name, config2, { env: env2, repository, paths }) {
-  const { ok: ok3, warning, problem } = findingsOn(name);
-  const tree = { root: paths.worktree, cwd: repository.cwd };
-  const found = await inspectAgent(name, { env: env2, config: config2, tree, toolCache: paths.tools });
-  if (!found)
-    return [config2.agent_command ? ok3("agent_command is set") : problem("It has nothing to run. Set agent_command.")];
-  const { path: path6, version: version2, testedVersion, access, howToInstall, howToLogIn: howToLogIn2 } = found;
-  function program3() {
-    if (!path6)
-      return warning(`It is not installed, so the first run fetches it with npm. To do that now: ${howToInstall}`);
-    if (!version2) return problem(`${path6} does not run. Install it again: ${howToInstall}`);
-    return ok3(
-      version2 === testedVersion ? `${version2}, at ${path6}` : `${version2} (tested: ${testedVersion}), at ${path6}`
-    );
-  }
-  function login() {
-    if (access.kind === "key" || access.kind === "cloud") return ok3(`uses ${access.from}, which was not tried`);
-    return access.kind === "login" ? ok3("uses your login") : problem(`It has no login and no key. ${howToLogIn2}`);
-  }
-  return [program3(), login()];
-}
-async function sandboxFindings(config2, { env: env2, repository, paths }, { secrets }) {
-  const [sandbox, checks2] = [findingsOn("sandbox"), findingsOn("checks")];
-  const findings = [];
-  const scratch = realpathSync4(mkdtempSync2(join23(tmpdir2(), "ralph-doctor-")));
-  try {
-    const root = join23(scratch, "tree");
-    mkdirSync7(root);
-    const folders = {
-      scratchDir: join23(scratch, "run"),
-      cacheDir: join23(scratch, "cache"),
-      gitDir: repository.commonDir
-    };
-    const log = { warn: (text7) => findings.push(sandbox.warning(text7)) };
-    const access = { readable: [], hidden: [paths.states], guard: combineGuards() };
-    const launcher = await createLauncher({ config: config2, env: env2, secrets, log, ...folders, ...access });
-    async function succeeds(shell) {
-      const limits2 = { timeoutMs: PROBE_MS2, stop: new AbortController().signal };
-      const exit3 = await launcher.run({
-        command: { shell },
-        tree: { root, cwd: root },
-        onLine: () => void 0,
-        ...limits2
-      });
-      return exit3.kind === "exited" && exit3.code === 0;
-    }
-    if (!await succeeds("exit 0"))
-      return [sandbox.problem(`No shell starts in ${launcher.sandbox}. Choose another sandbox or image.`)];
-    if (findings.length === 0) findings.push(sandbox.ok(launcher.sandbox));
-    const commands2 = [...config2.checks, ...config2.final_checks];
-    if (commands2.length === 0)
-      findings.push(checks2.warning("There are none, so only the reviewer judges the work. Set checks in ralph.yml."));
-    for (const command2 of commands2) {
-      const program3 = /^[\w.+-]+(?=\s|$)/.exec(command2)?.[0];
-      const isMissing = program3 !== void 0 && !await succeeds(`command -v ${program3}`);
-      const missing = `${command2} needs ${program3 ?? ""}, which is not on PATH. Install it, or have setup do so.`;
-      const level = config2.setup?.length ? checks2.warning : checks2.problem;
-      findings.push(isMissing ? level(missing) : checks2.ok(config2.checksDetected ? `${command2} (detected)` : command2));
-    }
-    return findings;
-  } finally {
-    rmSync3(scratch, { recursive: true, force: true });
-  }
-}
 
 // src/cli/commands/gather.ts
 init_user_error();
-init_repository();
+init_history();
+init_state();
 init_figures();
 init_record();
 init_site();
@@ -84246,17 +84415,76 @@ import { resolve as resolve7 } from "node:path";
 // src/cli/commands/gather-merge.ts
 init_resolve();
 init_user_error();
+import { cpSync as cpSync2, lstatSync as lstatSync4, readFileSync as readFileSync11, rmSync as rmSync7, writeFileSync as writeFileSync6 } from "node:fs";
+import { join as join27 } from "node:path";
+
+// src/git/checkout.ts
+import { existsSync as existsSync12, rmSync as rmSync4 } from "node:fs";
+import { join as join24 } from "node:path";
+var UNFINISHED_OPERATIONS = ["rebase-merge", "rebase-apply", "sequencer", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
+function isMidway({ gitDir }) {
+  return UNFINISHED_OPERATIONS.some((name) => existsSync12(join24(gitDir, name)));
+}
+function forgetOperations({ gitDir }) {
+  for (const name of UNFINISHED_OPERATIONS) rmSync4(join24(gitDir, name), { recursive: true, force: true });
+}
+async function switchTo(checkout, branch, commit3) {
+  forgetOperations(checkout);
+  await checkout.git.run(["checkout", "--quiet", "--force", "--no-track", "-B", branch, commit3, "--"]);
+}
+async function headAt(git2, commit3, mergeBase) {
+  const ids = await git2.run(["rev-parse", commit3, `${commit3}^{tree}`, `${mergeBase}^{tree}`]);
+  const [id = "", tree = "", baseTree = ""] = ids.split("\n");
+  return { commit: id, tree, mergeBase, baseTree };
+}
+
+// src/git/conflicts.ts
+init_digest();
+init_files();
+var MARKER = /^(<{7,}|>{7,}) \S/m;
+function withMarkers({ root }, paths) {
+  return paths.filter((path6) => MARKER.test(readInside(root, path6) ?? ""));
+}
+function unmergedIn({ changes: changes2 }) {
+  return changes2.filter((each) => each.unmerged).map((each) => each.path);
+}
+function openMerge({ gitDir }) {
+  return readInside(gitDir, "MERGE_HEAD")?.trim();
+}
+function unresolved(repository, earlier) {
+  const files = withMarkers(repository, earlier?.files ?? []);
+  return files.length > 0 ? { files } : void 0;
+}
+function stampOfMerge({ root, untracked }, status2) {
+  const paths = [...status2.changes.map((each) => each.path), ...status2.untracked];
+  const work3 = paths.filter((path6) => !untracked.isForeign(path6)).sort();
+  return digest(work3.map((path6) => [path6, stampOf2(root, path6)]));
+}
+
+// src/cli/commands/gather-merge.ts
 init_git();
-init_repository();
-import { cpSync, existsSync as existsSync13, lstatSync as lstatSync3, readFileSync as readFileSync10, rmSync as rmSync5, writeFileSync as writeFileSync5 } from "node:fs";
-import { join as join25 } from "node:path";
+init_history();
+
+// src/cli/plan-merge.ts
+import { existsSync as existsSync13, mkdtempSync as mkdtempSync3, readFileSync as readFileSync10, rmSync as rmSync6, writeFileSync as writeFileSync5 } from "node:fs";
+import { tmpdir as tmpdir3 } from "node:os";
+import { join as join26 } from "node:path";
+
+// src/agenda/formats/format.ts
+function markOf({ status: status2, commit: commit3 = "", reason = "" }, at) {
+  switch (status2) {
+    case "open":
+      return { status: status2 };
+    case "done":
+      return { status: status2, commit: commit3, at };
+    case "skipped":
+      return { status: status2, reason, at };
+  }
+}
 
 // src/cli/plan-merge.ts
 init_formats();
-init_repository();
-import { existsSync as existsSync12, mkdtempSync as mkdtempSync3, readFileSync as readFileSync9, rmSync as rmSync4, writeFileSync as writeFileSync4 } from "node:fs";
-import { tmpdir as tmpdir3 } from "node:os";
-import { join as join24 } from "node:path";
+init_history();
 async function withUsersEdits(site, path6, tip, users) {
   const { git: git2 } = site.repository;
   const ralphs = await fileAt(git2, tip, path6);
@@ -84272,12 +84500,12 @@ async function withUsersEdits(site, path6, tip, users) {
   const unticked = closed.reduce((text7, { key }) => format2.mark(text7, key, { status: "open" }), ralphs);
   const { stdout: words2 } = await mergeFile(git2, [users, ancestor, unticked], "--ours");
   const isOpen = keysOfOpen(words2);
-  return closed.filter(({ key }) => isOpen.has(key)).reduce((text7, item) => format2.mark(text7, item.key, markOf(item)), words2);
+  return closed.filter(({ key }) => isOpen.has(key)).reduce((text7, item) => format2.mark(text7, item.key, markOf(item, Date.now())), words2);
 }
 async function lastShared({ repository: { git: git2 }, paths }, path6, tip) {
   const unmerged = (await git2.run(["rev-list", tip, "--not", "HEAD", "--", path6])).split("\n").filter(Boolean);
-  const seed2 = unmerged.map((commit3) => join24(paths.seeds, commit3)).find(existsSync12);
-  if (seed2) return readFileSync9(seed2, "utf8");
+  const seed2 = unmerged.map((commit3) => join26(paths.seeds, commit3)).find(existsSync13);
+  if (seed2) return readFileSync10(seed2, "utf8");
   const fork = await git2.attempt(["merge-base", tip, "HEAD"]);
   return fork.ok ? fileAt(git2, fork.stdout.trim(), path6) : void 0;
 }
@@ -84286,29 +84514,25 @@ async function asCommitted(git2, path6, text7) {
   return git2.run(["cat-file", "blob", blob.trim()]);
 }
 async function mergeFile(git2, texts, ...flags) {
-  const folder = mkdtempSync3(join24(tmpdir3(), "ralph-plan-"));
+  const folder = mkdtempSync3(join26(tmpdir3(), "ralph-plan-"));
   try {
     const files = texts.map((text7, index2) => {
-      const file2 = join24(folder, String(index2));
-      writeFileSync4(file2, text7);
+      const file2 = join26(folder, String(index2));
+      writeFileSync5(file2, text7);
       return file2;
     });
     return await git2.attempt(["merge-file", "--stdout", ...flags, ...files]);
   } finally {
-    rmSync4(folder, { recursive: true, force: true });
+    rmSync6(folder, { recursive: true, force: true });
   }
-}
-function markOf({ status: status2, commit: commit3 = "", reason = "" }) {
-  return status2 === "done" ? { status: status2, commit: commit3, at: Date.now() } : { status: "skipped", reason, at: Date.now() };
 }
 
 // src/cli/commands/gather-merge.ts
 init_site();
-var UNFINISHED = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
 var VERBATIM = { recursive: true, verbatimSymlinks: true, preserveTimestamps: true };
 async function mergeIntoCheckout(site, harvest) {
-  const { git: git2, root, gitDir } = site.repository;
-  if (UNFINISHED.some((name) => existsSync13(join25(gitDir, name)))) {
+  const { git: git2, root } = site.repository;
+  if (isMidway(site.repository) || openMerge(site.repository) !== void 0) {
     throw new UserError(
       "A merge, rebase, cherry-pick or revert is under way here. Finish or abort it, and gather again."
     );
@@ -84319,28 +84543,28 @@ async function mergeIntoCheckout(site, harvest) {
   const plan = await editedPlan(site, harvest, incoming);
   const untracked = (await inTheWay(site, incoming)).filter((path6) => path6 !== plan?.path);
   const moved = plan ? [...untracked, plan.path] : untracked;
-  const shelf = join25(site.paths.run, `set-aside-${Date.now()}`);
-  for (const path6 of moved) cpSync(join25(root, path6), join25(shelf, path6), VERBATIM);
+  const shelf = join27(site.paths.run, `set-aside-${Date.now()}`);
+  for (const path6 of moved) cpSync2(join27(root, path6), join27(shelf, path6), VERBATIM);
   const staged = plan && await git2.run(["ls-files", "--stage", "-z", "--", plan.path]);
   try {
-    for (const path6 of moved) rmSync5(join25(root, path6), { recursive: true });
+    for (const path6 of moved) rmSync7(join27(root, path6), { recursive: true });
     if (plan) await git2.attempt(["restore", "--source=HEAD", "--staged", "--worktree", "--", plan.path]);
     await merge2(site, harvest);
   } catch (error62) {
-    for (const path6 of moved) cpSync(join25(shelf, path6), join25(root, path6), VERBATIM);
+    for (const path6 of moved) cpSync2(join27(shelf, path6), join27(root, path6), VERBATIM);
     if (staged) await git2.attempt(["update-index", "-z", "--index-info"], { input: staged });
-    rmSync5(shelf, { recursive: true, force: true });
+    rmSync7(shelf, { recursive: true, force: true });
     throw error62;
   }
-  if (plan && plan.text !== await fileAt(git2, "HEAD", plan.path)) writeFileSync5(join25(root, plan.path), plan.text);
-  const differing = untracked.filter((path6) => !isSameFile(join25(shelf, path6), join25(root, path6)));
-  if (differing.length === 0) rmSync5(shelf, { recursive: true, force: true });
-  return differing.map((path6) => `Your untracked ${path6} was in the way, and is now ${join25(shelf, path6)}`);
+  if (plan && plan.text !== await fileAt(git2, "HEAD", plan.path)) writeFileSync6(join27(root, plan.path), plan.text);
+  const differing = untracked.filter((path6) => !isSameFile(join27(shelf, path6), join27(root, path6)));
+  if (differing.length === 0) rmSync7(shelf, { recursive: true, force: true });
+  return differing.map((path6) => `Your untracked ${path6} was in the way, and is now ${join27(shelf, path6)}`);
 }
 async function editedPlan(site, { commit: commit3, planPath: path6 }, incoming) {
   const { git: git2, root } = site.repository;
-  if (path6 === void 0 || !incoming.includes(path6) || !isFile(join25(root, path6))) return void 0;
-  const users = await asCommitted(git2, path6, readFileSync10(join25(root, path6), "utf8"));
+  if (path6 === void 0 || !incoming.includes(path6) || !isFile(join27(root, path6))) return void 0;
+  const users = await asCommitted(git2, path6, readFileSync11(join27(root, path6), "utf8"));
   if (users === await fileAt(git2, "HEAD", path6)) return void 0;
   return { path: path6, text: await withUsersEdits(site, path6, commit3, users) };
 }
@@ -84349,7 +84573,7 @@ async function inTheWay({ repository: { git: git2, root } }, incoming) {
   const isTracked = (path6) => tracked.some((each) => each === path6 || each.startsWith(`${path6}/`));
   const obstacleTo = (path6) => {
     const steps = path6.split("/").map((_name, index2, names2) => names2.slice(0, index2 + 1).join("/"));
-    const statsOf2 = (step) => lstatSync3(join25(root, step), { throwIfNoEntry: false });
+    const statsOf2 = (step) => lstatSync4(join27(root, step), { throwIfNoEntry: false });
     const end = steps.find((step) => !statsOf2(step)?.isDirectory()) ?? path6;
     return statsOf2(end) && !isTracked(end) ? end : [];
   };
@@ -84364,13 +84588,13 @@ async function merge2(site, { commit: commit3, branch, planPath }) {
     const onlyThePlan = planPath !== void 0 && conflicts.join("\0") === planPath;
     const users = onlyThePlan ? await fileAt(git2, "HEAD", planPath) : void 0;
     if (onlyThePlan && users !== void 0) {
-      writeFileSync5(join25(site.repository.root, planPath), await withUsersEdits(site, planPath, commit3, users));
+      writeFileSync6(join27(site.repository.root, planPath), await withUsersEdits(site, planPath, commit3, users));
       await git2.run(["add", "--", planPath]);
       await git2.run(["commit", "--quiet", "-m", `Merge ${branch}`]);
       return;
     }
   } finally {
-    if (existsSync13(join25(site.repository.gitDir, "MERGE_HEAD"))) await git2.run(["merge", "--abort"]);
+    if (openMerge(site.repository) !== void 0) await git2.run(["merge", "--abort"]);
   }
   const resolveIt = `Merge it yourself with \`git merge ${branch}\`, or commit and let \`${commandFor(site, "run")}\` merge its base.`;
   throw new UserError(
@@ -84384,7 +84608,7 @@ async function withIdentity(git2) {
   return git2.with({ config: { "user.name": name, "user.email": email3 } });
 }
 function isSameFile(a, b) {
-  return isFile(a) && isFile(b) && readFileSync10(a).equals(readFileSync10(b));
+  return isFile(a) && isFile(b) && readFileSync11(a).equals(readFileSync11(b));
 }
 
 // src/cli/commands/gather.ts
@@ -84395,25 +84619,27 @@ async function gather(site, { all: all3, patches }) {
   const { planPath } = recordOf(site);
   const tip = await resolveCommit(git2, `refs/heads/${branch}`);
   if (!tip) throw new UserError(`The branch ${branch} is gone. \`${commandFor(site, "run")}\` starts it anew.`);
-  const commits = await listed2(git2, "--first-parent", `HEAD..${tip}`);
+  const commits = await revisions(git2, "--first-parent", `HEAD..${tip}`);
   if (commits.length === 0) {
     print(`Nothing to gather: your branch has every commit of ${branch}.`);
     return;
   }
   const last = all3 ? tip : await lastThatPassed(git2, commits, state, planPath);
   const takeAll = `\`${commandFor(site, "gather --all")}\``;
-  if (!last)
+  if (!last) {
     throw new UserError(`No new commit of ${branch} has passed the checks. To take them anyway, use ${takeAll}.`);
+  }
   if (patches === void 0) {
-    const count2 = (await listed2(git2, `HEAD..${last}`)).length;
+    const count2 = (await revisions(git2, `HEAD..${last}`)).length;
     const remarks = await mergeIntoCheckout(site, { commit: last, branch, planPath });
     print(`Gathered ${counted(count2, "commit")} of ${branch}, up to ${short(last)}.`, ...remarks);
   } else {
     await writePatches(git2, last, resolve7(patches));
   }
   const left = commits.indexOf(last);
-  if (left > 0)
+  if (left > 0) {
     print(`Left out ${counted(left, "later commit")} on which the checks have not passed. ${takeAll} takes those too.`);
+  }
   if (state.run.outcome?.status !== "SHIPPED") {
     const refusal3 = state.feedback ? `, and was last refused by the ${state.feedback.gate} gate` : "";
     print(`This work has not shipped${refusal3}. See \`${commandFor(site, "status")}\`.`);
@@ -84422,9 +84648,8 @@ async function gather(site, { all: all3, patches }) {
 async function lastThatPassed(git2, commits, state, planPath) {
   const { head, history, run: run3 } = state;
   if (!head) return void 0;
-  const hasShipped = run3.outcome?.status === "SHIPPED" || run3.outcome?.status === "NO_CHANGE";
   const passed2 = history.flatMap(({ checksPassed, commit: commit3 }) => checksPassed && commit3 ? commit3 : []);
-  if (hasShipped) passed2.push(head.commit);
+  if (isSuccess(run3.outcome)) passed2.push(head.commit);
   if (planPath === void 0) return commits.find((commit3) => passed2.includes(commit3));
   async function contentOf(commit3) {
     const { ok: ok3, stdout } = await git2.attempt(["diff-tree", "-r", "-z", head?.mergeBase ?? "", commit3]);
@@ -84440,11 +84665,11 @@ async function lastThatPassed(git2, commits, state, planPath) {
 async function writePatches(git2, last, folder) {
   const written = await git2.run(["format-patch", "--no-cover-letter", "--output-directory", folder, `HEAD..${last}`]);
   print(...written.split("\n").filter(Boolean));
-  if ((await listed2(git2, "--merges", `HEAD..${last}`)).length > 0) {
+  if ((await revisions(git2, "--merges", `HEAD..${last}`)).length > 0) {
     print("A patch cannot hold a merge commit, so a conflict that one resolved will come up again in `git am --3way`.");
   }
 }
-async function listed2(git2, ...args2) {
+async function revisions(git2, ...args2) {
   return (await git2.run(["rev-list", ...args2, "--"])).split("\n").filter(Boolean);
 }
 
@@ -84455,8 +84680,8 @@ init_org();
 init_detect();
 init_resolve();
 init_settings();
-import { lstatSync as lstatSync4, mkdirSync as mkdirSync8, readdirSync as readdirSync4, readFileSync as readFileSync11, writeFileSync as writeFileSync6 } from "node:fs";
-import { dirname as dirname11, join as join26 } from "node:path";
+import { lstatSync as lstatSync5, mkdirSync as mkdirSync9, readdirSync as readdirSync5, readFileSync as readFileSync12, writeFileSync as writeFileSync7 } from "node:fs";
+import { dirname as dirname12, join as join28 } from "node:path";
 
 // src/config/starter-hats.ts
 var STARTER_HATS = `# Two hats take turns on todo.org: one picks a task, the other carries it out.
@@ -84546,19 +84771,18 @@ jobs:
 `;
 
 // src/cli/commands/init.ts
-var SETTINGS_FILE2 = "ralph.yml";
 var SECOND_SETTINGS_FILE = "ralph.hats.yml";
 async function init({ repository: { root } }, { plan, hats }) {
   const starters = [...planStarter(plan), ...hats ? [hatsStarter(root)] : []];
   if (starters.length === 0) starters.push(await projectStarter(root));
   for (const [path6, text7] of new Map(starters.flatMap(({ files }) => Object.entries(files)))) {
-    const file2 = join26(root, path6);
-    if (lstatSync4(file2, { throwIfNoEntry: false })) {
+    const file2 = join28(root, path6);
+    if (lstatSync5(file2, { throwIfNoEntry: false })) {
       print(`Kept  ${path6}, which is already there`);
       continue;
     }
-    mkdirSync8(dirname11(file2), { recursive: true });
-    writeFileSync6(file2, text7, { flag: "wx" });
+    mkdirSync9(dirname12(file2), { recursive: true });
+    writeFileSync7(file2, text7, { flag: "wx" });
     print(`Wrote ${path6}`);
   }
   print("", ...starters.map(({ advice }) => advice));
@@ -84570,18 +84794,18 @@ function planStarter(name) {
   });
 }
 function hatsStarter(root) {
-  const settings = textIn(root, SETTINGS_FILE2);
+  const settings = textIn(root, SETTINGS_FILE);
   const isTaken = settings !== void 0 && !/^hats:/m.test(settings);
   const run3 = isTaken ? `ralph run --config-file ${SECOND_SETTINGS_FILE}` : "ralph run";
   return {
-    files: { [isTaken ? SECOND_SETTINGS_FILE : SETTINGS_FILE2]: STARTER_HATS, ...org.starter },
+    files: { [isTaken ? SECOND_SETTINGS_FILE : SETTINGS_FILE]: STARTER_HATS, ...org.starter },
     advice: `Write your tasks into todo.org and commit it, since the hats read it from the branch. Then: ${run3}`
   };
 }
 async function projectStarter(root) {
-  const checks2 = await detectChecks({ names: readdirSync4(root), read: (name) => Promise.resolve(textIn(root, name)) });
+  const checks2 = await detectChecks({ names: readdirSync5(root), read: (name) => Promise.resolve(textIn(root, name)) });
   return {
-    files: { [WORKFLOW_PATH]: WORKFLOW, [SETTINGS_FILE2]: settingsText(checks2) },
+    files: { [WORKFLOW_PATH]: WORKFLOW, [SETTINGS_FILE]: settingsText(checks2) },
     advice: [
       `On GitHub: in ${WORKFLOW_PATH}, replace OWNER with the owner of Ralph's repository. Add the secret`,
       'ANTHROPIC_API_KEY, push both files, and label an issue "ralph".',
@@ -84605,35 +84829,23 @@ ${(0, import_yaml3.stringify)({ checks: checks2 })}` : example("checks", ["make 
   ].join("\n");
 }
 function textIn(root, name) {
-  return isFile(join26(root, name)) ? readFileSync11(join26(root, name), "utf8") : void 0;
+  return isFile(join28(root, name)) ? readFileSync12(join28(root, name), "utf8") : void 0;
 }
 
 // src/cli/commands/logs.ts
 init_zod();
 import { once as once2 } from "node:events";
-import { createReadStream, writeFileSync as writeFileSync7 } from "node:fs";
+import { createReadStream, writeFileSync as writeFileSync8 } from "node:fs";
 init_user_error();
+
+// src/loop/ports/log.ts
+var TAGS = ["file", "tool", "grep", "git", "event", "PASS", "FAIL", "ralph", "think", "other"];
+
+// src/cli/commands/logs.ts
 init_site();
 var Wrapped = external_exports.discriminatedUnion("type", [
   external_exports.object({ type: external_exports.literal("text"), text: external_exports.string() }),
-  external_exports.object({
-    type: external_exports.literal("ralph"),
-    tag: external_exports.enum([
-      "section",
-      "warning",
-      "file",
-      "tool",
-      "grep",
-      "git",
-      "event",
-      "PASS",
-      "FAIL",
-      "ralph",
-      "think",
-      "other"
-    ]),
-    text: external_exports.string()
-  })
+  external_exports.object({ type: external_exports.literal("ralph"), tag: external_exports.enum(["section", "warning", ...TAGS]), text: external_exports.string() })
 ]);
 async function logs(target, file2, { logLevel: logLevel2, fixture }) {
   const terminal = new Terminal(target.env);
@@ -84653,7 +84865,7 @@ async function logs(target, file2, { logLevel: logLevel2, fixture }) {
     if (process.stdout.writableNeedDrain) await once2(process.stdout, "drain").catch(() => void 0);
   }
   lines.end();
-  if (fixture !== void 0) writeFileSync7(fixture, redacted([...shortest.values()], terminal.sanitiser));
+  if (fixture !== void 0) writeFileSync8(fixture, redacted([...shortest.values()], terminal.sanitiser));
 }
 async function logFile(target, named) {
   if (named !== void 0) {
@@ -84686,11 +84898,11 @@ function redacted(lines, sanitiser) {
 var import_proper_lockfile = __toESM(require_proper_lockfile(), 1);
 init_user_error();
 init_site();
-import { existsSync as existsSync14, mkdirSync as mkdirSync9, readFileSync as readFileSync12, rmSync as rmSync6, statSync as statSync4, writeFileSync as writeFileSync8 } from "node:fs";
+import { existsSync as existsSync14, mkdirSync as mkdirSync10, readFileSync as readFileSync13, rmSync as rmSync8, statSync as statSync4, writeFileSync as writeFileSync9 } from "node:fs";
 import { uptime } from "node:os";
 async function claimName(site) {
   const { run: run3, owner } = site.paths;
-  mkdirSync9(run3, { recursive: true, mode: 448 });
+  mkdirSync10(run3, { recursive: true, mode: 448 });
   const unlock = await (0, import_proper_lockfile.lock)(owner, { realpath: false, retries: { retries: 60, factor: 1, minTimeout: 250 } });
   try {
     const pid = liveOwner(site);
@@ -84698,16 +84910,16 @@ async function claimName(site) {
       const fix = `End it with \`${commandFor(site, "stop")}\`, or choose another --name.`;
       throw new UserError(`A run named ${site.name} is already live (process ${pid}, noted in ${owner}). ${fix}`);
     }
-    writeFileSync8(owner, `${process.pid}
+    writeFileSync9(owner, `${process.pid}
 `);
   } finally {
     await unlock();
   }
-  return () => rmSync6(owner, { force: true });
+  return () => rmSync8(owner, { force: true });
 }
 function liveOwner({ paths: { owner } }) {
   if (!existsSync14(owner)) return void 0;
-  const pid = Number(readFileSync12(owner, "utf8"));
+  const pid = Number(readFileSync13(owner, "utf8"));
   const isReused = pid === process.pid || statSync4(owner).mtimeMs < Date.now() - uptime() * 1e3;
   return pid > 0 && !isReused && isAlive2(pid) ? pid : void 0;
 }
@@ -84720,9 +84932,8 @@ function isAlive2(pid) {
 }
 
 // src/cli/progress.ts
-init_spend();
 init_figures();
-init_markdown2();
+init_shorten();
 var EXIT_CODES = {
   SHIPPED: 0,
   NO_CHANGE: 0,
@@ -84755,10 +84966,9 @@ function liveLine({ iteration, callOpen, run: run3, spend }, now) {
 }
 function historyTable(state, { sanitiser, palette }) {
   if (state.history.length === 0) return [];
-  const oneLine3 = (text7) => sanitiser.logLine(text7).replace(/\s+/g, " ");
   const rows = [
     ["#", "Commit", "Files", "Time", "Cost", "Gates", "Work"],
-    ...state.history.map((each) => rowOf(each, state).map(oneLine3))
+    ...state.history.map((each) => rowOf(each, state).map((cell) => oneLine(sanitiser.logLine(cell))))
   ];
   const widthOf = (column) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
   const widths = rows[0]?.slice(0, -1).map((_title, column) => widthOf(column)) ?? [];
@@ -84770,14 +84980,14 @@ function historyTable(state, { sanitiser, palette }) {
   });
 }
 function rowOf(each, { spend }) {
-  const { gates: gates2, fileChangesCount: files } = each;
-  const spent = sum2(each.costUsd, ...gates2.map((gate) => gate.costUsd));
-  const price = each.commit || spent ? partCost(spent, spend) : "-";
+  const files = each.fileChangesCount;
+  const { ms, costUsd } = totalsOf(each);
+  const price = each.commit || costUsd ? partCost(costUsd, spend) : "-";
   return [
     String(each.iteration),
     each.commit && files > 0 ? short(each.commit) : "-",
     String(files),
-    duration3(gates2.reduce((total, gate) => total + gate.duration, each.duration)),
+    duration3(ms),
     price,
     gatesOf(each),
     [each.subject, each.summary].filter(Boolean).join(": ")
@@ -84796,10 +85006,9 @@ function coloured(status2, { bold, green, red, yellow }) {
 function outcomeLines(state, { sanitiser, palette }, standing = "") {
   const { outcome } = state.run;
   const items = state.agenda === "plan" ? state.plan?.items ?? [] : [];
-  const count2 = (status2) => items.filter((item) => item.status === status2).length;
   return [
     outcome ? `${coloured(outcome.status, palette)}: ${sanitiser.logLine(outcome.message)}` : standing,
-    ...items.length > 0 ? [`Plan: ${count2("done")} done, ${count2("skipped")} skipped, ${count2("open")} remaining`] : [],
+    ...items.length > 0 ? [`Plan: ${tally(items)}`] : [],
     `${state.branch} \xB7 ${counted(state.iteration, "iteration")} \xB7 cost ${cost(state.spend)}`
   ];
 }
@@ -84871,7 +85080,7 @@ function refusal2(status2, key) {
 // src/control/file.ts
 var import_write_file_atomic4 = __toESM(require_lib(), 1);
 import { mkdir as mkdir6, readFile as readFile4, rm as rm4 } from "node:fs/promises";
-import { join as join27 } from "node:path";
+import { join as join29 } from "node:path";
 import { isNativeError } from "node:util/types";
 function fileKeyValue(dir) {
   return {
@@ -84879,7 +85088,7 @@ function fileKeyValue(dir) {
     pollMs: 200,
     async get(key) {
       try {
-        return (await readFile4(join27(dir, key), "utf8")).trim();
+        return (await readFile4(join29(dir, key), "utf8")).trim();
       } catch (error62) {
         if (isNativeError(error62) && "code" in error62 && error62.code === "ENOENT") return void 0;
         throw error62;
@@ -84887,10 +85096,10 @@ function fileKeyValue(dir) {
     },
     async put(key, value) {
       await mkdir6(dir, { recursive: true });
-      await (0, import_write_file_atomic4.default)(join27(dir, key), `${value}
+      await (0, import_write_file_atomic4.default)(join29(dir, key), `${value}
 `, { fsync: false });
     },
-    delete: (key) => rm4(join27(dir, key), { force: true })
+    delete: (key) => rm4(join29(dir, key), { force: true })
   };
 }
 
@@ -84951,7 +85160,7 @@ async function watch(store, steering, options) {
   const ending = new AbortController();
   let level = options.level ?? "normal";
   let announced = false;
-  let stopped = false;
+  let stopped2 = false;
   let warned = false;
   function warnOnce(error62) {
     if (warned) return;
@@ -84971,10 +85180,10 @@ async function watch(store, steering, options) {
       level = askedLevel;
       steering.setLogLevel(level);
     }
-    if (stopped) return;
+    if (stopped2) return;
     if (status2 === STOP) {
-      stopped = true;
-      steering.stop("asked to stop");
+      stopped2 = true;
+      steering.stop();
     } else if (status2 === void 0) {
       await announce();
     }
@@ -85090,8 +85299,9 @@ ${item}` : item) : option;
 function withSettingFlags(command2) {
   for (const { title, settings } of SETTING_GROUPS) {
     const heading = title === "Trigger" ? "Issue and project:" : `${title}:`;
-    for (const name of FLAG_NAMES.filter((each) => each in settings))
+    for (const name of FLAG_NAMES.filter((each) => each in settings)) {
       command2.addOption(flagOf(name).helpGroup(heading));
+    }
   }
   return command2;
 }
@@ -85117,17 +85327,18 @@ function withEarlierFlags(flags, earlier) {
 
 // src/cli/run/run.ts
 init_resolve();
-import { existsSync as existsSync23, mkdirSync as mkdirSync18, renameSync as renameSync4, rmSync as rmSync17, statSync as statSync5 } from "node:fs";
+init_state();
+import { existsSync as existsSync22, mkdirSync as mkdirSync18, renameSync as renameSync4, rmSync as rmSync17, statSync as statSync5 } from "node:fs";
 
 // src/store/prompt-lock.ts
 init_user_error();
-import { chmodSync as chmodSync2, lstatSync as lstatSync5 } from "node:fs";
+import { chmodSync as chmodSync2, lstatSync as lstatSync6 } from "node:fs";
 function promptLock(files, log) {
   const undoing = guardFiles(files, log);
   function setModes(verb, change) {
     const failures = files.flatMap((file2) => {
       try {
-        const stats = lstatSync5(file2, { throwIfNoEntry: false });
+        const stats = lstatSync6(file2, { throwIfNoEntry: false });
         if (stats?.isFile() && change(stats.mode) !== stats.mode) chmodSync2(file2, change(stats.mode));
         return [];
       } catch (error62) {
@@ -85173,6 +85384,7 @@ init_topics();
 init_digest();
 
 // src/loop/limits.ts
+init_user_error();
 init_figures();
 var MINUTE = 6e4;
 var MAX_STALLS = 2;
@@ -85198,6 +85410,9 @@ function iterationsAllowed(state, config2) {
 }
 function isStalled(state) {
   return state.stalls >= MAX_STALLS;
+}
+function stopped(reason, config2) {
+  return { status: "STOPPED", message: `${messageOf(reason)} To go on, ${howToResume(config2)}.` };
 }
 function limitOn(effect, state, config2) {
   switch (effect.kind) {
@@ -85385,8 +85600,7 @@ function halted(state, { outcome, cannotSave = false }) {
   );
 }
 function concluded(state, { outcome }) {
-  const succeeded = outcome.status === "SHIPPED" || outcome.status === "NO_CHANGE";
-  return withRun({ ...state, feedback: succeeded ? void 0 : state.feedback }, { outcome });
+  return withRun({ ...state, feedback: isSuccess(outcome) ? void 0 : state.feedback }, { outcome });
 }
 function published(before, { publication }) {
   const state = { ...before, pullRequest: publication.pullRequest };
@@ -85427,7 +85641,7 @@ function coordinating({ hats, cancellationPromise }) {
 }
 
 // src/agenda/hats.ts
-init_markdown2();
+init_shorten();
 
 // src/agenda/agenda.ts
 var RESOLVE_CONFLICT = {
@@ -85603,7 +85817,7 @@ function next(state, config2) {
 function interpret(report2, said, state, config2) {
   const hats = hatsOf(config2);
   const { hat: hat2 } = route(state.hats, hats);
-  const emitted = said.emitted.filter(({ topic: topic2 }) => !hat2 || hat2.publishes.some((pattern) => matches2(pattern, topic2))).map(({ topic: topic2, payload }) => ({ topic: topic2, payload: clip(payload, MAX_PAYLOAD_CHARS) }));
+  const emitted = said.emitted.filter(({ topic: topic2 }) => !hat2 || hat2.publishes.some((pattern) => matches(pattern, topic2))).map(({ topic: topic2, payload }) => ({ topic: topic2, payload: clip(payload, MAX_PAYLOAD_CHARS) }));
   const lastLine = said.text.trimEnd().split("\n").at(-1)?.trim();
   const promised = [emitted.at(-1)?.topic, lastLine].includes(hats.completionPromise);
   const status2 = promised ? "COMPLETE" : "IN_PROGRESS";
@@ -85675,7 +85889,7 @@ init_request();
 init_state();
 
 // src/prompts/plan.ts
-init_markdown2();
+init_shorten();
 init_blocks();
 function itemBrief(item, plan, path6) {
   const done = plan.items.filter((each) => each.status === "done").length;
@@ -85698,35 +85912,26 @@ function skippedRemark(skipped) {
 }
 
 // src/agenda/plan.ts
-init_markdown2();
+init_shorten();
 init_formats();
 
 // src/agenda/plan-progress.ts
-init_user_error();
 init_digest();
-init_request();
 
-// src/loop/transitions/allowance.ts
-init_state();
-function newAllowance(state) {
-  const reopened = {
-    ...state,
-    allowance: { from: state.iteration, repairs: 0 },
-    claim: void 0,
-    // An open claim was the worker's answer to the feedback.
-    feedback: state.claim === "complete" ? void 0 : state.feedback,
-    question: void 0,
-    replies: [],
-    visited: [],
-    stalls: 0,
-    escalated: false
-  };
-  return withRun(reopened, { newRequest: true });
+// src/report/check-failure.ts
+init_markdown2();
+function failureReport({ command: command2, ending, excerpt, logPath }) {
+  const how = ending === "timed-out" ? "ran past `check_timeout_minutes`" : "failed";
+  return `${code2(command2)} ${how}:
+${fence(excerpt)}
+Full log: ${logPath}`;
+}
+function withoutLogPath(feedback2) {
+  return feedback2.replace(/^Full log: .*$/gm, "");
 }
 
 // src/agenda/plan-progress.ts
-init_markdown2();
-init_formats();
+init_shorten();
 
 // src/agenda/plan-commits.ts
 function withPlan(state, changes2) {
@@ -85758,47 +85963,32 @@ function withoutLostCommits(before, state, { remoteHead }) {
   return withoutFallback(arrived ? state : withPlan(state, { items: fallback.items, current: fallback.current }));
 }
 
-// src/agenda/plan-progress.ts
-var ATTEMPTS_PER_ITEM = 3;
+// src/agenda/plan-edits.ts
+init_user_error();
+init_digest();
+init_request();
+
+// src/loop/transitions/allowance.ts
+init_state();
+function newAllowance(state) {
+  const reopened = {
+    ...state,
+    allowance: { from: state.iteration, repairs: 0 },
+    claim: void 0,
+    // An open claim was the worker's answer to the feedback.
+    feedback: state.claim === "complete" ? void 0 : state.feedback,
+    question: void 0,
+    replies: [],
+    visited: [],
+    stalls: 0,
+    escalated: false
+  };
+  return withRun(reopened, { newRequest: true });
+}
+
+// src/agenda/plan-edits.ts
+init_formats();
 var NO_PLAN = { items: [], allowedItems: 0, discussion: "", doubtTicks: false };
-function currentItem({ plan }) {
-  return plan?.items.find((item) => item.key === plan.current?.key);
-}
-function patchNameOf(item) {
-  return `skipped-${digest(item.key).slice(0, 8)}.patch`;
-}
-function reasonToGiveUp({ plan, claim: claim2, feedback: feedback2 }) {
-  if (!plan?.current || claim2) return void 0;
-  if (plan.current.question !== void 0) return clip(plan.current.question, 500);
-  if (plan.current.attempts < ATTEMPTS_PER_ITEM) return void 0;
-  const last = feedback2 ? ` Last refused by ${feedback2.gate}: ${feedback2.text.replace(/^(Full log: .*|`{3,})$/gm, "")}` : "";
-  return clip(`Not finished in ${ATTEMPTS_PER_ITEM} iterations.${last}`.replace(/\s+/g, " ").trim(), 500);
-}
-function applyToPlan({ before, after, event: event2, config: config2 }) {
-  switch (event2.type) {
-    case "read": {
-      const state = withoutLostCommits(before, after, event2.reading);
-      return state.run.halt ? state : takeUpRequest(before, state, config2.plan === void 0);
-    }
-    case "synced":
-      return config2.plan === void 0 || after.conflict ? after : takeUpFile(after, config2.plan, event2.plan);
-    case "began":
-      if (event2.activity !== "working") return after;
-      return after.conflict ? withPlan(after, { doubtTicks: config2.plan !== void 0 }) : pickItem(after);
-    case "worked":
-      return event2.assignment.aside ? after : countAttempt(after);
-    case "committed":
-      return before.conflict ? after : withFallback(before, followHead(before, after, false));
-    case "pushed":
-      return event2.pushed.kind === "pushed" ? withoutFallback(after) : followHead(before, after, true);
-    case "passed":
-      return before.claim === "complete" ? close(after, { status: "done", commit: after.head?.commit }) : after;
-    case "chore-done":
-      return withFallback(before, event2.chore === "revert" ? skip(after) : markWritten(after));
-    default:
-      return after;
-  }
-}
 function countOpen(state) {
   return state.plan?.items.filter((item) => item.status === "open").length ?? 0;
 }
@@ -85862,6 +86052,48 @@ function carriesNoteOf(old, item) {
 }
 function reopen(item) {
   return { ...item, status: "open", commit: void 0, reason: void 0 };
+}
+
+// src/agenda/plan-progress.ts
+var ATTEMPTS_PER_ITEM = 3;
+function currentItem({ plan }) {
+  return plan?.items.find((item) => item.key === plan.current?.key);
+}
+function patchNameOf(item) {
+  return `skipped-${digest(item.key).slice(0, 8)}.patch`;
+}
+function reasonToGiveUp({ plan, claim: claim2, feedback: feedback2 }) {
+  if (!plan?.current || claim2) return void 0;
+  if (plan.current.question !== void 0) return clip(plan.current.question, 500);
+  if (plan.current.attempts < ATTEMPTS_PER_ITEM) return void 0;
+  const said = feedback2 && withoutLogPath(feedback2.text).replace(/^`{3,}$/gm, "");
+  const last = feedback2 ? ` Last refused by ${feedback2.gate}: ${said ?? ""}` : "";
+  return clip(oneLine(`Not finished in ${ATTEMPTS_PER_ITEM} iterations.${last}`), 500);
+}
+function applyToPlan({ before, after, event: event2, config: config2 }) {
+  switch (event2.type) {
+    case "read": {
+      const state = withoutLostCommits(before, after, event2.reading);
+      return state.run.halt ? state : takeUpRequest(before, state, config2.plan === void 0);
+    }
+    case "synced":
+      return config2.plan === void 0 || after.conflict ? after : takeUpFile(after, config2.plan, event2.plan);
+    case "began":
+      if (event2.activity !== "working") return after;
+      return after.conflict ? withPlan(after, { doubtTicks: config2.plan !== void 0 }) : pickItem(after);
+    case "worked":
+      return event2.assignment.aside ? after : countAttempt(after);
+    case "committed":
+      return before.conflict ? after : withFallback(before, followHead(before, after, false));
+    case "pushed":
+      return event2.pushed.kind === "pushed" ? withoutFallback(after) : followHead(before, after, true);
+    case "passed":
+      return before.claim === "complete" ? close(after, { status: "done", commit: after.head?.commit }) : after;
+    case "chore-done":
+      return withFallback(before, event2.chore === "revert" ? skip(after) : markWritten(after));
+    default:
+      return after;
+  }
 }
 function pickItem(state) {
   const item = state.plan?.items.find((each) => each.status === "open");
@@ -85939,25 +86171,15 @@ function chore(state, config2) {
   if (path6 === void 0 || unwritten.length === 0) return void 0;
   const revise2 = (_edited, committed3) => {
     const format2 = formatOf(path6, committed3);
-    return unwritten.reduce((text7, each) => format2.mark(text7, each.key, markOf2(each, state.run.now)), committed3);
+    return unwritten.reduce((text7, each) => format2.mark(text7, each.key, markOf(each, state.run.now)), committed3);
   };
   const message = `chore: update the plan
 
 ${unwritten.map((each) => `${each.status}: ${each.title}`).join("\n")}`;
   return { kind: "chore", message, chore: { kind: "revise", revision: { path: path6, revise: revise2 } } };
 }
-function markOf2({ status: status2, commit: commit3 = "", reason = "" }, at) {
-  switch (status2) {
-    case "open":
-      return { status: status2 };
-    case "done":
-      return { status: status2, commit: commit3, at };
-    case "skipped":
-      return { status: status2, reason, at };
-  }
-}
 function unfinished(state, config2) {
-  const skipped = skippedItems(state).map((item) => `- ${inline(item.title)}: ${inline(item.reason ?? "skipped")}`);
+  const skipped = skippedItems(state).map((item) => `- ${oneLine(item.title)}: ${oneLine(item.reason ?? "skipped")}`);
   if (skipped.length === 0) return void 0;
   const advice = `To have Ralph try again, reword the item, or ${howToSayMore(config2)} with what it needs.`;
   return { status: "BLOCKED", message: `These plan items need a person:
@@ -85973,7 +86195,7 @@ var MISSING = {
   hats: "the settings file defines no hats. Add some (`ralph init --hats` writes a pair), or unset `agenda`.",
   request: "the request is empty."
 };
-var AUTOMATIC = { action: ["plan"], terminal: ["plan", "hats"] };
+var AUTOMATIC = ["plan", "hats"];
 function agendaNamed(name) {
   return { request: requestAgenda, plan: planAgenda, hats: hatsAgenda }[name];
 }
@@ -85982,7 +86204,7 @@ function agendaOf(state) {
 }
 function chooseAgenda(request2, config2) {
   const isPossible = (name) => agendaNamed(name).isPossible(request2, config2);
-  if (config2.agenda === "auto") return AUTOMATIC[config2.host].find(isPossible) ?? "request";
+  if (config2.agenda === "auto") return AUTOMATIC.find(isPossible) ?? "request";
   if (isPossible(config2.agenda)) return config2.agenda;
   throw new UserError(`agenda is "${config2.agenda}", but ${MISSING[config2.agenda]}`);
 }
@@ -85990,15 +86212,16 @@ function chooseAgenda(request2, config2) {
 // src/cli/run/dry-run.ts
 init_user_error();
 init_request();
-init_markdown2();
+init_shorten();
 init_record();
 
 // src/cli/run/plan-seed.ts
 init_formats();
 init_user_error();
-init_repository();
-import { mkdirSync as mkdirSync10, writeFileSync as writeFileSync9 } from "node:fs";
-import { join as join28 } from "node:path";
+init_git();
+init_history();
+import { mkdirSync as mkdirSync11, writeFileSync as writeFileSync10 } from "node:fs";
+import { join as join30 } from "node:path";
 init_project();
 function seedingRemote(site, project) {
   const { remote, planPath: path6 } = project;
@@ -86036,21 +86259,15 @@ async function editOn(tip, site, { files }, path6) {
   return merged === await fileAt(git2, tip, path6) ? void 0 : { users, merged };
 }
 async function seed(edit, parent, site, { config: config2 }, path6) {
-  const { commit_author_name: name, commit_author_email: email3 } = config2;
-  const author = {
-    GIT_AUTHOR_NAME: name,
-    GIT_AUTHOR_EMAIL: email3,
-    GIT_COMMITTER_NAME: name,
-    GIT_COMMITTER_EMAIL: email3
-  };
-  const git2 = site.repository.git.with({ env: { ...author, GIT_INDEX_FILE: join28(site.paths.scratch, "plan-index") } });
+  const env2 = { GIT_INDEX_FILE: join30(site.paths.scratch, "plan-index") };
+  const git2 = asAuthor(site.repository.git, config2).with({ env: env2 });
   const blob = (await git2.run(["hash-object", "-w", "--stdin"], { input: edit.merged })).trim();
   await git2.run(["read-tree", parent]);
   await git2.run(["update-index", "--add", "--cacheinfo", "100644", blob, path6]);
   const tree = (await git2.run(["write-tree"])).trim();
   const commit3 = (await git2.run(["commit-tree", tree, "-p", parent, "-m", `chore: take up ${path6}`])).trim();
-  mkdirSync10(site.paths.seeds, { recursive: true });
-  writeFileSync9(join28(site.paths.seeds, commit3), edit.users);
+  mkdirSync11(site.paths.seeds, { recursive: true });
+  writeFileSync10(join30(site.paths.seeds, commit3), edit.users);
   return commit3;
 }
 
@@ -86069,7 +86286,7 @@ async function dryRun(site, { project, blank, source, title }, { sanitiser }) {
     return formatOf(planPath, text7).items(text7, planPath);
   }
   const lines = [
-    `Request: ${clip(sanitiser.redact(title).replace(/\s+/g, " "), 200)}`,
+    `Request: ${clip(oneLine(sanitiser.redact(title)), 200)}`,
     `Branch:  ${branch}, from ${project.remote.baseBranch}`,
     `Agenda:  ${agenda}`,
     ...section2("Settings", settingLines(config2)),
@@ -86102,10 +86319,14 @@ function hatLines({ hats, startingEvent, completionPromise }) {
 }
 
 // src/cli/run/job.ts
+init_state();
+init_record();
+
+// src/cli/run/local-job.ts
 init_user_error();
 init_request();
 init_state();
-import { join as join31, relative as relative5 } from "node:path";
+import { join as join33, relative as relative5 } from "node:path";
 
 // src/store/ito.ts
 init_zod();
@@ -86113,8 +86334,8 @@ init_plain_text();
 init_user_error();
 init_names();
 init_notes2();
-import { existsSync as existsSync15, readFileSync as readFileSync13 } from "node:fs";
-import { join as join29 } from "node:path";
+import { existsSync as existsSync15, readFileSync as readFileSync14 } from "node:fs";
+import { join as join31 } from "node:path";
 var ItoState = external_exports.object({
   iteration: external_exports.int().nonnegative(),
   history: external_exports.array(
@@ -86127,9 +86348,9 @@ var ItoState = external_exports.object({
   )
 });
 function importIto(project, blank, notes) {
-  const folder = join29(project, ".ito", ".state", "ralph", blank.changeId);
-  if (![STATE2, NOTES].some((name) => existsSync15(join29(folder, name)))) return void 0;
-  const { iteration, history } = read2(join29(folder, STATE2));
+  const folder = join31(project, ".ito", ".state", "ralph", blank.changeId);
+  if (![STATE2, NOTES].some((name) => existsSync15(join31(folder, name)))) return void 0;
+  const { iteration, history } = read2(join31(folder, STATE2));
   const theirs = plainText(notesIn(folder).read()).trim();
   if (!notes.read().includes(theirs)) notes.add(theirs);
   const last = Math.max(iteration, history.length);
@@ -86149,14 +86370,14 @@ function importIto(project, blank, notes) {
 function read2(file2) {
   if (!existsSync15(file2)) return { iteration: 0, history: [] };
   try {
-    return ItoState.parse(JSON.parse(plainText(readFileSync13(file2, "utf8"))));
+    return ItoState.parse(JSON.parse(plainText(readFileSync14(file2, "utf8"))));
   } catch (error62) {
     const cause = error62 instanceof external_exports.ZodError ? `${error62.issues[0]?.path.join(".") ?? ""} is not valid` : messageOf(error62);
     throw new UserError(`Cannot import ${file2}: ${cause}. Correct or remove it, or choose another --name.`);
   }
 }
 
-// src/cli/run/job.ts
+// src/cli/run/local-job.ts
 init_names();
 init_notes2();
 init_record();
@@ -86170,8 +86391,8 @@ init_request2();
 init_project();
 init_record();
 init_site();
-import { readFileSync as readFileSync14 } from "node:fs";
-import { join as join30, resolve as resolve8 } from "node:path";
+import { readFileSync as readFileSync15 } from "node:fs";
+import { join as join32, resolve as resolve8 } from "node:path";
 import { text as readAll } from "node:stream/consumers";
 var PROMPT = "PROMPT.md";
 var EXECPLAN = ".agent/execplans/execplan.md";
@@ -86190,9 +86411,9 @@ async function findRequest(site, argument, options) {
   if (record4.ask && plan === record4.plan && !lostItsPlan) return asked(record4.ask);
   const ofHats = hatsAsk(project);
   if (ofHats) return { project, ask: ofHats, lasting: { ask: void 0, plan } };
-  if (isFile(join30(folder, PROMPT))) return asked({ kind: "file", file: join30(folder, PROMPT) });
+  if (isFile(join32(folder, PROMPT))) return asked({ kind: "file", file: join32(folder, PROMPT) });
   if (config2.plan !== void 0) return asked({ kind: "plan" });
-  if (isFile(join30(folder, EXECPLAN))) {
+  if (isFile(join32(folder, EXECPLAN))) {
     const withPlan2 = await openProject(site, { ...options, plan: EXECPLAN, log: { warn: () => void 0 } });
     return { project: withPlan2, ask: { kind: "plan" }, lasting: { ask: { kind: "plan" }, plan: EXECPLAN } };
   }
@@ -86222,7 +86443,7 @@ function requestTextOf({ ask, project }, stored = "") {
     case "text":
       return checked(ask.text, "The request");
     case "file":
-      if (isFile(ask.file)) return checked(readFileSync14(ask.file, "utf8"), ask.file);
+      if (isFile(ask.file)) return checked(readFileSync15(ask.file, "utf8"), ask.file);
       if (stored) return stored;
       throw new UserError(`${ask.file} should hold the request, and is not there. Write it, or give another request.`);
   }
@@ -86246,7 +86467,7 @@ function localSource(asked, notes, sanitiser) {
   };
 }
 
-// src/cli/run/job.ts
+// src/cli/run/local-job.ts
 async function localJob(site, { request: request2, flags }, terminal) {
   const { name, paths, repository } = site;
   const { log, sanitiser } = terminal;
@@ -86259,7 +86480,7 @@ async function localJob(site, { request: request2, flags }, terminal) {
   const asked = await findRequest(site, request2, { flags, log });
   const { ask, project } = asked;
   const text7 = requestTextOf(asked, textOf(earlier?.request, "body"));
-  const blank = newState({ changeId: name, branch: `ralph/${name}`, contextFile: join31(paths.context, NOTES) });
+  const blank = newState({ changeId: name, branch: `ralph/${name}`, contextFile: join33(paths.context, NOTES) });
   return {
     project,
     blank,
@@ -86316,40 +86537,38 @@ async function tokenFor(host, { env: env2, repository }) {
 // src/cli/run/work.ts
 init_resolve();
 import { randomUUID as randomUUID4 } from "node:crypto";
-import { rmSync as rmSync15 } from "node:fs";
-import { join as join50, relative as relative6 } from "node:path";
+import { join as join51, relative as relative6 } from "node:path";
 init_paths();
-init_markdown2();
-init_names();
+init_shorten();
 
 // src/store/store.ts
 init_user_error();
 init_views();
-import { appendFileSync as appendFileSync2, mkdirSync as mkdirSync12, readdirSync as readdirSync6, readFileSync as readFileSync16, realpathSync as realpathSync5, writeFileSync as writeFileSync11 } from "node:fs";
-import { join as join33 } from "node:path";
+import { appendFileSync as appendFileSync2, mkdirSync as mkdirSync13, readdirSync as readdirSync7, readFileSync as readFileSync17, realpathSync as realpathSync5, rmSync as rmSync10, writeFileSync as writeFileSync12 } from "node:fs";
+import { join as join35 } from "node:path";
 
 // src/store/mirror.ts
 init_paths();
-import { lstatSync as lstatSync6, mkdirSync as mkdirSync11, readdirSync as readdirSync5, readFileSync as readFileSync15, rmSync as rmSync7, writeFileSync as writeFileSync10 } from "node:fs";
-import { dirname as dirname12, join as join32 } from "node:path";
+import { lstatSync as lstatSync7, mkdirSync as mkdirSync12, readdirSync as readdirSync6, readFileSync as readFileSync16, rmSync as rmSync9, writeFileSync as writeFileSync11 } from "node:fs";
+import { dirname as dirname13, join as join34 } from "node:path";
 function mirror(folder, files, isOwn2) {
-  if (realPath(dirname12(folder)) !== dirname12(folder)) return;
-  const stats = lstatSync6(folder, { throwIfNoEntry: false });
+  if (realPath(dirname13(folder)) !== dirname13(folder)) return;
+  const stats = lstatSync7(folder, { throwIfNoEntry: false });
   if (stats && !stats.isDirectory()) return;
-  mkdirSync11(folder, { recursive: true });
-  for (const name of readdirSync5(folder)) {
-    if (isOwn2(name) && !(name in files)) rmSync7(join32(folder, name), { recursive: true, force: true });
+  mkdirSync12(folder, { recursive: true });
+  for (const name of readdirSync6(folder)) {
+    if (isOwn2(name) && !(name in files)) rmSync9(join34(folder, name), { recursive: true, force: true });
   }
   for (const [name, text7] of Object.entries(files)) {
-    const file2 = join32(folder, name);
+    const file2 = join34(folder, name);
     if (holds(file2, text7)) continue;
-    rmSync7(file2, { recursive: true, force: true });
-    writeFileSync10(file2, text7, { flag: "wx" });
+    rmSync9(file2, { recursive: true, force: true });
+    writeFileSync11(file2, text7, { flag: "wx" });
   }
 }
 function holds(file2, text7) {
-  const stats = lstatSync6(file2, { throwIfNoEntry: false });
-  return stats?.isFile() === true && stats.size === Buffer.byteLength(text7) && readFileSync15(file2, "utf8") === text7;
+  const stats = lstatSync7(file2, { throwIfNoEntry: false });
+  return stats?.isFile() === true && stats.size === Buffer.byteLength(text7) && readFileSync16(file2, "utf8") === text7;
 }
 
 // src/store/store.ts
@@ -86360,7 +86579,7 @@ var MAX_AUDIT_CHARS = 2e6;
 var FolderStore = class {
   constructor(options) {
     this.options = options;
-    mkdirSync12(options.dir, { recursive: true, mode: 448 });
+    mkdirSync13(options.dir, { recursive: true, mode: 448 });
     this.dir = realpathSync5.native(options.dir);
     this.notes = notesIn(this.dir);
   }
@@ -86380,16 +86599,21 @@ var FolderStore = class {
     this.latest = state;
     saveState(this.dir, `${JSON.stringify(state)}
 `, this.options.durable);
-    appendFileSync2(join33(this.dir, AUDIT_LOG), auditLine(event2, state));
+    appendFileSync2(join35(this.dir, AUDIT_LOG), auditLine(event2, state));
     if (event2.type === "began" ? event2.activity === "working" : state.run.outcome ?? state.run.halt) this.show(state);
   }
   keepPatch(name, patch) {
-    if (patch) writeFileSync11(join33(this.dir, name), patch);
+    if (patch) writeFileSync12(join35(this.dir, name), patch);
+  }
+  /** Drops what `fresh` drops and the state does not hold: the notes, and commits that were never pushed. */
+  startAfresh() {
+    this.notes.clear();
+    rmSync10(join35(this.dir, BUNDLE), { force: true });
   }
   /** Takes in the files of a restored context. */
   adopt(files) {
     for (const [name, content3] of Object.entries(files)) {
-      if (isOriginal(name)) writeFileSync11(join33(this.dir, name), content3);
+      if (isOriginal(name)) writeFileSync12(join35(this.dir, name), content3);
     }
   }
   /** The whole context, fit for anyone to read. Unpushed commits were searched for secrets when they were made. */
@@ -86405,12 +86629,12 @@ var FolderStore = class {
       files[name] = name.endsWith(".json") ? `${redactJson(text7)}
 ` : sanitiser.redact(text7);
     }
-    if (readdirSync6(this.dir).includes(BUNDLE)) files[BUNDLE] = readFileSync16(join33(this.dir, BUNDLE));
+    if (readdirSync7(this.dir).includes(BUNDLE)) files[BUNDLE] = readFileSync17(join35(this.dir, BUNDLE));
     return files;
   }
   texts() {
-    const names2 = readdirSync6(this.dir).filter((name) => isOriginal(name) && name !== BUNDLE);
-    const texts = Object.fromEntries(names2.map((name) => [name, readFileSync16(join33(this.dir, name), "utf8")]));
+    const names2 = readdirSync7(this.dir).filter((name) => isOriginal(name) && name !== BUNDLE);
+    const texts = Object.fromEntries(names2.map((name) => [name, readFileSync17(join35(this.dir, name), "utf8")]));
     const audit = texts[AUDIT_LOG] ?? "";
     const recent = audit.length > MAX_AUDIT_CHARS ? audit.slice(audit.indexOf("\n", audit.length - MAX_AUDIT_CHARS) + 1) : audit;
     const views = this.latest && viewsOf(this.latest, this.showcase.facts);
@@ -86432,22 +86656,20 @@ var FolderStore = class {
 };
 
 // src/wiring/run-loop.ts
-import { mkdirSync as mkdirSync17 } from "node:fs";
-import { join as join48 } from "node:path";
 import { setTimeout as sleep4 } from "node:timers/promises";
 
 // src/checks/checks.ts
 import { randomUUID as randomUUID3 } from "node:crypto";
 import { mkdir as mkdir7, stat as stat3, writeFile as writeFile5 } from "node:fs/promises";
-import { join as join35 } from "node:path";
+import { join as join37 } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 
 // src/checks/dependencies.ts
 init_paths();
 init_javascript();
-import { createHash as createHash3 } from "node:crypto";
+import { createHash as createHash4 } from "node:crypto";
 import { readdir as readdir2, readFile as readFile5, stat as stat2 } from "node:fs/promises";
-import { dirname as dirname13, join as join34 } from "node:path";
+import { dirname as dirname14, join as join36 } from "node:path";
 var MAX_FILE_BYTES3 = 64 * 1024 * 1024;
 var JAVASCRIPT_LOCKS = Object.values(LOCK_FILES).flat();
 var INSTALLED = ["node_modules", ".pnp.cjs"];
@@ -86457,10 +86679,10 @@ var DEPENDENCY_FILES = [
   /^(pyproject\.toml|setup\.(py|cfg)|Pipfile|.*requirements.*\.txt)$/
 ];
 async function dependencyFingerprint(tree) {
-  const hash2 = createHash3("sha256");
+  const hash2 = createHash4("sha256");
   for (const { path: path6, names: names2 } of await foldersOf(tree)) {
     for (const name of names2.filter((entry) => DEPENDENCY_FILES.some((pattern) => pattern.test(entry)))) {
-      hash2.update(`${join34(path6, name)}\0`).update(await readRegularFile2(join34(path6, name)) ?? "");
+      hash2.update(`${join36(path6, name)}\0`).update(await readRegularFile2(join36(path6, name)) ?? "");
     }
   }
   return hash2.digest("hex");
@@ -86479,7 +86701,7 @@ async function javascriptProject(tree) {
   const folders = await foldersOf(tree);
   const packages = [];
   for (const folder of folders) {
-    const manifest = parseManifest((await readRegularFile2(join34(folder.path, "package.json")))?.toString());
+    const manifest = parseManifest((await readRegularFile2(join36(folder.path, "package.json")))?.toString());
     if (manifest) packages.push({ ...folder, manifest });
   }
   const [nearest] = packages;
@@ -86488,7 +86710,7 @@ async function javascriptProject(tree) {
   return packages.find(({ manifest, names: names2 }) => isWorkspaceRoot(manifest, names2)) ?? nearest;
 }
 function foldersOf({ root, cwd }) {
-  const upFrom = (path6) => isInside2(root, path6) ? [path6] : [path6, ...upFrom(dirname13(path6))];
+  const upFrom = (path6) => isInside2(root, path6) ? [path6] : [path6, ...upFrom(dirname14(path6))];
   return Promise.all(upFrom(cwd).map(async (path6) => ({ path: path6, names: (await readdir2(path6).catch(() => [])).sort() })));
 }
 async function readRegularFile2(path6) {
@@ -86617,1180 +86839,11 @@ function endingOf(exit3) {
   return exit3.code === 0 ? "passed" : "failed";
 }
 async function saveLog(folder, output2) {
-  const path6 = join35(folder, `check-${randomUUID3().slice(0, 13)}.log`);
+  const path6 = join37(folder, `check-${randomUUID3().slice(0, 13)}.log`);
   await mkdir7(folder, { recursive: true });
   await writeFile5(path6, `${output2}
 `, { flag: "wx" });
   return path6;
-}
-
-// src/git/protection.ts
-init_git();
-import { existsSync as existsSync16, readdirSync as readdirSync7, readFileSync as readFileSync17, writeFileSync as writeFileSync12 } from "node:fs";
-import { dirname as dirname14, join as join36, resolve as resolve9 } from "node:path";
-var STEERING = ["config", "config.worktree", "commondir", "hooks", "info", "objects/info/alternates"];
-async function steeringFiles(repository, env2) {
-  const { root, gitDir, commonDir } = repository;
-  const inRepository2 = gitDirsOf(repository).flatMap((folder) => STEERING.map((name) => join36(folder, name)));
-  const configHome = env2.XDG_CONFIG_HOME ?? (env2.HOME && join36(env2.HOME, ".config"));
-  const ofUser = [
-    env2.GIT_CONFIG_GLOBAL,
-    env2.HOME && join36(env2.HOME, ".gitconfig"),
-    configHome && join36(configHome, "git")
-  ];
-  return [
-    ...inRepository2,
-    ...await includedFiles(repository),
-    ...gitDir === commonDir ? [] : [join36(root, ".git")],
-    ...ofUser.flatMap((path6) => path6 ?? [])
-  ];
-}
-async function includedFiles({ git: git2, root }) {
-  const flags = ["--includes", "--show-origin", "--type=path", "-z"];
-  const { stdout } = await git2.attempt(["config", ...flags, "--get-regexp", String.raw`^include(if\..*)?\.path$`]);
-  const entries = stdout.matchAll(/file:([^\0]+)\0[^\n]+\n([^\0]+)\0/g);
-  return Array.from(entries, ([, origin = "", path6 = ""]) => resolve9(root, dirname14(origin), path6));
-}
-function gitDirsOf({ gitDir, commonDir }) {
-  const within2 = (folder) => {
-    if (existsSync16(join36(folder, "HEAD"))) return [folder, ...within2(join36(folder, "modules"))];
-    const entries = existsSync16(folder) ? readdirSync7(folder, { withFileTypes: true }) : [];
-    return entries.filter((entry) => entry.isDirectory()).flatMap((entry) => within2(join36(folder, entry.name)));
-  };
-  return [.../* @__PURE__ */ new Set([...within2(gitDir), ...within2(commonDir)])];
-}
-
-// src/git/commit.ts
-init_titles();
-
-// src/git/censor.ts
-init_files();
-init_repository();
-import { createReadStream as createReadStream2, readFileSync as readFileSync19, readlinkSync as readlinkSync2 } from "node:fs";
-var MAX_REWRITTEN_BYTES = 32 * 1024 * 1024;
-var OVERLAP_CHARS = 16 * 1024;
-async function censor(checkout, paths, published2) {
-  const { root, sanitiser } = checkout;
-  const censored = [];
-  for (const path6 of paths) {
-    const file2 = locate2(root, path6);
-    const stats = statsOf(file2);
-    if (!file2 || !stats) continue;
-    const inName = sanitiser.holdsSecret(`${path6}
-${stats.isSymbolicLink() ? readlinkSync2(file2) : ""}`);
-    if (!inName && !(stats.isFile() && await holdsSecret(checkout, file2))) continue;
-    const versions = await Promise.all(published2.map((commit3) => fileAt(checkout.git, commit3, path6)));
-    const isPublished = versions.some((version2) => version2 !== void 0);
-    if (inName && !(isPublished && stats.isFile()) || stats.size > MAX_REWRITTEN_BYTES) removeInside(root, path6);
-    else if (!mask2(checkout, path6, file2, versions.join("\n"))) continue;
-    censored.push(sanitiser.redactKnown(path6));
-  }
-  return censored;
-}
-async function holdsSecret({ sanitiser }, file2) {
-  let text7 = "";
-  for await (const chunk of createReadStream2(file2, { encoding: "utf8", highWaterMark: 1024 * 1024 })) {
-    text7 = text7.slice(-OVERLAP_CHARS) + String(chunk);
-    if (sanitiser.holdsSecret(text7)) return true;
-  }
-  return false;
-}
-function mask2({ root, sanitiser }, path6, file2, published2) {
-  const known = new Set(published2.split("\n").map((line) => line.trim()));
-  const before = readFileSync19(file2, "latin1");
-  const asText2 = (bytes) => Buffer.from(bytes, "latin1").toString();
-  const redact = (bytes) => Buffer.from(sanitiser.redactKnown(asText2(bytes))).toString("latin1");
-  const isNewSecret = (line) => !known.has(line.trim()) && sanitiser.holdsSecret(line);
-  let after = before.replace(/[^\n]+/g, (line) => isNewSecret(asText2(line)) ? redact(line) : line);
-  if (sanitiser.holdsSecret(asText2(after)) && !sanitiser.holdsSecret(published2)) after = redact(after);
-  if (after !== before) writeInside(root, path6, Buffer.from(after, "latin1"));
-  return after !== before;
-}
-
-// src/git/checkout.ts
-import { existsSync as existsSync17, rmSync as rmSync9 } from "node:fs";
-import { join as join38 } from "node:path";
-var UNFINISHED_OPERATIONS = ["rebase-merge", "rebase-apply", "sequencer", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
-function isMidway({ gitDir }) {
-  return UNFINISHED_OPERATIONS.some((name) => existsSync17(join38(gitDir, name)));
-}
-function forgetOperations({ gitDir }) {
-  for (const name of UNFINISHED_OPERATIONS) rmSync9(join38(gitDir, name), { recursive: true, force: true });
-}
-async function switchTo(checkout, branch, commit3) {
-  forgetOperations(checkout);
-  await checkout.git.run(["checkout", "--quiet", "--force", "--no-track", "-B", branch, commit3, "--"]);
-}
-async function headAt(git2, commit3, mergeBase) {
-  const ids = await git2.run(["rev-parse", commit3, `${commit3}^{tree}`, `${mergeBase}^{tree}`]);
-  const [id = "", tree = "", baseTree = ""] = ids.split("\n");
-  return { commit: id, tree, mergeBase, baseTree };
-}
-
-// src/git/conflicts.ts
-init_digest();
-init_files();
-var MARKER = /^(<{7,}|>{7,}) \S/m;
-function withMarkers({ root }, paths) {
-  return paths.filter((path6) => MARKER.test(readInside(root, path6) ?? ""));
-}
-function unmergedIn({ changes: changes2 }) {
-  return changes2.filter((each) => each.unmerged).map((each) => each.path);
-}
-function openMerge({ gitDir }) {
-  return readInside(gitDir, "MERGE_HEAD")?.trim();
-}
-function unresolved(repository, earlier) {
-  const files = withMarkers(repository, earlier?.files ?? []);
-  return files.length > 0 ? { files } : void 0;
-}
-function stampOfMerge({ root, untracked }, status2) {
-  const paths = [...status2.changes.map((each) => each.path), ...status2.untracked];
-  const work3 = paths.filter((path6) => !untracked.isForeign(path6)).sort();
-  return digest(work3.map((path6) => [path6, stampOf2(root, path6)]));
-}
-
-// src/git/commit.ts
-init_files();
-init_names2();
-
-// src/git/regain.ts
-import { rmSync as rmSync11 } from "node:fs";
-import { join as join41 } from "node:path";
-init_files();
-init_names2();
-
-// src/git/own-commits.ts
-init_markdown2();
-init_git();
-init_names2();
-init_repository();
-import { writeFileSync as writeFileSync14 } from "node:fs";
-import { join as join40 } from "node:path";
-
-// src/git/staging.ts
-init_git();
-
-// src/git/status.ts
-init_files();
-init_git();
-var FIELDS_BEFORE_PATH = { "1": 8, u: 10, "?": 1, "!": 1 };
-async function readStatus(git2) {
-  const flags = ["--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty"];
-  const lines = entriesOf5(await git2.run(["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", ...flags]));
-  const header = (name) => lines.find((line) => line.startsWith(`# branch.${name} `))?.split(" ")[2] ?? "";
-  const status2 = { commit: header("oid"), branch: header("head"), changes: [], untracked: [], ignored: [] };
-  for (const line of lines) {
-    const fields = line.split(" ");
-    const [kind = "", states = "", submodule = "", modeInHead] = fields;
-    const path6 = fields.slice(FIELDS_BEFORE_PATH[kind]).join(" ");
-    if (kind === "?") status2.untracked.push(path6);
-    if (kind === "!") status2.ignored.push(path6);
-    if (kind !== "1" && kind !== "u") continue;
-    const unmerged = kind === "u";
-    const isRemoved = !unmerged && states.startsWith("D");
-    status2.changes.push({
-      path: path6,
-      isNew: !unmerged && modeInHead === "000000",
-      isRemoved,
-      isSubmodule: submodule.startsWith("S"),
-      unmerged,
-      isStaged: !states.startsWith("."),
-      unstaged: !states.endsWith("."),
-      object: unmerged || isRemoved ? void 0 : fields[7]
-    });
-  }
-  return status2;
-}
-async function stage({ git: git2, root }, paths) {
-  const isReplaced = (file2) => !file2 || statsOf(file2)?.isDirectory();
-  const gone = new Set(paths.filter((path6) => isReplaced(locate2(root, path6))));
-  const rest = paths.filter((path6) => !gone.has(path6));
-  await unstage(git2, [...gone]);
-  if (rest.length === 0) return;
-  await git2.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], asInput(rest));
-}
-async function unstage(git2, paths) {
-  if (paths.length > 0) await git2.run(["update-index", "--force-remove", "-z", "--stdin"], asInput(paths));
-}
-async function restorePaths(git2, commit3, paths, where = ["--staged", "--worktree"]) {
-  if (paths.length === 0) return;
-  const fromInput = ["--pathspec-from-file=-", "--pathspec-file-nul"];
-  await git2.run(["restore", `--source=${commit3}`, ...where, ...fromInput], asInput(paths));
-}
-async function resolveFrom(repository, commit3, paths) {
-  const { git: git2 } = repository;
-  if (paths.length === 0) return;
-  await stage(repository, paths);
-  const differing = new Set(entriesOf5(await git2.run(["diff-index", "--cached", "--name-only", "-z", commit3])));
-  const outdated = paths.filter((path6) => differing.has(path6));
-  await restorePaths(git2, commit3, outdated);
-}
-
-// src/git/untracked.ts
-init_files();
-import { rmSync as rmSync10 } from "node:fs";
-import { join as join39 } from "node:path";
-var TOOL_FOLDER = /^(.*?\/)??(node_modules|__pycache__|\.venv|\.(pytest|mypy|ruff)_cache|\.gradle|\.tox)\//s;
-var CACHE = /(^|\/)(target|venv|vendor|\.cache|\.yarn|\.pnp\.[^/]*|[^/]*\.egg-info)(\/|$)/;
-var MAX_LISTED_ENTRIES = 1e3;
-var UNWATCHED = "";
-var toolFolderOf = (path6) => TOOL_FOLDER.exec(path6)?.[0];
-var Untracked = class {
-  constructor({ root, gitDir }, memory, isState) {
-    this.memory = memory;
-    this.isState = isState;
-    this.root = root;
-    this.shelf = join39(gitDir, "ralph-aside");
-    this.foreign = new Map(memory.foreign);
-  }
-  memory;
-  isState;
-  root;
-  shelf;
-  foreign;
-  /** What each check has left, the latest last. */
-  outputs = [];
-  /** The worker's files that no commit holds: those in place, those on the shelf, and caches, which stay in place. */
-  uncommitted = [];
-  aside = [];
-  /** When setup or the worker last ended. A folder that is newer was made by a check. */
-  settledAt = Date.now();
-  caches = [];
-  /** Whatever is there before Ralph starts belongs to an earlier step. */
-  noteStart(status2) {
-    rmSync10(this.shelf, { recursive: true, force: true });
-    const { files, caches } = this.unclaimed(status2);
-    const watched = new Set(status2.untracked);
-    this.disown([...files, ...caches], (path6) => watched.has(path6) ? stampOf2(this.root, path6) : UNWATCHED);
-  }
-  /** Setup's folders are noted file by file, so that what others add to them can be told apart. */
-  noteSetup(status2) {
-    this.settledAt = Date.now();
-    const { files, caches } = this.unclaimed(status2);
-    this.disown([...files.flatMap((path6) => this.filesIn(path6)), ...caches]);
-  }
-  noteOutputs(status2) {
-    const { files, caches } = this.unclaimed(status2);
-    this.outputs.push(files);
-    this.disown(caches);
-  }
-  /** Notes what a worker left outside the commit, and gives what it may wrongly think is in it. */
-  noteWork(status2) {
-    this.settledAt = Date.now();
-    const edited = status2.untracked.filter((path6) => this.isEdited(path6));
-    const repositories = status2.untracked.filter((path6) => path6.endsWith("/") && !this.isForeign(path6));
-    const unexpected = [...edited, ...repositories].filter((path6) => !toolFolderOf(path6));
-    this.uncommitted = [];
-    this.caches = [];
-    const { files, caches } = this.unclaimed({ untracked: [], ignored: status2.ignored });
-    this.uncommitted = [...files, ...unexpected];
-    this.caches = caches;
-    return unexpected;
-  }
-  isForeign(path6) {
-    return this.isState(path6) || [path6, ...foldersAbove(path6)].some((each) => this.foreign.has(each));
-  }
-  /** `isDoomed` narrows it down. */
-  removeUnclaimed(status2, isDoomed = () => true) {
-    for (const path6 of this.unclaimed(status2).files.filter(isDoomed)) removeInside(this.root, path6);
-  }
-  removeOutputs(which2) {
-    const doomed = this.outputs.splice(which2 === "all" ? 0 : -1);
-    for (const path6 of doomed.flat()) removeWithFolders(this.root, path6, this.settledAt);
-  }
-  /** A check that passes only thanks to a file that was never committed would be a false success. */
-  setAside() {
-    for (const path6 of this.uncommitted.splice(0)) {
-      if (moveBetween(this.root, this.shelf, path6)) this.aside.push(path6);
-    }
-  }
-  bringBack() {
-    for (const path6 of this.aside.splice(0)) {
-      const isFree = !statsOf(locate2(this.root, path6));
-      if (isFree && moveBetween(this.shelf, this.root, path6)) this.uncommitted.push(path6);
-    }
-  }
-  disown(paths, stamp = () => UNWATCHED) {
-    for (const path6 of paths) this.foreign.set(path6, stamp(path6));
-    if (paths.length > 0) this.memory.set({ foreign: [...this.foreign] });
-  }
-  unclaimed({ untracked, ignored }) {
-    const claimed = /* @__PURE__ */ new Set([...this.outputs.flat(), ...this.uncommitted, ...this.caches]);
-    const isUnclaimed = (path6) => !toolFolderOf(path6) && !claimed.has(path6) && !this.isForeign(path6);
-    const shared = new Set([...this.foreign.keys()].flatMap(foldersAbove));
-    const open5 = (path6) => shared.has(path6) ? listInside(this.root, path6).flatMap(open5) : [path6];
-    const hidden = ignored.flatMap(open5).filter(isUnclaimed);
-    return {
-      files: [...untracked.filter(isUnclaimed), ...hidden.filter((path6) => !CACHE.test(path6))],
-      caches: hidden.filter((path6) => CACHE.test(path6))
-    };
-  }
-  /** The path itself if it is a file, another repository, or too big a folder. */
-  filesIn(path6) {
-    const files = [];
-    const pending = [path6];
-    for (const each of pending) {
-      const entries = toolFolderOf(each) ? [] : listInside(this.root, each);
-      if (entries.length === 0 || entries.some((entry) => /\/\.git\/?$/.test(entry))) files.push(each);
-      else if (pending.length + entries.length > MAX_LISTED_ENTRIES) return [path6];
-      else pending.push(...entries);
-    }
-    return files;
-  }
-  isEdited(path6) {
-    const stamp = this.foreign.get(path6) ?? UNWATCHED;
-    return stamp !== UNWATCHED && stamp !== stampOf2(this.root, path6);
-  }
-};
-
-// src/git/staging.ts
-var MAX_TOOL_FOLDERS = 500;
-async function select(checkout, status2) {
-  const candidates = [...status2.changes.filter((each) => each.isNew).map((each) => each.path), ...status2.untracked];
-  const strays = await straysAmong(checkout, candidates, status2.commit);
-  const selection = {
-    wanted: status2.untracked.filter((path6) => !strays.has(path6)),
-    staged: [],
-    unwanted: []
-  };
-  for (const change of status2.changes) {
-    const { path: path6, isNew, isRemoved, isSubmodule } = change;
-    if (checkout.isState(path6) || isNew && strays.has(path6)) selection.unwanted.push(change);
-    else if (isRemoved || isMovedSubmodule(checkout, change)) selection.staged.push(path6);
-    else if (isSubmodule) selection.unwanted.push(change);
-    else selection.wanted.push(path6);
-  }
-  return selection;
-}
-function isMovedSubmodule({ memory }, { isNew, isSubmodule, object: object2 }) {
-  return isNew && isSubmodule && memory.submodules.some((each) => each.commit === object2);
-}
-async function straysAmong(checkout, paths, commit3) {
-  const folders = [...new Set(paths.flatMap((path6) => toolFolderOf(path6)?.slice(0, -1) ?? []))];
-  const args2 = ["ls-tree", "-z", "--name-only", commit3, "--", ...folders.slice(0, MAX_TOOL_FOLDERS)];
-  const listing = folders.length > 0 ? await checkout.git.run(args2) : "";
-  const tracked = new Set(entriesOf5(listing).map((folder) => `${folder}/`));
-  function isStray(path6) {
-    const folder = toolFolderOf(path6);
-    const isRepository = path6.endsWith("/");
-    return isRepository || checkout.untracked.isForeign(path6) || folder !== void 0 && !tracked.has(folder);
-  }
-  return new Set(paths.filter(isStray));
-}
-async function stageSelection(checkout, { wanted, unwanted }, merging) {
-  const { git: git2 } = checkout;
-  const args2 = ["diff", "--name-only", "-z", "--no-renames", "--ignore-submodules=none", `HEAD...${merging ?? ""}`];
-  const theirs = new Set(merging && unwanted.length > 0 ? entriesOf5(await git2.run([...args2, "--"])) : []);
-  const pathsOf2 = (isPicked) => unwanted.filter(isPicked).map((each) => each.path);
-  const added = pathsOf2((each) => each.isNew && !theirs.has(each.path));
-  const changed = pathsOf2((each) => !each.isNew && !theirs.has(each.path) && each.isStaged);
-  const merged = pathsOf2((each) => theirs.has(each.path) && (each.object !== void 0 || each.unmerged));
-  await unstage(git2, added);
-  await restorePaths(git2, "HEAD", changed, ["--staged"]);
-  if (merging) await restorePaths(git2, merging, merged, ["--staged"]);
-  await stage(checkout, wanted);
-}
-
-// src/git/own-commits.ts
-var MAX_VETTED_BYTES = 32 * 1024 * 1024;
-var POINTER = /^\+*(Subproject commit |version https:\/\/git-lfs)/m;
-async function objectionTo(checkout, { head, conflict }) {
-  const { git: git2, sanitiser } = checkout;
-  const own4 = ["HEAD", "--not", head.commit, ...conflict?.merging ? [conflict.merging] : [], "--"];
-  const plainly = ["--cc", "--root", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"];
-  const log = (...flags) => git2.run(["log", ...plainly, ...flags, ...own4], { maxBytes: MAX_VETTED_BYTES });
-  const messages = await log("--no-patch", "--format=%an %ae %cn %ce%n%B");
-  if (messages === "") return void 0;
-  const patches = await log("--patch", "--text", "--unified=0", "--submodule=short", "--format=");
-  if (Buffer.byteLength(patches) >= MAX_VETTED_BYTES) return "too much to search for secrets";
-  const written = addedLines(patches);
-  const touched = entriesOf5(await log("--name-only", "-z", "--format="));
-  const added = entriesOf5(await log("--name-only", "-z", "--format=", "--diff-filter=A"));
-  if (sanitiser.holdsSecret([messages, written, ...added].join("\n"))) return "a secret";
-  if (POINTER.test(written)) return "content from outside git";
-  const state = touched.filter((path6) => checkout.isState(path6));
-  const [stray] = [...state, ...await straysAmong(checkout, added, head.commit)];
-  if (stray) return `${readable(stray)}, which is not part of the work`;
-  if (!isPlain(messages.replaceAll("\r", ""))) return "a message that mentions someone, closes an issue or skips CI";
-  return /^Ralph-Iteration\s*:/im.test(messages) ? "a trailer that only Ralph's own record can vouch for" : void 0;
-}
-function addedLines(patches) {
-  const added = patches.split("\n").filter((line) => /^ ?\+/.test(line));
-  return added.map((line) => line.slice(1)).join("\n");
-}
-async function fold({ git: git2, gitDir }, { branch, head, conflict }) {
-  const merging = conflict?.merging;
-  const isMerged = merging !== void 0 && await isAncestor(git2, merging, "HEAD");
-  await git2.run(["update-ref", `refs/heads/${branch}`, head.commit]);
-  if (isMerged) writeFileSync14(join40(gitDir, "MERGE_HEAD"), `${merging}
-`);
-}
-
-// src/git/replay.ts
-async function snapshot2(git2, content3, parent) {
-  const parents = parent ? ["-p", parent] : [];
-  return (await git2.run(["commit-tree", "-m", "snapshot", ...parents, `${content3}^{tree}`])).trim();
-}
-async function replay(git2, change) {
-  const flags = ["--no-commit", ...change.prevail ? ["--strategy-option=theirs"] : []];
-  const { ok: ok3, stderr } = await git2.attempt(["cherry-pick", ...flags, await snapshot2(git2, change.to, change.from)]);
-  if (ok3) return [];
-  const conflicts = unmergedIn(await readStatus(git2));
-  if (conflicts.length === 0) throw new Error(`git cherry-pick failed: ${stderr.trim()}`);
-  return conflicts;
-}
-
-// src/git/regain.ts
-init_repository();
-
-// src/git/stashes.ts
-init_files();
-init_git();
-init_repository();
-var LOG_ENTRY = /^\w+ (\w+) [^\t\n]*\t(.*)$/gm;
-function unseenStashes({ commonDir, memory }) {
-  const entries = [...(readInside(commonDir, "logs/refs/stash") ?? "").matchAll(LOG_ENTRY)].reverse();
-  const stashes = entries.map(([, commit3 = "", message = ""]) => ({ commit: commit3, message }));
-  return stashes.filter(({ commit: commit3 }) => !memory.stashes.includes(commit3));
-}
-function workersStashes(checkout, branch) {
-  const { gitDir, commonDir } = checkout;
-  const own4 = unseenStashes(checkout).filter(({ message }) => gitDir === commonDir || message.includes(` ${branch}: `));
-  const ofRebase = ["rebase-merge", "rebase-apply"].flatMap((name) => readInside(gitDir, `${name}/autostash`) ?? []);
-  return [...ofRebase.map((text7) => text7.trim()), ...own4.map((each) => each.commit)].filter((id) => /^\w+$/.test(id));
-}
-async function unstash(checkout, stashes) {
-  const { git: git2, root, memory } = checkout;
-  const restored = [];
-  for (const stash of stashes) {
-    const { changes: changes2, untracked } = await readStatus(git2);
-    const committed3 = await changedPaths(git2, `${stash}^`, "HEAD");
-    const newer = /* @__PURE__ */ new Set([...committed3, ...changes2.map((each) => each.path), ...untracked]);
-    const edited = (await changedPaths(git2, `${stash}^`, stash)).filter((path6) => !newer.has(path6));
-    await restorePaths(git2, stash, edited, ["--worktree"]);
-    const { stdout } = await git2.attempt(["ls-tree", "-r", "-z", "--name-only", `${stash}^3`]);
-    const created = entriesOf5(stdout).filter((path6) => !statsOf(locate2(root, path6)));
-    await restorePaths(git2, `${stash}^3`, created, ["--worktree"]);
-    restored.push(...edited, ...created);
-  }
-  if (stashes.length > 0) memory.set({ stashes: [...memory.stashes, ...stashes] });
-  return restored.filter((path6) => !checkout.untracked.isForeign(path6));
-}
-
-// src/git/regain.ts
-var PUT_BACK = "The branch was reset, rebased or left. Ralph put the earlier commits back and kept the edits on top.";
-function isAsLeft(checkout, status2, { branch, head, conflict }) {
-  const isInPlace = status2.commit === head.commit && status2.branch === branch;
-  const isMerging = openMerge(checkout) !== void 0 || unmergedIn(status2).length > 0;
-  const isRalphsMerge = conflict?.merging !== void 0 && openMerge(checkout) === conflict.merging;
-  const hasStashed = workersStashes(checkout, branch).length > 0;
-  return isInPlace && (!isMerging || isRalphsMerge) && !isMidway(checkout) && !hasStashed;
-}
-async function regain(checkout, status2, position2) {
-  const { git: git2 } = checkout;
-  const { branch } = position2;
-  const known = position2.head.commit;
-  const beforeRebase = startOfRebase(checkout);
-  const stashes = workersStashes(checkout, branch);
-  const notices = [];
-  forgetOperations(checkout);
-  if (!position2.conflict?.merging || openMerge(checkout) !== position2.conflict.merging) {
-    notices.push(...await dropOwnConflicts(checkout, status2));
-  }
-  if (beforeRebase) {
-    await abandonRebase(checkout, branch, beforeRebase);
-    notices.push("A rebase was left half done. Ralph abandoned it and kept the edits.");
-  }
-  const tip = beforeRebase ?? status2.commit;
-  if (await isAncestor(git2, known, tip)) {
-    await git2.run(["update-ref", `refs/heads/${branch}`, tip]);
-    await git2.run(["symbolic-ref", "HEAD", `refs/heads/${branch}`]);
-  } else {
-    await moveEditsOnto(checkout, branch, known);
-    notices.push(PUT_BACK);
-  }
-  const unstashed = await unstash(checkout, stashes);
-  if (unstashed.length > 0)
-    notices.push(`Edits were left in a stash, so Ralph committed them: ${listedPaths(unstashed)}`);
-  const objection = await objectionTo(checkout, position2);
-  if (objection) {
-    await fold(checkout, position2);
-    notices.push(`The worker's own commits held ${objection}, so Ralph folded them into one commit without it.`);
-  }
-  return notices;
-}
-async function dropOwnConflicts(checkout, status2) {
-  rmSync11(join41(checkout.gitDir, "MERGE_HEAD"), { force: true });
-  const marked2 = withMarkers(checkout, unmergedIn(status2));
-  await resolveFrom(checkout, "HEAD", marked2);
-  return marked2.length > 0 ? [`Left as last committed, because a conflict was not resolved: ${listedPaths(marked2)}`] : [];
-}
-function startOfRebase({ gitDir }) {
-  const text7 = readInside(gitDir, "rebase-merge/orig-head") ?? readInside(gitDir, "rebase-apply/orig-head");
-  return text7 && /^[0-9a-f]{40,}/.exec(text7)?.[0];
-}
-async function abandonRebase(checkout, branch, start4) {
-  const { git: git2 } = checkout;
-  const { commit: stoppedAt, changes: changes2 } = await readStatus(git2);
-  const pending = new Set(await changedPaths(git2, stoppedAt, start4));
-  const picked = changes2.filter((each) => pending.has(each.path) && !each.unstaged).map((each) => each.path);
-  await restorePaths(git2, stoppedAt, picked);
-  const edited = await treeOfEdits(checkout, start4);
-  await switchTo(checkout, branch, start4);
-  await replay(git2, { from: stoppedAt, to: edited, prevail: true });
-}
-async function moveEditsOnto(checkout, branch, known) {
-  const { git: git2 } = checkout;
-  const { commit: commit3 } = await readStatus(git2);
-  const isUnborn = commit3.startsWith("(");
-  const parent = wasAmended(checkout, known) ? known : commit3;
-  const edits = await snapshot2(git2, await treeOfEdits(checkout, known), isUnborn ? void 0 : parent);
-  await switchTo(checkout, branch, known);
-  const flags = ["--squash", "--ff", "--strategy-option=theirs", "--allow-unrelated-histories"];
-  const { ok: ok3 } = await git2.attempt(["merge", ...flags, edits]);
-  const neverBegan = !ok3 && unmergedIn(await readStatus(git2)).length === 0;
-  if (neverBegan) await git2.run(["read-tree", "--reset", "-u", edits]);
-}
-function wasAmended({ gitDir }, known) {
-  const moves = (readInside(gitDir, "logs/HEAD") ?? "").trimEnd().split("\n");
-  const left = moves.findLastIndex((line) => line.startsWith(known));
-  return left >= 0 && moves.slice(left).every((line) => /^[^\t]*\tcommit\b/.test(line));
-}
-async function treeOfEdits(checkout, commit3) {
-  const status2 = await readStatus(checkout.git);
-  await stageSelection(checkout, await select(checkout, { ...status2, commit: commit3 }));
-  return (await checkout.git.run(["write-tree"])).trim();
-}
-
-// src/git/commit.ts
-init_repository();
-
-// src/git/submodules.ts
-init_digest();
-init_paths();
-import { existsSync as existsSync18, mkdirSync as mkdirSync15 } from "node:fs";
-import { join as join44, resolve as resolve10 } from "node:path";
-init_files();
-init_git();
-
-// src/git/patches.ts
-import { join as join43 } from "node:path";
-
-// src/git/diff.ts
-init_names2();
-init_repository();
-import { mkdirSync as mkdirSync14, writeFileSync as writeFileSync15 } from "node:fs";
-import { join as join42 } from "node:path";
-var MAX_DIFF_BYTES = 4 * 1024 * 1024;
-var RAW_ENTRY = /:\d+ \d+ \w+ (\w+) (?:R\d*\0([^\0]*)|([A-Z])\d*)\0([^\0]*)\0/gy;
-var STATUSES = { A: "added", D: "deleted" };
-async function withBaseAttributes({ git: git2, scratchDir }, mergeBase) {
-  return withAttributes(git2, join42(scratchDir, "attributes"), await fileAt(git2, mergeBase, ".gitattributes") ?? "");
-}
-function withAttributes(git2, folder, attributes) {
-  mkdirSync14(folder, { recursive: true });
-  writeFileSync15(join42(folder, ".gitattributes"), attributes);
-  return git2.with({ cwd: folder, env: { GIT_WORK_TREE: folder, GIT_INDEX_FILE: join42(folder, "no-index") } });
-}
-async function diffOf(git2, ranges) {
-  const files = /* @__PURE__ */ new Map();
-  let patch = "";
-  for (const { from, to } of ranges) {
-    const args2 = ["diff-tree", "-r", "-z", "--find-renames", "--raw", "--patch", "--ignore-submodules=none", from, to];
-    const output2 = await git2.run(args2, { maxBytes: MAX_DIFF_BYTES });
-    let end = 0;
-    for (const [entry, blob = "", renamed, letter = "A", path6 = ""] of output2.matchAll(RAW_ENTRY)) {
-      if (renamed) files.set(renamed, { path: renamed, status: "deleted", blob: "" });
-      files.set(path6, { path: path6, status: STATUSES[letter] ?? "modified", blob });
-      end += entry.length;
-    }
-    patch += output2.slice(end + 1);
-  }
-  return { files: [...files.values()], patch: readable(patch) };
-}
-
-// src/git/patches.ts
-init_repository();
-var MAX_PATCH_BYTES = 2 * 1024 * 1024;
-var FRAGILE = /[\r\ufffd]/;
-async function patchBetween({ git: git2, scratchDir }, from, to, paths = []) {
-  const args2 = ["diff-tree", "-r", "--binary", from, to, "--", ...paths];
-  const options = { maxBytes: MAX_PATCH_BYTES, config: { "core.quotePath": "true" } };
-  const patchWith = (attributes) => withAttributes(git2, join43(scratchDir, "patch-attributes"), attributes).attempt(args2, options);
-  const text7 = await patchWith("");
-  const { ok: ok3, stdout, stderr, cut: cut2 } = FRAGILE.test(text7.stdout) ? await patchWith("* binary\n") : text7;
-  if (!ok3) throw new Error(`git diff-tree failed: ${stderr.trim()}`);
-  return cut2 ? `${stdout}
-[cut short at ${MAX_PATCH_BYTES} bytes; the rest is in git: ${from}..${to}]
-` : stdout;
-}
-async function undo(checkout, ranges) {
-  const { git: git2 } = checkout;
-  let patch = "";
-  for (const { from, to } of ranges.toReversed()) {
-    if (!await isAncestor(git2, to, "HEAD")) continue;
-    patch = await patchBetween(checkout, from, to) + patch;
-    await resolveFrom(checkout, from, await replay(git2, { from: to, to: from, prevail: true }));
-  }
-  return patch;
-}
-
-// src/git/submodules.ts
-init_repository();
-async function findSubmodules(checkout, visit6) {
-  const submodules = [];
-  async function search2(git2, prefix) {
-    if (readInside(checkout.root, `${prefix}.gitmodules`) === void 0) return;
-    for (const entry of entriesOf5(await git2.run(["ls-files", "--stage", "-z"]))) {
-      const [, commit3, name] = /^160000 (\w+) 0\t(.*)$/s.exec(entry) ?? [];
-      if (!commit3 || !name) continue;
-      const link = { path: prefix + name, commit: commit3 };
-      await visit6?.(link);
-      const known = checkout.memory.submodules.find((each) => each.path === link.path);
-      submodules.push({ edited: [], foreign: [], ...known, ...link });
-      const inside = await viewOf(checkout, link);
-      if (inside) await search2(inside.git, `${link.path}/`);
-    }
-  }
-  await search2(checkout.git, "");
-  if (submodules.length + checkout.memory.submodules.length > 0) checkout.memory.set({ submodules });
-}
-async function alignSubmodules(checkout) {
-  const { memory, log } = checkout;
-  await findSubmodules(checkout, async ({ path: path6, commit: commit3 }) => {
-    const gitDir = gitDirOf(checkout, path6);
-    const isAligned = memory.submodules.some((each) => each.path === path6 && each.commit === commit3);
-    if (!gitDir || isAligned || !memory.gitDirs.includes(gitDir)) return;
-    const git2 = pinnedTo(checkout.git, join44(checkout.root, path6), gitDir);
-    if (!await resolveCommit(git2, commit3)) await checkout.remote.fetchSubmodule(git2, commit3);
-    const { ok: ok3 } = await git2.attempt(["checkout", "--quiet", "--detach", commit3]);
-    if (!ok3) log.warn(`Could not move the submodule ${path6} to ${commit3}; it stays as it is.`);
-  });
-  await noteSubmoduleOutputs(checkout);
-}
-async function noteSubmoduleOutputs(checkout) {
-  await update(checkout, (submodule, { root }, differing) => {
-    const edited = new Set(submodule.edited);
-    const outputs = differing.filter((path6) => !edited.has(path6));
-    return { foreign: outputs.map((path6) => [path6, stampOf2(root, path6)]) };
-  });
-}
-async function submoduleEdits(checkout) {
-  const edits = [];
-  await update(checkout, async ({ path: path6, commit: commit3, foreign }, inside, differing) => {
-    const stamps = new Map(foreign);
-    const edited = differing.filter((each) => stamps.get(each) !== stampOf2(inside.root, each));
-    if (edited.length === 0) return { edited };
-    await censor(inside, edited, [commit3]);
-    const before = (await inside.git.run(["write-tree"])).trim();
-    const git2 = inside.git.with({ env: { GIT_INDEX_FILE: join44(checkout.scratchDir, "submodule-edits") } });
-    await git2.run(["read-tree", before]);
-    await stage({ git: git2, root: inside.root }, edited);
-    const patch = await patchBetween(inside, before, (await git2.run(["write-tree"])).trim());
-    if (patch) edits.push({ path: path6, kind: "submodule", patch: checkout.sanitiser.redactKnown(patch) });
-    return { edited };
-  });
-  return edits;
-}
-async function copySubmodules(checkout, root) {
-  for (const submodule of checkout.memory.submodules) {
-    const inside = await viewOf(checkout, submodule);
-    if (!inside) continue;
-    const folder = join44(root, submodule.path);
-    mkdirSync15(folder, { recursive: true });
-    await inside.git.run(["checkout-index", "--all", "--force"], { cwd: folder, env: { GIT_WORK_TREE: folder } });
-  }
-}
-async function update(checkout, look) {
-  const submodules = [];
-  for (const submodule of checkout.memory.submodules) {
-    const inside = await viewOf(checkout, submodule);
-    const news = inside ? await look(submodule, inside, await differingIn(checkout, submodule, inside)) : { edited: [] };
-    submodules.push({ ...submodule, ...news });
-  }
-  if (submodules.length > 0) checkout.memory.set({ submodules });
-}
-async function differingIn({ memory }, { path: path6 }, { git: git2 }) {
-  const paths = entriesOf5(await git2.run(["ls-files", "-z", "--modified", "--others", "--exclude-standard"]));
-  const nested = new Set(memory.submodules.map((each) => each.path));
-  return paths.filter((each) => !each.endsWith("/") && !nested.has(`${path6}/${each}`));
-}
-async function viewOf(checkout, { path: path6, commit: commit3 }) {
-  if (listInside(checkout.root, path6).length === 0) return void 0;
-  const root = join44(checkout.root, path6);
-  const gitDir = gitDirOf(checkout, path6);
-  const index2 = join44(checkout.scratchDir, `submodule-${digest([path6, commit3, gitDir])}`);
-  const objects = gitDir ? JSON.stringify(join44(gitDir, "objects")) : "";
-  const env2 = { GIT_INDEX_FILE: index2, GIT_ALTERNATE_OBJECT_DIRECTORIES: objects };
-  const config2 = { "core.sparseCheckout": "false" };
-  const git2 = pinnedTo(checkout.git, root, checkout.gitDir).with({ env: env2, config: config2 });
-  if (!existsSync18(index2)) {
-    const { ok: ok3 } = await git2.attempt(["read-tree", commit3]);
-    await git2.attempt(ok3 ? ["update-index", "-q", "--ignore-submodules", "--refresh"] : ["read-tree", "--empty"]);
-  }
-  return { ...checkout, root, git: git2 };
-}
-function gitDirOf({ root }, path6) {
-  const named = /^gitdir: (.+)/.exec(readInside(root, `${path6}/.git`) ?? "")?.[1];
-  return realPath(resolve10(root, path6, named ?? ".git"));
-}
-
-// src/git/commit.ts
-async function commit(checkout, position2, message, revision) {
-  const { git: git2, memory } = checkout;
-  const known = position2.head;
-  let status2 = await readStatus(git2);
-  const asLeft = isAsLeft(checkout, status2, position2);
-  const notices = asLeft ? [] : await regain(checkout, status2, position2);
-  const revised = revision !== void 0 && await revise(checkout, known, revision);
-  if (!asLeft || revised) status2 = await readStatus(git2);
-  notices.push(...noteWork(checkout, status2));
-  const merging = openMerge(checkout);
-  const selection = await select(checkout, status2);
-  const censored = await censor(checkout, selection.wanted, merging ? [known.commit, merging] : [known.commit]);
-  if (censored.length > 0) {
-    notices.push(`A secret was masked or removed in ${listedPaths(censored)}. Never write a credential into a file.`);
-  }
-  const conflict = unresolved(checkout, position2.conflict);
-  const report2 = async () => ({
-    notices,
-    censored: censored.length > 0,
-    submoduleEdits: await submoduleEdits(checkout)
-  });
-  if (merging && conflict && stampOfMerge(checkout, status2) === memory.asMerged) {
-    return { ...await report2(), head: known, fileCount: 0, conflict: position2.conflict };
-  }
-  await stageSelection(checkout, selection, merging);
-  const edited = [.../* @__PURE__ */ new Set([...selection.wanted, ...selection.staged])];
-  const head = edited.length > 0 || merging ? await record3(checkout, position2, { message, parent: status2.commit, isMerge: merging !== void 0 }) : await headNow(checkout, known, status2);
-  if (status2.changes.some((each) => each.isSubmodule)) await findSubmodules(checkout);
-  const files = asLeft ? edited : await changedPaths(git2, known.commit, head.commit);
-  return { ...await report2(), head, fileCount: head.tree === known.tree ? 0 : files.length, conflict };
-}
-function noteWork(checkout, status2) {
-  const added = openMerge(checkout) ? [] : status2.changes.filter((each) => each.isNew);
-  const staged = added.filter((each) => !isMovedSubmodule(checkout, each)).map(({ path: path6, isSubmodule }) => isSubmodule ? `${path6}/` : path6);
-  const untracked = [...status2.untracked, ...staged];
-  const outside = checkout.untracked.noteWork({ ...status2, untracked });
-  if (outside.length === 0) return [];
-  return [`Not committed, being another repository or an earlier step's file: ${listedPaths(outside)}`];
-}
-async function revise(checkout, head, revision) {
-  const path6 = pathIn(checkout, revision.path);
-  const committed3 = await fileAt(checkout.git, head.commit, path6);
-  if (committed3 === void 0) return false;
-  const edited = readInside(checkout.root, path6);
-  const text7 = revision.revise(edited ?? committed3, committed3);
-  if (text7 !== edited) writeInside(checkout.root, path6, text7);
-  return text7 !== edited;
-}
-function headNow({ git: git2 }, known, status2) {
-  return status2.commit === known.commit ? known : headAt(git2, status2.commit, known.mergeBase);
-}
-async function record3(checkout, { head: known, branch, iteration }, { message, parent, isMerge }) {
-  const { git: git2 } = checkout;
-  const trailers = { "Ralph-Iteration": String(iteration), ...checkout.trailers() };
-  const input2 = commitMessage(checkout.sanitiser.redact(message), trailers).replaceAll("\0", "");
-  await git2.run(["commit", "--quiet", "--no-verify", "--allow-empty", "--cleanup=whitespace", "--file=-"], { input: input2 });
-  const head = await headAt(git2, "HEAD", known.mergeBase);
-  if (isMerge || parent !== known.commit || head.tree !== known.tree) return head;
-  await git2.run(["update-ref", `refs/heads/${branch}`, known.commit]);
-  return known;
-}
-
-// src/git/hidden-edits.ts
-init_files();
-init_git();
-import { existsSync as existsSync19 } from "node:fs";
-import { join as join45 } from "node:path";
-function indexStamp({ gitDir }) {
-  const stats = statsOf(join45(gitDir, "index"));
-  return stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : "";
-}
-async function revealEdits({ git: git2, root, gitDir }) {
-  const entries = entriesOf5(await git2.run(["ls-files", "-v", "-z"]));
-  const tagged = (tag) => entries.filter((entry) => tag.test(entry)).map((entry) => entry.slice(2));
-  const isSparse = existsSync19(join45(gitDir, "info", "sparse-checkout"));
-  const flagged = {
-    "--no-assume-unchanged": tagged(/^[a-z]/),
-    "--no-skip-worktree": tagged(/^s/i).filter((path6) => !isSparse || statsOf(locate2(root, path6)))
-  };
-  for (const [flag2, paths] of Object.entries(flagged)) {
-    if (paths.length > 0) await git2.run(["update-index", flag2, "-z", "--stdin"], asInput(paths));
-  }
-}
-
-// src/git/leftovers.ts
-init_files();
-import { rmSync as rmSync12, writeFileSync as writeFileSync16 } from "node:fs";
-import { join as join46 } from "node:path";
-init_names2();
-var markOf3 = ({ gitDir }) => join46(gitDir, "ralph-at-work");
-async function takeOver(checkout) {
-  if (checkout.memory.isNew) await takeStock(checkout);
-  writeFileSync16(markOf3(checkout), "");
-}
-function handBack(checkout) {
-  rmSync12(markOf3(checkout), { force: true });
-}
-async function takeStock(checkout) {
-  const { git: git2, untracked, memory, log } = checkout;
-  removeStaleLocks(checkout);
-  await revealEdits(checkout);
-  if (statsOf(markOf3(checkout))) untracked.removeUnclaimed(await readStatus(git2), isFromKilledJob(checkout));
-  const status2 = await readStatus(git2);
-  untracked.noteStart(status2);
-  memory.set({ gitDirs: gitDirsOf(checkout), stashes: unseenStashes(checkout).map((each) => each.commit) });
-  const edited = status2.changes.filter((each) => !each.isSubmodule).map((each) => each.path);
-  if (edited.length === 0) return;
-  const fix = "Make such changes in `setup` or in a check.";
-  log.warn(`Discarding an earlier step's changes to tracked files (${listedPaths(edited)}). ${fix}`);
-}
-function isFromKilledJob(repository) {
-  const changedAt = (file2) => statsOf(file2)?.ctimeMs ?? NaN;
-  const from = changedAt(markOf3(repository));
-  const until = changedAt(join46(repository.gitDir, "HEAD"));
-  return (path6) => {
-    const at = changedAt(locate2(repository.root, path6));
-    return at > from && at < until;
-  };
-}
-function removeStaleLocks({ gitDir, commonDir }, branch) {
-  const shared = gitDir === commonDir ? ["shallow", "packed-refs"] : [];
-  const own4 = ["index", "HEAD", "ORIG_HEAD", ...shared].map((name) => join46(gitDir, name));
-  const refs = branch ? ["heads", "remotes/origin"].map((kind) => join46(commonDir, "refs", kind, branch)) : [];
-  for (const path6 of [...own4, ...refs]) rmSync12(`${path6}.lock`, { force: true });
-}
-
-// src/git/memory.ts
-var import_write_file_atomic5 = __toESM(require_lib(), 1);
-init_zod();
-import { existsSync as existsSync20, readFileSync as readFileSync20 } from "node:fs";
-var Foreign = external_exports.array(external_exports.tuple([external_exports.string(), external_exports.string()]));
-var Submodule = external_exports.object({
-  path: external_exports.string(),
-  /** What the branch records for it. */
-  commit: external_exports.string(),
-  /** Where it differs from that commit: by the worker's hand, and by anyone else's. */
-  edited: external_exports.array(external_exports.string()),
-  foreign: Foreign
-});
-var Facts = external_exports.object({
-  /** The branch that Ralph has checked out here. */
-  branch: external_exports.string().optional(),
-  foreign: Foreign.default([]),
-  submodules: external_exports.array(Submodule).default([]),
-  /** The git directories that were there before any child ran. A worker could have written any other's config. */
-  gitDirs: external_exports.array(external_exports.string()).default([]),
-  /** The stashes that are not the worker's, or have been dealt with. */
-  stashes: external_exports.array(external_exports.string()).default([]),
-  /** A stamp of the files as the last conflicting merge left them. */
-  asMerged: external_exports.string().optional()
-});
-function openMemory(file2) {
-  const isNew = !existsSync20(file2);
-  const memory = {
-    ...Facts.parse(isNew ? {} : JSON.parse(readFileSync20(file2, "utf8"))),
-    isNew,
-    set(changes2) {
-      Object.assign(memory, changes2);
-      import_write_file_atomic5.default.sync(file2, JSON.stringify(Facts.parse(memory)));
-    }
-  };
-  return memory;
-}
-
-// src/git/push.ts
-init_user_error();
-init_git();
-init_names2();
-init_repository();
-
-// src/git/sync.ts
-init_user_error();
-
-// src/git/bundle.ts
-async function unbundle(checkout, file2, branch) {
-  do {
-    const { ok: ok3, stdout } = await checkout.git.attempt(["bundle", "unbundle", file2, `refs/heads/${branch}`]);
-    if (!ok3) continue;
-    const [commit3] = /^\w+/.exec(stdout) ?? [];
-    if (commit3) checkout.log.say("git", "Recovered the commits that the last run could not push");
-    return commit3;
-  } while (await checkout.remote.deepen());
-  checkout.log.warn(
-    "The commits that the last run could not push no longer fit the branch. They stay in its artifact."
-  );
-  return void 0;
-}
-
-// src/git/sync.ts
-init_files();
-init_repository();
-var MAX_TRAILER_ITERATION = 1e6;
-async function sync(checkout, wanted, bundle) {
-  const { git: git2, remote, memory, untracked } = checkout;
-  const { branch } = wanted;
-  if (!(await git2.attempt(["check-ref-format", `refs/heads/${branch}`])).ok) {
-    throw new UserError(`git does not accept ${branch} as the name of a branch. Choose another name.`);
-  }
-  removeStaleLocks(checkout, branch);
-  const base = await remote.base();
-  const remoteHead = await remote.head(branch);
-  const own4 = memory.branch === branch ? await resolveCommit(git2, `refs/heads/${branch}`) : void 0;
-  const local = own4 ?? (bundle && await unbundle(checkout, bundle, branch));
-  untracked.removeOutputs("all");
-  await switchTo(checkout, branch, local ?? remoteHead ?? base);
-  memory.set({ branch });
-  untracked.removeUnclaimed(await readStatus(git2));
-  const isBehind = local && remoteHead && await mergeBaseWith(checkout, remoteHead) !== remoteHead;
-  const found = isBehind ? remoteHead : local ?? remoteHead;
-  const clash = isBehind ? await merge3(checkout, remoteHead, branch) : void 0;
-  const earlier = unresolved(checkout, wanted.conflict);
-  let conflict = clash ? { ...clash, files: [.../* @__PURE__ */ new Set([...clash.files, ...earlier?.files ?? []])] } : earlier;
-  if (!conflict && wanted.mergeBase && await mergeBaseWith(checkout, base) !== base) {
-    conflict = await merge3(checkout, base, remote.baseBranch);
-  }
-  const head = await headAt(git2, "HEAD", await mergeBaseWith(checkout, base));
-  await remote.fetchLargeFiles();
-  await alignSubmodules(checkout);
-  if (conflict?.merging) memory.set({ asMerged: stampOfMerge(checkout, await readStatus(git2)) });
-  return { head, remoteHead, found, conflict, iteration: await highestIteration(checkout, head.mergeBase) };
-}
-async function mergeBaseWith(checkout, other, commit3 = "HEAD") {
-  do {
-    const { ok: ok3, stdout } = await checkout.git.attempt(["merge-base", commit3, other]);
-    if (ok3) return stdout.trim();
-  } while (await checkout.remote.deepen());
-  throw new UserError(
-    `Ralph's branch shares no history with ${other.slice(0, 7)}. Delete or rename the branch, or correct base_branch.`
-  );
-}
-async function merge3(checkout, commit3, name) {
-  const { git: git2 } = checkout;
-  const { untracked } = await readStatus(git2);
-  const incoming = new Set(untracked.length > 0 ? await changedPaths(git2, "HEAD", commit3) : []);
-  for (const path6 of untracked.filter((each) => incoming.has(each))) removeInside(checkout.root, path6);
-  const flags = ["--quiet", "--ff", "--commit", "--no-squash", "--no-edit", "--no-verify", "--no-log", "--no-stat"];
-  const merged = await git2.attempt(["merge", ...flags, "-m", `chore: merge ${name}`, commit3]);
-  if (merged.ok) return void 0;
-  const files = unmergedIn(await readStatus(git2));
-  if (files.length === 0) throw new UserError(`Could not merge ${name}: ${merged.stderr.trim()}`);
-  return { files, merging: commit3 };
-}
-async function highestIteration({ git: git2 }, mergeBase) {
-  const trailers = await git2.run([
-    "log",
-    "--format=%(trailers:key=Ralph-Iteration,valueonly)",
-    `${mergeBase}..HEAD`,
-    "--"
-  ]);
-  const numbers = trailers.split("\n").filter((line) => /^\d+$/.test(line));
-  return numbers.map(Number).reduce((most, each) => each <= MAX_TRAILER_ITERATION ? Math.max(most, each) : most, 0);
-}
-
-// src/git/push.ts
-var WORKFLOWS = ".github/workflows";
-async function push2(checkout, position2) {
-  const result = await checkout.remote.push(position2.head.commit, position2.branch);
-  if (result.kind === "pushed") return { kind: "pushed", remoteHead: position2.head.commit };
-  if (result.kind === "behind") return result;
-  const mergeBase = await mergeBaseWith(checkout, await checkout.remote.base());
-  const unpushed = { ...position2, anchor: position2.pushed ?? mergeBase, mergeBase };
-  const { anchor: anchor2 } = unpushed;
-  const log = ["log", "--cc", "--no-renames", "--name-only", "-z", "--format=", "HEAD", "--not", anchor2, mergeBase];
-  const own4 = [...new Set(entriesOf5(await checkout.git.run([...log, "--", WORKFLOWS])))];
-  const mergesBase = !await isAncestor(checkout.git, mergeBase, anchor2);
-  const fork = mergesBase ? await mergeBaseWith(checkout, mergeBase, anchor2) : mergeBase;
-  const fromBase = new Set(await changedPaths(checkout.git, fork, mergeBase));
-  if (own4.length > 0 && !own4.some((path6) => fromBase.has(path6))) return withhold(checkout, unpushed, own4, mergesBase);
-  if (mergesBase) return unmerge(checkout, unpushed);
-  throw new UserError(`GitHub refused the push (${result.message}). Give Ralph a token with that permission.`);
-}
-async function withhold(checkout, unpushed, paths, mergesBase) {
-  const { git: git2 } = checkout;
-  const { anchor: anchor2, mergeBase, head } = unpushed;
-  const changed = new Set(await changedPaths(git2, anchor2, head.commit));
-  const differing = paths.filter((path6) => changed.has(path6));
-  await restorePaths(git2, anchor2, differing);
-  const commit3 = await recommit(checkout, unpushed, mergesBase ? [anchor2, mergeBase] : [anchor2]);
-  const withheld = [];
-  for (const path6 of differing) {
-    const patch = await patchBetween(checkout, commit3, head.commit, [path6]);
-    withheld.push({ path: readable(path6), kind: "workflow", patch });
-  }
-  return { kind: "withheld", head: await headAt(git2, commit3, mergeBase), withheld };
-}
-async function unmerge(checkout, unpushed) {
-  const { git: git2 } = checkout;
-  const { anchor: anchor2, mergeBase, head } = unpushed;
-  const merges = await git2.run(["rev-list", "--first-parent", "--merges", "--parents", `${anchor2}..${head.commit}`]);
-  const merge5 = merges.split("\n").findLast((line) => line.endsWith(mergeBase));
-  const before = merge5?.split(" ")[1] ?? anchor2;
-  const earlierBase = await mergeBaseWith(checkout, mergeBase, before);
-  const entangled = await replay(git2, { from: mergeBase, to: earlierBase, prevail: false });
-  await resolveFrom(checkout, before, entangled);
-  if (entangled.length > 0) checkout.log.warn(`Put back as before the merge of the base: ${listedPaths(entangled)}`);
-  return { kind: "unmerged", head: await headAt(git2, await recommit(checkout, unpushed, [before]), earlierBase) };
-}
-async function recommit(checkout, { branch, head }, parents) {
-  const { git: git2 } = checkout;
-  const tree = (await git2.run(["write-tree"])).trim();
-  const [first] = parents;
-  const isEmpty2 = parents.length === 1 && tree === (await git2.run(["rev-parse", `${first}^{tree}`])).trim();
-  const input2 = await git2.run(["log", "-1", "--format=%B", head.commit, "--"]);
-  const args2 = ["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent])];
-  const commit3 = isEmpty2 ? first : (await git2.run(args2, { input: input2 })).trim();
-  await switchTo(checkout, branch, commit3);
-  return commit3;
-}
-
-// src/git/workspace.ts
-init_repository();
-
-// src/git/spare-tree.ts
-init_repository();
-import { mkdirSync as mkdirSync16, readFileSync as readFileSync21, realpathSync as realpathSync6, rmSync as rmSync13 } from "node:fs";
-import { basename as basename6, join as join47, resolve as resolve11 } from "node:path";
-var SpareTree = class {
-  constructor(checkout) {
-    this.checkout = checkout;
-  }
-  checkout;
-  spare;
-  holds;
-  /** `commit`, with the `overlay` files as `head` has them. */
-  async prepare(commit3, overlay, head) {
-    const wanted = overlay.length > 0 ? JSON.stringify([commit3, head, overlay]) : commit3;
-    if (wanted !== this.holds) this.remove();
-    this.holds = wanted;
-    const spare = this.spare ??= await this.create(commit3);
-    await spare.git.run(["checkout", "--quiet", "--force", "--detach", commit3]);
-    await restorePaths(spare.git, head, overlay);
-    mkdirSync16(spare.cwd, { recursive: true });
-    return spare;
-  }
-  remove() {
-    if (!this.spare) return;
-    for (const folder of [this.spare.root, this.spare.gitDir]) rmSync13(folder, { recursive: true, force: true });
-    this.spare = void 0;
-  }
-  async create(commit3) {
-    const { checkout } = this;
-    const root = join47(realpathSync6.native(checkout.scratchDir), "base", basename6(checkout.root));
-    rmSync13(root, { recursive: true, force: true });
-    const flags = ["--quiet", "--force", "--force", "--detach", "--no-checkout"];
-    await checkout.git.run(["worktree", "add", ...flags, root, commit3]);
-    const gitDir = resolve11(root, readFileSync21(join47(root, ".git"), "utf8").replace("gitdir:", "").trim());
-    await copySubmodules(checkout, root);
-    return {
-      ...checkout,
-      root,
-      cwd: resolve11(root, checkout.prefix),
-      gitDir,
-      git: pinnedTo(checkout.git, root, gitDir)
-    };
-  }
-};
-
-// src/git/tidy.ts
-async function tidy(checkout, { branch, commit: commit3 }, after) {
-  const { git: git2, untracked, memory } = checkout;
-  let status2 = await readStatus(git2);
-  const edited = status2.changes.some((each) => (each.isStaged || !each.isSubmodule) && !checkout.isState(each.path));
-  if (edited || status2.commit !== commit3 || status2.branch !== branch) {
-    await git2.run(["read-tree", "--reset", commit3]);
-    await switchTo(checkout, branch, commit3);
-    status2 = await readStatus(git2);
-  }
-  const stashes = unseenStashes(checkout).map((each) => each.commit);
-  if (stashes.length > 0) memory.set({ stashes: [...memory.stashes, ...stashes] });
-  if (after === "setup") untracked.noteSetup(status2);
-  else if (after === "check") untracked.noteOutputs(status2);
-  else untracked.removeUnclaimed(status2);
-}
-
-// src/git/workspace.ts
-async function openWorkspace(options) {
-  const checkout = checkoutOf(options);
-  await takeOver(checkout);
-  const { git: git2, untracked, memory } = checkout;
-  const tree = { root: checkout.root, cwd: checkout.cwd };
-  const spare = new SpareTree(checkout);
-  let head;
-  let indexAsLeft;
-  let reviewing;
-  let latestDiff;
-  function follow(result) {
-    head = result.head ?? head;
-    indexAsLeft = indexStamp(checkout);
-    return result;
-  }
-  async function afterChild(branch) {
-    removeStaleLocks(checkout, branch);
-    if (indexStamp(checkout) !== indexAsLeft) await revealEdits(checkout);
-  }
-  function current() {
-    if (!head || !memory.branch) throw new Error("The branch has not been checked out.");
-    return { ...head, branch: memory.branch };
-  }
-  return {
-    tree,
-    sync: async (wanted) => follow(await sync(checkout, wanted, options.bundle)),
-    push: async (position2) => follow(await push2(checkout, position2)),
-    undo: (ranges) => undo(checkout, ranges),
-    read: (at, path6) => fileAt(git2, at, pathIn(checkout, path6)),
-    async commit(position2, message, revision) {
-      await afterChild(position2.branch);
-      return follow(await commit(checkout, position2, message, revision));
-    },
-    async diff(ranges) {
-      const { mergeBase } = current();
-      if (reviewing?.mergeBase !== mergeBase) {
-        reviewing = { mergeBase, git: await withBaseAttributes(checkout, mergeBase) };
-      }
-      const key = JSON.stringify(ranges);
-      if (latestDiff?.key === key) return latestDiff.diff;
-      const { git: reviewer } = reviewing;
-      const diff = await diffOf(reviewer, ranges).catch(
-        () => diffOf(reviewer, [{ from: mergeBase, to: current().commit }])
-      );
-      latestDiff = { key, diff };
-      return diff;
-    },
-    async lend({ commit: wanted, overlay }, use) {
-      const isExact = overlay.length === 0 && memory.submodules.every((each) => each.edited.length === 0);
-      if (wanted !== current().commit || !isExact) return use(await spare.prepare(wanted, overlay, current().commit));
-      untracked.setAside();
-      return use(tree);
-    },
-    async tidy(after) {
-      await afterChild(current().branch);
-      await tidy(checkout, current(), after);
-      indexAsLeft = indexStamp(checkout);
-    },
-    async clearOutputs(which2) {
-      untracked.removeOutputs(which2);
-      if (which2 === "latest") return;
-      untracked.bringBack();
-      await noteSubmoduleOutputs(checkout);
-    },
-    close() {
-      untracked.removeOutputs("all");
-      untracked.bringBack();
-      spare.remove();
-      handBack(checkout);
-    }
-  };
-}
-function checkoutOf({ repository, author, memoryFile, ...options }) {
-  const { name, email: email3 } = author;
-  const env2 = { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email3, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email3 };
-  const git2 = repository.git.with({ env: env2 });
-  const memory = openMemory(memoryFile);
-  const untracked = new Untracked(repository, memory, options.isState);
-  return { ...options, ...repository, git: git2, memory, untracked };
 }
 
 // src/loop/driver.ts
@@ -87798,13 +86851,20 @@ init_user_error();
 
 // src/report/narration.ts
 init_figures();
-init_markdown2();
-function narrate(event2, state, config2, log) {
+init_shorten();
+function narrate({ before, after, event: event2, config: config2 }, log) {
+  describe4(event2, after, config2, log);
+  if (after.escalated && !before.escalated) {
+    log.say("ralph", `The worker is stuck, and moves to ${config2.escalation_model ?? ""}`);
+  }
+}
+function describe4(event2, state, config2, log) {
   switch (event2.type) {
     case "began":
       if (event2.activity === "working") log.section(iterationTitle(state, config2));
-      if (event2.activity === "waiting")
+      if (event2.activity === "waiting") {
         log.say("ralph", `Trying again in ${duration3(state.run.retryAt - state.run.now)}`);
+      }
       return;
     case "synced":
       log.say("git", `On ${state.branch} at ${short(event2.synced.head.commit)}`);
@@ -87826,13 +86886,11 @@ function narrate(event2, state, config2, log) {
       return log.say(passed2 ? "PASS" : "FAIL", `${GATE_NAMES[role]}${feedback2 && `: ${clip(feedback2, 2e3)}`}`);
     }
     case "refused":
-      return event2.gate === "CI" ? log.say("FAIL", clip(event2.feedback, 2e3)) : void 0;
+      return event2.gate === CI_GATE ? log.say("FAIL", clip(event2.feedback, 2e3)) : void 0;
     case "unanswered":
       return log.say("ralph", "The gate gave no valid verdict");
     case "call-failed":
       return log.say("ralph", `The agent call failed, and uses no iteration: ${event2.failure.message}`);
-    case "escalated":
-      return log.say("ralph", `The worker is stuck, and moves to ${config2.escalation_model ?? ""}`);
     case "published":
       return state.pullRequest && log.say("ralph", `Pull request: ${state.pullRequest.url}`);
     default:
@@ -87894,9 +86952,6 @@ function synced(before, { synced: synced2, landed }) {
 function withLanded(state, paths) {
   return { ...state, withheld: state.withheld.filter(({ path: path6 }) => !paths.includes(path6)) };
 }
-function hasCommits(head) {
-  return head !== void 0 && head.commit !== head.mergeBase;
-}
 function withoutProgress(state) {
   const said = { claim: void 0, feedback: void 0, withheld: [], replies: [], visited: [], stalls: 0 };
   return withRun({ ...state, ...said, plan: void 0, hats: void 0 }, { reading: "none" });
@@ -87946,7 +87001,7 @@ function pushed(state, { pushed: pushed2, landed }) {
 }
 
 // src/loop/transitions/calls.ts
-init_markdown2();
+init_shorten();
 init_spend();
 init_state();
 var BACK_OFF_MS = [2e3, 8e3, 3e4];
@@ -87956,7 +87011,7 @@ function settle2(state, usage) {
   return { ...state, spend: charge(state.spend, usage), callOpen: false };
 }
 function costBetween(before, after) {
-  return sum2(after.spend.costUsd, -before.spend.costUsd);
+  return sum(after.spend.costUsd, -before.spend.costUsd);
 }
 function worked(before, { assignment, report: report2, usage, durationMs }) {
   const state = withRun(settle2(before, usage), { failures: 0, unanswered: 0 });
@@ -88132,7 +87187,7 @@ function repairing(state) {
   return withRun({ ...state, allowance, ci: void 0 }, { checkout: checkout === "current" ? "stale" : checkout });
 }
 function gist(feedback2) {
-  return feedback2.replace(/^Full log: .*$/gm, "").replace(/\d+(\.\d+)?/g, "");
+  return withoutLogPath(feedback2).replace(/\d+(\.\d+)?/g, "");
 }
 
 // src/loop/apply.ts
@@ -88194,6 +87249,7 @@ function transition(state, event2, config2) {
 }
 
 // src/loop/next.ts
+init_figures();
 init_state();
 function next3(state, config2) {
   const { run: run3, head } = state;
@@ -88216,6 +87272,9 @@ function save(state, config2) {
   if (checkout === "behind") return { kind: "sync" };
   const checkedOut = checkout === "current" || checkout === "stale";
   return checkedOut && hasUnpushedWork(state) && !state.conflict?.merging ? { kind: "push" } : void 0;
+}
+function endsSaving(effect, { run: run3 }) {
+  return !effect || ["sync", "commit", "chore", "push"].includes(effect.kind) || run3.halt !== void 0;
 }
 function pursue(state, config2, head) {
   if (state.question !== void 0) {
@@ -88249,7 +87308,7 @@ function judge(round) {
 }
 function success2(head) {
   if (isEmpty(head)) return { status: "NO_CHANGE", message: "Nothing needed changing, and the reviewer agrees." };
-  return { status: "SHIPPED", message: `Every gate passed on ${head.commit.slice(0, 7)}.` };
+  return { status: "SHIPPED", message: `Every gate passed on ${short(head.commit)}.` };
 }
 function prerequisite(effect, state) {
   const { run: run3 } = state;
@@ -88281,13 +87340,13 @@ function findingLines(evidence2, quote) {
 }
 
 // src/prompts/gates.ts
-init_markdown2();
+init_shorten();
 init_blocks();
 init_request2();
 
 // src/prompts/worker.ts
 init_figures();
-init_markdown2();
+init_shorten();
 init_blocks();
 init_request2();
 var ROLE = `You are the worker in Ralph, an unattended loop that turns a request into a pull request. Do the work by editing files in the current directory.
@@ -88324,9 +87383,9 @@ function changes({ request: request2, iteration }) {
   return iteration > 0 && changed ? `The request has changed since work on it began:
 ${changed}` : "";
 }
-function earlierWork({ history }, maxChars = BUDGET.summaries) {
+function earlierWork({ history }) {
   const summaries = history.slice(-100).filter(({ summary }) => summary).map(({ iteration, summary }) => `Iteration ${iteration}: ${summary}`);
-  return block("earlier-work", latestWithin(summaries, maxChars, "summaries").join("\n"));
+  return block("earlier-work", latestWithin(summaries, BUDGET.summaries, "summaries").join("\n"));
 }
 function situation(state, config2) {
   const { conflict, head } = state;
@@ -88405,56 +87464,7 @@ ${block("files", names2)}`
 
 // src/loop/steps/agents.ts
 init_request2();
-
-// src/loop/answers.ts
-init_zod();
-init_markdown2();
-var MAX_SUMMARY_CHARS = 4e3;
-var MAX_FEEDBACK_CHARS = 12e3;
-var optionalText = external_exports.string().optional().catch(void 0);
-var WorkerAnswer = external_exports.object({
-  status: external_exports.enum(["COMPLETE", "IN_PROGRESS", "BLOCKED"]),
-  summary: optionalText,
-  commit_message: optionalText,
-  threads: external_exports.array(external_exports.object({ id: external_exports.string(), fixed: external_exports.boolean(), reply: external_exports.string() })).optional().catch(void 0)
-});
-var GATE_ANSWERS = {
-  reviewer: external_exports.object({ verdict: external_exports.enum(["SHIP", "REVISE"]), feedback: optionalText, pr_title: optionalText }),
-  security: external_exports.object({ verdict: external_exports.enum(["PASS", "FAIL"]), feedback: optionalText })
-};
-function jsonSchema(schema) {
-  const { properties } = external_exports.toJSONSchema(schema, { target: "draft-7" });
-  return { type: "object", properties, required: Object.keys(schema.shape).slice(0, 1), additionalProperties: false };
-}
-var workerSchema = (withThreads) => jsonSchema(withThreads ? WorkerAnswer : WorkerAnswer.omit({ threads: true }));
-var gateSchema = (role) => jsonSchema(GATE_ANSWERS[role]);
-function workReportOf(answer, text7) {
-  const parsed = WorkerAnswer.safeParse(answer);
-  if (!parsed.success) {
-    const triedToAnswer = external_exports.object({ status: external_exports.string() }).safeParse(answer).success;
-    const summary2 = text7.replace(/<promise>[^<]*<\/promise>/g, "").trim();
-    return { status: triedToAnswer ? "IN_PROGRESS" : "COMPLETE", summary: clip(summary2, MAX_SUMMARY_CHARS) };
-  }
-  const { status: status2, summary = "", commit_message, threads } = parsed.data;
-  return {
-    status: status2,
-    summary: clip(summary.trim(), MAX_SUMMARY_CHARS),
-    commitMessage: commit_message && clip(commit_message.trim(), MAX_SUMMARY_CHARS),
-    threads: threads?.slice(0, 100).map((thread) => ({ ...thread, reply: clip(thread.reply, 2e3) }))
-  };
-}
-function verdictOf(role, answer) {
-  const parsed = GATE_ANSWERS[role].safeParse(answer);
-  if (!parsed.success) return void 0;
-  const { verdict, feedback: feedback2 = "" } = parsed.data;
-  return {
-    passed: verdict === "SHIP" || verdict === "PASS",
-    feedback: clip(feedback2.trim(), MAX_FEEDBACK_CHARS),
-    title: "pr_title" in parsed.data ? parsed.data.pr_title?.trim().slice(0, 1e3) : void 0
-  };
-}
-
-// src/loop/steps/agents.ts
+init_answers();
 init_spend();
 
 // src/loop/steps/step.ts
@@ -88519,7 +87529,7 @@ async function callAgent(call, step, interpret2) {
   if (stop2.aborted) return { type: "interrupted", usage: notCalled };
   const limit = timeLimit(call.timeoutMs ?? config2.agent_timeout_minutes * MINUTE, step);
   const budget2 = {
-    budgetUsd: sum2(config2.max_cost_usd, -state.spend.costUsd),
+    budgetUsd: sum(config2.max_cost_usd, -state.spend.costUsd),
     budgetTokens: config2.max_total_tokens && config2.max_total_tokens - state.spend.tokens
   };
   const prompt = step.sanitiser.redactKnown(call.prompt);
@@ -88539,26 +87549,17 @@ function redacted2(result, { sanitiser }) {
 // src/loop/steps/branch.ts
 init_digest();
 
-// src/loop/findings.ts
-init_libesm();
+// src/loop/findings/check-config.ts
+import { posix as posix6 } from "node:path";
+
+// src/loop/findings/globs.ts
 var import_picomatch = __toESM(require_picomatch2(), 1);
-import { posix as posix5 } from "node:path";
-var MAX_LISTED = 20;
-var MAX_LINE_CHARS = 200;
 var anywhere = (globs) => (0, import_picomatch.default)(
   globs.map((glob) => `**/${glob}`),
   { dot: true }
 );
-var isTest = anywhere([
-  "{test,tests,Tests,spec,e2e,cypress,testdata,fixtures,__tests__,__mocks__,__fixtures__,__snapshots__,*.Tests}/**",
-  "*.{test,spec,cy}.*",
-  "*_{test,spec,unittest}.*",
-  "test_*.{py,rb,c,cc,cpp,sh}",
-  "{test,tests}.{js,mjs,cjs,ts,py,rs,sh}",
-  "*{Test,Tests,Spec}.{java,kt,scala,groovy,cs,swift,php}",
-  "*.{bats,feature}",
-  "conftest.py"
-]);
+
+// src/loop/findings/check-config.ts
 var isCheckConfig = anywhere([
   "{jest,vitest,vite,playwright,cypress,ava,karma,eslint,prettier}.{config,conf,setup,workspace}.*",
   ".{eslintrc,eslintignore,prettierrc,prettierignore,mocharc,nycrc,c8rc,golangci,rubocop}*",
@@ -88569,42 +87570,31 @@ var isCheckConfig = anywhere([
   "{.github/workflows,.github/actions,.circleci,.ci}/**",
   "{.gitlab-ci.yml,.pre-commit-config.yaml,ralph.yml,ralph.yaml,.gitattributes}"
 ]);
-var TEST_NAMES = [
-  /(?<![\w.])[xf]?(?:it|test|specify|scenario)(?:\.\w{1,12}){0,3}[( ]\s{0,40}(["'`])(?<name>(?:\\.|(?!\1)[^\\\n]){1,200})\1/g,
-  /\b(?:def|function) (?<name>test\w*)/g,
-  /\bfunc (?:\([^()\n]{1,80}\) )?(?<name>(?:[Tt]est|Fuzz)\w*)/g,
-  /(?:#\[(?:\w{1,20}::)?test|@(?:Parameterized)?Test|\[(?:Fact|Theory|Test))\b[^]{0,200}?\b(?:fn|void|fun|Task) (?<name>\w+)/g
-];
-var SKIPS = [
-  /\b(?:it|test|describe|suite|context|this|t)(?:\.\w+)?\.(?:skip|skipIf|only|todo|fixme|failing)\b/,
-  /(?<![\w.])(?:x(?:it|test|describe|context)|fit|fdescribe)[( ] ?["'`]|\b(?:skip|only): ?(?:true|["'])/,
-  /\b(?:pytest(?:\.mark)?|unittest)\.(?:skip|xfail|importorskip|expectedFailure)|\.skipTest\(|@skip/,
-  /\.Skip(?:f|Now)?\(|^\/\/go:build ignore|#\[ignore\b|@(?:Disabled|Ignore)|\[Ignore\b|\bSkip ?= ?"|markTestSkipped/,
-  /^(?:skip|pending)(?:$|[( ]["'])/
-];
 var CHECK_KEY = /^(?:scripts|jest|mocha|ava|c8|nyc|tap|eslintConfig|prettier|workspaces)$/;
 var PACKAGE_FACT = /^(?:name|version|description|license|author|homepage|url|type|main|module|types|private)$/;
 var VERSION = /^"(?:[\^~<>=v ]*\d|\*"|latest"|(?:workspace|npm|file|link|catalog|github|https?):|git\+)/;
-function findingsOf({ files, patch }, checks2) {
-  const changes2 = changesByPath(patch);
-  const kept = files.filter(({ status: status2 }) => status2 !== "deleted").map(({ path: path6 }) => path6);
-  const deleted = files.filter(({ status: status2 }) => status2 === "deleted").map(({ path: path6 }) => path6);
-  const suites = kept.filter((path6) => isTest(path6) || path6.endsWith(".rs")).map((path6) => ({ path: path6, ...compare(changes2.get(path6)?.flat() ?? []) }));
-  const moved = new Set(suites.flatMap(({ addedCases }) => addedCases));
-  const named = new Set(checks2.flatMap((check3) => check3.split(/[\s"'=;&|<>()]+/)).map((word) => posix5.normalize(word)));
-  const steersChecks = (path6) => posix5.basename(path6) === "package.json" ? changes2.get(path6)?.some(changesScripts) ?? true : isCheckConfig(path6) || named.has(path6);
-  return {
-    tests: kept.filter((path6) => isTest(path6)),
-    deletedTests: bounded([
-      ...deleted.filter((path6) => isTest(path6)),
-      ...suites.flatMap(
-        ({ path: path6, removedCases }) => removedCases.filter((name) => !moved.has(name)).map((name) => `${path6}: ${name}`)
-      )
-    ]),
-    skippedTests: bounded(suites.flatMap(({ path: path6, skips }) => skips.map((line) => `${path6}: ${line}`))),
-    checkConfig: bounded(files.map(({ path: path6 }) => path6).filter(steersChecks))
-  };
+function steersChecks(path6, hunks, checks2) {
+  if (posix6.basename(path6) === "package.json") return hunks?.some(changesScripts) ?? true;
+  const words2 = checks2.flatMap((check3) => check3.split(/[\s"'=;&|<>()]+/));
+  return isCheckConfig(path6) || words2.some((word) => posix6.normalize(word) === path6);
 }
+function changesScripts(hunk) {
+  let block2;
+  for (const line of hunk) {
+    const indent2 = line.slice(1).search(/\S/);
+    const [, key = "", value = ""] = /^.\s*"([^"]*)": ?(.*)/.exec(line) ?? [];
+    if (block2 && indent2 >= 0 && indent2 <= block2.indent) block2 = void 0;
+    if (CHECK_KEY.test(key) && /^[{[]/.test(value)) block2 ??= { indent: indent2, steersChecks: true };
+    else if (/^[{[]/.test(value)) block2 ??= { indent: indent2, steersChecks: /^(?:test|coverage|setupFiles)/.test(key) };
+    const counts = block2?.steersChecks ?? (key !== "" && !PACKAGE_FACT.test(key) && !VERSION.test(value));
+    if (counts && /^[+-]/.test(line)) return true;
+  }
+  return false;
+}
+
+// src/loop/findings/patch.ts
+init_libesm();
+var MAX_LINE_CHARS = 200;
 function changesByPath(patch) {
   const sections2 = patch.split(/(?<=\n)(?=diff --git )/);
   const files = sections2.flatMap((section3) => tryParse(section3) ?? tryParse(withLastHunkRecounted(section3)) ?? []);
@@ -88628,7 +87618,32 @@ function withLastHunkRecounted(section3) {
 function without(sign, lines) {
   return lines.filter((line) => !line.startsWith(sign)).map((line) => line.slice(1, MAX_LINE_CHARS).trim());
 }
-function compare(lines) {
+
+// src/loop/findings/tests.ts
+var isTest = anywhere([
+  "{test,tests,Tests,spec,e2e,cypress,testdata,fixtures,__tests__,__mocks__,__fixtures__,__snapshots__,*.Tests}/**",
+  "*.{test,spec,cy}.*",
+  "*_{test,spec,unittest}.*",
+  "test_*.{py,rb,c,cc,cpp,sh}",
+  "{test,tests}.{js,mjs,cjs,ts,py,rs,sh}",
+  "*{Test,Tests,Spec}.{java,kt,scala,groovy,cs,swift,php}",
+  "*.{bats,feature}",
+  "conftest.py"
+]);
+var TEST_NAMES = [
+  /(?<![\w.])[xf]?(?:it|test|specify|scenario)(?:\.\w{1,12}){0,3}[( ]\s{0,40}(["'`])(?<name>(?:\\.|(?!\1)[^\\\n]){1,200})\1/g,
+  /\b(?:def|function) (?<name>test\w*)/g,
+  /\bfunc (?:\([^()\n]{1,80}\) )?(?<name>(?:[Tt]est|Fuzz)\w*)/g,
+  /(?:#\[(?:\w{1,20}::)?test|@(?:Parameterized)?Test|\[(?:Fact|Theory|Test))\b[^]{0,200}?\b(?:fn|void|fun|Task) (?<name>\w+)/g
+];
+var SKIPS = [
+  /\b(?:it|test|describe|suite|context|this|t)(?:\.\w+)?\.(?:skip|skipIf|only|todo|fixme|failing)\b/,
+  /(?<![\w.])(?:x(?:it|test|describe|context)|fit|fdescribe)[( ] ?["'`]|\b(?:skip|only): ?(?:true|["'])/,
+  /\b(?:pytest(?:\.mark)?|unittest)\.(?:skip|xfail|importorskip|expectedFailure)|\.skipTest\(|@skip/,
+  /\.Skip(?:f|Now)?\(|^\/\/go:build ignore|#\[ignore\b|@(?:Disabled|Ignore)|\[Ignore\b|\bSkip ?= ?"|markTestSkipped/,
+  /^(?:skip|pending)(?:$|[( ]["'])/
+];
+function caseChanges(lines) {
   const before = without("+", lines);
   const after = without("-", lines);
   const [casesBefore, casesAfter] = [casesIn(before), casesIn(after)];
@@ -88651,18 +87666,26 @@ function surplus(items, others) {
     return count2 <= 0;
   });
 }
-function changesScripts(hunk) {
-  let block2;
-  for (const line of hunk) {
-    const indent2 = line.slice(1).search(/\S/);
-    const [, key = "", value = ""] = /^.\s*"([^"]*)": ?(.*)/.exec(line) ?? [];
-    if (block2 && indent2 >= 0 && indent2 <= block2.indent) block2 = void 0;
-    if (CHECK_KEY.test(key) && /^[{[]/.test(value)) block2 ??= { indent: indent2, steersChecks: true };
-    else if (/^[{[]/.test(value)) block2 ??= { indent: indent2, steersChecks: /^(?:test|coverage|setupFiles)/.test(key) };
-    const counts = block2?.steersChecks ?? (key !== "" && !PACKAGE_FACT.test(key) && !VERSION.test(value));
-    if (counts && /^[+-]/.test(line)) return true;
-  }
-  return false;
+
+// src/loop/findings/index.ts
+var MAX_LISTED = 20;
+function findingsOf({ files, patch }, checks2) {
+  const changes2 = changesByPath(patch);
+  const kept = files.filter(({ status: status2 }) => status2 !== "deleted").map(({ path: path6 }) => path6);
+  const deleted = files.filter(({ status: status2 }) => status2 === "deleted").map(({ path: path6 }) => path6);
+  const suites = kept.filter((path6) => isTest(path6) || path6.endsWith(".rs")).map((path6) => ({ path: path6, ...caseChanges(changes2.get(path6)?.flat() ?? []) }));
+  const moved = new Set(suites.flatMap(({ addedCases }) => addedCases));
+  return {
+    tests: kept.filter((path6) => isTest(path6)),
+    deletedTests: bounded([
+      ...deleted.filter((path6) => isTest(path6)),
+      ...suites.flatMap(
+        ({ path: path6, removedCases }) => removedCases.filter((name) => !moved.has(name)).map((name) => `${path6}: ${name}`)
+      )
+    ]),
+    skippedTests: bounded(suites.flatMap(({ path: path6, skips }) => skips.map((line) => `${path6}: ${line}`))),
+    checkConfig: bounded(files.map(({ path: path6 }) => path6).filter((path6) => steersChecks(path6, changes2.get(path6), checks2)))
+  };
 }
 function bounded(items) {
   const more = items.length - MAX_LISTED;
@@ -88674,7 +87697,7 @@ function positionOf(step) {
   const { branch, pushed: pushed2, conflict, iteration } = step.state;
   return { branch, head: headOf(step), pushed: pushed2, conflict, iteration };
 }
-async function sync2(step) {
+async function sync(step) {
   const { state, config: config2, workspace } = step;
   const { branch, conflict, run: run3 } = state;
   const isRed = Boolean(state.ci?.failures.length);
@@ -88690,7 +87713,7 @@ async function landedBy({ commit: commit3, mergeBase }, { state, workspace }) {
   }
   return paths;
 }
-async function commit2({ message, revision }, step) {
+async function commit({ message, revision }, step) {
   return { type: "committed", committed: await step.workspace.commit(positionOf(step), message, revision) };
 }
 async function chore2({ message, chore: chore3 }, step) {
@@ -88703,7 +87726,7 @@ async function chore2({ message, chore: chore3 }, step) {
   const { head } = await workspace.commit(positionOf(step), message, revision);
   return { type: "chore-done", chore: chore3.kind, head };
 }
-async function push3(step) {
+async function push2(step) {
   const pushed2 = await step.workspace.push(positionOf(step));
   return { type: "pushed", pushed: pushed2, landed: pushed2.kind === "pushed" ? await landedBy(headOf(step), step) : [] };
 }
@@ -88717,7 +87740,6 @@ async function inspect({ key, scope }, { workspace, config: config2 }) {
 
 // src/loop/steps/commands.ts
 init_user_error();
-init_markdown2();
 init_state();
 async function prepare2(step) {
   await step.agent.prepare();
@@ -88728,7 +87750,7 @@ async function prepare2(step) {
     throw new UserError(
       `Setup fails before any change is made. Correct \`setup\`, or set it to \`none\`.
 
-${describe4(setup)}`
+${failureReport(setup)}`
     );
   }
   return { type: "prepared" };
@@ -88754,8 +87776,8 @@ async function examine2(command2, tree, retry, step) {
   await step.workspace.clearOutputs("latest");
   const second = await run3();
   const durationMs = first.durationMs + second.durationMs;
-  if (second.ending === "passed") return { result: "flaky", durationMs, report: describe4(first) };
-  return second.ending === "stopped" ? void 0 : { result: "failed", durationMs, report: describe4(second) };
+  if (second.ending === "passed") return { result: "flaky", durationMs, report: failureReport(first) };
+  return second.ending === "stopped" ? void 0 : { result: "failed", durationMs, report: failureReport(second) };
 }
 async function setUp(tree, step) {
   const result = await withinDeadline(step, (ms) => step.checks.setUp(tree, ms, step.stop));
@@ -88771,13 +87793,7 @@ function findingOf(result, failure3) {
   const { ending, durationMs } = result;
   if (ending === "stopped") return void 0;
   if (ending === "passed") return { result: "passed", durationMs, report: "" };
-  return { result: failure3, durationMs, report: describe4(result) };
-}
-function describe4({ command: command2, ending, excerpt, logPath }) {
-  const how = ending === "timed-out" ? "ran past `check_timeout_minutes`" : "failed";
-  return `${code2(command2)} ${how}:
-${fence(excerpt)}
-Full log: ${logPath}`;
+  return { result: failure3, durationMs, report: failureReport(result) };
 }
 
 // src/loop/perform.ts
@@ -88787,17 +87803,17 @@ async function perform(effect, state, config2, ports) {
     case "read":
       return { type: "read", reading: await ports.source.read(state, effect.thorough), thorough: effect.thorough };
     case "sync":
-      return sync2(step);
+      return sync(step);
     case "prepare":
       return prepare2(step);
     case "work":
       return work(effect, step);
     case "commit":
-      return commit2(effect, step);
+      return commit(effect, step);
     case "chore":
       return chore2(effect, step);
     case "push":
-      return push3(step);
+      return push2(step);
     case "check":
       return check2(effect, step);
     case "inspect":
@@ -88831,7 +87847,6 @@ function activityOf(effect) {
 }
 
 // src/loop/driver.ts
-var SAVING = ["sync", "commit", "chore", "push"];
 var Driver = class {
   constructor(state, config2, ports) {
     this.state = state;
@@ -88842,17 +87857,18 @@ var Driver = class {
   config;
   ports;
   record(event2) {
-    this.state = apply2(this.state, { ...event2, at: this.ports.clock.now() }, this.config);
-    this.ports.store.save(this.state, event2);
-    narrate(event2, this.state, this.config, this.ports.log);
+    const { state: before, config: config2, ports } = this;
+    const timed = { ...event2, at: ports.clock.now() };
+    this.state = apply2(before, timed, config2);
+    ports.store.save(this.state, event2);
+    narrate({ before, after: this.state, event: timed, config: config2 }, ports.log);
   }
   /** Steps until the run has an outcome, or until there is no time left even to save to git. */
   async run(abandon) {
     const { stop: stop2 } = this.ports;
     while (!this.state.run.outcome) {
       if (stop2.aborted && !this.state.run.halt) {
-        const message = `${messageOf(stop2.reason)} To go on, ${howToResume(this.config)}.`;
-        this.record({ type: "halted", outcome: { status: "STOPPED", message } });
+        this.record({ type: "halted", outcome: stopped(stop2.reason, this.config) });
       }
       if (abandon?.aborted) return;
       await this.step();
@@ -88871,7 +87887,7 @@ var Driver = class {
       this.record(await perform(effect, this.state, this.config, this.ports));
     } catch (error62) {
       if (this.state.run.cannotSave) throw error62;
-      this.fail(error62, !effect || SAVING.includes(effect.kind) || this.state.run.halt !== void 0);
+      this.fail(error62, endsSaving(effect, this.state));
     }
   }
   async publishOutcome() {
@@ -88898,9 +87914,1212 @@ var Driver = class {
   }
 };
 
-// src/wiring/run-loop.ts
+// src/wiring/instructions.ts
+async function instructionsIn(files, prefix) {
+  const texts = /* @__PURE__ */ new Set();
+  for (const folder of /* @__PURE__ */ new Set(["", prefix])) {
+    for (const name of ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"]) texts.add(await files.read(folder + name));
+  }
+  return [...texts].filter(Boolean).join("\n\n") || void 0;
+}
+
+// src/git/protection.ts
+import { existsSync as existsSync16, readdirSync as readdirSync8 } from "node:fs";
+import { dirname as dirname15, join as join38, resolve as resolve9 } from "node:path";
+var STEERING = ["config", "config.worktree", "commondir", "hooks", "info", "objects/info/alternates"];
+async function steeringFiles(repository, env2) {
+  const { root, gitDir, commonDir } = repository;
+  const inRepository2 = gitDirsOf(repository).flatMap((folder) => STEERING.map((name) => join38(folder, name)));
+  const configHome = env2.XDG_CONFIG_HOME ?? (env2.HOME && join38(env2.HOME, ".config"));
+  const ofUser = [
+    env2.GIT_CONFIG_GLOBAL,
+    env2.HOME && join38(env2.HOME, ".gitconfig"),
+    configHome && join38(configHome, "git")
+  ];
+  return [
+    ...inRepository2,
+    ...await includedFiles(repository),
+    ...gitDir === commonDir ? [] : [join38(root, ".git")],
+    ...ofUser.flatMap((path6) => path6 ?? [])
+  ];
+}
+async function includedFiles({ git: git2, root }) {
+  const flags = ["--includes", "--show-origin", "--type=path", "-z"];
+  const { stdout } = await git2.attempt(["config", ...flags, "--get-regexp", String.raw`^include(if\..*)?\.path$`]);
+  const entries = stdout.matchAll(/file:([^\0]+)\0[^\n]+\n([^\0]+)\0/g);
+  return Array.from(entries, ([, origin = "", path6 = ""]) => resolve9(root, dirname15(origin), path6));
+}
+function gitDirsOf({ gitDir, commonDir }) {
+  const within2 = (folder) => {
+    if (existsSync16(join38(folder, "HEAD"))) return [folder, ...within2(join38(folder, "modules"))];
+    const entries = existsSync16(folder) ? readdirSync8(folder, { withFileTypes: true }) : [];
+    return entries.filter((entry) => entry.isDirectory()).flatMap((entry) => within2(join38(folder, entry.name)));
+  };
+  return [.../* @__PURE__ */ new Set([...within2(gitDir), ...within2(commonDir)])];
+}
+
+// src/wiring/launcher.ts
 init_paths();
+async function launcherFor(host, lock2) {
+  const { env: env2, repository, paths, log } = host;
+  const guarded = [...await steeringFiles(repository, env2), ...paths.guarded];
+  const promptsInCheckout = paths.prompts.filter((path6) => isInside2(path6, repository.root));
+  const launcher = await createLauncher({
+    ...host,
+    scratchDir: paths.scratch,
+    cacheDir: paths.cache,
+    gitDir: repository.commonDir,
+    hidden: paths.hidden,
+    // A sandbox keeps children in the checkout. A change anywhere else is then the person's, and must stay.
+    guardIn: (sandbox) => host.isAttended && sandbox !== "none" ? guardFiles(promptsInCheckout, log) : combineGuards(guardFiles(guarded, log), lock2.guard)
+  });
+  host.kill?.addEventListener("abort", () => void launcher.close());
+  return launcher;
+}
+
+// src/wiring/workspace.ts
+import { mkdirSync as mkdirSync17 } from "node:fs";
+import { join as join49 } from "node:path";
+init_settings();
+
+// src/git/commit.ts
+init_titles();
+
+// src/git/censor.ts
+init_files();
+init_history();
+import { createReadStream as createReadStream2, readFileSync as readFileSync18, readlinkSync as readlinkSync2 } from "node:fs";
+var MAX_REWRITTEN_BYTES = 32 * 1024 * 1024;
+var OVERLAP_CHARS = 16 * 1024;
+async function censor(checkout, paths, published2) {
+  const { root, sanitiser } = checkout;
+  const censored = [];
+  for (const path6 of paths) {
+    const file2 = locate2(root, path6);
+    const stats = statsOf(file2);
+    if (!file2 || !stats) continue;
+    const inName = sanitiser.holdsSecret(`${path6}
+${stats.isSymbolicLink() ? readlinkSync2(file2) : ""}`);
+    if (!inName && !(stats.isFile() && await holdsSecret(checkout, file2))) continue;
+    const versions = await Promise.all(published2.map((commit3) => fileAt(checkout.git, commit3, path6)));
+    const isPublished = versions.some((version2) => version2 !== void 0);
+    if (inName && !(isPublished && stats.isFile()) || stats.size > MAX_REWRITTEN_BYTES) removeInside(root, path6);
+    else if (!mask2(checkout, path6, file2, versions.join("\n"))) continue;
+    censored.push(sanitiser.redactKnown(path6));
+  }
+  return censored;
+}
+async function holdsSecret({ sanitiser }, file2) {
+  let text7 = "";
+  for await (const chunk of createReadStream2(file2, { encoding: "utf8", highWaterMark: 1024 * 1024 })) {
+    text7 = text7.slice(-OVERLAP_CHARS) + String(chunk);
+    if (sanitiser.holdsSecret(text7)) return true;
+  }
+  return false;
+}
+function mask2({ root, sanitiser }, path6, file2, published2) {
+  const known = new Set(published2.split("\n").map((line) => line.trim()));
+  const before = readFileSync18(file2, "latin1");
+  const asText2 = (bytes) => Buffer.from(bytes, "latin1").toString();
+  const redact = (bytes) => Buffer.from(sanitiser.redactKnown(asText2(bytes))).toString("latin1");
+  const isNewSecret = (line) => !known.has(line.trim()) && sanitiser.holdsSecret(line);
+  let after = before.replace(/[^\n]+/g, (line) => isNewSecret(asText2(line)) ? redact(line) : line);
+  if (sanitiser.holdsSecret(asText2(after)) && !sanitiser.holdsSecret(published2)) after = redact(after);
+  if (after !== before) writeInside(root, path6, Buffer.from(after, "latin1"));
+  return after !== before;
+}
+
+// src/git/commit.ts
+init_files();
+init_history();
+init_names2();
+
+// src/git/new-commit.ts
+import { readFileSync as readFileSync19 } from "node:fs";
+import { join as join39 } from "node:path";
+import { inflateSync } from "node:zlib";
+function newCommitOn({ commonDir }, branch) {
+  try {
+    const commit3 = readFileSync19(join39(commonDir, "refs/heads", branch), "utf8").trim();
+    const object2 = inflateSync(readFileSync19(join39(commonDir, "objects", commit3.slice(0, 2), commit3.slice(2))));
+    const tree = /^commit \d+\0tree (\w+)\n/.exec(object2.toString())?.[1];
+    return tree === void 0 ? void 0 : { commit: commit3, tree };
+  } catch {
+    return void 0;
+  }
+}
+
+// src/git/regain.ts
+import { rmSync as rmSync12 } from "node:fs";
+import { join as join42 } from "node:path";
+init_files();
+init_history();
+init_names2();
+
+// src/git/own-commits.ts
+init_markdown2();
+init_git();
+init_history();
+init_names2();
+import { writeFileSync as writeFileSync13 } from "node:fs";
+import { join as join41 } from "node:path";
+
+// src/git/staging.ts
+init_git();
+
+// src/git/status.ts
+init_files();
+init_git();
+var FIELDS_BEFORE_PATH = { "1": 8, u: 10, "?": 1, "!": 1 };
+async function readStatus(git2) {
+  const flags = ["--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty"];
+  const lines = entriesOf5(await git2.run(["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", ...flags]));
+  const header = (name) => lines.find((line) => line.startsWith(`# branch.${name} `))?.split(" ")[2] ?? "";
+  const status2 = { commit: header("oid"), branch: header("head"), changes: [], untracked: [], ignored: [] };
+  for (const line of lines) {
+    const fields = line.split(" ");
+    const [kind = "", states = "", submodule = "", modeInHead] = fields;
+    const path6 = fields.slice(FIELDS_BEFORE_PATH[kind]).join(" ");
+    if (kind === "?") status2.untracked.push(path6);
+    if (kind === "!") status2.ignored.push(path6);
+    if (kind !== "1" && kind !== "u") continue;
+    const unmerged = kind === "u";
+    const isRemoved = !unmerged && states.startsWith("D");
+    status2.changes.push({
+      path: path6,
+      isNew: !unmerged && modeInHead === "000000",
+      isRemoved,
+      isSubmodule: submodule.startsWith("S"),
+      unmerged,
+      isStaged: !states.startsWith("."),
+      unstaged: !states.endsWith("."),
+      object: unmerged || isRemoved ? void 0 : fields[7]
+    });
+  }
+  return status2;
+}
+async function stage({ git: git2, root }, paths) {
+  const isReplaced = (file2) => !file2 || statsOf(file2)?.isDirectory();
+  const gone = new Set(paths.filter((path6) => isReplaced(locate2(root, path6))));
+  const rest = paths.filter((path6) => !gone.has(path6));
+  await unstage(git2, [...gone]);
+  if (rest.length === 0) return;
+  await git2.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], asInput(rest));
+}
+async function unstage(git2, paths) {
+  if (paths.length > 0) await git2.run(["update-index", "--force-remove", "-z", "--stdin"], asInput(paths));
+}
+async function restorePaths(git2, commit3, paths, where = ["--staged", "--worktree"]) {
+  if (paths.length === 0) return;
+  const fromInput = ["--pathspec-from-file=-", "--pathspec-file-nul"];
+  await git2.run(["restore", `--source=${commit3}`, ...where, ...fromInput], asInput(paths));
+}
+async function resolveFrom(repository, commit3, paths) {
+  const { git: git2 } = repository;
+  if (paths.length === 0) return;
+  await stage(repository, paths);
+  const differing = new Set(entriesOf5(await git2.run(["diff-index", "--cached", "--name-only", "-z", commit3])));
+  const outdated = paths.filter((path6) => differing.has(path6));
+  await restorePaths(git2, commit3, outdated);
+}
+
+// src/git/untracked.ts
+init_files();
+import { rmSync as rmSync11 } from "node:fs";
+import { join as join40 } from "node:path";
+var TOOL_FOLDER = /^(.*?\/)??(node_modules|__pycache__|\.venv|\.(pytest|mypy|ruff)_cache|\.gradle|\.tox)\//s;
+var CACHE = /(^|\/)(target|venv|vendor|\.cache|\.yarn|\.pnp\.[^/]*|[^/]*\.egg-info)(\/|$)/;
+var MAX_LISTED_ENTRIES = 1e3;
+var UNWATCHED = "";
+var toolFolderOf = (path6) => TOOL_FOLDER.exec(path6)?.[0];
+var Untracked = class {
+  constructor({ root, gitDir }, memory, isState) {
+    this.memory = memory;
+    this.isState = isState;
+    this.root = root;
+    this.shelf = join40(gitDir, "ralph-aside");
+    this.foreign = new Map(memory.foreign);
+  }
+  memory;
+  isState;
+  root;
+  shelf;
+  foreign;
+  /** What each check has left, the latest last. */
+  outputs = [];
+  /** The worker's files that no commit holds: those in place, those on the shelf, and caches, which stay in place. */
+  uncommitted = [];
+  aside = [];
+  /** When setup or the worker last ended. A folder that is newer was made by a check. */
+  settledAt = Date.now();
+  caches = [];
+  /** Whatever is there before Ralph starts belongs to an earlier step. */
+  noteStart(status2) {
+    rmSync11(this.shelf, { recursive: true, force: true });
+    const { files, caches } = this.unclaimed(status2);
+    const watched = new Set(status2.untracked);
+    this.disown([...files, ...caches], (path6) => watched.has(path6) ? stampOf2(this.root, path6) : UNWATCHED);
+  }
+  /** Setup's folders are noted file by file, so that what others add to them can be told apart. */
+  noteSetup(status2) {
+    this.settledAt = Date.now();
+    const { files, caches } = this.unclaimed(status2);
+    this.disown([...files.flatMap((path6) => this.filesIn(path6)), ...caches]);
+  }
+  noteOutputs(status2) {
+    const { files, caches } = this.unclaimed(status2);
+    this.outputs.push(files);
+    this.disown(caches);
+  }
+  /** Notes what a worker left outside the commit, and gives what it may wrongly think is in it. */
+  noteWork(status2) {
+    this.settledAt = Date.now();
+    const edited = status2.untracked.filter((path6) => this.isEdited(path6));
+    const repositories = status2.untracked.filter((path6) => path6.endsWith("/") && !this.isForeign(path6));
+    const unexpected = [...edited, ...repositories].filter((path6) => !toolFolderOf(path6));
+    this.uncommitted = [];
+    this.caches = [];
+    const { files, caches } = this.unclaimed({ untracked: [], ignored: status2.ignored });
+    this.uncommitted = [...files, ...unexpected];
+    this.caches = caches;
+    return unexpected;
+  }
+  isForeign(path6) {
+    return this.isState(path6) || [path6, ...foldersAbove(path6)].some((each) => this.foreign.has(each));
+  }
+  /** `isDoomed` narrows it down. */
+  removeUnclaimed(status2, isDoomed = () => true) {
+    for (const path6 of this.unclaimed(status2).files.filter(isDoomed)) removeInside(this.root, path6);
+  }
+  removeOutputs(which2) {
+    const doomed = this.outputs.splice(which2 === "all" ? 0 : -1);
+    for (const path6 of doomed.flat()) removeWithFolders(this.root, path6, this.settledAt);
+  }
+  /** A check that passes only thanks to a file that was never committed would be a false success. */
+  setAside() {
+    for (const path6 of this.uncommitted.splice(0)) {
+      if (moveBetween(this.root, this.shelf, path6)) this.aside.push(path6);
+    }
+  }
+  bringBack() {
+    for (const path6 of this.aside.splice(0)) {
+      const isFree = !statsOf(locate2(this.root, path6));
+      if (isFree && moveBetween(this.shelf, this.root, path6)) this.uncommitted.push(path6);
+    }
+  }
+  disown(paths, stamp = () => UNWATCHED) {
+    for (const path6 of paths) this.foreign.set(path6, stamp(path6));
+    if (paths.length > 0) this.memory.set({ foreign: [...this.foreign] });
+  }
+  unclaimed({ untracked, ignored }) {
+    const claimed = /* @__PURE__ */ new Set([...this.outputs.flat(), ...this.uncommitted, ...this.caches]);
+    const isUnclaimed = (path6) => !toolFolderOf(path6) && !claimed.has(path6) && !this.isForeign(path6);
+    const shared = new Set([...this.foreign.keys()].flatMap(foldersAbove));
+    const open5 = (path6) => shared.has(path6) ? listInside(this.root, path6).flatMap(open5) : [path6];
+    const hidden = ignored.flatMap(open5).filter(isUnclaimed);
+    return {
+      files: [...untracked.filter(isUnclaimed), ...hidden.filter((path6) => !CACHE.test(path6))],
+      caches: hidden.filter((path6) => CACHE.test(path6))
+    };
+  }
+  /** The path itself if it is a file, another repository, or too big a folder. */
+  filesIn(path6) {
+    const files = [];
+    const pending = [path6];
+    for (const each of pending) {
+      const entries = toolFolderOf(each) ? [] : listInside(this.root, each);
+      if (entries.length === 0 || entries.some((entry) => /\/\.git\/?$/.test(entry))) files.push(each);
+      else if (pending.length + entries.length > MAX_LISTED_ENTRIES) return [path6];
+      else pending.push(...entries);
+    }
+    return files;
+  }
+  isEdited(path6) {
+    const stamp = this.foreign.get(path6) ?? UNWATCHED;
+    return stamp !== UNWATCHED && stamp !== stampOf2(this.root, path6);
+  }
+};
+
+// src/git/staging.ts
+var MAX_TOOL_FOLDERS = 500;
+async function select(checkout, status2) {
+  const candidates = [...status2.changes.filter((each) => each.isNew).map((each) => each.path), ...status2.untracked];
+  const strays = await straysAmong(checkout, candidates, status2.commit);
+  const selection = {
+    wanted: status2.untracked.filter((path6) => !strays.has(path6)),
+    staged: [],
+    unwanted: []
+  };
+  for (const change of status2.changes) {
+    const { path: path6, isNew, isRemoved, isSubmodule } = change;
+    if (checkout.isState(path6) || isNew && strays.has(path6)) selection.unwanted.push(change);
+    else if (isRemoved || isMovedSubmodule(checkout, change)) selection.staged.push(path6);
+    else if (isSubmodule) selection.unwanted.push(change);
+    else selection.wanted.push(path6);
+  }
+  return selection;
+}
+function isMovedSubmodule({ memory }, { isNew, isSubmodule, object: object2 }) {
+  return isNew && isSubmodule && memory.submodules.some((each) => each.commit === object2);
+}
+async function straysAmong(checkout, paths, commit3) {
+  const folders = [...new Set(paths.flatMap((path6) => toolFolderOf(path6)?.slice(0, -1) ?? []))];
+  const args2 = ["ls-tree", "-z", "--name-only", commit3, "--", ...folders.slice(0, MAX_TOOL_FOLDERS)];
+  const listing = folders.length > 0 ? await checkout.git.run(args2) : "";
+  const tracked = new Set(entriesOf5(listing).map((folder) => `${folder}/`));
+  function isStray(path6) {
+    const folder = toolFolderOf(path6);
+    const isRepository = path6.endsWith("/");
+    return isRepository || checkout.untracked.isForeign(path6) || folder !== void 0 && !tracked.has(folder);
+  }
+  return new Set(paths.filter(isStray));
+}
+async function stageSelection(checkout, { wanted, unwanted }, merging) {
+  const { git: git2 } = checkout;
+  const args2 = ["diff", "--name-only", "-z", "--no-renames", "--ignore-submodules=none", `HEAD...${merging ?? ""}`];
+  const theirs = new Set(merging && unwanted.length > 0 ? entriesOf5(await git2.run([...args2, "--"])) : []);
+  const pathsOf2 = (isPicked) => unwanted.filter(isPicked).map((each) => each.path);
+  const added = pathsOf2((each) => each.isNew && !theirs.has(each.path));
+  const changed = pathsOf2((each) => !each.isNew && !theirs.has(each.path) && each.isStaged);
+  const merged = pathsOf2((each) => theirs.has(each.path) && (each.object !== void 0 || each.unmerged));
+  await unstage(git2, added);
+  await restorePaths(git2, "HEAD", changed, ["--staged"]);
+  if (merging) await restorePaths(git2, merging, merged, ["--staged"]);
+  await stage(checkout, wanted);
+}
+
+// src/git/own-commits.ts
+var MAX_VETTED_BYTES = 32 * 1024 * 1024;
+var POINTER = /^\+*(Subproject commit |version https:\/\/git-lfs)/m;
+async function objectionTo(checkout, { head, conflict }) {
+  const { git: git2, sanitiser } = checkout;
+  const own4 = ["HEAD", "--not", head.commit, ...conflict?.merging ? [conflict.merging] : [], "--"];
+  const plainly = ["--cc", "--root", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"];
+  const log = (...flags) => git2.run(["log", ...plainly, ...flags, ...own4], { maxBytes: MAX_VETTED_BYTES });
+  const messages = await log("--no-patch", "--format=%an %ae %cn %ce%n%B");
+  if (messages === "") return void 0;
+  const patches = await log("--patch", "--text", "--unified=0", "--submodule=short", "--format=");
+  if (Buffer.byteLength(patches) >= MAX_VETTED_BYTES) return "too much to search for secrets";
+  const written = addedLines(patches);
+  const touched = entriesOf5(await log("--name-only", "-z", "--format="));
+  const added = entriesOf5(await log("--name-only", "-z", "--format=", "--diff-filter=A"));
+  if (sanitiser.holdsSecret([messages, written, ...added].join("\n"))) return "a secret";
+  if (POINTER.test(written)) return "content from outside git";
+  const state = touched.filter((path6) => checkout.isState(path6));
+  const [stray] = [...state, ...await straysAmong(checkout, added, head.commit)];
+  if (stray) return `${readable(stray)}, which is not part of the work`;
+  if (!isPlain(messages.replaceAll("\r", ""))) return "a message that mentions someone, closes an issue or skips CI";
+  return /^Ralph-Iteration\s*:/im.test(messages) ? "a trailer that only Ralph's own record can vouch for" : void 0;
+}
+function addedLines(patches) {
+  const added = patches.split("\n").filter((line) => /^ ?\+/.test(line));
+  return added.map((line) => line.slice(1)).join("\n");
+}
+async function fold({ git: git2, gitDir }, { branch, head, conflict }) {
+  const merging = conflict?.merging;
+  const isMerged = merging !== void 0 && await isAncestor(git2, merging, "HEAD");
+  await git2.run(["update-ref", `refs/heads/${branch}`, head.commit]);
+  if (isMerged) writeFileSync13(join41(gitDir, "MERGE_HEAD"), `${merging}
+`);
+}
+
+// src/git/replay.ts
+async function snapshot2(git2, content3, parent) {
+  const parents = parent ? ["-p", parent] : [];
+  return (await git2.run(["commit-tree", "-m", "snapshot", ...parents, `${content3}^{tree}`])).trim();
+}
+async function replay(git2, change) {
+  const flags = ["--no-commit", ...change.prevail ? ["--strategy-option=theirs"] : []];
+  const { ok: ok3, stderr } = await git2.attempt(["cherry-pick", ...flags, await snapshot2(git2, change.to, change.from)]);
+  if (ok3) return [];
+  const conflicts = unmergedIn(await readStatus(git2));
+  if (conflicts.length === 0) throw new Error(`git cherry-pick failed: ${stderr.trim()}`);
+  return conflicts;
+}
+
+// src/git/stashes.ts
+init_files();
+init_git();
+init_history();
+var LOG_ENTRY = /^\w+ (\w+) [^\t\n]*\t(.*)$/gm;
+function unseenStashes({ commonDir, memory }) {
+  const entries = [...(readInside(commonDir, "logs/refs/stash") ?? "").matchAll(LOG_ENTRY)].reverse();
+  const stashes = entries.map(([, commit3 = "", message = ""]) => ({ commit: commit3, message }));
+  return stashes.filter(({ commit: commit3 }) => !memory.stashes.includes(commit3));
+}
+function workersStashes(checkout, branch) {
+  const { gitDir, commonDir } = checkout;
+  const own4 = unseenStashes(checkout).filter(({ message }) => gitDir === commonDir || message.includes(` ${branch}: `));
+  const ofRebase = ["rebase-merge", "rebase-apply"].flatMap((name) => readInside(gitDir, `${name}/autostash`) ?? []);
+  return [...ofRebase.map((text7) => text7.trim()), ...own4.map((each) => each.commit)].filter((id) => /^\w+$/.test(id));
+}
+async function unstash(checkout, stashes) {
+  const { git: git2, root, memory } = checkout;
+  const restored = [];
+  for (const stash of stashes) {
+    const { changes: changes2, untracked } = await readStatus(git2);
+    const committed3 = await changedPaths(git2, `${stash}^`, "HEAD");
+    const newer = /* @__PURE__ */ new Set([...committed3, ...changes2.map((each) => each.path), ...untracked]);
+    const edited = (await changedPaths(git2, `${stash}^`, stash)).filter((path6) => !newer.has(path6));
+    await restorePaths(git2, stash, edited, ["--worktree"]);
+    const { stdout } = await git2.attempt(["ls-tree", "-r", "-z", "--name-only", `${stash}^3`]);
+    const created = entriesOf5(stdout).filter((path6) => !statsOf(locate2(root, path6)));
+    await restorePaths(git2, `${stash}^3`, created, ["--worktree"]);
+    restored.push(...edited, ...created);
+  }
+  if (stashes.length > 0) memory.set({ stashes: [...memory.stashes, ...stashes] });
+  return restored.filter((path6) => !checkout.untracked.isForeign(path6));
+}
+
+// src/git/regain.ts
+var PUT_BACK = "The branch was reset, rebased or left. Ralph put the earlier commits back and kept the edits on top.";
+function isAsLeft(checkout, status2, { branch, head, conflict }) {
+  const isInPlace = status2.commit === head.commit && status2.branch === branch;
+  const isMerging = openMerge(checkout) !== void 0 || unmergedIn(status2).length > 0;
+  const isRalphsMerge = conflict?.merging !== void 0 && openMerge(checkout) === conflict.merging;
+  const hasStashed = workersStashes(checkout, branch).length > 0;
+  return isInPlace && (!isMerging || isRalphsMerge) && !isMidway(checkout) && !hasStashed;
+}
+async function regain(checkout, status2, position2) {
+  const { git: git2 } = checkout;
+  const { branch } = position2;
+  const known = position2.head.commit;
+  const beforeRebase = startOfRebase(checkout);
+  const stashes = workersStashes(checkout, branch);
+  const notices = [];
+  forgetOperations(checkout);
+  if (!position2.conflict?.merging || openMerge(checkout) !== position2.conflict.merging) {
+    notices.push(...await dropOwnConflicts(checkout, status2));
+  }
+  if (beforeRebase) {
+    await abandonRebase(checkout, branch, beforeRebase);
+    notices.push("A rebase was left half done. Ralph abandoned it and kept the edits.");
+  }
+  const tip = beforeRebase ?? status2.commit;
+  if (await isAncestor(git2, known, tip)) {
+    await git2.run(["update-ref", `refs/heads/${branch}`, tip]);
+    await git2.run(["symbolic-ref", "HEAD", `refs/heads/${branch}`]);
+  } else {
+    await moveEditsOnto(checkout, branch, known);
+    notices.push(PUT_BACK);
+  }
+  const unstashed = await unstash(checkout, stashes);
+  if (unstashed.length > 0) {
+    notices.push(`Edits were left in a stash, so Ralph committed them: ${listedPaths(unstashed)}`);
+  }
+  const objection = await objectionTo(checkout, position2);
+  if (objection) {
+    await fold(checkout, position2);
+    notices.push(`The worker's own commits held ${objection}, so Ralph folded them into one commit without it.`);
+  }
+  return notices;
+}
+async function dropOwnConflicts(checkout, status2) {
+  rmSync12(join42(checkout.gitDir, "MERGE_HEAD"), { force: true });
+  const marked2 = withMarkers(checkout, unmergedIn(status2));
+  await resolveFrom(checkout, "HEAD", marked2);
+  return marked2.length > 0 ? [`Left as last committed, because a conflict was not resolved: ${listedPaths(marked2)}`] : [];
+}
+function startOfRebase({ gitDir }) {
+  const text7 = readInside(gitDir, "rebase-merge/orig-head") ?? readInside(gitDir, "rebase-apply/orig-head");
+  return text7 && /^[0-9a-f]{40,}/.exec(text7)?.[0];
+}
+async function abandonRebase(checkout, branch, start4) {
+  const { git: git2 } = checkout;
+  const { commit: stoppedAt, changes: changes2 } = await readStatus(git2);
+  const pending = new Set(await changedPaths(git2, stoppedAt, start4));
+  const picked = changes2.filter((each) => pending.has(each.path) && !each.unstaged).map((each) => each.path);
+  await restorePaths(git2, stoppedAt, picked);
+  const edited = await treeOfEdits(checkout, start4);
+  await switchTo(checkout, branch, start4);
+  await replay(git2, { from: stoppedAt, to: edited, prevail: true });
+}
+async function moveEditsOnto(checkout, branch, known) {
+  const { git: git2 } = checkout;
+  const { commit: commit3 } = await readStatus(git2);
+  const isUnborn = commit3.startsWith("(");
+  const parent = wasAmended(checkout, known) ? known : commit3;
+  const edits = await snapshot2(git2, await treeOfEdits(checkout, known), isUnborn ? void 0 : parent);
+  await switchTo(checkout, branch, known);
+  const flags = ["--squash", "--ff", "--strategy-option=theirs", "--allow-unrelated-histories"];
+  const { ok: ok3 } = await git2.attempt(["merge", ...flags, edits]);
+  const neverBegan = !ok3 && unmergedIn(await readStatus(git2)).length === 0;
+  if (neverBegan) await git2.run(["read-tree", "--reset", "-u", edits]);
+}
+function wasAmended({ gitDir }, known) {
+  const moves = (readInside(gitDir, "logs/HEAD") ?? "").trimEnd().split("\n");
+  const left = moves.findLastIndex((line) => line.startsWith(known));
+  return left >= 0 && moves.slice(left).every((line) => /^[^\t]*\tcommit\b/.test(line));
+}
+async function treeOfEdits(checkout, commit3) {
+  const status2 = await readStatus(checkout.git);
+  await stageSelection(checkout, await select(checkout, { ...status2, commit: commit3 }));
+  return (await checkout.git.run(["write-tree"])).trim();
+}
+
+// src/git/commit.ts
+init_repository();
+
+// src/git/submodules.ts
+init_digest();
+init_paths();
+import { existsSync as existsSync17, mkdirSync as mkdirSync15 } from "node:fs";
+import { join as join45, resolve as resolve10 } from "node:path";
+init_files();
+init_git();
+init_history();
+
+// src/git/patches.ts
+import { join as join44 } from "node:path";
+
+// src/git/diff.ts
+init_history();
+init_names2();
+import { mkdirSync as mkdirSync14, writeFileSync as writeFileSync14 } from "node:fs";
+import { join as join43 } from "node:path";
+var MAX_DIFF_BYTES = 4 * 1024 * 1024;
+var RAW_ENTRY = /:\d+ \d+ \w+ (\w+) (?:R\d*\0([^\0]*)|([A-Z])\d*)\0([^\0]*)\0/gy;
+var STATUSES = { A: "added", D: "deleted" };
+async function withBaseAttributes({ git: git2, scratchDir }, mergeBase) {
+  return withAttributes(git2, join43(scratchDir, "attributes"), await fileAt(git2, mergeBase, ".gitattributes") ?? "");
+}
+function withAttributes(git2, folder, attributes) {
+  mkdirSync14(folder, { recursive: true });
+  writeFileSync14(join43(folder, ".gitattributes"), attributes);
+  return git2.with({ cwd: folder, env: { GIT_WORK_TREE: folder, GIT_INDEX_FILE: join43(folder, "no-index") } });
+}
+async function diffOf(git2, ranges) {
+  const files = /* @__PURE__ */ new Map();
+  let patch = "";
+  for (const { from, to } of ranges) {
+    const args2 = ["diff-tree", "-r", "-z", "--find-renames", "--raw", "--patch", "--ignore-submodules=none", from, to];
+    const output2 = await git2.run(args2, { maxBytes: MAX_DIFF_BYTES });
+    let end = 0;
+    for (const [entry, blob = "", renamed, letter = "A", path6 = ""] of output2.matchAll(RAW_ENTRY)) {
+      if (renamed) files.set(renamed, { path: renamed, status: "deleted", blob: "" });
+      files.set(path6, { path: path6, status: STATUSES[letter] ?? "modified", blob });
+      end += entry.length;
+    }
+    patch += output2.slice(end + 1);
+  }
+  return { files: [...files.values()], patch: readable(patch) };
+}
+
+// src/git/patches.ts
+init_history();
+var MAX_PATCH_BYTES = 2 * 1024 * 1024;
+var FRAGILE = /[\r\ufffd]/;
+async function patchBetween({ git: git2, scratchDir }, from, to, paths = []) {
+  const args2 = ["diff-tree", "-r", "--binary", from, to, "--", ...paths];
+  const options = { maxBytes: MAX_PATCH_BYTES, config: { "core.quotePath": "true" } };
+  const patchWith = (attributes) => withAttributes(git2, join44(scratchDir, "patch-attributes"), attributes).attempt(args2, options);
+  const text7 = await patchWith("");
+  const { ok: ok3, stdout, stderr, cut: cut2 } = FRAGILE.test(text7.stdout) ? await patchWith("* binary\n") : text7;
+  if (!ok3) throw new Error(`git diff-tree failed: ${stderr.trim()}`);
+  return cut2 ? `${stdout}
+[cut short at ${MAX_PATCH_BYTES} bytes; the rest is in git: ${from}..${to}]
+` : stdout;
+}
+async function undo(checkout, ranges) {
+  const { git: git2 } = checkout;
+  let patch = "";
+  for (const { from, to } of ranges.toReversed()) {
+    if (!await isAncestor(git2, to, "HEAD")) continue;
+    patch = await patchBetween(checkout, from, to) + patch;
+    await resolveFrom(checkout, from, await replay(git2, { from: to, to: from, prevail: true }));
+  }
+  return patch;
+}
+
+// src/git/submodules.ts
+init_repository();
+async function findSubmodules(checkout, visit6) {
+  const submodules = [];
+  async function search2(git2, prefix) {
+    if (readInside(checkout.root, `${prefix}.gitmodules`) === void 0) return;
+    for (const entry of entriesOf5(await git2.run(["ls-files", "--stage", "-z"]))) {
+      const [, commit3, name] = /^160000 (\w+) 0\t(.*)$/s.exec(entry) ?? [];
+      if (!commit3 || !name) continue;
+      const link = { path: prefix + name, commit: commit3 };
+      await visit6?.(link);
+      const known = checkout.memory.submodules.find((each) => each.path === link.path);
+      submodules.push({ edited: [], foreign: [], ...known, ...link });
+      const inside = await viewOf(checkout, link);
+      if (inside) await search2(inside.git, `${link.path}/`);
+    }
+  }
+  await search2(checkout.git, "");
+  if (submodules.length + checkout.memory.submodules.length > 0) checkout.memory.set({ submodules });
+}
+async function alignSubmodules(checkout) {
+  const { memory, log } = checkout;
+  await findSubmodules(checkout, async ({ path: path6, commit: commit3 }) => {
+    const gitDir = gitDirOf(checkout, path6);
+    const isAligned = memory.submodules.some((each) => each.path === path6 && each.commit === commit3);
+    if (!gitDir || isAligned || !memory.gitDirs.includes(gitDir)) return;
+    const git2 = pinnedTo(checkout.git, join45(checkout.root, path6), gitDir);
+    if (!await resolveCommit(git2, commit3)) await checkout.remote.fetchSubmodule(git2, commit3);
+    const { ok: ok3 } = await git2.attempt(["checkout", "--quiet", "--detach", commit3]);
+    if (!ok3) log.warn(`Could not move the submodule ${path6} to ${commit3}; it stays as it is.`);
+  });
+  await noteSubmoduleOutputs(checkout);
+}
+async function noteSubmoduleOutputs(checkout) {
+  await update(checkout, (submodule, { root }, differing) => {
+    const edited = new Set(submodule.edited);
+    const outputs = differing.filter((path6) => !edited.has(path6));
+    return { foreign: outputs.map((path6) => [path6, stampOf2(root, path6)]) };
+  });
+}
+async function submoduleEdits(checkout) {
+  const edits = [];
+  await update(checkout, async ({ path: path6, commit: commit3, foreign }, inside, differing) => {
+    const stamps = new Map(foreign);
+    const edited = differing.filter((each) => stamps.get(each) !== stampOf2(inside.root, each));
+    if (edited.length === 0) return { edited };
+    await censor(inside, edited, [commit3]);
+    const before = (await inside.git.run(["write-tree"])).trim();
+    const git2 = inside.git.with({ env: { GIT_INDEX_FILE: join45(checkout.scratchDir, "submodule-edits") } });
+    await git2.run(["read-tree", before]);
+    await stage({ git: git2, root: inside.root }, edited);
+    const patch = await patchBetween(inside, before, (await git2.run(["write-tree"])).trim());
+    if (patch) edits.push({ path: path6, kind: "submodule", patch: checkout.sanitiser.redactKnown(patch) });
+    return { edited };
+  });
+  return edits;
+}
+async function copySubmodules(checkout, root) {
+  for (const submodule of checkout.memory.submodules) {
+    const inside = await viewOf(checkout, submodule);
+    if (!inside) continue;
+    const folder = join45(root, submodule.path);
+    mkdirSync15(folder, { recursive: true });
+    await inside.git.run(["checkout-index", "--all", "--force"], { cwd: folder, env: { GIT_WORK_TREE: folder } });
+  }
+}
+async function update(checkout, look) {
+  const submodules = [];
+  for (const submodule of checkout.memory.submodules) {
+    const inside = await viewOf(checkout, submodule);
+    const news = inside ? await look(submodule, inside, await differingIn(checkout, submodule, inside)) : { edited: [] };
+    submodules.push({ ...submodule, ...news });
+  }
+  if (submodules.length > 0) checkout.memory.set({ submodules });
+}
+async function differingIn({ memory }, { path: path6 }, { git: git2 }) {
+  const paths = entriesOf5(await git2.run(["ls-files", "-z", "--modified", "--others", "--exclude-standard"]));
+  const nested = new Set(memory.submodules.map((each) => each.path));
+  return paths.filter((each) => !each.endsWith("/") && !nested.has(`${path6}/${each}`));
+}
+async function viewOf(checkout, { path: path6, commit: commit3 }) {
+  if (listInside(checkout.root, path6).length === 0) return void 0;
+  const root = join45(checkout.root, path6);
+  const gitDir = gitDirOf(checkout, path6);
+  const index2 = join45(checkout.scratchDir, `submodule-${digest([path6, commit3, gitDir])}`);
+  const objects = gitDir ? JSON.stringify(join45(gitDir, "objects")) : "";
+  const env2 = { GIT_INDEX_FILE: index2, GIT_ALTERNATE_OBJECT_DIRECTORIES: objects };
+  const config2 = { "core.sparseCheckout": "false" };
+  const git2 = pinnedTo(checkout.git, root, checkout.gitDir).with({ env: env2, config: config2 });
+  if (!existsSync17(index2)) {
+    const { ok: ok3 } = await git2.attempt(["read-tree", commit3]);
+    await git2.attempt(ok3 ? ["update-index", "-q", "--ignore-submodules", "--refresh"] : ["read-tree", "--empty"]);
+  }
+  return { ...checkout, root, git: git2 };
+}
+function gitDirOf({ root }, path6) {
+  const named = /^gitdir: (.+)/.exec(readInside(root, `${path6}/.git`) ?? "")?.[1];
+  return realPath(resolve10(root, path6, named ?? ".git"));
+}
+
+// src/git/commit.ts
+async function commit2(checkout, position2, message, revision) {
+  const { git: git2, memory } = checkout;
+  const known = position2.head;
+  let status2 = await readStatus(git2);
+  const asLeft = isAsLeft(checkout, status2, position2);
+  const notices = asLeft ? [] : await regain(checkout, status2, position2);
+  const revised = revision !== void 0 && await revise(checkout, known, revision);
+  if (!asLeft || revised) status2 = await readStatus(git2);
+  notices.push(...noteWork(checkout, status2));
+  const merging = openMerge(checkout);
+  const selection = await select(checkout, status2);
+  const censored = await censor(checkout, selection.wanted, merging ? [known.commit, merging] : [known.commit]);
+  if (censored.length > 0) {
+    notices.push(`A secret was masked or removed in ${listedPaths(censored)}. Never write a credential into a file.`);
+  }
+  const conflict = unresolved(checkout, position2.conflict);
+  const report2 = async () => ({
+    notices,
+    censored: censored.length > 0,
+    submoduleEdits: await submoduleEdits(checkout)
+  });
+  if (merging && conflict && stampOfMerge(checkout, status2) === memory.asMerged) {
+    return { ...await report2(), head: known, fileCount: 0, conflict: position2.conflict };
+  }
+  await stageSelection(checkout, selection, merging);
+  const edited = [.../* @__PURE__ */ new Set([...selection.wanted, ...selection.staged])];
+  const head = edited.length > 0 || merging ? await record3(checkout, position2, { message, parent: status2.commit, isMerge: merging !== void 0 }) : await headNow(checkout, known, status2);
+  if (status2.changes.some((each) => each.isSubmodule)) await findSubmodules(checkout);
+  const files = asLeft ? edited : await changedPaths(git2, known.commit, head.commit);
+  return { ...await report2(), head, fileCount: head.tree === known.tree ? 0 : files.length, conflict };
+}
+function noteWork(checkout, status2) {
+  const added = openMerge(checkout) ? [] : status2.changes.filter((each) => each.isNew);
+  const staged = added.filter((each) => !isMovedSubmodule(checkout, each)).map(({ path: path6, isSubmodule }) => isSubmodule ? `${path6}/` : path6);
+  const untracked = [...status2.untracked, ...staged];
+  const outside = checkout.untracked.noteWork({ ...status2, untracked });
+  if (outside.length === 0) return [];
+  return [`Not committed, being another repository or an earlier step's file: ${listedPaths(outside)}`];
+}
+async function revise(checkout, head, revision) {
+  const path6 = pathIn(checkout, revision.path);
+  const committed3 = await fileAt(checkout.git, head.commit, path6);
+  if (committed3 === void 0) return false;
+  const edited = readInside(checkout.root, path6);
+  const text7 = revision.revise(edited ?? committed3, committed3);
+  if (text7 !== edited) writeInside(checkout.root, path6, text7);
+  return text7 !== edited;
+}
+function headNow({ git: git2 }, known, status2) {
+  return status2.commit === known.commit ? known : headAt(git2, status2.commit, known.mergeBase);
+}
+async function record3(checkout, { head: known, branch, iteration }, { message, parent, isMerge }) {
+  const { git: git2 } = checkout;
+  const trailers = { "Ralph-Iteration": String(iteration), ...checkout.trailers() };
+  const input2 = commitMessage(checkout.sanitiser.redact(message), trailers).replaceAll("\0", "");
+  await git2.run(["commit", "--quiet", "--no-verify", "--allow-empty", "--cleanup=whitespace", "--file=-"], { input: input2 });
+  const made = newCommitOn(checkout, branch);
+  const head = made ? { ...known, ...made } : await headAt(git2, "HEAD", known.mergeBase);
+  if (isMerge || parent !== known.commit || head.tree !== known.tree) return head;
+  await git2.run(["update-ref", `refs/heads/${branch}`, known.commit]);
+  return known;
+}
+
+// src/git/workspace.ts
+init_git();
+
+// src/git/hidden-edits.ts
+init_files();
+init_git();
+import { existsSync as existsSync18 } from "node:fs";
+import { join as join46 } from "node:path";
+function indexStamp({ gitDir }) {
+  const stats = statsOf(join46(gitDir, "index"));
+  return stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : "";
+}
+async function revealEdits({ git: git2, root, gitDir }) {
+  const entries = entriesOf5(await git2.run(["ls-files", "-v", "-z"]));
+  const tagged = (tag) => entries.filter((entry) => tag.test(entry)).map((entry) => entry.slice(2));
+  const isSparse = existsSync18(join46(gitDir, "info", "sparse-checkout"));
+  const flagged = {
+    "--no-assume-unchanged": tagged(/^[a-z]/),
+    "--no-skip-worktree": tagged(/^s/i).filter((path6) => !isSparse || statsOf(locate2(root, path6)))
+  };
+  for (const [flag2, paths] of Object.entries(flagged)) {
+    if (paths.length > 0) await git2.run(["update-index", flag2, "-z", "--stdin"], asInput(paths));
+  }
+}
+
+// src/git/workspace.ts
+init_history();
+
+// src/git/leftovers.ts
+init_files();
+import { rmSync as rmSync13, writeFileSync as writeFileSync15 } from "node:fs";
+import { join as join47 } from "node:path";
+init_names2();
+var markOf2 = ({ gitDir }) => join47(gitDir, "ralph-at-work");
+async function takeOver(checkout) {
+  if (checkout.memory.isNew) await takeStock(checkout);
+  writeFileSync15(markOf2(checkout), "");
+}
+function handBack(checkout) {
+  rmSync13(markOf2(checkout), { force: true });
+}
+async function takeStock(checkout) {
+  const { git: git2, untracked, memory, log } = checkout;
+  removeStaleLocks(checkout);
+  await revealEdits(checkout);
+  if (statsOf(markOf2(checkout))) untracked.removeUnclaimed(await readStatus(git2), isFromKilledJob(checkout));
+  const status2 = await readStatus(git2);
+  untracked.noteStart(status2);
+  memory.set({ gitDirs: gitDirsOf(checkout), stashes: unseenStashes(checkout).map((each) => each.commit) });
+  const edited = status2.changes.filter((each) => !each.isSubmodule).map((each) => each.path);
+  if (edited.length === 0) return;
+  const fix = "Make such changes in `setup` or in a check.";
+  log.warn(`Discarding an earlier step's changes to tracked files (${listedPaths(edited)}). ${fix}`);
+}
+function isFromKilledJob(repository) {
+  const changedAt = (file2) => statsOf(file2)?.ctimeMs ?? NaN;
+  const from = changedAt(markOf2(repository));
+  const until = changedAt(join47(repository.gitDir, "HEAD"));
+  return (path6) => {
+    const at = changedAt(locate2(repository.root, path6));
+    return at > from && at < until;
+  };
+}
+function removeStaleLocks({ gitDir, commonDir }, branch) {
+  const shared = gitDir === commonDir ? ["shallow", "packed-refs"] : [];
+  const own4 = ["index", "HEAD", "ORIG_HEAD", ...shared].map((name) => join47(gitDir, name));
+  const refs = branch ? ["heads", "remotes/origin"].map((kind) => join47(commonDir, "refs", kind, branch)) : [];
+  for (const path6 of [...own4, ...refs]) rmSync13(`${path6}.lock`, { force: true });
+}
+
+// src/git/memory.ts
+var import_write_file_atomic5 = __toESM(require_lib(), 1);
+init_zod();
+import { existsSync as existsSync19, readFileSync as readFileSync20 } from "node:fs";
+var Foreign = external_exports.array(external_exports.tuple([external_exports.string(), external_exports.string()]));
+var Submodule = external_exports.object({
+  path: external_exports.string(),
+  /** What the branch records for it. */
+  commit: external_exports.string(),
+  /** Where it differs from that commit: by the worker's hand, and by anyone else's. */
+  edited: external_exports.array(external_exports.string()),
+  foreign: Foreign
+});
+var Facts = external_exports.object({
+  /** The branch that Ralph has checked out here. */
+  branch: external_exports.string().optional(),
+  foreign: Foreign.default([]),
+  submodules: external_exports.array(Submodule).default([]),
+  /** The git directories that were there before any child ran. A worker could have written any other's config. */
+  gitDirs: external_exports.array(external_exports.string()).default([]),
+  /** The stashes that are not the worker's, or have been dealt with. */
+  stashes: external_exports.array(external_exports.string()).default([]),
+  /** A stamp of the files as the last conflicting merge left them. */
+  asMerged: external_exports.string().optional()
+});
+function openMemory(file2) {
+  const isNew = !existsSync19(file2);
+  const memory = {
+    ...Facts.parse(isNew ? {} : JSON.parse(readFileSync20(file2, "utf8"))),
+    isNew,
+    set(changes2) {
+      Object.assign(memory, changes2);
+      import_write_file_atomic5.default.sync(file2, JSON.stringify(Facts.parse(memory)));
+    }
+  };
+  return memory;
+}
+
+// src/git/push.ts
+init_user_error();
+init_git();
+init_history();
+init_names2();
+
+// src/git/sync.ts
+init_user_error();
+init_figures();
+
+// src/git/bundle.ts
+async function unbundle(checkout, file2, branch) {
+  do {
+    const { ok: ok3, stdout } = await checkout.git.attempt(["bundle", "unbundle", file2, `refs/heads/${branch}`]);
+    if (!ok3) continue;
+    const [commit3] = /^\w+/.exec(stdout) ?? [];
+    if (commit3) checkout.log.say("git", "Recovered the commits that the last run could not push");
+    return commit3;
+  } while (await checkout.remote.deepen());
+  checkout.log.warn(
+    "The commits that the last run could not push no longer fit the branch. They stay in its artifact."
+  );
+  return void 0;
+}
+
+// src/git/sync.ts
+init_files();
+init_history();
+var MAX_TRAILER_ITERATION = 1e6;
+async function sync2(checkout, wanted, bundle) {
+  const { git: git2, remote, memory, untracked } = checkout;
+  const { branch } = wanted;
+  if (!(await git2.attempt(["check-ref-format", `refs/heads/${branch}`])).ok) {
+    throw new UserError(`git does not accept ${branch} as the name of a branch. Choose another name.`);
+  }
+  removeStaleLocks(checkout, branch);
+  const base = await remote.base();
+  const remoteHead = await remote.head(branch);
+  const own4 = memory.branch === branch ? await resolveCommit(git2, `refs/heads/${branch}`) : void 0;
+  const local = own4 ?? (bundle && await unbundle(checkout, bundle, branch));
+  untracked.removeOutputs("all");
+  await switchTo(checkout, branch, local ?? remoteHead ?? base);
+  memory.set({ branch });
+  untracked.removeUnclaimed(await readStatus(git2));
+  const isBehind = local && remoteHead && await mergeBaseWith(checkout, remoteHead) !== remoteHead;
+  const found = isBehind ? remoteHead : local ?? remoteHead;
+  const clash = isBehind ? await merge3(checkout, remoteHead, branch) : void 0;
+  const earlier = unresolved(checkout, wanted.conflict);
+  let conflict = clash ? { ...clash, files: [.../* @__PURE__ */ new Set([...clash.files, ...earlier?.files ?? []])] } : earlier;
+  if (!conflict && wanted.mergeBase && await mergeBaseWith(checkout, base) !== base) {
+    conflict = await merge3(checkout, base, remote.baseBranch);
+  }
+  const head = await headAt(git2, "HEAD", await mergeBaseWith(checkout, base));
+  await remote.fetchLargeFiles();
+  await alignSubmodules(checkout);
+  if (conflict?.merging) memory.set({ asMerged: stampOfMerge(checkout, await readStatus(git2)) });
+  return { head, remoteHead, found, conflict, iteration: await highestIteration(checkout, head.mergeBase) };
+}
+async function mergeBaseWith(checkout, other, commit3 = "HEAD") {
+  do {
+    const { ok: ok3, stdout } = await checkout.git.attempt(["merge-base", commit3, other]);
+    if (ok3) return stdout.trim();
+  } while (await checkout.remote.deepen());
+  throw new UserError(
+    `Ralph's branch shares no history with ${short(other)}. Delete or rename the branch, or correct base_branch.`
+  );
+}
+async function merge3(checkout, commit3, name) {
+  const { git: git2 } = checkout;
+  const { untracked } = await readStatus(git2);
+  const incoming = new Set(untracked.length > 0 ? await changedPaths(git2, "HEAD", commit3) : []);
+  for (const path6 of untracked.filter((each) => incoming.has(each))) removeInside(checkout.root, path6);
+  const flags = ["--quiet", "--ff", "--commit", "--no-squash", "--no-edit", "--no-verify", "--no-log", "--no-stat"];
+  const merged = await git2.attempt(["merge", ...flags, "-m", `chore: merge ${name}`, commit3]);
+  if (merged.ok) return void 0;
+  const files = unmergedIn(await readStatus(git2));
+  if (files.length === 0) throw new UserError(`Could not merge ${name}: ${merged.stderr.trim()}`);
+  return { files, merging: commit3 };
+}
+async function highestIteration({ git: git2 }, mergeBase) {
+  const trailers = await git2.run([
+    "log",
+    "--format=%(trailers:key=Ralph-Iteration,valueonly)",
+    `${mergeBase}..HEAD`,
+    "--"
+  ]);
+  const numbers = trailers.split("\n").filter((line) => /^\d+$/.test(line));
+  return numbers.map(Number).reduce((most, each) => each <= MAX_TRAILER_ITERATION ? Math.max(most, each) : most, 0);
+}
+
+// src/git/push.ts
+var WORKFLOWS = ".github/workflows";
+async function push3(checkout, position2) {
+  const result = await checkout.remote.push(position2.head.commit, position2.branch);
+  if (result.kind === "pushed") return { kind: "pushed", remoteHead: position2.head.commit };
+  if (result.kind === "behind") return result;
+  const mergeBase = await mergeBaseWith(checkout, await checkout.remote.base());
+  const unpushed = { ...position2, anchor: position2.pushed ?? mergeBase, mergeBase };
+  const { anchor: anchor2 } = unpushed;
+  const log = ["log", "--cc", "--no-renames", "--name-only", "-z", "--format=", "HEAD", "--not", anchor2, mergeBase];
+  const own4 = [...new Set(entriesOf5(await checkout.git.run([...log, "--", WORKFLOWS])))];
+  const mergesBase = !await isAncestor(checkout.git, mergeBase, anchor2);
+  const fork = mergesBase ? await mergeBaseWith(checkout, mergeBase, anchor2) : mergeBase;
+  const fromBase = new Set(await changedPaths(checkout.git, fork, mergeBase));
+  if (own4.length > 0 && !own4.some((path6) => fromBase.has(path6))) return withhold(checkout, unpushed, own4, mergesBase);
+  if (mergesBase) return unmerge(checkout, unpushed);
+  throw new UserError(`GitHub refused the push (${result.message}). Give Ralph a token with that permission.`);
+}
+async function withhold(checkout, unpushed, paths, mergesBase) {
+  const { git: git2 } = checkout;
+  const { anchor: anchor2, mergeBase, head } = unpushed;
+  const changed = new Set(await changedPaths(git2, anchor2, head.commit));
+  const differing = paths.filter((path6) => changed.has(path6));
+  await restorePaths(git2, anchor2, differing);
+  const commit3 = await recommit(checkout, unpushed, mergesBase ? [anchor2, mergeBase] : [anchor2]);
+  const withheld = [];
+  for (const path6 of differing) {
+    const patch = await patchBetween(checkout, commit3, head.commit, [path6]);
+    withheld.push({ path: readable(path6), kind: "workflow", patch });
+  }
+  return { kind: "withheld", head: await headAt(git2, commit3, mergeBase), withheld };
+}
+async function unmerge(checkout, unpushed) {
+  const { git: git2 } = checkout;
+  const { anchor: anchor2, mergeBase, head } = unpushed;
+  const merges = await git2.run(["rev-list", "--first-parent", "--merges", "--parents", `${anchor2}..${head.commit}`]);
+  const merge5 = merges.split("\n").findLast((line) => line.endsWith(mergeBase));
+  const before = merge5?.split(" ")[1] ?? anchor2;
+  const earlierBase = await mergeBaseWith(checkout, mergeBase, before);
+  const entangled = await replay(git2, { from: mergeBase, to: earlierBase, prevail: false });
+  await resolveFrom(checkout, before, entangled);
+  if (entangled.length > 0) checkout.log.warn(`Put back as before the merge of the base: ${listedPaths(entangled)}`);
+  return { kind: "unmerged", head: await headAt(git2, await recommit(checkout, unpushed, [before]), earlierBase) };
+}
+async function recommit(checkout, { branch, head }, parents) {
+  const { git: git2 } = checkout;
+  const tree = (await git2.run(["write-tree"])).trim();
+  const [first] = parents;
+  const isEmpty2 = parents.length === 1 && tree === (await git2.run(["rev-parse", `${first}^{tree}`])).trim();
+  const input2 = await git2.run(["log", "-1", "--format=%B", head.commit, "--"]);
+  const args2 = ["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent])];
+  const commit3 = isEmpty2 ? first : (await git2.run(args2, { input: input2 })).trim();
+  await switchTo(checkout, branch, commit3);
+  return commit3;
+}
+
+// src/git/workspace.ts
+init_repository();
+
+// src/git/spare-tree.ts
+init_repository();
+import { mkdirSync as mkdirSync16, readFileSync as readFileSync21, realpathSync as realpathSync6, rmSync as rmSync14 } from "node:fs";
+import { basename as basename6, join as join48, resolve as resolve11 } from "node:path";
+var SpareTree = class {
+  constructor(checkout) {
+    this.checkout = checkout;
+  }
+  checkout;
+  spare;
+  holds;
+  /** `commit`, with the `overlay` files as `head` has them. */
+  async prepare(commit3, overlay, head) {
+    const wanted = overlay.length > 0 ? JSON.stringify([commit3, head, overlay]) : commit3;
+    if (wanted !== this.holds) this.remove();
+    this.holds = wanted;
+    const spare = this.spare ??= await this.create(commit3);
+    await spare.git.run(["checkout", "--quiet", "--force", "--detach", commit3]);
+    await restorePaths(spare.git, head, overlay);
+    mkdirSync16(spare.cwd, { recursive: true });
+    return spare;
+  }
+  remove() {
+    if (!this.spare) return;
+    for (const folder of [this.spare.root, this.spare.gitDir]) rmSync14(folder, { recursive: true, force: true });
+    this.spare = void 0;
+  }
+  async create(commit3) {
+    const { checkout } = this;
+    const root = join48(realpathSync6.native(checkout.scratchDir), "base", basename6(checkout.root));
+    rmSync14(root, { recursive: true, force: true });
+    const flags = ["--quiet", "--force", "--force", "--detach", "--no-checkout"];
+    await checkout.git.run(["worktree", "add", ...flags, root, commit3]);
+    const gitDir = resolve11(root, readFileSync21(join48(root, ".git"), "utf8").replace("gitdir:", "").trim());
+    await copySubmodules(checkout, root);
+    return {
+      ...checkout,
+      root,
+      cwd: resolve11(root, checkout.prefix),
+      gitDir,
+      git: pinnedTo(checkout.git, root, gitDir)
+    };
+  }
+};
+
+// src/git/tidy.ts
+async function tidy(checkout, { branch, commit: commit3 }, after) {
+  const { git: git2, untracked, memory } = checkout;
+  let status2 = await readStatus(git2);
+  const edited = status2.changes.some((each) => (each.isStaged || !each.isSubmodule) && !checkout.isState(each.path));
+  if (edited || status2.commit !== commit3 || status2.branch !== branch) {
+    await git2.run(["read-tree", "--reset", commit3]);
+    await switchTo(checkout, branch, commit3);
+    status2 = await readStatus(git2);
+  }
+  const stashes = unseenStashes(checkout).map((each) => each.commit);
+  if (stashes.length > 0) memory.set({ stashes: [...memory.stashes, ...stashes] });
+  if (after === "setup") untracked.noteSetup(status2);
+  else if (after === "check") untracked.noteOutputs(status2);
+  else untracked.removeUnclaimed(status2);
+}
+
+// src/git/workspace.ts
+async function openWorkspace(options) {
+  const checkout = checkoutOf(options);
+  await takeOver(checkout);
+  const { git: git2, untracked, memory } = checkout;
+  const tree = { root: checkout.root, cwd: checkout.cwd };
+  const spare = new SpareTree(checkout);
+  let head;
+  let indexAsLeft;
+  let reviewing;
+  let latestDiff;
+  function follow(result) {
+    head = result.head ?? head;
+    indexAsLeft = indexStamp(checkout);
+    return result;
+  }
+  async function afterChild(branch) {
+    removeStaleLocks(checkout, branch);
+    if (indexStamp(checkout) !== indexAsLeft) await revealEdits(checkout);
+  }
+  function current() {
+    if (!head || !memory.branch) throw new Error("The branch has not been checked out.");
+    return { ...head, branch: memory.branch };
+  }
+  return {
+    tree,
+    sync: async (wanted) => follow(await sync2(checkout, wanted, options.bundle)),
+    push: async (position2) => follow(await push3(checkout, position2)),
+    undo: (ranges) => undo(checkout, ranges),
+    read: (at, path6) => fileAt(git2, at, pathIn(checkout, path6)),
+    async commit(position2, message, revision) {
+      await afterChild(position2.branch);
+      return follow(await commit2(checkout, position2, message, revision));
+    },
+    async diff(ranges) {
+      const { mergeBase } = current();
+      if (reviewing?.mergeBase !== mergeBase) {
+        reviewing = { mergeBase, git: await withBaseAttributes(checkout, mergeBase) };
+      }
+      const key = JSON.stringify(ranges);
+      if (latestDiff?.key === key) return latestDiff.diff;
+      const { git: reviewer } = reviewing;
+      const diff = await diffOf(reviewer, ranges).catch(
+        () => diffOf(reviewer, [{ from: mergeBase, to: current().commit }])
+      );
+      latestDiff = { key, diff };
+      return diff;
+    },
+    async lend({ commit: wanted, overlay }, use) {
+      const isExact = overlay.length === 0 && memory.submodules.every((each) => each.edited.length === 0);
+      if (wanted !== current().commit || !isExact) return use(await spare.prepare(wanted, overlay, current().commit));
+      untracked.setAside();
+      return use(tree);
+    },
+    async tidy(after) {
+      await afterChild(current().branch);
+      await tidy(checkout, current(), after);
+      indexAsLeft = indexStamp(checkout);
+    },
+    async clearOutputs(which2) {
+      untracked.removeOutputs(which2);
+      if (which2 === "latest") return;
+      untracked.bringBack();
+      await noteSubmoduleOutputs(checkout);
+    },
+    close() {
+      untracked.removeOutputs("all");
+      untracked.bringBack();
+      spare.remove();
+      handBack(checkout);
+    }
+  };
+}
+function checkoutOf({ repository, author, memoryFile, ...options }) {
+  const memory = openMemory(memoryFile);
+  const untracked = new Untracked(repository, memory, options.isState);
+  return { ...options, ...repository, git: asAuthor(repository.git, author), memory, untracked };
+}
+
+// src/wiring/workspace.ts
 init_names();
+function workspaceFor(host, stateNow) {
+  const { config: config2, repository, paths } = host;
+  const scratchDir = join49(paths.scratch, "git");
+  mkdirSync17(scratchDir, { recursive: true });
+  const stateFolder = `${repository.prefix}${STATE_FOLDER}/`;
+  return openWorkspace({
+    ...host,
+    scratchDir,
+    author: config2,
+    memoryFile: paths.memory,
+    bundle: paths.bundle,
+    isState: (path6) => path6.startsWith(stateFolder) && (path6 === stateFolder || isRalphsFile(path6.slice(stateFolder.length))),
+    trailers: () => trailersOf(host, stateNow())
+  });
+}
+function trailersOf({ config: config2, run: run3 }, { escalated: escalated2 }) {
+  const { agent, model: model2 = agent === "claude" ? DEFAULT_CLAUDE_MODEL : agent } = settingsOf("worker", config2);
+  return {
+    "Ralph-Run-Id": run3.id,
+    "Ralph-Run-Url": run3.url,
+    "Ralph-Worker-Model": escalated2 ? config2.escalation_model : model2
+  };
+}
+
+// src/wiring/run-loop.ts
 var clock = {
   now: () => Date.now(),
   sleep: (ms, stop2) => sleep4(Math.max(0, ms), void 0, { signal: stop2 }).catch(() => void 0)
@@ -88909,46 +89128,10 @@ async function runLoop(host, state, start4) {
   const { config: config2, env: env2, repository, paths, log, sanitiser } = host;
   const lock2 = promptLock(paths.prompts, log);
   lock2.restore();
-  const scratchDir = join48(paths.scratch, "git");
-  mkdirSync17(scratchDir, { recursive: true });
-  const stateFolder = `${repository.prefix}${STATE_FOLDER}/`;
-  const workspace = await openWorkspace({
-    ...host,
-    scratchDir,
-    author: { name: config2.commit_author_name, email: config2.commit_author_email },
-    memoryFile: paths.memory,
-    bundle: paths.bundle,
-    isState: (path6) => path6.startsWith(stateFolder) && (path6 === stateFolder || isRalphsFile(path6.slice(stateFolder.length))),
-    trailers: () => trailersOf(host, driver.state)
-  });
-  const guarded = [...await steeringFiles(repository, env2), ...paths.guarded];
-  const everywhere = combineGuards(guardFiles(guarded, log), lock2.guard);
-  const inCheckout = guardFiles(
-    paths.prompts.filter((path6) => isInside2(path6, repository.root)),
-    log
-  );
-  const guard = () => config2.host === "terminal" && launcher.sandbox !== "none" ? inCheckout : everywhere;
-  const launcher = await createLauncher({
-    ...host,
-    scratchDir: paths.scratch,
-    cacheDir: paths.cache,
-    gitDir: repository.commonDir,
-    readable: [],
-    hidden: paths.hidden,
-    guard: { around: (run3) => guard().around(run3) }
-  });
-  host.kill?.addEventListener("abort", () => void launcher.close());
+  const workspace = await workspaceFor(host, () => driver.state);
+  const launcher = await launcherFor(host, lock2);
   const instructions = await instructionsIn(host.files, repository.prefix);
-  const { tree } = workspace;
-  const agent = createAgent({
-    config: config2,
-    env: env2,
-    launcher,
-    tree,
-    toolCache: paths.tools,
-    log,
-    instructions: () => Promise.resolve(instructions)
-  });
+  const agent = createAgent({ config: config2, env: env2, launcher, tree: workspace.tree, toolCache: paths.tools, log, instructions });
   const checks2 = createChecks({ config: config2, launcher, log, redact: (text7) => sanitiser.redact(text7) });
   const driver = new Driver(state, config2, { ...host, workspace, agent, checks: checks2, clock });
   try {
@@ -88962,21 +89145,6 @@ async function runLoop(host, state, start4) {
     workspace.close();
   }
   return driver.state;
-}
-function trailersOf({ config: config2, run: run3 }, { escalated: escalated2 }) {
-  const { agent, model: model2 = agent === "claude" ? "sonnet" : agent } = settingsOf("worker", config2);
-  return {
-    "Ralph-Run-Id": run3.id,
-    "Ralph-Run-Url": run3.url,
-    "Ralph-Worker-Model": escalated2 ? config2.escalation_model : model2
-  };
-}
-async function instructionsIn(files, prefix) {
-  const texts = /* @__PURE__ */ new Set();
-  for (const folder of /* @__PURE__ */ new Set(["", prefix])) {
-    for (const name of ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"]) texts.add(await files.read(folder + name));
-  }
-  return [...texts].filter(Boolean).join("\n\n") || void 0;
 }
 
 // src/cli/run/work.ts
@@ -89005,36 +89173,37 @@ function onInterrupt(stopping, log) {
 
 // src/cli/run/worktree.ts
 init_user_error();
-import { existsSync as existsSync21, renameSync as renameSync3, rmSync as rmSync14 } from "node:fs";
-import { join as join49 } from "node:path";
+init_history();
+import { existsSync as existsSync20, renameSync as renameSync3, rmSync as rmSync15 } from "node:fs";
+import { join as join50 } from "node:path";
 init_repository();
 init_paths();
 init_names();
 async function assertBranchIsFree({ repository, paths }, branch) {
-  const own4 = join49(realPath(paths.run) ?? paths.run, "worktree");
+  const own4 = join50(realPath(paths.run) ?? paths.run, "worktree");
   const listing = await repository.git.run(["worktree", "list", "--porcelain"]);
   for (const [first = "", ...facts] of listing.split("\n\n").map((entry) => entry.split("\n"))) {
-    const folder = join49(first.replace(/^worktree /, ""));
+    const folder = join50(first.replace(/^worktree /, ""));
     if (folder === own4 || !facts.includes(`branch refs/heads/${branch}`)) continue;
-    const fix = existsSync21(folder) ? "Switch to another branch there" : "That folder is gone: run `git worktree prune`";
+    const fix = existsSync20(folder) ? "Switch to another branch there" : "That folder is gone: run `git worktree prune`";
     throw new UserError(`${branch} is checked out in ${folder}, and Ralph needs it for itself. ${fix}, and run again.`);
   }
 }
 async function isIntact({ repository, paths, env: env2 }) {
-  if (!existsSync21(paths.memory) || !existsSync21(join49(paths.worktree, ".git"))) return false;
+  if (!existsSync20(paths.memory) || !existsSync20(join50(paths.worktree, ".git"))) return false;
   const found = await openRepository(paths.worktree, env2).catch(() => void 0);
   return found !== void 0 && realPath(found.commonDir) === realPath(repository.commonDir);
 }
 async function createWorktree({ repository, paths }, { remote }, log) {
   const { worktree, memory } = paths;
-  if (existsSync21(worktree) && existsSync21(memory)) {
+  if (existsSync20(worktree) && existsSync20(memory)) {
     const aside = `${worktree}-${Date.now()}`;
     renameSync3(worktree, aside);
     log.warn(
       `git no longer knows the run's worktree. Its files are now in ${aside}, and the run goes on from the branch.`
     );
   }
-  for (const path6 of [memory, worktree]) rmSync14(path6, { recursive: true, force: true });
+  for (const path6 of [memory, worktree]) rmSync15(path6, { recursive: true, force: true });
   await repository.git.run([
     "worktree",
     "add",
@@ -89047,7 +89216,7 @@ async function createWorktree({ repository, paths }, { remote }, log) {
   ]);
 }
 async function openWorktree({ paths, env: env2 }, { prefix }) {
-  const worktree = await openRepository(join49(paths.worktree, prefix), env2);
+  const worktree = await openRepository(join50(paths.worktree, prefix), env2);
   if (worktree) return worktree;
   throw new UserError(`${paths.worktree} has no folder ${prefix}. To work there, start a run with another --name.`);
 }
@@ -89056,13 +89225,13 @@ async function unpushedCommits({ repository, paths }, { remote }, branch) {
   if (openMemory(paths.memory).branch !== branch && await resolveCommit(repository.git, ref)) {
     const shared = [await remote.base(), await remote.head(branch)].filter((commit3) => commit3 !== null);
     if (await repository.git.run(["rev-list", "--max-count=1", ref, "--not", ...shared]) !== "") {
-      const file2 = join49(paths.scratch, BUNDLE);
+      const file2 = join50(paths.scratch, BUNDLE);
       await repository.git.run(["bundle", "create", "--quiet", file2, ref, "--not", ...shared]);
       return file2;
     }
   }
-  const ofJob = join49(paths.context, BUNDLE);
-  return existsSync21(ofJob) ? ofJob : void 0;
+  const ofJob = join50(paths.context, BUNDLE);
+  return existsSync20(ofJob) ? ofJob : void 0;
 }
 async function letGoOfBranch({ git: git2 }) {
   await git2.attempt(["update-ref", "--no-deref", "HEAD", "HEAD"]);
@@ -89080,10 +89249,7 @@ async function work2(site, job, { flags }, terminal) {
   const store = new FolderStore({ dir: paths.context, durable: true, sanitiser, log });
   const intact = await isIntact(site);
   const { state: stored, imported, ledger } = await job.resume(store, intact);
-  if (config2.fresh) {
-    store.notes.clear();
-    rmSync15(join50(store.dir, BUNDLE), { force: true });
-  }
+  if (config2.fresh) store.startAfresh();
   if (!intact) await createWorktree(site, project, log);
   const worktree = await openWorktree(site, project);
   const bundle = site.issue === void 0 ? void 0 : await unpushedCommits(site, project, blank.branch);
@@ -89100,6 +89266,7 @@ async function work2(site, job, { flags }, terminal) {
     source: job.source,
     store: showing(store, terminal),
     publisher: { publish: ({ pullRequest }) => Promise.resolve({ pullRequest }) },
+    isAttended: true,
     stop: stopping.signal,
     abandon: leaving,
     kill: leaving,
@@ -89146,7 +89313,7 @@ async function takeUp(site, { project, blank, lasting, title }, { log, sanitiser
     planPath,
     consulKey: consulKeyOf(config2, site.name)
   });
-  log.say("ralph", `Request: ${clip(sanitiser.redact(title).replace(/\s+/g, " "), 100)}`);
+  log.say("ralph", `Request: ${clip(oneLine(sanitiser.redact(title)), 100)}`);
 }
 function showing(store, terminal) {
   return {
@@ -89158,7 +89325,7 @@ function showing(store, terminal) {
   };
 }
 function hostPaths({ paths, repository }, worktree, prompt) {
-  const copies = prompt && isInside2(prompt, repository.root) ? [join50(worktree.root, relative6(repository.root, prompt))] : [];
+  const copies = prompt && isInside2(prompt, repository.root) ? [join51(worktree.root, relative6(repository.root, prompt))] : [];
   return {
     ...paths,
     prompts: prompt ? [prompt, ...copies] : [],
@@ -89213,14 +89380,13 @@ function renewScratch(site) {
   mkdirSync18(site.paths.scratch, { recursive: true });
 }
 function keepLog({ paths }, terminal) {
-  if (existsSync23(paths.log) && statSync5(paths.log).size > MAX_LOG_BYTES) renameSync4(paths.log, `${paths.log}.old`);
+  if (existsSync22(paths.log) && statSync5(paths.log).size > MAX_LOG_BYTES) renameSync4(paths.log, `${paths.log}.old`);
   terminal.keepIn(paths.log);
 }
 function report(state, outcome, job, terminal) {
-  const { head } = state;
   const { checks: checks2, final_checks } = job.project.config;
   const unchecked = checks2.length + final_checks.length === 0 ? ["No checks ran: none are set or detected."] : [];
-  const nextStep = head && head.commit !== head.mergeBase ? [...unchecked, job.nextStep(state)] : [];
+  const nextStep = hasCommits(state.head) ? [...unchecked, job.nextStep(state)] : [];
   if (terminal.level === "json") {
     for (const line of [`${outcome.status}: ${outcome.message}`, ...nextStep]) terminal.log.say("ralph", line);
     return;
@@ -89274,7 +89440,7 @@ async function execute2(argv, env2) {
   return code4;
 }
 function printVersion() {
-  const manifest = JSON.parse(readFileSync23(new URL("../package.json", import.meta.url), "utf8"));
+  const manifest = JSON.parse(readFileSync23(ownFile("../package.json"), "utf8"));
   print(external_exports.object({ version: external_exports.string() }).parse(manifest).version);
   process.exit(0);
 }

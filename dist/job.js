@@ -2165,9 +2165,9 @@ var require_dispatcher_base = __commonJS({
       }
       close(callback) {
         if (callback === void 0) {
-          return new Promise((resolve8, reject) => {
+          return new Promise((resolve9, reject) => {
             this.close((err2, data) => {
-              return err2 ? reject(err2) : resolve8(data);
+              return err2 ? reject(err2) : resolve9(data);
             });
           });
         }
@@ -2205,12 +2205,12 @@ var require_dispatcher_base = __commonJS({
           err2 = null;
         }
         if (callback === void 0) {
-          return new Promise((resolve8, reject) => {
+          return new Promise((resolve9, reject) => {
             this.destroy(err2, (err3, data) => {
               return err3 ? (
                 /* istanbul ignore next: should never error */
                 reject(err3)
-              ) : resolve8(data);
+              ) : resolve9(data);
             });
           });
         }
@@ -4477,8 +4477,8 @@ var require_util2 = __commonJS({
     function createDeferredPromise() {
       let res;
       let rej;
-      const promise2 = new Promise((resolve8, reject) => {
-        res = resolve8;
+      const promise2 = new Promise((resolve9, reject) => {
+        res = resolve9;
         rej = reject;
       });
       return { promise: promise2, resolve: res, reject: rej };
@@ -6741,12 +6741,12 @@ upgrade: ${upgrade}\r
           cb();
         }
       }
-      const waitForDrain = () => new Promise((resolve8, reject) => {
+      const waitForDrain = () => new Promise((resolve9, reject) => {
         assert2(callback === null);
         if (socket[kError]) {
           reject(socket[kError]);
         } else {
-          callback = resolve8;
+          callback = resolve9;
         }
       });
       socket.on("close", onDrain).on("drain", onDrain);
@@ -7416,12 +7416,12 @@ var require_client_h2 = __commonJS({
           cb();
         }
       }
-      const waitForDrain = () => new Promise((resolve8, reject) => {
+      const waitForDrain = () => new Promise((resolve9, reject) => {
         assert2(callback === null);
         if (socket[kError]) {
           reject(socket[kError]);
         } else {
-          callback = resolve8;
+          callback = resolve9;
         }
       });
       h2stream.on("close", onDrain).on("drain", onDrain);
@@ -7904,16 +7904,16 @@ var require_client = __commonJS({
         return this[kNeedDrain] < 2;
       }
       async [kClose]() {
-        return new Promise((resolve8) => {
+        return new Promise((resolve9) => {
           if (this[kSize]) {
-            this[kClosedResolve] = resolve8;
+            this[kClosedResolve] = resolve9;
           } else {
-            resolve8(null);
+            resolve9(null);
           }
         });
       }
       async [kDestroy](err2) {
-        return new Promise((resolve8) => {
+        return new Promise((resolve9) => {
           const requests = this[kQueue].splice(this[kPendingIdx]);
           for (let i2 = 0; i2 < requests.length; i2++) {
             const request2 = requests[i2];
@@ -7924,7 +7924,7 @@ var require_client = __commonJS({
               this[kClosedResolve]();
               this[kClosedResolve] = null;
             }
-            resolve8(null);
+            resolve9(null);
           };
           if (this[kHTTPContext]) {
             this[kHTTPContext].destroy(err2, callback);
@@ -7975,7 +7975,7 @@ var require_client = __commonJS({
         });
       }
       try {
-        const socket = await new Promise((resolve8, reject) => {
+        const socket = await new Promise((resolve9, reject) => {
           client[kConnector]({
             host,
             hostname: hostname3,
@@ -7987,7 +7987,7 @@ var require_client = __commonJS({
             if (err2) {
               reject(err2);
             } else {
-              resolve8(socket2);
+              resolve9(socket2);
             }
           });
         });
@@ -8323,8 +8323,8 @@ var require_pool_base = __commonJS({
         if (this[kQueue].isEmpty()) {
           await Promise.all(this[kClients].map((c) => c.close()));
         } else {
-          await new Promise((resolve8) => {
-            this[kClosedResolve] = resolve8;
+          await new Promise((resolve9) => {
+            this[kClosedResolve] = resolve9;
           });
         }
       }
@@ -9599,7 +9599,7 @@ var require_readable = __commonJS({
         if (this._readableState.closeEmitted) {
           return null;
         }
-        return await new Promise((resolve8, reject) => {
+        return await new Promise((resolve9, reject) => {
           if (this[kContentLength] > limit) {
             this.destroy(new AbortError2());
           }
@@ -9612,7 +9612,7 @@ var require_readable = __commonJS({
             if (signal2?.aborted) {
               reject(signal2.reason ?? new AbortError2());
             } else {
-              resolve8(null);
+              resolve9(null);
             }
           }).on("error", noop3).on("data", function(chunk) {
             limit -= chunk.length;
@@ -9631,7 +9631,7 @@ var require_readable = __commonJS({
     }
     async function consume(stream, type) {
       assert2(!stream[kConsume]);
-      return new Promise((resolve8, reject) => {
+      return new Promise((resolve9, reject) => {
         if (isUnusable(stream)) {
           const rState = stream._readableState;
           if (rState.destroyed && rState.closeEmitted === false) {
@@ -9648,7 +9648,7 @@ var require_readable = __commonJS({
             stream[kConsume] = {
               type,
               stream,
-              resolve: resolve8,
+              resolve: resolve9,
               reject,
               length: 0,
               body: []
@@ -9718,18 +9718,18 @@ var require_readable = __commonJS({
       return buffer;
     }
     function consumeEnd(consume2) {
-      const { type, body, resolve: resolve8, stream, length } = consume2;
+      const { type, body, resolve: resolve9, stream, length } = consume2;
       try {
         if (type === "text") {
-          resolve8(chunksDecode(body, length));
+          resolve9(chunksDecode(body, length));
         } else if (type === "json") {
-          resolve8(JSON.parse(chunksDecode(body, length)));
+          resolve9(JSON.parse(chunksDecode(body, length)));
         } else if (type === "arrayBuffer") {
-          resolve8(chunksConcat(body, length).buffer);
+          resolve9(chunksConcat(body, length).buffer);
         } else if (type === "blob") {
-          resolve8(new Blob(body, { type: stream[kContentType] }));
+          resolve9(new Blob(body, { type: stream[kContentType] }));
         } else if (type === "bytes") {
-          resolve8(chunksConcat(body, length));
+          resolve9(chunksConcat(body, length));
         }
         consumeFinish(consume2);
       } catch (err2) {
@@ -9986,9 +9986,9 @@ var require_api_request = __commonJS({
     };
     function request2(opts, callback) {
       if (callback === void 0) {
-        return new Promise((resolve8, reject) => {
+        return new Promise((resolve9, reject) => {
           request2.call(this, opts, (err2, data) => {
-            return err2 ? reject(err2) : resolve8(data);
+            return err2 ? reject(err2) : resolve9(data);
           });
         });
       }
@@ -10215,9 +10215,9 @@ var require_api_stream = __commonJS({
     };
     function stream(opts, factory, callback) {
       if (callback === void 0) {
-        return new Promise((resolve8, reject) => {
+        return new Promise((resolve9, reject) => {
           stream.call(this, opts, factory, (err2, data) => {
-            return err2 ? reject(err2) : resolve8(data);
+            return err2 ? reject(err2) : resolve9(data);
           });
         });
       }
@@ -10502,9 +10502,9 @@ var require_api_upgrade = __commonJS({
     };
     function upgrade(opts, callback) {
       if (callback === void 0) {
-        return new Promise((resolve8, reject) => {
+        return new Promise((resolve9, reject) => {
           upgrade.call(this, opts, (err2, data) => {
-            return err2 ? reject(err2) : resolve8(data);
+            return err2 ? reject(err2) : resolve9(data);
           });
         });
       }
@@ -10596,9 +10596,9 @@ var require_api_connect = __commonJS({
     };
     function connect2(opts, callback) {
       if (callback === void 0) {
-        return new Promise((resolve8, reject) => {
+        return new Promise((resolve9, reject) => {
           connect2.call(this, opts, (err2, data) => {
-            return err2 ? reject(err2) : resolve8(data);
+            return err2 ? reject(err2) : resolve9(data);
           });
         });
       }
@@ -14470,7 +14470,7 @@ var require_fetch = __commonJS({
       function dispatch({ body }) {
         const url2 = requestCurrentURL(request2);
         const agent = fetchParams.controller.dispatcher;
-        return new Promise((resolve8, reject) => agent.dispatch(
+        return new Promise((resolve9, reject) => agent.dispatch(
           {
             path: url2.pathname + url2.search,
             origin: url2.origin,
@@ -14546,7 +14546,7 @@ var require_fetch = __commonJS({
               }
               this.body = new Readable({ read: resume2 });
               const onError = this.onError.bind(this);
-              resolve8({
+              resolve9({
                 status,
                 statusText,
                 headersList,
@@ -14589,7 +14589,7 @@ var require_fetch = __commonJS({
               for (let i2 = 0; i2 < rawHeaders.length; i2 += 2) {
                 headersList.append(bufferToLowerCasedHeaderName(rawHeaders[i2]), rawHeaders[i2 + 1].toString("latin1"), true);
               }
-              resolve8({
+              resolve9({
                 status,
                 statusText: STATUS_CODES[status],
                 headersList,
@@ -18342,8 +18342,8 @@ var require_util8 = __commonJS({
       return true;
     }
     function delay(ms) {
-      return new Promise((resolve8) => {
-        setTimeout(resolve8, ms).unref();
+      return new Promise((resolve9) => {
+        setTimeout(resolve9, ms).unref();
       });
     }
     module.exports = {
@@ -19600,13 +19600,13 @@ var require_lib = __commonJS({
       };
     }
     function serializeActiveFile(absoluteName) {
-      return new Promise((resolve8) => {
+      return new Promise((resolve9) => {
         if (!activeFiles[absoluteName]) {
           activeFiles[absoluteName] = [];
         }
-        activeFiles[absoluteName].push(resolve8);
+        activeFiles[absoluteName].push(resolve9);
         if (activeFiles[absoluteName].length === 1) {
-          resolve8();
+          resolve9();
         }
       });
     }
@@ -19789,75 +19789,1779 @@ var require_lib = __commonJS({
   }
 });
 
-// node_modules/picocolors/picocolors.js
-var require_picocolors = __commonJS({
-  "node_modules/picocolors/picocolors.js"(exports, module) {
-    var p = process || {};
-    var argv = p.argv || [];
-    var env = p.env || {};
-    var isColorSupported = !(!!env.NO_COLOR || argv.includes("--no-color")) && (!!env.FORCE_COLOR || argv.includes("--color") || p.platform === "win32" || (p.stdout || {}).isTTY && env.TERM !== "dumb" || !!env.CI);
-    var formatter = (open4, close2, replace2 = open4) => (input2) => {
-      let string6 = "" + input2, index2 = string6.indexOf(close2, open4.length);
-      return ~index2 ? open4 + replaceClose(string6, close2, replace2, index2) + close2 : open4 + string6 + close2;
+// node_modules/picomatch/lib/constants.js
+var require_constants6 = __commonJS({
+  "node_modules/picomatch/lib/constants.js"(exports, module) {
+    "use strict";
+    var WIN_SLASH = "\\\\/";
+    var WIN_NO_SLASH = `[^${WIN_SLASH}]`;
+    var DEFAULT_MAX_EXTGLOB_RECURSION = 0;
+    var DOT_LITERAL = "\\.";
+    var PLUS_LITERAL = "\\+";
+    var QMARK_LITERAL = "\\?";
+    var SLASH_LITERAL = "\\/";
+    var ONE_CHAR = "(?=.)";
+    var QMARK = "[^/]";
+    var END_ANCHOR = `(?:${SLASH_LITERAL}|$)`;
+    var START_ANCHOR = `(?:^|${SLASH_LITERAL})`;
+    var DOTS_SLASH = `${DOT_LITERAL}{1,2}${END_ANCHOR}`;
+    var NO_DOT = `(?!${DOT_LITERAL})`;
+    var NO_DOTS = `(?!${START_ANCHOR}${DOTS_SLASH})`;
+    var NO_DOT_SLASH = `(?!${DOT_LITERAL}{0,1}${END_ANCHOR})`;
+    var NO_DOTS_SLASH = `(?!${DOTS_SLASH})`;
+    var QMARK_NO_DOT = `[^.${SLASH_LITERAL}]`;
+    var STAR = `${QMARK}*?`;
+    var SEP = "/";
+    var POSIX_CHARS = {
+      DOT_LITERAL,
+      PLUS_LITERAL,
+      QMARK_LITERAL,
+      SLASH_LITERAL,
+      ONE_CHAR,
+      QMARK,
+      END_ANCHOR,
+      DOTS_SLASH,
+      NO_DOT,
+      NO_DOTS,
+      NO_DOT_SLASH,
+      NO_DOTS_SLASH,
+      QMARK_NO_DOT,
+      STAR,
+      START_ANCHOR,
+      SEP
     };
-    var replaceClose = (string6, close2, replace2, index2) => {
-      let result = "", cursor = 0;
-      do {
-        result += string6.substring(cursor, index2) + replace2;
-        cursor = index2 + close2.length;
-        index2 = string6.indexOf(close2, cursor);
-      } while (~index2);
-      return result + string6.substring(cursor);
+    var WINDOWS_CHARS = {
+      ...POSIX_CHARS,
+      SLASH_LITERAL: `[${WIN_SLASH}]`,
+      QMARK: WIN_NO_SLASH,
+      STAR: `${WIN_NO_SLASH}*?`,
+      DOTS_SLASH: `${DOT_LITERAL}{1,2}(?:[${WIN_SLASH}]|$)`,
+      NO_DOT: `(?!${DOT_LITERAL})`,
+      NO_DOTS: `(?!(?:^|[${WIN_SLASH}])${DOT_LITERAL}{1,2}(?:[${WIN_SLASH}]|$))`,
+      NO_DOT_SLASH: `(?!${DOT_LITERAL}{0,1}(?:[${WIN_SLASH}]|$))`,
+      NO_DOTS_SLASH: `(?!${DOT_LITERAL}{1,2}(?:[${WIN_SLASH}]|$))`,
+      QMARK_NO_DOT: `[^.${WIN_SLASH}]`,
+      START_ANCHOR: `(?:^|[${WIN_SLASH}])`,
+      END_ANCHOR: `(?:[${WIN_SLASH}]|$)`,
+      SEP: "\\"
     };
-    var createColors = (enabled = isColorSupported) => {
-      let f = enabled ? formatter : () => String;
-      return {
-        isColorSupported: enabled,
-        reset: f("\x1B[0m", "\x1B[0m"),
-        bold: f("\x1B[1m", "\x1B[22m", "\x1B[22m\x1B[1m"),
-        dim: f("\x1B[2m", "\x1B[22m", "\x1B[22m\x1B[2m"),
-        italic: f("\x1B[3m", "\x1B[23m"),
-        underline: f("\x1B[4m", "\x1B[24m"),
-        inverse: f("\x1B[7m", "\x1B[27m"),
-        hidden: f("\x1B[8m", "\x1B[28m"),
-        strikethrough: f("\x1B[9m", "\x1B[29m"),
-        black: f("\x1B[30m", "\x1B[39m"),
-        red: f("\x1B[31m", "\x1B[39m"),
-        green: f("\x1B[32m", "\x1B[39m"),
-        yellow: f("\x1B[33m", "\x1B[39m"),
-        blue: f("\x1B[34m", "\x1B[39m"),
-        magenta: f("\x1B[35m", "\x1B[39m"),
-        cyan: f("\x1B[36m", "\x1B[39m"),
-        white: f("\x1B[37m", "\x1B[39m"),
-        gray: f("\x1B[90m", "\x1B[39m"),
-        bgBlack: f("\x1B[40m", "\x1B[49m"),
-        bgRed: f("\x1B[41m", "\x1B[49m"),
-        bgGreen: f("\x1B[42m", "\x1B[49m"),
-        bgYellow: f("\x1B[43m", "\x1B[49m"),
-        bgBlue: f("\x1B[44m", "\x1B[49m"),
-        bgMagenta: f("\x1B[45m", "\x1B[49m"),
-        bgCyan: f("\x1B[46m", "\x1B[49m"),
-        bgWhite: f("\x1B[47m", "\x1B[49m"),
-        blackBright: f("\x1B[90m", "\x1B[39m"),
-        redBright: f("\x1B[91m", "\x1B[39m"),
-        greenBright: f("\x1B[92m", "\x1B[39m"),
-        yellowBright: f("\x1B[93m", "\x1B[39m"),
-        blueBright: f("\x1B[94m", "\x1B[39m"),
-        magentaBright: f("\x1B[95m", "\x1B[39m"),
-        cyanBright: f("\x1B[96m", "\x1B[39m"),
-        whiteBright: f("\x1B[97m", "\x1B[39m"),
-        bgBlackBright: f("\x1B[100m", "\x1B[49m"),
-        bgRedBright: f("\x1B[101m", "\x1B[49m"),
-        bgGreenBright: f("\x1B[102m", "\x1B[49m"),
-        bgYellowBright: f("\x1B[103m", "\x1B[49m"),
-        bgBlueBright: f("\x1B[104m", "\x1B[49m"),
-        bgMagentaBright: f("\x1B[105m", "\x1B[49m"),
-        bgCyanBright: f("\x1B[106m", "\x1B[49m"),
-        bgWhiteBright: f("\x1B[107m", "\x1B[49m")
+    var POSIX_REGEX_SOURCE = {
+      __proto__: null,
+      alnum: "a-zA-Z0-9",
+      alpha: "a-zA-Z",
+      ascii: "\\x00-\\x7F",
+      blank: " \\t",
+      cntrl: "\\x00-\\x1F\\x7F",
+      digit: "0-9",
+      graph: "\\x21-\\x7E",
+      lower: "a-z",
+      print: "\\x20-\\x7E ",
+      punct: "\\-!\"#$%&'()\\*+,./:;<=>?@[\\]^_`{|}~",
+      space: " \\t\\r\\n\\v\\f",
+      upper: "A-Z",
+      word: "A-Za-z0-9_",
+      xdigit: "A-Fa-f0-9"
+    };
+    module.exports = {
+      DEFAULT_MAX_EXTGLOB_RECURSION,
+      MAX_LENGTH: 1024 * 64,
+      POSIX_REGEX_SOURCE,
+      // regular expressions
+      REGEX_BACKSLASH: /\\(?![*+?^${}(|)[\]])/g,
+      REGEX_NON_SPECIAL_CHARS: /^[^@![\].,$*+?^{}()|\\/]+/,
+      REGEX_SPECIAL_CHARS: /[-*+?.^${}(|)[\]]/,
+      REGEX_SPECIAL_CHARS_BACKREF: /(\\?)((\W)(\3*))/g,
+      REGEX_SPECIAL_CHARS_GLOBAL: /([-*+?.^${}(|)[\]])/g,
+      REGEX_REMOVE_BACKSLASH: /(?:\[.*?[^\\]\]|\\(?=.))/g,
+      // Replace globs with equivalent patterns to reduce parsing time.
+      REPLACEMENTS: {
+        __proto__: null,
+        "***": "*",
+        "**/**": "**",
+        "**/**/**": "**"
+      },
+      // Digits
+      CHAR_0: 48,
+      /* 0 */
+      CHAR_9: 57,
+      /* 9 */
+      // Alphabet chars.
+      CHAR_UPPERCASE_A: 65,
+      /* A */
+      CHAR_LOWERCASE_A: 97,
+      /* a */
+      CHAR_UPPERCASE_Z: 90,
+      /* Z */
+      CHAR_LOWERCASE_Z: 122,
+      /* z */
+      CHAR_LEFT_PARENTHESES: 40,
+      /* ( */
+      CHAR_RIGHT_PARENTHESES: 41,
+      /* ) */
+      CHAR_ASTERISK: 42,
+      /* * */
+      // Non-alphabetic chars.
+      CHAR_AMPERSAND: 38,
+      /* & */
+      CHAR_AT: 64,
+      /* @ */
+      CHAR_BACKWARD_SLASH: 92,
+      /* \ */
+      CHAR_CARRIAGE_RETURN: 13,
+      /* \r */
+      CHAR_CIRCUMFLEX_ACCENT: 94,
+      /* ^ */
+      CHAR_COLON: 58,
+      /* : */
+      CHAR_COMMA: 44,
+      /* , */
+      CHAR_DOT: 46,
+      /* . */
+      CHAR_DOUBLE_QUOTE: 34,
+      /* " */
+      CHAR_EQUAL: 61,
+      /* = */
+      CHAR_EXCLAMATION_MARK: 33,
+      /* ! */
+      CHAR_FORM_FEED: 12,
+      /* \f */
+      CHAR_FORWARD_SLASH: 47,
+      /* / */
+      CHAR_GRAVE_ACCENT: 96,
+      /* ` */
+      CHAR_HASH: 35,
+      /* # */
+      CHAR_HYPHEN_MINUS: 45,
+      /* - */
+      CHAR_LEFT_ANGLE_BRACKET: 60,
+      /* < */
+      CHAR_LEFT_CURLY_BRACE: 123,
+      /* { */
+      CHAR_LEFT_SQUARE_BRACKET: 91,
+      /* [ */
+      CHAR_LINE_FEED: 10,
+      /* \n */
+      CHAR_NO_BREAK_SPACE: 160,
+      /* \u00A0 */
+      CHAR_PERCENT: 37,
+      /* % */
+      CHAR_PLUS: 43,
+      /* + */
+      CHAR_QUESTION_MARK: 63,
+      /* ? */
+      CHAR_RIGHT_ANGLE_BRACKET: 62,
+      /* > */
+      CHAR_RIGHT_CURLY_BRACE: 125,
+      /* } */
+      CHAR_RIGHT_SQUARE_BRACKET: 93,
+      /* ] */
+      CHAR_SEMICOLON: 59,
+      /* ; */
+      CHAR_SINGLE_QUOTE: 39,
+      /* ' */
+      CHAR_SPACE: 32,
+      /*   */
+      CHAR_TAB: 9,
+      /* \t */
+      CHAR_UNDERSCORE: 95,
+      /* _ */
+      CHAR_VERTICAL_LINE: 124,
+      /* | */
+      CHAR_ZERO_WIDTH_NOBREAK_SPACE: 65279,
+      /* \uFEFF */
+      /**
+       * Create EXTGLOB_CHARS
+       */
+      extglobChars(chars) {
+        return {
+          "!": { type: "negate", open: "(?:(?!(?:", close: `))${chars.STAR})` },
+          "?": { type: "qmark", open: "(?:", close: ")?" },
+          "+": { type: "plus", open: "(?:", close: ")+" },
+          "*": { type: "star", open: "(?:", close: ")*" },
+          "@": { type: "at", open: "(?:", close: ")" }
+        };
+      },
+      /**
+       * Create GLOB_CHARS
+       */
+      globChars(win32) {
+        return win32 === true ? WINDOWS_CHARS : POSIX_CHARS;
+      }
+    };
+  }
+});
+
+// node_modules/picomatch/lib/utils.js
+var require_utils2 = __commonJS({
+  "node_modules/picomatch/lib/utils.js"(exports) {
+    "use strict";
+    var {
+      REGEX_BACKSLASH,
+      REGEX_REMOVE_BACKSLASH,
+      REGEX_SPECIAL_CHARS,
+      REGEX_SPECIAL_CHARS_GLOBAL
+    } = require_constants6();
+    exports.isObject = (val) => val !== null && typeof val === "object" && !Array.isArray(val);
+    exports.hasRegexChars = (str) => REGEX_SPECIAL_CHARS.test(str);
+    exports.isRegexChar = (str) => str.length === 1 && exports.hasRegexChars(str);
+    exports.escapeRegex = (str) => str.replace(REGEX_SPECIAL_CHARS_GLOBAL, "\\$1");
+    exports.toPosixSlashes = (str) => str.replace(REGEX_BACKSLASH, "/");
+    exports.isWindows = () => {
+      if (typeof navigator !== "undefined" && navigator.platform) {
+        const platform2 = navigator.platform.toLowerCase();
+        return platform2 === "win32" || platform2 === "windows";
+      }
+      if (typeof process !== "undefined" && process.platform) {
+        return process.platform === "win32";
+      }
+      return false;
+    };
+    exports.removeBackslashes = (str) => {
+      return str.replace(REGEX_REMOVE_BACKSLASH, (match) => {
+        return match === "\\" ? "" : match;
+      });
+    };
+    exports.escapeLast = (input2, char, lastIdx) => {
+      const idx = input2.lastIndexOf(char, lastIdx);
+      if (idx === -1) return input2;
+      if (input2[idx - 1] === "\\") return exports.escapeLast(input2, char, idx - 1);
+      return `${input2.slice(0, idx)}\\${input2.slice(idx)}`;
+    };
+    exports.removePrefix = (input2, state = {}) => {
+      let output2 = input2;
+      if (output2.startsWith("./")) {
+        output2 = output2.slice(2);
+        state.prefix = "./";
+      }
+      return output2;
+    };
+    exports.wrapOutput = (input2, state = {}, options = {}) => {
+      const prepend = options.contains ? "" : "^";
+      const append = options.contains ? "" : "$";
+      let output2 = `${prepend}(?:${input2})${append}`;
+      if (state.negated === true) {
+        output2 = `(?:^(?!${output2}).*$)`;
+      }
+      return output2;
+    };
+    exports.basename = (path2, { windows } = {}) => {
+      const segs = path2.split(windows ? /[\\/]/ : "/");
+      const last = segs[segs.length - 1];
+      if (last === "") {
+        return segs[segs.length - 2];
+      }
+      return last;
+    };
+  }
+});
+
+// node_modules/picomatch/lib/scan.js
+var require_scan = __commonJS({
+  "node_modules/picomatch/lib/scan.js"(exports, module) {
+    "use strict";
+    var utils = require_utils2();
+    var {
+      CHAR_ASTERISK,
+      /* * */
+      CHAR_AT,
+      /* @ */
+      CHAR_BACKWARD_SLASH,
+      /* \ */
+      CHAR_COMMA,
+      /* , */
+      CHAR_DOT,
+      /* . */
+      CHAR_EXCLAMATION_MARK,
+      /* ! */
+      CHAR_FORWARD_SLASH,
+      /* / */
+      CHAR_LEFT_CURLY_BRACE,
+      /* { */
+      CHAR_LEFT_PARENTHESES,
+      /* ( */
+      CHAR_LEFT_SQUARE_BRACKET,
+      /* [ */
+      CHAR_PLUS,
+      /* + */
+      CHAR_QUESTION_MARK,
+      /* ? */
+      CHAR_RIGHT_CURLY_BRACE,
+      /* } */
+      CHAR_RIGHT_PARENTHESES,
+      /* ) */
+      CHAR_RIGHT_SQUARE_BRACKET
+      /* ] */
+    } = require_constants6();
+    var isPathSeparator = (code3) => {
+      return code3 === CHAR_FORWARD_SLASH || code3 === CHAR_BACKWARD_SLASH;
+    };
+    var depth = (token) => {
+      if (token.isPrefix !== true) {
+        token.depth = token.isGlobstar ? Infinity : 1;
+      }
+    };
+    var scan = (input2, options) => {
+      const opts = options || {};
+      const length = input2.length - 1;
+      const scanToEnd = opts.parts === true || opts.tokens === true || opts.scanToEnd === true;
+      const slashes = [];
+      const tokens = [];
+      const parts = [];
+      let str = input2;
+      let index2 = -1;
+      let start4 = 0;
+      let lastIndex = 0;
+      let isBrace = false;
+      let isBracket = false;
+      let isGlob = false;
+      let isExtglob = false;
+      let isGlobstar = false;
+      let braceEscaped = false;
+      let backslashes = false;
+      let negated = false;
+      let negatedExtglob = false;
+      let finished = false;
+      let braces = 0;
+      let prev;
+      let code3;
+      let token = { value: "", depth: 0, isGlob: false };
+      const eos = () => index2 >= length;
+      const peek = () => str.charCodeAt(index2 + 1);
+      const advance = () => {
+        prev = code3;
+        return str.charCodeAt(++index2);
       };
+      while (index2 < length) {
+        code3 = advance();
+        let next4;
+        if (code3 === CHAR_BACKWARD_SLASH) {
+          backslashes = token.backslashes = true;
+          code3 = advance();
+          if (code3 === CHAR_LEFT_CURLY_BRACE) {
+            braceEscaped = true;
+          }
+          continue;
+        }
+        if (braceEscaped === true || code3 === CHAR_LEFT_CURLY_BRACE) {
+          braces++;
+          while (eos() !== true && (code3 = advance())) {
+            if (code3 === CHAR_BACKWARD_SLASH) {
+              backslashes = token.backslashes = true;
+              advance();
+              continue;
+            }
+            if (code3 === CHAR_LEFT_CURLY_BRACE) {
+              braces++;
+              continue;
+            }
+            if (braceEscaped !== true && code3 === CHAR_DOT && (code3 = advance()) === CHAR_DOT) {
+              isBrace = token.isBrace = true;
+              isGlob = token.isGlob = true;
+              finished = true;
+              if (scanToEnd === true) {
+                continue;
+              }
+              break;
+            }
+            if (braceEscaped !== true && code3 === CHAR_COMMA) {
+              isBrace = token.isBrace = true;
+              isGlob = token.isGlob = true;
+              finished = true;
+              if (scanToEnd === true) {
+                continue;
+              }
+              break;
+            }
+            if (code3 === CHAR_RIGHT_CURLY_BRACE) {
+              braces--;
+              if (braces === 0) {
+                braceEscaped = false;
+                isBrace = token.isBrace = true;
+                finished = true;
+                break;
+              }
+            }
+          }
+          if (scanToEnd === true) {
+            continue;
+          }
+          break;
+        }
+        if (code3 === CHAR_FORWARD_SLASH) {
+          slashes.push(index2);
+          tokens.push(token);
+          token = { value: "", depth: 0, isGlob: false };
+          if (finished === true) continue;
+          if (prev === CHAR_DOT && index2 === start4 + 1) {
+            start4 += 2;
+            continue;
+          }
+          lastIndex = index2 + 1;
+          continue;
+        }
+        if (opts.noext !== true) {
+          const isExtglobChar = code3 === CHAR_PLUS || code3 === CHAR_AT || code3 === CHAR_ASTERISK || code3 === CHAR_QUESTION_MARK || code3 === CHAR_EXCLAMATION_MARK;
+          if (isExtglobChar === true && peek() === CHAR_LEFT_PARENTHESES) {
+            isGlob = token.isGlob = true;
+            isExtglob = token.isExtglob = true;
+            finished = true;
+            if (code3 === CHAR_EXCLAMATION_MARK && index2 === start4) {
+              negatedExtglob = true;
+            }
+            if (scanToEnd === true) {
+              let parens = 0;
+              while (eos() !== true && (code3 = advance())) {
+                if (code3 === CHAR_BACKWARD_SLASH) {
+                  backslashes = token.backslashes = true;
+                  advance();
+                  continue;
+                }
+                if (code3 === CHAR_LEFT_PARENTHESES) {
+                  parens++;
+                  continue;
+                }
+                if (code3 === CHAR_RIGHT_PARENTHESES && --parens === 0) {
+                  finished = true;
+                  break;
+                }
+              }
+              continue;
+            }
+            break;
+          }
+        }
+        if (code3 === CHAR_ASTERISK) {
+          if (prev === CHAR_ASTERISK) isGlobstar = token.isGlobstar = true;
+          isGlob = token.isGlob = true;
+          finished = true;
+          if (scanToEnd === true) {
+            continue;
+          }
+          break;
+        }
+        if (code3 === CHAR_QUESTION_MARK) {
+          isGlob = token.isGlob = true;
+          finished = true;
+          if (scanToEnd === true) {
+            continue;
+          }
+          break;
+        }
+        if (code3 === CHAR_LEFT_SQUARE_BRACKET) {
+          while (eos() !== true && (next4 = advance())) {
+            if (next4 === CHAR_BACKWARD_SLASH) {
+              backslashes = token.backslashes = true;
+              advance();
+              continue;
+            }
+            if (next4 === CHAR_RIGHT_SQUARE_BRACKET) {
+              isBracket = token.isBracket = true;
+              isGlob = token.isGlob = true;
+              finished = true;
+              break;
+            }
+          }
+          if (scanToEnd === true) {
+            continue;
+          }
+          break;
+        }
+        if (opts.nonegate !== true && code3 === CHAR_EXCLAMATION_MARK && index2 === start4) {
+          negated = token.negated = true;
+          start4++;
+          continue;
+        }
+        if (opts.noparen !== true && code3 === CHAR_LEFT_PARENTHESES) {
+          isGlob = token.isGlob = true;
+          if (scanToEnd === true) {
+            let parens = 1;
+            while (eos() !== true && (code3 = advance())) {
+              if (code3 === CHAR_BACKWARD_SLASH) {
+                backslashes = token.backslashes = true;
+                advance();
+                continue;
+              }
+              if (code3 === CHAR_LEFT_PARENTHESES) {
+                parens++;
+                continue;
+              }
+              if (code3 === CHAR_RIGHT_PARENTHESES && --parens === 0) {
+                finished = true;
+                break;
+              }
+            }
+            continue;
+          }
+          break;
+        }
+        if (isGlob === true) {
+          finished = true;
+          if (scanToEnd === true) {
+            continue;
+          }
+          break;
+        }
+      }
+      if (opts.noext === true) {
+        isExtglob = false;
+        isGlob = false;
+      }
+      let base = str;
+      let prefix = "";
+      let glob = "";
+      if (start4 > 0) {
+        prefix = str.slice(0, start4);
+        str = str.slice(start4);
+        lastIndex -= start4;
+      }
+      if (base && isGlob === true && lastIndex > 0) {
+        base = str.slice(0, lastIndex);
+        glob = str.slice(lastIndex);
+      } else if (isGlob === true) {
+        base = "";
+        glob = str;
+      } else {
+        base = str;
+      }
+      if (base && base !== "" && base !== "/" && base !== str) {
+        if (isPathSeparator(base.charCodeAt(base.length - 1))) {
+          base = base.slice(0, -1);
+        }
+      }
+      if (opts.unescape === true) {
+        if (glob) glob = utils.removeBackslashes(glob);
+        if (base && backslashes === true) {
+          base = utils.removeBackslashes(base);
+        }
+      }
+      const state = {
+        prefix,
+        input: input2,
+        start: start4,
+        base,
+        glob,
+        isBrace,
+        isBracket,
+        isGlob,
+        isExtglob,
+        isGlobstar,
+        negated,
+        negatedExtglob
+      };
+      if (opts.tokens === true) {
+        state.maxDepth = 0;
+        if (!isPathSeparator(code3)) {
+          tokens.push(token);
+        }
+        state.tokens = tokens;
+      }
+      if (opts.parts === true || opts.tokens === true) {
+        let prevIndex;
+        for (let idx = 0; idx < slashes.length; idx++) {
+          const n2 = prevIndex !== void 0 ? prevIndex + 1 : start4;
+          const i2 = slashes[idx];
+          const value2 = input2.slice(n2, i2);
+          if (opts.tokens) {
+            if (idx === 0 && start4 !== 0) {
+              tokens[idx].isPrefix = true;
+              tokens[idx].value = prefix;
+            } else {
+              tokens[idx].value = value2;
+            }
+            depth(tokens[idx]);
+            state.maxDepth += tokens[idx].depth;
+          }
+          if (i2 >= start4) {
+            parts.push(value2);
+            prevIndex = i2;
+          }
+        }
+        const n = prevIndex !== void 0 ? prevIndex + 1 : start4;
+        const value = input2.slice(n);
+        parts.push(value);
+        if (opts.tokens && prevIndex && prevIndex + 1 < input2.length) {
+          tokens[tokens.length - 1].value = value;
+          depth(tokens[tokens.length - 1]);
+          state.maxDepth += tokens[tokens.length - 1].depth;
+        }
+        state.slashes = slashes;
+        state.parts = parts;
+      }
+      return state;
     };
-    module.exports = createColors();
-    module.exports.createColors = createColors;
+    module.exports = scan;
+  }
+});
+
+// node_modules/picomatch/lib/parse.js
+var require_parse2 = __commonJS({
+  "node_modules/picomatch/lib/parse.js"(exports, module) {
+    "use strict";
+    var constants7 = require_constants6();
+    var utils = require_utils2();
+    var {
+      MAX_LENGTH,
+      POSIX_REGEX_SOURCE,
+      REGEX_NON_SPECIAL_CHARS,
+      REGEX_SPECIAL_CHARS_BACKREF,
+      REPLACEMENTS
+    } = constants7;
+    var expandRange = (args2, options) => {
+      if (typeof options.expandRange === "function") {
+        return options.expandRange(...args2, options);
+      }
+      args2.sort();
+      const value = `[${args2.join("-")}]`;
+      try {
+        new RegExp(value);
+      } catch (ex) {
+        return args2.map((v) => utils.escapeRegex(v)).join("..");
+      }
+      return value;
+    };
+    var syntaxError = (type, char) => {
+      return `Missing ${type}: "${char}" - use "\\\\${char}" to match literal characters`;
+    };
+    var splitTopLevel = (input2) => {
+      const parts = [];
+      let bracket = 0;
+      let paren = 0;
+      let quote = 0;
+      let value = "";
+      let escaped2 = false;
+      for (const ch of input2) {
+        if (escaped2 === true) {
+          value += ch;
+          escaped2 = false;
+          continue;
+        }
+        if (ch === "\\") {
+          value += ch;
+          escaped2 = true;
+          continue;
+        }
+        if (ch === '"') {
+          quote = quote === 1 ? 0 : 1;
+          value += ch;
+          continue;
+        }
+        if (quote === 0) {
+          if (ch === "[") {
+            bracket++;
+          } else if (ch === "]" && bracket > 0) {
+            bracket--;
+          } else if (bracket === 0) {
+            if (ch === "(") {
+              paren++;
+            } else if (ch === ")" && paren > 0) {
+              paren--;
+            } else if (ch === "|" && paren === 0) {
+              parts.push(value);
+              value = "";
+              continue;
+            }
+          }
+        }
+        value += ch;
+      }
+      parts.push(value);
+      return parts;
+    };
+    var isPlainBranch = (branch) => {
+      let escaped2 = false;
+      for (const ch of branch) {
+        if (escaped2 === true) {
+          escaped2 = false;
+          continue;
+        }
+        if (ch === "\\") {
+          escaped2 = true;
+          continue;
+        }
+        if (/[?*+@!()[\]{}]/.test(ch)) {
+          return false;
+        }
+      }
+      return true;
+    };
+    var normalizeSimpleBranch = (branch) => {
+      let value = branch.trim();
+      let changed = true;
+      while (changed === true) {
+        changed = false;
+        if (/^@\([^\\()[\]{}|]+\)$/.test(value)) {
+          value = value.slice(2, -1);
+          changed = true;
+        }
+      }
+      if (!isPlainBranch(value)) {
+        return;
+      }
+      return value.replace(/\\(.)/g, "$1");
+    };
+    var hasRepeatedCharPrefixOverlap = (branches) => {
+      const values = branches.map(normalizeSimpleBranch).filter(Boolean);
+      for (let i2 = 0; i2 < values.length; i2++) {
+        for (let j = i2 + 1; j < values.length; j++) {
+          const a = values[i2];
+          const b = values[j];
+          const char = a[0];
+          if (!char || a !== char.repeat(a.length) || b !== char.repeat(b.length)) {
+            continue;
+          }
+          if (a === b || a.startsWith(b) || b.startsWith(a)) {
+            return true;
+          }
+        }
+      }
+      return false;
+    };
+    var parseRepeatedExtglob = (pattern, requireEnd = true) => {
+      if (pattern[0] !== "+" && pattern[0] !== "*" || pattern[1] !== "(") {
+        return;
+      }
+      let bracket = 0;
+      let paren = 0;
+      let quote = 0;
+      let escaped2 = false;
+      for (let i2 = 1; i2 < pattern.length; i2++) {
+        const ch = pattern[i2];
+        if (escaped2 === true) {
+          escaped2 = false;
+          continue;
+        }
+        if (ch === "\\") {
+          escaped2 = true;
+          continue;
+        }
+        if (ch === '"') {
+          quote = quote === 1 ? 0 : 1;
+          continue;
+        }
+        if (quote === 1) {
+          continue;
+        }
+        if (ch === "[") {
+          bracket++;
+          continue;
+        }
+        if (ch === "]" && bracket > 0) {
+          bracket--;
+          continue;
+        }
+        if (bracket > 0) {
+          continue;
+        }
+        if (ch === "(") {
+          paren++;
+          continue;
+        }
+        if (ch === ")") {
+          paren--;
+          if (paren === 0) {
+            if (requireEnd === true && i2 !== pattern.length - 1) {
+              return;
+            }
+            return {
+              type: pattern[0],
+              body: pattern.slice(2, i2),
+              end: i2
+            };
+          }
+        }
+      }
+    };
+    var buildCharClassStar = (chars) => {
+      const source = chars.length === 1 ? utils.escapeRegex(chars[0]) : `[${chars.map((ch) => utils.escapeRegex(ch)).join("")}]`;
+      return `${source}*`;
+    };
+    var getStarExtglobSequenceChars = (pattern) => {
+      let index2 = 0;
+      const chars = [];
+      while (index2 < pattern.length) {
+        const match = parseRepeatedExtglob(pattern.slice(index2), false);
+        if (!match || match.type !== "*") {
+          return;
+        }
+        const branches = splitTopLevel(match.body).map((branch2) => branch2.trim());
+        if (branches.length !== 1) {
+          return;
+        }
+        const branch = normalizeSimpleBranch(branches[0]);
+        if (!branch || branch.length !== 1) {
+          return;
+        }
+        chars.push(branch);
+        index2 += match.end + 1;
+      }
+      if (chars.length < 1) {
+        return;
+      }
+      return chars;
+    };
+    var repeatedExtglobRecursion = (pattern) => {
+      let depth = 0;
+      let value = pattern.trim();
+      let match = parseRepeatedExtglob(value);
+      while (match) {
+        depth++;
+        value = match.body.trim();
+        match = parseRepeatedExtglob(value);
+      }
+      return depth;
+    };
+    var analyzeRepeatedExtglob = (body, options) => {
+      if (options.maxExtglobRecursion === false) {
+        return { risky: false };
+      }
+      const max2 = typeof options.maxExtglobRecursion === "number" ? options.maxExtglobRecursion : constants7.DEFAULT_MAX_EXTGLOB_RECURSION;
+      const branches = splitTopLevel(body).map((branch) => branch.trim());
+      if (branches.length > 1) {
+        if (branches.some((branch) => branch === "") || branches.some((branch) => /^[*?]+$/.test(branch)) || hasRepeatedCharPrefixOverlap(branches)) {
+          return { risky: true };
+        }
+      }
+      const safeChars = [];
+      let sawStarSequence = false;
+      let combinable = true;
+      for (const branch of branches) {
+        const chars = getStarExtglobSequenceChars(branch);
+        if (chars) {
+          sawStarSequence = true;
+          safeChars.push(...chars);
+          continue;
+        }
+        const literal2 = normalizeSimpleBranch(branch);
+        if (literal2 && literal2.length === 1) {
+          safeChars.push(literal2);
+          continue;
+        }
+        combinable = false;
+        if (repeatedExtglobRecursion(branch) > max2) {
+          return { risky: true };
+        }
+      }
+      if (sawStarSequence) {
+        return combinable ? { risky: true, safeOutput: buildCharClassStar([...new Set(safeChars)]) } : { risky: true };
+      }
+      return { risky: false };
+    };
+    var parse11 = (input2, options) => {
+      if (typeof input2 !== "string") {
+        throw new TypeError("Expected a string");
+      }
+      input2 = REPLACEMENTS[input2] || input2;
+      const opts = { ...options };
+      const max2 = typeof opts.maxLength === "number" ? Math.min(MAX_LENGTH, opts.maxLength) : MAX_LENGTH;
+      let len = input2.length;
+      if (len > max2) {
+        throw new SyntaxError(`Input length: ${len}, exceeds maximum allowed length: ${max2}`);
+      }
+      const bos = { type: "bos", value: "", output: opts.prepend || "" };
+      const tokens = [bos];
+      const capture = opts.capture ? "" : "?:";
+      const PLATFORM_CHARS = constants7.globChars(opts.windows);
+      const EXTGLOB_CHARS = constants7.extglobChars(PLATFORM_CHARS);
+      const {
+        DOT_LITERAL,
+        PLUS_LITERAL,
+        SLASH_LITERAL,
+        ONE_CHAR,
+        DOTS_SLASH,
+        NO_DOT,
+        NO_DOT_SLASH,
+        NO_DOTS_SLASH,
+        QMARK,
+        QMARK_NO_DOT,
+        STAR,
+        START_ANCHOR
+      } = PLATFORM_CHARS;
+      const globstar = (opts2) => {
+        return `(${capture}(?:(?!${START_ANCHOR}${opts2.dot ? DOTS_SLASH : DOT_LITERAL}).)*?)`;
+      };
+      const nodot = opts.dot ? "" : NO_DOT;
+      const qmarkNoDot = opts.dot ? QMARK : QMARK_NO_DOT;
+      let star = opts.bash === true ? globstar(opts) : STAR;
+      if (opts.capture) {
+        star = `(${star})`;
+      }
+      if (typeof opts.noext === "boolean") {
+        opts.noextglob = opts.noext;
+      }
+      const state = {
+        input: input2,
+        index: -1,
+        start: 0,
+        dot: opts.dot === true,
+        consumed: "",
+        output: "",
+        prefix: "",
+        backtrack: false,
+        negated: false,
+        brackets: 0,
+        braces: 0,
+        parens: 0,
+        quotes: 0,
+        globstar: false,
+        tokens
+      };
+      input2 = utils.removePrefix(input2, state);
+      len = input2.length;
+      const extglobs = [];
+      const braces = [];
+      const stack = [];
+      let prev = bos;
+      let value;
+      const eos = () => state.index === len - 1;
+      const peek = state.peek = (n = 1) => input2[state.index + n];
+      const advance = state.advance = () => input2[++state.index] || "";
+      const remaining = () => input2.slice(state.index + 1);
+      const consume = (value2 = "", num = 0) => {
+        state.consumed += value2;
+        state.index += num;
+      };
+      const append = (token) => {
+        state.output += token.output != null ? token.output : token.value;
+        consume(token.value);
+      };
+      const negate = () => {
+        let count2 = 1;
+        while (peek() === "!" && (peek(2) !== "(" || peek(3) === "?")) {
+          advance();
+          state.start++;
+          count2++;
+        }
+        if (count2 % 2 === 0) {
+          return false;
+        }
+        state.negated = true;
+        state.start++;
+        return true;
+      };
+      const increment = (type) => {
+        state[type]++;
+        stack.push(type);
+      };
+      const decrement = (type) => {
+        state[type]--;
+        stack.pop();
+      };
+      const push4 = (tok) => {
+        if (prev.type === "globstar") {
+          const isBrace = state.braces > 0 && (tok.type === "comma" || tok.type === "brace");
+          const isExtglob = tok.extglob === true || extglobs.length && (tok.type === "pipe" || tok.type === "paren");
+          if (tok.type !== "slash" && tok.type !== "paren" && !isBrace && !isExtglob) {
+            state.output = state.output.slice(0, -prev.output.length);
+            prev.type = "star";
+            prev.value = "*";
+            prev.output = star;
+            state.output += prev.output;
+          }
+        }
+        if (extglobs.length && tok.type !== "paren") {
+          extglobs[extglobs.length - 1].inner += tok.value;
+        }
+        if (tok.value || tok.output) append(tok);
+        if (prev && prev.type === "text" && tok.type === "text") {
+          prev.output = (prev.output || prev.value) + tok.value;
+          prev.value += tok.value;
+          return;
+        }
+        tok.prev = prev;
+        tokens.push(tok);
+        prev = tok;
+      };
+      const extglobOpen = (type, value2) => {
+        const token = { ...EXTGLOB_CHARS[value2], conditions: 1, inner: "" };
+        token.prev = prev;
+        token.parens = state.parens;
+        token.output = state.output;
+        token.startIndex = state.index;
+        token.tokensIndex = tokens.length;
+        const output2 = (opts.capture ? "(" : "") + token.open;
+        increment("parens");
+        push4({ type, value: value2, output: state.output ? "" : ONE_CHAR });
+        push4({ type: "paren", extglob: true, value: advance(), output: output2 });
+        extglobs.push(token);
+      };
+      const extglobClose = (token) => {
+        const literal2 = input2.slice(token.startIndex, state.index + 1);
+        const body = input2.slice(token.startIndex + 2, state.index);
+        const analysis = analyzeRepeatedExtglob(body, opts);
+        if ((token.type === "plus" || token.type === "star") && analysis.risky) {
+          const safeOutput = analysis.safeOutput ? (token.output ? "" : ONE_CHAR) + (opts.capture ? `(${analysis.safeOutput})` : analysis.safeOutput) : void 0;
+          const open4 = tokens[token.tokensIndex];
+          open4.type = "text";
+          open4.value = literal2;
+          open4.output = safeOutput || utils.escapeRegex(literal2);
+          for (let i2 = token.tokensIndex + 1; i2 < tokens.length; i2++) {
+            tokens[i2].value = "";
+            tokens[i2].output = "";
+            delete tokens[i2].suffix;
+          }
+          state.output = token.output + open4.output;
+          state.backtrack = true;
+          push4({ type: "paren", extglob: true, value, output: "" });
+          decrement("parens");
+          return;
+        }
+        let output2 = token.close + (opts.capture ? ")" : "");
+        let rest;
+        if (token.type === "negate") {
+          let extglobStar = star;
+          if (token.inner && token.inner.length > 1 && token.inner.includes("/")) {
+            extglobStar = globstar(opts);
+          }
+          if (extglobStar !== star || eos() || /^\)+$/.test(remaining())) {
+            output2 = token.close = `)$))${extglobStar}`;
+          }
+          if (token.inner.includes("*") && (rest = remaining()) && /^\.[^\\/.]+$/.test(rest)) {
+            const expression = parse11(rest, { ...options, fastpaths: false }).output;
+            output2 = token.close = `)${expression})${extglobStar})`;
+          }
+          if (token.prev.type === "bos") {
+            state.negatedExtglob = true;
+          }
+        }
+        push4({ type: "paren", extglob: true, value, output: output2 });
+        decrement("parens");
+      };
+      if (opts.fastpaths !== false && !/(^[*!]|[/()[\]{}"])/.test(input2)) {
+        let backslashes = false;
+        let output2 = input2.replace(REGEX_SPECIAL_CHARS_BACKREF, (m, esc2, chars, first, rest, index2) => {
+          if (first === "\\") {
+            backslashes = true;
+            return m;
+          }
+          if (first === "?") {
+            if (esc2) {
+              return esc2 + first + (rest ? QMARK.repeat(rest.length) : "");
+            }
+            if (index2 === 0) {
+              return qmarkNoDot + (rest ? QMARK.repeat(rest.length) : "");
+            }
+            return QMARK.repeat(chars.length);
+          }
+          if (first === ".") {
+            return DOT_LITERAL.repeat(chars.length);
+          }
+          if (first === "*") {
+            if (esc2) {
+              return esc2 + first + (rest ? star : "");
+            }
+            return star;
+          }
+          return esc2 ? m : `\\${m}`;
+        });
+        if (backslashes === true) {
+          if (opts.unescape === true) {
+            output2 = output2.replace(/\\/g, "");
+          } else {
+            output2 = output2.replace(/\\+/g, (m) => {
+              return m.length % 2 === 0 ? "\\\\" : m ? "\\" : "";
+            });
+          }
+        }
+        if (output2 === input2 && opts.contains === true) {
+          state.output = input2;
+          return state;
+        }
+        state.output = utils.wrapOutput(output2, state, options);
+        return state;
+      }
+      while (!eos()) {
+        value = advance();
+        if (value === "\0") {
+          continue;
+        }
+        if (value === "\\") {
+          const next4 = peek();
+          if (next4 === "/" && opts.bash !== true) {
+            continue;
+          }
+          if (next4 === "." || next4 === ";") {
+            continue;
+          }
+          if (!next4) {
+            value += "\\";
+            push4({ type: "text", value });
+            continue;
+          }
+          const match = /^\\+/.exec(remaining());
+          let slashes = 0;
+          if (match && match[0].length > 2) {
+            slashes = match[0].length;
+            state.index += slashes;
+            if (slashes % 2 !== 0) {
+              value += "\\";
+            }
+          }
+          if (opts.unescape === true) {
+            value = advance();
+          } else {
+            value += advance();
+          }
+          if (state.brackets === 0) {
+            push4({ type: "text", value });
+            continue;
+          }
+        }
+        if (state.brackets > 0 && (value !== "]" || prev.value === "[" || prev.value === "[^")) {
+          if (opts.posix !== false && value === ":") {
+            const inner = prev.value.slice(1);
+            if (inner.includes("[")) {
+              prev.posix = true;
+              if (inner.includes(":")) {
+                const idx = prev.value.lastIndexOf("[");
+                const pre = prev.value.slice(0, idx);
+                const rest2 = prev.value.slice(idx + 2);
+                const posix7 = POSIX_REGEX_SOURCE[rest2];
+                if (posix7) {
+                  prev.value = pre + posix7;
+                  state.backtrack = true;
+                  advance();
+                  if (!bos.output && tokens.indexOf(prev) === 1) {
+                    bos.output = ONE_CHAR;
+                  }
+                  continue;
+                }
+              }
+            }
+          }
+          if (value === "[" && peek() !== ":" || value === "-" && peek() === "]") {
+            value = `\\${value}`;
+          }
+          if (value === "]" && (prev.value === "[" || prev.value === "[^")) {
+            value = `\\${value}`;
+          }
+          if (opts.posix === true && value === "!" && prev.value === "[") {
+            value = "^";
+          }
+          prev.value += value;
+          append({ value });
+          continue;
+        }
+        if (state.quotes === 1 && value !== '"') {
+          value = utils.escapeRegex(value);
+          prev.value += value;
+          append({ value });
+          continue;
+        }
+        if (value === '"') {
+          state.quotes = state.quotes === 1 ? 0 : 1;
+          if (opts.keepQuotes === true) {
+            push4({ type: "text", value });
+          }
+          continue;
+        }
+        if (value === "(") {
+          increment("parens");
+          push4({ type: "paren", value });
+          continue;
+        }
+        if (value === ")") {
+          if (state.parens === 0 && opts.strictBrackets === true) {
+            throw new SyntaxError(syntaxError("opening", "("));
+          }
+          const extglob = extglobs[extglobs.length - 1];
+          if (extglob && state.parens === extglob.parens + 1) {
+            extglobClose(extglobs.pop());
+            continue;
+          }
+          push4({ type: "paren", value, output: state.parens ? ")" : "\\)" });
+          decrement("parens");
+          continue;
+        }
+        if (value === "[") {
+          if (opts.nobracket === true || !remaining().includes("]")) {
+            if (opts.nobracket !== true && opts.strictBrackets === true) {
+              throw new SyntaxError(syntaxError("closing", "]"));
+            }
+            value = `\\${value}`;
+          } else {
+            increment("brackets");
+          }
+          push4({ type: "bracket", value });
+          continue;
+        }
+        if (value === "]") {
+          if (opts.nobracket === true || prev && prev.type === "bracket" && prev.value.length === 1) {
+            push4({ type: "text", value, output: `\\${value}` });
+            continue;
+          }
+          if (state.brackets === 0) {
+            if (opts.strictBrackets === true) {
+              throw new SyntaxError(syntaxError("opening", "["));
+            }
+            push4({ type: "text", value, output: `\\${value}` });
+            continue;
+          }
+          decrement("brackets");
+          const prevValue = prev.value.slice(1);
+          if (prev.posix !== true && prevValue[0] === "^" && !prevValue.includes("/")) {
+            value = `/${value}`;
+          }
+          prev.value += value;
+          append({ value });
+          if (opts.literalBrackets === false || utils.hasRegexChars(prevValue)) {
+            continue;
+          }
+          const escaped2 = utils.escapeRegex(prev.value);
+          state.output = state.output.slice(0, -prev.value.length);
+          if (opts.literalBrackets === true) {
+            state.output += escaped2;
+            prev.value = escaped2;
+            continue;
+          }
+          prev.value = `(${capture}${escaped2}|${prev.value})`;
+          state.output += prev.value;
+          continue;
+        }
+        if (value === "{" && opts.nobrace !== true) {
+          increment("braces");
+          const open4 = {
+            type: "brace",
+            value,
+            output: "(",
+            outputIndex: state.output.length,
+            tokensIndex: state.tokens.length
+          };
+          braces.push(open4);
+          push4(open4);
+          continue;
+        }
+        if (value === "}") {
+          const brace = braces[braces.length - 1];
+          if (opts.nobrace === true || !brace) {
+            push4({ type: "text", value, output: value });
+            continue;
+          }
+          let output2 = ")";
+          if (brace.dots === true) {
+            const arr = tokens.slice();
+            const range = [];
+            for (let i2 = arr.length - 1; i2 >= 0; i2--) {
+              tokens.pop();
+              if (arr[i2].type === "brace") {
+                break;
+              }
+              if (arr[i2].type !== "dots") {
+                range.unshift(arr[i2].value);
+              }
+            }
+            output2 = expandRange(range, opts);
+            state.backtrack = true;
+          }
+          if (brace.comma !== true && brace.dots !== true) {
+            const out = state.output.slice(0, brace.outputIndex);
+            const toks = state.tokens.slice(brace.tokensIndex);
+            brace.value = brace.output = "\\{";
+            value = output2 = "\\}";
+            state.output = out;
+            for (const t of toks) {
+              state.output += t.output || t.value;
+            }
+          }
+          push4({ type: "brace", value, output: output2 });
+          decrement("braces");
+          braces.pop();
+          continue;
+        }
+        if (value === "|") {
+          if (extglobs.length > 0) {
+            extglobs[extglobs.length - 1].conditions++;
+          }
+          push4({ type: "text", value });
+          continue;
+        }
+        if (value === ",") {
+          let output2 = value;
+          const brace = braces[braces.length - 1];
+          if (brace && stack[stack.length - 1] === "braces") {
+            brace.comma = true;
+            output2 = "|";
+          }
+          push4({ type: "comma", value, output: output2 });
+          continue;
+        }
+        if (value === "/") {
+          if (prev.type === "dot" && state.index === state.start + 1) {
+            state.start = state.index + 1;
+            state.consumed = "";
+            state.output = "";
+            tokens.pop();
+            prev = bos;
+            continue;
+          }
+          push4({ type: "slash", value, output: SLASH_LITERAL });
+          continue;
+        }
+        if (value === ".") {
+          if (state.braces > 0 && prev.type === "dot") {
+            if (prev.value === ".") prev.output = DOT_LITERAL;
+            const brace = braces[braces.length - 1];
+            prev.type = "dots";
+            prev.output += value;
+            prev.value += value;
+            brace.dots = true;
+            continue;
+          }
+          if (state.braces + state.parens === 0 && prev.type !== "bos" && prev.type !== "slash") {
+            push4({ type: "text", value, output: DOT_LITERAL });
+            continue;
+          }
+          push4({ type: "dot", value, output: DOT_LITERAL });
+          continue;
+        }
+        if (value === "?") {
+          const isGroup = prev && prev.value === "(";
+          if (!isGroup && opts.noextglob !== true && peek() === "(" && peek(2) !== "?") {
+            extglobOpen("qmark", value);
+            continue;
+          }
+          if (prev && prev.type === "paren") {
+            const next4 = peek();
+            let output2 = value;
+            if (prev.value === "(" && !/[!=<:]/.test(next4) || next4 === "<" && !/<([!=]|\w+>)/.test(remaining())) {
+              output2 = `\\${value}`;
+            }
+            push4({ type: "text", value, output: output2 });
+            continue;
+          }
+          if (opts.dot !== true && (prev.type === "slash" || prev.type === "bos")) {
+            push4({ type: "qmark", value, output: QMARK_NO_DOT });
+            continue;
+          }
+          push4({ type: "qmark", value, output: QMARK });
+          continue;
+        }
+        if (value === "!") {
+          if (opts.noextglob !== true && peek() === "(") {
+            if (peek(2) !== "?" || !/[!=<:]/.test(peek(3))) {
+              extglobOpen("negate", value);
+              continue;
+            }
+          }
+          if (opts.nonegate !== true && state.index === 0) {
+            negate();
+            continue;
+          }
+        }
+        if (value === "+") {
+          if (opts.noextglob !== true && peek() === "(" && peek(2) !== "?") {
+            extglobOpen("plus", value);
+            continue;
+          }
+          if (prev && prev.value === "(" || opts.regex === false) {
+            push4({ type: "plus", value, output: PLUS_LITERAL });
+            continue;
+          }
+          if (prev && (prev.type === "bracket" || prev.type === "paren" || prev.type === "brace") || state.parens > 0) {
+            push4({ type: "plus", value });
+            continue;
+          }
+          push4({ type: "plus", value: PLUS_LITERAL });
+          continue;
+        }
+        if (value === "@") {
+          if (opts.noextglob !== true && peek() === "(" && peek(2) !== "?") {
+            push4({ type: "at", extglob: true, value, output: "" });
+            continue;
+          }
+          push4({ type: "text", value });
+          continue;
+        }
+        if (value !== "*") {
+          if (value === "$" || value === "^") {
+            value = `\\${value}`;
+          }
+          const match = REGEX_NON_SPECIAL_CHARS.exec(remaining());
+          if (match) {
+            value += match[0];
+            state.index += match[0].length;
+          }
+          push4({ type: "text", value });
+          continue;
+        }
+        if (prev && (prev.type === "globstar" || prev.star === true)) {
+          prev.type = "star";
+          prev.star = true;
+          prev.value += value;
+          prev.output = star;
+          state.backtrack = true;
+          state.globstar = true;
+          consume(value);
+          continue;
+        }
+        let rest = remaining();
+        if (opts.noextglob !== true && /^\([^?]/.test(rest)) {
+          extglobOpen("star", value);
+          continue;
+        }
+        if (prev.type === "star") {
+          if (opts.noglobstar === true) {
+            consume(value);
+            continue;
+          }
+          const prior = prev.prev;
+          const before = prior.prev;
+          const isStart = prior.type === "slash" || prior.type === "bos";
+          const afterStar = before && (before.type === "star" || before.type === "globstar");
+          if (opts.bash === true && (!isStart || rest[0] && rest[0] !== "/")) {
+            push4({ type: "star", value, output: "" });
+            continue;
+          }
+          const isBrace = state.braces > 0 && (prior.type === "comma" || prior.type === "brace");
+          const isExtglob = extglobs.length && (prior.type === "pipe" || prior.type === "paren");
+          if (!isStart && prior.type !== "paren" && !isBrace && !isExtglob) {
+            push4({ type: "star", value, output: "" });
+            continue;
+          }
+          while (rest.slice(0, 3) === "/**") {
+            const after = input2[state.index + 4];
+            if (after && after !== "/") {
+              break;
+            }
+            rest = rest.slice(3);
+            consume("/**", 3);
+          }
+          const isEnd = eos() || state.parens > 0 && rest === ")".repeat(state.parens) && !extglobs.some((extglob) => extglob.type === "negate");
+          if (prior.type === "bos" && eos()) {
+            prev.type = "globstar";
+            prev.value += value;
+            prev.output = globstar(opts);
+            state.output = prev.output;
+            state.globstar = true;
+            consume(value);
+            continue;
+          }
+          if (prior.type === "slash" && prior.prev.type !== "bos" && !afterStar && isEnd) {
+            state.output = state.output.slice(0, -(prior.output + prev.output).length);
+            prior.output = `(?:${prior.output}`;
+            prev.type = "globstar";
+            prev.output = globstar(opts) + (opts.strictSlashes ? ")" : "|$)");
+            prev.value += value;
+            state.globstar = true;
+            state.output += prior.output + prev.output;
+            consume(value);
+            continue;
+          }
+          if (prior.type === "slash" && prior.prev.type !== "bos" && rest[0] === "/") {
+            const end = rest[1] !== void 0 ? "|$" : "";
+            state.output = state.output.slice(0, -(prior.output + prev.output).length);
+            prior.output = `(?:${prior.output}`;
+            prev.type = "globstar";
+            prev.output = `${globstar(opts)}${SLASH_LITERAL}|${SLASH_LITERAL}${end})`;
+            prev.value += value;
+            state.output += prior.output + prev.output;
+            state.globstar = true;
+            consume(value + advance());
+            push4({ type: "slash", value: "/", output: "" });
+            continue;
+          }
+          if (prior.type === "bos" && rest[0] === "/") {
+            prev.type = "globstar";
+            prev.value += value;
+            prev.output = `(?:^|${SLASH_LITERAL}|${globstar(opts)}${SLASH_LITERAL})`;
+            state.output = prev.output;
+            state.globstar = true;
+            consume(value + advance());
+            push4({ type: "slash", value: "/", output: "" });
+            continue;
+          }
+          state.output = state.output.slice(0, -prev.output.length);
+          prev.type = "globstar";
+          prev.output = globstar(opts);
+          prev.value += value;
+          state.output += prev.output;
+          state.globstar = true;
+          consume(value);
+          continue;
+        }
+        const token = { type: "star", value, output: star };
+        if (opts.bash === true) {
+          token.output = ".*?";
+          if (prev.type === "bos" || prev.type === "slash") {
+            token.output = nodot + token.output;
+          }
+          push4(token);
+          continue;
+        }
+        if (prev && (prev.type === "bracket" || prev.type === "paren") && opts.regex === true) {
+          token.output = value;
+          push4(token);
+          continue;
+        }
+        if (state.index === state.start || prev.type === "slash" || prev.type === "dot") {
+          if (prev.type === "dot") {
+            state.output += NO_DOT_SLASH;
+            prev.output += NO_DOT_SLASH;
+          } else if (opts.dot === true) {
+            state.output += NO_DOTS_SLASH;
+            prev.output += NO_DOTS_SLASH;
+          } else {
+            state.output += nodot;
+            prev.output += nodot;
+          }
+          if (peek() !== "*") {
+            state.output += ONE_CHAR;
+            prev.output += ONE_CHAR;
+          }
+        }
+        push4(token);
+      }
+      while (state.brackets > 0) {
+        if (opts.strictBrackets === true) throw new SyntaxError(syntaxError("closing", "]"));
+        state.output = utils.escapeLast(state.output, "[");
+        decrement("brackets");
+      }
+      while (state.parens > 0) {
+        if (opts.strictBrackets === true) throw new SyntaxError(syntaxError("closing", ")"));
+        state.output = utils.escapeLast(state.output, "(");
+        decrement("parens");
+      }
+      while (state.braces > 0) {
+        if (opts.strictBrackets === true) throw new SyntaxError(syntaxError("closing", "}"));
+        state.output = utils.escapeLast(state.output, "{");
+        decrement("braces");
+      }
+      if (opts.strictSlashes !== true && (prev.type === "star" || prev.type === "bracket")) {
+        push4({ type: "maybe_slash", value: "", output: `${SLASH_LITERAL}?` });
+      }
+      if (state.backtrack === true) {
+        state.output = "";
+        for (const token of state.tokens) {
+          state.output += token.output != null ? token.output : token.value;
+          if (token.suffix) {
+            state.output += token.suffix;
+          }
+        }
+      }
+      return state;
+    };
+    parse11.fastpaths = (input2, options) => {
+      const opts = { ...options };
+      const max2 = typeof opts.maxLength === "number" ? Math.min(MAX_LENGTH, opts.maxLength) : MAX_LENGTH;
+      const len = input2.length;
+      if (len > max2) {
+        throw new SyntaxError(`Input length: ${len}, exceeds maximum allowed length: ${max2}`);
+      }
+      input2 = REPLACEMENTS[input2] || input2;
+      const {
+        DOT_LITERAL,
+        SLASH_LITERAL,
+        ONE_CHAR,
+        DOTS_SLASH,
+        NO_DOT,
+        NO_DOTS,
+        NO_DOTS_SLASH,
+        STAR,
+        START_ANCHOR
+      } = constants7.globChars(opts.windows);
+      const nodot = opts.dot ? NO_DOTS : NO_DOT;
+      const slashDot = opts.dot ? NO_DOTS_SLASH : NO_DOT;
+      const capture = opts.capture ? "" : "?:";
+      const state = { negated: false, prefix: "" };
+      let star = opts.bash === true ? ".*?" : STAR;
+      if (opts.capture) {
+        star = `(${star})`;
+      }
+      const globstar = (opts2) => {
+        if (opts2.noglobstar === true) return star;
+        return `(${capture}(?:(?!${START_ANCHOR}${opts2.dot ? DOTS_SLASH : DOT_LITERAL}).)*?)`;
+      };
+      const create2 = (str) => {
+        switch (str) {
+          case "*":
+            return `${nodot}${ONE_CHAR}${star}`;
+          case ".*":
+            return `${DOT_LITERAL}${ONE_CHAR}${star}`;
+          case "*.*":
+            return `${nodot}${star}${DOT_LITERAL}${ONE_CHAR}${star}`;
+          case "*/*":
+            return `${nodot}${star}${SLASH_LITERAL}${ONE_CHAR}${slashDot}${star}`;
+          case "**":
+            return nodot + globstar(opts);
+          case "**/*":
+            return `(?:${nodot}${globstar(opts)}${SLASH_LITERAL})?${slashDot}${ONE_CHAR}${star}`;
+          case "**/*.*":
+            return `(?:${nodot}${globstar(opts)}${SLASH_LITERAL})?${slashDot}${star}${DOT_LITERAL}${ONE_CHAR}${star}`;
+          case "**/.*":
+            return `(?:${nodot}${globstar(opts)}${SLASH_LITERAL})?${DOT_LITERAL}${ONE_CHAR}${star}`;
+          default: {
+            const match = /^(.*?)\.(\w+)$/.exec(str);
+            if (!match) return;
+            const source2 = create2(match[1]);
+            if (!source2) return;
+            return source2 + DOT_LITERAL + match[2];
+          }
+        }
+      };
+      const output2 = utils.removePrefix(input2, state);
+      let source = create2(output2);
+      if (source && opts.strictSlashes !== true) {
+        source += `${SLASH_LITERAL}?`;
+      }
+      return source;
+    };
+    module.exports = parse11;
+  }
+});
+
+// node_modules/picomatch/lib/picomatch.js
+var require_picomatch = __commonJS({
+  "node_modules/picomatch/lib/picomatch.js"(exports, module) {
+    "use strict";
+    var scan = require_scan();
+    var parse11 = require_parse2();
+    var utils = require_utils2();
+    var constants7 = require_constants6();
+    var isObject2 = (val) => val && typeof val === "object" && !Array.isArray(val);
+    var picomatch2 = (glob, options, returnState = false) => {
+      if (Array.isArray(glob)) {
+        const fns = glob.map((input2) => picomatch2(input2, options, returnState));
+        const arrayMatcher = (str) => {
+          for (const isMatch of fns) {
+            const state2 = isMatch(str);
+            if (state2) return state2;
+          }
+          return false;
+        };
+        return arrayMatcher;
+      }
+      const isState = isObject2(glob) && glob.tokens && glob.input;
+      if (glob === "" || typeof glob !== "string" && !isState) {
+        throw new TypeError("Expected pattern to be a non-empty string");
+      }
+      const opts = options || {};
+      const posix7 = opts.windows;
+      const regex = isState ? picomatch2.compileRe(glob, options) : picomatch2.makeRe(glob, options, false, true);
+      const state = regex.state;
+      delete regex.state;
+      let isIgnored = () => false;
+      if (opts.ignore) {
+        const ignoreOpts = { ...options, ignore: null, onMatch: null, onResult: null };
+        isIgnored = picomatch2(opts.ignore, ignoreOpts, returnState);
+      }
+      const matcher = (input2, returnObject = false) => {
+        const { isMatch, match, output: output2 } = picomatch2.test(input2, regex, options, { glob, posix: posix7 });
+        const result = { glob, state, regex, posix: posix7, input: input2, output: output2, match, isMatch };
+        if (typeof opts.onResult === "function") {
+          opts.onResult(result);
+        }
+        if (isMatch === false) {
+          result.isMatch = false;
+          return returnObject ? result : false;
+        }
+        if (isIgnored(input2)) {
+          if (typeof opts.onIgnore === "function") {
+            opts.onIgnore(result);
+          }
+          result.isMatch = false;
+          return returnObject ? result : false;
+        }
+        if (typeof opts.onMatch === "function") {
+          opts.onMatch(result);
+        }
+        return returnObject ? result : true;
+      };
+      if (returnState) {
+        matcher.state = state;
+      }
+      return matcher;
+    };
+    picomatch2.test = (input2, regex, options, { glob, posix: posix7 } = {}) => {
+      if (typeof input2 !== "string") {
+        throw new TypeError("Expected input to be a string");
+      }
+      if (input2 === "") {
+        return { isMatch: false, output: "" };
+      }
+      const opts = options || {};
+      const format2 = opts.format || (posix7 ? utils.toPosixSlashes : null);
+      let match = input2 === glob;
+      let output2 = match && format2 ? format2(input2) : input2;
+      if (match === false) {
+        output2 = format2 ? format2(input2) : input2;
+        match = output2 === glob;
+      }
+      if (match === false || opts.capture === true) {
+        if (opts.matchBase === true || opts.basename === true) {
+          match = picomatch2.matchBase(input2, regex, options, posix7);
+        } else {
+          match = regex.exec(output2);
+        }
+      }
+      return { isMatch: Boolean(match), match, output: output2 };
+    };
+    picomatch2.matchBase = (input2, glob, options, posix7 = options && options.windows) => {
+      const regex = glob instanceof RegExp ? glob : picomatch2.makeRe(glob, options);
+      return regex.test(utils.basename(input2, { windows: posix7 }));
+    };
+    picomatch2.isMatch = (str, patterns, options) => picomatch2(patterns, options)(str);
+    picomatch2.parse = (pattern, options) => {
+      if (Array.isArray(pattern)) return pattern.map((p) => picomatch2.parse(p, options));
+      return parse11(pattern, { ...options, fastpaths: false });
+    };
+    picomatch2.scan = (input2, options) => scan(input2, options);
+    picomatch2.compileRe = (state, options, returnOutput = false, returnState = false) => {
+      if (returnOutput === true) {
+        return state.output;
+      }
+      const opts = options || {};
+      const prepend = opts.contains ? "" : "^";
+      const append = opts.contains ? "" : "$";
+      let source = `${prepend}(?:${state.output})${append}`;
+      if (state && state.negated === true) {
+        source = `^(?!${source}).*$`;
+      }
+      const regex = picomatch2.toRegex(source, options);
+      if (returnState === true) {
+        regex.state = state;
+      }
+      return regex;
+    };
+    picomatch2.makeRe = (input2, options = {}, returnOutput = false, returnState = false) => {
+      if (!input2 || typeof input2 !== "string") {
+        throw new TypeError("Expected a non-empty string");
+      }
+      let parsed = { negated: false, fastpaths: true };
+      if (options.fastpaths !== false && (input2[0] === "." || input2[0] === "*")) {
+        parsed.output = parse11.fastpaths(input2, options);
+      }
+      if (!parsed.output) {
+        parsed = parse11(input2, options);
+      }
+      return picomatch2.compileRe(parsed, options, returnOutput, returnState);
+    };
+    picomatch2.toRegex = (source, options) => {
+      try {
+        const opts = options || {};
+        return new RegExp(source, opts.flags || (opts.nocase ? "i" : ""));
+      } catch (err2) {
+        if (options && options.debug === true) throw err2;
+        return /$^/;
+      }
+    };
+    picomatch2.constants = constants7;
+    module.exports = picomatch2;
+  }
+});
+
+// node_modules/picomatch/index.js
+var require_picomatch2 = __commonJS({
+  "node_modules/picomatch/index.js"(exports, module) {
+    "use strict";
+    var pico = require_picomatch();
+    var utils = require_utils2();
+    function picomatch2(glob, options, returnState = false) {
+      if (options && (options.windows === null || options.windows === void 0)) {
+        options = { ...options, windows: utils.isWindows() };
+      }
+      return pico(glob, options, returnState);
+    }
+    Object.assign(picomatch2, pico);
+    module.exports = picomatch2;
   }
 });
 
@@ -27191,1779 +28895,75 @@ var require_dist = __commonJS({
   }
 });
 
-// node_modules/picomatch/lib/constants.js
-var require_constants6 = __commonJS({
-  "node_modules/picomatch/lib/constants.js"(exports, module) {
-    "use strict";
-    var WIN_SLASH = "\\\\/";
-    var WIN_NO_SLASH = `[^${WIN_SLASH}]`;
-    var DEFAULT_MAX_EXTGLOB_RECURSION = 0;
-    var DOT_LITERAL = "\\.";
-    var PLUS_LITERAL = "\\+";
-    var QMARK_LITERAL = "\\?";
-    var SLASH_LITERAL = "\\/";
-    var ONE_CHAR = "(?=.)";
-    var QMARK = "[^/]";
-    var END_ANCHOR = `(?:${SLASH_LITERAL}|$)`;
-    var START_ANCHOR = `(?:^|${SLASH_LITERAL})`;
-    var DOTS_SLASH = `${DOT_LITERAL}{1,2}${END_ANCHOR}`;
-    var NO_DOT = `(?!${DOT_LITERAL})`;
-    var NO_DOTS = `(?!${START_ANCHOR}${DOTS_SLASH})`;
-    var NO_DOT_SLASH = `(?!${DOT_LITERAL}{0,1}${END_ANCHOR})`;
-    var NO_DOTS_SLASH = `(?!${DOTS_SLASH})`;
-    var QMARK_NO_DOT = `[^.${SLASH_LITERAL}]`;
-    var STAR = `${QMARK}*?`;
-    var SEP = "/";
-    var POSIX_CHARS = {
-      DOT_LITERAL,
-      PLUS_LITERAL,
-      QMARK_LITERAL,
-      SLASH_LITERAL,
-      ONE_CHAR,
-      QMARK,
-      END_ANCHOR,
-      DOTS_SLASH,
-      NO_DOT,
-      NO_DOTS,
-      NO_DOT_SLASH,
-      NO_DOTS_SLASH,
-      QMARK_NO_DOT,
-      STAR,
-      START_ANCHOR,
-      SEP
+// node_modules/picocolors/picocolors.js
+var require_picocolors = __commonJS({
+  "node_modules/picocolors/picocolors.js"(exports, module) {
+    var p = process || {};
+    var argv = p.argv || [];
+    var env = p.env || {};
+    var isColorSupported = !(!!env.NO_COLOR || argv.includes("--no-color")) && (!!env.FORCE_COLOR || argv.includes("--color") || p.platform === "win32" || (p.stdout || {}).isTTY && env.TERM !== "dumb" || !!env.CI);
+    var formatter = (open4, close2, replace2 = open4) => (input2) => {
+      let string6 = "" + input2, index2 = string6.indexOf(close2, open4.length);
+      return ~index2 ? open4 + replaceClose(string6, close2, replace2, index2) + close2 : open4 + string6 + close2;
     };
-    var WINDOWS_CHARS = {
-      ...POSIX_CHARS,
-      SLASH_LITERAL: `[${WIN_SLASH}]`,
-      QMARK: WIN_NO_SLASH,
-      STAR: `${WIN_NO_SLASH}*?`,
-      DOTS_SLASH: `${DOT_LITERAL}{1,2}(?:[${WIN_SLASH}]|$)`,
-      NO_DOT: `(?!${DOT_LITERAL})`,
-      NO_DOTS: `(?!(?:^|[${WIN_SLASH}])${DOT_LITERAL}{1,2}(?:[${WIN_SLASH}]|$))`,
-      NO_DOT_SLASH: `(?!${DOT_LITERAL}{0,1}(?:[${WIN_SLASH}]|$))`,
-      NO_DOTS_SLASH: `(?!${DOT_LITERAL}{1,2}(?:[${WIN_SLASH}]|$))`,
-      QMARK_NO_DOT: `[^.${WIN_SLASH}]`,
-      START_ANCHOR: `(?:^|[${WIN_SLASH}])`,
-      END_ANCHOR: `(?:[${WIN_SLASH}]|$)`,
-      SEP: "\\"
+    var replaceClose = (string6, close2, replace2, index2) => {
+      let result = "", cursor = 0;
+      do {
+        result += string6.substring(cursor, index2) + replace2;
+        cursor = index2 + close2.length;
+        index2 = string6.indexOf(close2, cursor);
+      } while (~index2);
+      return result + string6.substring(cursor);
     };
-    var POSIX_REGEX_SOURCE = {
-      __proto__: null,
-      alnum: "a-zA-Z0-9",
-      alpha: "a-zA-Z",
-      ascii: "\\x00-\\x7F",
-      blank: " \\t",
-      cntrl: "\\x00-\\x1F\\x7F",
-      digit: "0-9",
-      graph: "\\x21-\\x7E",
-      lower: "a-z",
-      print: "\\x20-\\x7E ",
-      punct: "\\-!\"#$%&'()\\*+,./:;<=>?@[\\]^_`{|}~",
-      space: " \\t\\r\\n\\v\\f",
-      upper: "A-Z",
-      word: "A-Za-z0-9_",
-      xdigit: "A-Fa-f0-9"
-    };
-    module.exports = {
-      DEFAULT_MAX_EXTGLOB_RECURSION,
-      MAX_LENGTH: 1024 * 64,
-      POSIX_REGEX_SOURCE,
-      // regular expressions
-      REGEX_BACKSLASH: /\\(?![*+?^${}(|)[\]])/g,
-      REGEX_NON_SPECIAL_CHARS: /^[^@![\].,$*+?^{}()|\\/]+/,
-      REGEX_SPECIAL_CHARS: /[-*+?.^${}(|)[\]]/,
-      REGEX_SPECIAL_CHARS_BACKREF: /(\\?)((\W)(\3*))/g,
-      REGEX_SPECIAL_CHARS_GLOBAL: /([-*+?.^${}(|)[\]])/g,
-      REGEX_REMOVE_BACKSLASH: /(?:\[.*?[^\\]\]|\\(?=.))/g,
-      // Replace globs with equivalent patterns to reduce parsing time.
-      REPLACEMENTS: {
-        __proto__: null,
-        "***": "*",
-        "**/**": "**",
-        "**/**/**": "**"
-      },
-      // Digits
-      CHAR_0: 48,
-      /* 0 */
-      CHAR_9: 57,
-      /* 9 */
-      // Alphabet chars.
-      CHAR_UPPERCASE_A: 65,
-      /* A */
-      CHAR_LOWERCASE_A: 97,
-      /* a */
-      CHAR_UPPERCASE_Z: 90,
-      /* Z */
-      CHAR_LOWERCASE_Z: 122,
-      /* z */
-      CHAR_LEFT_PARENTHESES: 40,
-      /* ( */
-      CHAR_RIGHT_PARENTHESES: 41,
-      /* ) */
-      CHAR_ASTERISK: 42,
-      /* * */
-      // Non-alphabetic chars.
-      CHAR_AMPERSAND: 38,
-      /* & */
-      CHAR_AT: 64,
-      /* @ */
-      CHAR_BACKWARD_SLASH: 92,
-      /* \ */
-      CHAR_CARRIAGE_RETURN: 13,
-      /* \r */
-      CHAR_CIRCUMFLEX_ACCENT: 94,
-      /* ^ */
-      CHAR_COLON: 58,
-      /* : */
-      CHAR_COMMA: 44,
-      /* , */
-      CHAR_DOT: 46,
-      /* . */
-      CHAR_DOUBLE_QUOTE: 34,
-      /* " */
-      CHAR_EQUAL: 61,
-      /* = */
-      CHAR_EXCLAMATION_MARK: 33,
-      /* ! */
-      CHAR_FORM_FEED: 12,
-      /* \f */
-      CHAR_FORWARD_SLASH: 47,
-      /* / */
-      CHAR_GRAVE_ACCENT: 96,
-      /* ` */
-      CHAR_HASH: 35,
-      /* # */
-      CHAR_HYPHEN_MINUS: 45,
-      /* - */
-      CHAR_LEFT_ANGLE_BRACKET: 60,
-      /* < */
-      CHAR_LEFT_CURLY_BRACE: 123,
-      /* { */
-      CHAR_LEFT_SQUARE_BRACKET: 91,
-      /* [ */
-      CHAR_LINE_FEED: 10,
-      /* \n */
-      CHAR_NO_BREAK_SPACE: 160,
-      /* \u00A0 */
-      CHAR_PERCENT: 37,
-      /* % */
-      CHAR_PLUS: 43,
-      /* + */
-      CHAR_QUESTION_MARK: 63,
-      /* ? */
-      CHAR_RIGHT_ANGLE_BRACKET: 62,
-      /* > */
-      CHAR_RIGHT_CURLY_BRACE: 125,
-      /* } */
-      CHAR_RIGHT_SQUARE_BRACKET: 93,
-      /* ] */
-      CHAR_SEMICOLON: 59,
-      /* ; */
-      CHAR_SINGLE_QUOTE: 39,
-      /* ' */
-      CHAR_SPACE: 32,
-      /*   */
-      CHAR_TAB: 9,
-      /* \t */
-      CHAR_UNDERSCORE: 95,
-      /* _ */
-      CHAR_VERTICAL_LINE: 124,
-      /* | */
-      CHAR_ZERO_WIDTH_NOBREAK_SPACE: 65279,
-      /* \uFEFF */
-      /**
-       * Create EXTGLOB_CHARS
-       */
-      extglobChars(chars) {
-        return {
-          "!": { type: "negate", open: "(?:(?!(?:", close: `))${chars.STAR})` },
-          "?": { type: "qmark", open: "(?:", close: ")?" },
-          "+": { type: "plus", open: "(?:", close: ")+" },
-          "*": { type: "star", open: "(?:", close: ")*" },
-          "@": { type: "at", open: "(?:", close: ")" }
-        };
-      },
-      /**
-       * Create GLOB_CHARS
-       */
-      globChars(win32) {
-        return win32 === true ? WINDOWS_CHARS : POSIX_CHARS;
-      }
-    };
-  }
-});
-
-// node_modules/picomatch/lib/utils.js
-var require_utils2 = __commonJS({
-  "node_modules/picomatch/lib/utils.js"(exports) {
-    "use strict";
-    var {
-      REGEX_BACKSLASH,
-      REGEX_REMOVE_BACKSLASH,
-      REGEX_SPECIAL_CHARS,
-      REGEX_SPECIAL_CHARS_GLOBAL
-    } = require_constants6();
-    exports.isObject = (val) => val !== null && typeof val === "object" && !Array.isArray(val);
-    exports.hasRegexChars = (str) => REGEX_SPECIAL_CHARS.test(str);
-    exports.isRegexChar = (str) => str.length === 1 && exports.hasRegexChars(str);
-    exports.escapeRegex = (str) => str.replace(REGEX_SPECIAL_CHARS_GLOBAL, "\\$1");
-    exports.toPosixSlashes = (str) => str.replace(REGEX_BACKSLASH, "/");
-    exports.isWindows = () => {
-      if (typeof navigator !== "undefined" && navigator.platform) {
-        const platform2 = navigator.platform.toLowerCase();
-        return platform2 === "win32" || platform2 === "windows";
-      }
-      if (typeof process !== "undefined" && process.platform) {
-        return process.platform === "win32";
-      }
-      return false;
-    };
-    exports.removeBackslashes = (str) => {
-      return str.replace(REGEX_REMOVE_BACKSLASH, (match) => {
-        return match === "\\" ? "" : match;
-      });
-    };
-    exports.escapeLast = (input2, char, lastIdx) => {
-      const idx = input2.lastIndexOf(char, lastIdx);
-      if (idx === -1) return input2;
-      if (input2[idx - 1] === "\\") return exports.escapeLast(input2, char, idx - 1);
-      return `${input2.slice(0, idx)}\\${input2.slice(idx)}`;
-    };
-    exports.removePrefix = (input2, state = {}) => {
-      let output2 = input2;
-      if (output2.startsWith("./")) {
-        output2 = output2.slice(2);
-        state.prefix = "./";
-      }
-      return output2;
-    };
-    exports.wrapOutput = (input2, state = {}, options = {}) => {
-      const prepend = options.contains ? "" : "^";
-      const append = options.contains ? "" : "$";
-      let output2 = `${prepend}(?:${input2})${append}`;
-      if (state.negated === true) {
-        output2 = `(?:^(?!${output2}).*$)`;
-      }
-      return output2;
-    };
-    exports.basename = (path2, { windows } = {}) => {
-      const segs = path2.split(windows ? /[\\/]/ : "/");
-      const last = segs[segs.length - 1];
-      if (last === "") {
-        return segs[segs.length - 2];
-      }
-      return last;
-    };
-  }
-});
-
-// node_modules/picomatch/lib/scan.js
-var require_scan = __commonJS({
-  "node_modules/picomatch/lib/scan.js"(exports, module) {
-    "use strict";
-    var utils = require_utils2();
-    var {
-      CHAR_ASTERISK,
-      /* * */
-      CHAR_AT,
-      /* @ */
-      CHAR_BACKWARD_SLASH,
-      /* \ */
-      CHAR_COMMA,
-      /* , */
-      CHAR_DOT,
-      /* . */
-      CHAR_EXCLAMATION_MARK,
-      /* ! */
-      CHAR_FORWARD_SLASH,
-      /* / */
-      CHAR_LEFT_CURLY_BRACE,
-      /* { */
-      CHAR_LEFT_PARENTHESES,
-      /* ( */
-      CHAR_LEFT_SQUARE_BRACKET,
-      /* [ */
-      CHAR_PLUS,
-      /* + */
-      CHAR_QUESTION_MARK,
-      /* ? */
-      CHAR_RIGHT_CURLY_BRACE,
-      /* } */
-      CHAR_RIGHT_PARENTHESES,
-      /* ) */
-      CHAR_RIGHT_SQUARE_BRACKET
-      /* ] */
-    } = require_constants6();
-    var isPathSeparator = (code3) => {
-      return code3 === CHAR_FORWARD_SLASH || code3 === CHAR_BACKWARD_SLASH;
-    };
-    var depth = (token) => {
-      if (token.isPrefix !== true) {
-        token.depth = token.isGlobstar ? Infinity : 1;
-      }
-    };
-    var scan = (input2, options) => {
-      const opts = options || {};
-      const length = input2.length - 1;
-      const scanToEnd = opts.parts === true || opts.tokens === true || opts.scanToEnd === true;
-      const slashes = [];
-      const tokens = [];
-      const parts = [];
-      let str = input2;
-      let index2 = -1;
-      let start4 = 0;
-      let lastIndex = 0;
-      let isBrace = false;
-      let isBracket = false;
-      let isGlob = false;
-      let isExtglob = false;
-      let isGlobstar = false;
-      let braceEscaped = false;
-      let backslashes = false;
-      let negated = false;
-      let negatedExtglob = false;
-      let finished = false;
-      let braces = 0;
-      let prev;
-      let code3;
-      let token = { value: "", depth: 0, isGlob: false };
-      const eos = () => index2 >= length;
-      const peek = () => str.charCodeAt(index2 + 1);
-      const advance = () => {
-        prev = code3;
-        return str.charCodeAt(++index2);
+    var createColors = (enabled = isColorSupported) => {
+      let f = enabled ? formatter : () => String;
+      return {
+        isColorSupported: enabled,
+        reset: f("\x1B[0m", "\x1B[0m"),
+        bold: f("\x1B[1m", "\x1B[22m", "\x1B[22m\x1B[1m"),
+        dim: f("\x1B[2m", "\x1B[22m", "\x1B[22m\x1B[2m"),
+        italic: f("\x1B[3m", "\x1B[23m"),
+        underline: f("\x1B[4m", "\x1B[24m"),
+        inverse: f("\x1B[7m", "\x1B[27m"),
+        hidden: f("\x1B[8m", "\x1B[28m"),
+        strikethrough: f("\x1B[9m", "\x1B[29m"),
+        black: f("\x1B[30m", "\x1B[39m"),
+        red: f("\x1B[31m", "\x1B[39m"),
+        green: f("\x1B[32m", "\x1B[39m"),
+        yellow: f("\x1B[33m", "\x1B[39m"),
+        blue: f("\x1B[34m", "\x1B[39m"),
+        magenta: f("\x1B[35m", "\x1B[39m"),
+        cyan: f("\x1B[36m", "\x1B[39m"),
+        white: f("\x1B[37m", "\x1B[39m"),
+        gray: f("\x1B[90m", "\x1B[39m"),
+        bgBlack: f("\x1B[40m", "\x1B[49m"),
+        bgRed: f("\x1B[41m", "\x1B[49m"),
+        bgGreen: f("\x1B[42m", "\x1B[49m"),
+        bgYellow: f("\x1B[43m", "\x1B[49m"),
+        bgBlue: f("\x1B[44m", "\x1B[49m"),
+        bgMagenta: f("\x1B[45m", "\x1B[49m"),
+        bgCyan: f("\x1B[46m", "\x1B[49m"),
+        bgWhite: f("\x1B[47m", "\x1B[49m"),
+        blackBright: f("\x1B[90m", "\x1B[39m"),
+        redBright: f("\x1B[91m", "\x1B[39m"),
+        greenBright: f("\x1B[92m", "\x1B[39m"),
+        yellowBright: f("\x1B[93m", "\x1B[39m"),
+        blueBright: f("\x1B[94m", "\x1B[39m"),
+        magentaBright: f("\x1B[95m", "\x1B[39m"),
+        cyanBright: f("\x1B[96m", "\x1B[39m"),
+        whiteBright: f("\x1B[97m", "\x1B[39m"),
+        bgBlackBright: f("\x1B[100m", "\x1B[49m"),
+        bgRedBright: f("\x1B[101m", "\x1B[49m"),
+        bgGreenBright: f("\x1B[102m", "\x1B[49m"),
+        bgYellowBright: f("\x1B[103m", "\x1B[49m"),
+        bgBlueBright: f("\x1B[104m", "\x1B[49m"),
+        bgMagentaBright: f("\x1B[105m", "\x1B[49m"),
+        bgCyanBright: f("\x1B[106m", "\x1B[49m"),
+        bgWhiteBright: f("\x1B[107m", "\x1B[49m")
       };
-      while (index2 < length) {
-        code3 = advance();
-        let next4;
-        if (code3 === CHAR_BACKWARD_SLASH) {
-          backslashes = token.backslashes = true;
-          code3 = advance();
-          if (code3 === CHAR_LEFT_CURLY_BRACE) {
-            braceEscaped = true;
-          }
-          continue;
-        }
-        if (braceEscaped === true || code3 === CHAR_LEFT_CURLY_BRACE) {
-          braces++;
-          while (eos() !== true && (code3 = advance())) {
-            if (code3 === CHAR_BACKWARD_SLASH) {
-              backslashes = token.backslashes = true;
-              advance();
-              continue;
-            }
-            if (code3 === CHAR_LEFT_CURLY_BRACE) {
-              braces++;
-              continue;
-            }
-            if (braceEscaped !== true && code3 === CHAR_DOT && (code3 = advance()) === CHAR_DOT) {
-              isBrace = token.isBrace = true;
-              isGlob = token.isGlob = true;
-              finished = true;
-              if (scanToEnd === true) {
-                continue;
-              }
-              break;
-            }
-            if (braceEscaped !== true && code3 === CHAR_COMMA) {
-              isBrace = token.isBrace = true;
-              isGlob = token.isGlob = true;
-              finished = true;
-              if (scanToEnd === true) {
-                continue;
-              }
-              break;
-            }
-            if (code3 === CHAR_RIGHT_CURLY_BRACE) {
-              braces--;
-              if (braces === 0) {
-                braceEscaped = false;
-                isBrace = token.isBrace = true;
-                finished = true;
-                break;
-              }
-            }
-          }
-          if (scanToEnd === true) {
-            continue;
-          }
-          break;
-        }
-        if (code3 === CHAR_FORWARD_SLASH) {
-          slashes.push(index2);
-          tokens.push(token);
-          token = { value: "", depth: 0, isGlob: false };
-          if (finished === true) continue;
-          if (prev === CHAR_DOT && index2 === start4 + 1) {
-            start4 += 2;
-            continue;
-          }
-          lastIndex = index2 + 1;
-          continue;
-        }
-        if (opts.noext !== true) {
-          const isExtglobChar = code3 === CHAR_PLUS || code3 === CHAR_AT || code3 === CHAR_ASTERISK || code3 === CHAR_QUESTION_MARK || code3 === CHAR_EXCLAMATION_MARK;
-          if (isExtglobChar === true && peek() === CHAR_LEFT_PARENTHESES) {
-            isGlob = token.isGlob = true;
-            isExtglob = token.isExtglob = true;
-            finished = true;
-            if (code3 === CHAR_EXCLAMATION_MARK && index2 === start4) {
-              negatedExtglob = true;
-            }
-            if (scanToEnd === true) {
-              let parens = 0;
-              while (eos() !== true && (code3 = advance())) {
-                if (code3 === CHAR_BACKWARD_SLASH) {
-                  backslashes = token.backslashes = true;
-                  advance();
-                  continue;
-                }
-                if (code3 === CHAR_LEFT_PARENTHESES) {
-                  parens++;
-                  continue;
-                }
-                if (code3 === CHAR_RIGHT_PARENTHESES && --parens === 0) {
-                  finished = true;
-                  break;
-                }
-              }
-              continue;
-            }
-            break;
-          }
-        }
-        if (code3 === CHAR_ASTERISK) {
-          if (prev === CHAR_ASTERISK) isGlobstar = token.isGlobstar = true;
-          isGlob = token.isGlob = true;
-          finished = true;
-          if (scanToEnd === true) {
-            continue;
-          }
-          break;
-        }
-        if (code3 === CHAR_QUESTION_MARK) {
-          isGlob = token.isGlob = true;
-          finished = true;
-          if (scanToEnd === true) {
-            continue;
-          }
-          break;
-        }
-        if (code3 === CHAR_LEFT_SQUARE_BRACKET) {
-          while (eos() !== true && (next4 = advance())) {
-            if (next4 === CHAR_BACKWARD_SLASH) {
-              backslashes = token.backslashes = true;
-              advance();
-              continue;
-            }
-            if (next4 === CHAR_RIGHT_SQUARE_BRACKET) {
-              isBracket = token.isBracket = true;
-              isGlob = token.isGlob = true;
-              finished = true;
-              break;
-            }
-          }
-          if (scanToEnd === true) {
-            continue;
-          }
-          break;
-        }
-        if (opts.nonegate !== true && code3 === CHAR_EXCLAMATION_MARK && index2 === start4) {
-          negated = token.negated = true;
-          start4++;
-          continue;
-        }
-        if (opts.noparen !== true && code3 === CHAR_LEFT_PARENTHESES) {
-          isGlob = token.isGlob = true;
-          if (scanToEnd === true) {
-            let parens = 1;
-            while (eos() !== true && (code3 = advance())) {
-              if (code3 === CHAR_BACKWARD_SLASH) {
-                backslashes = token.backslashes = true;
-                advance();
-                continue;
-              }
-              if (code3 === CHAR_LEFT_PARENTHESES) {
-                parens++;
-                continue;
-              }
-              if (code3 === CHAR_RIGHT_PARENTHESES && --parens === 0) {
-                finished = true;
-                break;
-              }
-            }
-            continue;
-          }
-          break;
-        }
-        if (isGlob === true) {
-          finished = true;
-          if (scanToEnd === true) {
-            continue;
-          }
-          break;
-        }
-      }
-      if (opts.noext === true) {
-        isExtglob = false;
-        isGlob = false;
-      }
-      let base = str;
-      let prefix = "";
-      let glob = "";
-      if (start4 > 0) {
-        prefix = str.slice(0, start4);
-        str = str.slice(start4);
-        lastIndex -= start4;
-      }
-      if (base && isGlob === true && lastIndex > 0) {
-        base = str.slice(0, lastIndex);
-        glob = str.slice(lastIndex);
-      } else if (isGlob === true) {
-        base = "";
-        glob = str;
-      } else {
-        base = str;
-      }
-      if (base && base !== "" && base !== "/" && base !== str) {
-        if (isPathSeparator(base.charCodeAt(base.length - 1))) {
-          base = base.slice(0, -1);
-        }
-      }
-      if (opts.unescape === true) {
-        if (glob) glob = utils.removeBackslashes(glob);
-        if (base && backslashes === true) {
-          base = utils.removeBackslashes(base);
-        }
-      }
-      const state = {
-        prefix,
-        input: input2,
-        start: start4,
-        base,
-        glob,
-        isBrace,
-        isBracket,
-        isGlob,
-        isExtglob,
-        isGlobstar,
-        negated,
-        negatedExtglob
-      };
-      if (opts.tokens === true) {
-        state.maxDepth = 0;
-        if (!isPathSeparator(code3)) {
-          tokens.push(token);
-        }
-        state.tokens = tokens;
-      }
-      if (opts.parts === true || opts.tokens === true) {
-        let prevIndex;
-        for (let idx = 0; idx < slashes.length; idx++) {
-          const n2 = prevIndex !== void 0 ? prevIndex + 1 : start4;
-          const i2 = slashes[idx];
-          const value2 = input2.slice(n2, i2);
-          if (opts.tokens) {
-            if (idx === 0 && start4 !== 0) {
-              tokens[idx].isPrefix = true;
-              tokens[idx].value = prefix;
-            } else {
-              tokens[idx].value = value2;
-            }
-            depth(tokens[idx]);
-            state.maxDepth += tokens[idx].depth;
-          }
-          if (i2 >= start4) {
-            parts.push(value2);
-            prevIndex = i2;
-          }
-        }
-        const n = prevIndex !== void 0 ? prevIndex + 1 : start4;
-        const value = input2.slice(n);
-        parts.push(value);
-        if (opts.tokens && prevIndex && prevIndex + 1 < input2.length) {
-          tokens[tokens.length - 1].value = value;
-          depth(tokens[tokens.length - 1]);
-          state.maxDepth += tokens[tokens.length - 1].depth;
-        }
-        state.slashes = slashes;
-        state.parts = parts;
-      }
-      return state;
     };
-    module.exports = scan;
-  }
-});
-
-// node_modules/picomatch/lib/parse.js
-var require_parse2 = __commonJS({
-  "node_modules/picomatch/lib/parse.js"(exports, module) {
-    "use strict";
-    var constants7 = require_constants6();
-    var utils = require_utils2();
-    var {
-      MAX_LENGTH,
-      POSIX_REGEX_SOURCE,
-      REGEX_NON_SPECIAL_CHARS,
-      REGEX_SPECIAL_CHARS_BACKREF,
-      REPLACEMENTS
-    } = constants7;
-    var expandRange = (args2, options) => {
-      if (typeof options.expandRange === "function") {
-        return options.expandRange(...args2, options);
-      }
-      args2.sort();
-      const value = `[${args2.join("-")}]`;
-      try {
-        new RegExp(value);
-      } catch (ex) {
-        return args2.map((v) => utils.escapeRegex(v)).join("..");
-      }
-      return value;
-    };
-    var syntaxError = (type, char) => {
-      return `Missing ${type}: "${char}" - use "\\\\${char}" to match literal characters`;
-    };
-    var splitTopLevel = (input2) => {
-      const parts = [];
-      let bracket = 0;
-      let paren = 0;
-      let quote = 0;
-      let value = "";
-      let escaped2 = false;
-      for (const ch of input2) {
-        if (escaped2 === true) {
-          value += ch;
-          escaped2 = false;
-          continue;
-        }
-        if (ch === "\\") {
-          value += ch;
-          escaped2 = true;
-          continue;
-        }
-        if (ch === '"') {
-          quote = quote === 1 ? 0 : 1;
-          value += ch;
-          continue;
-        }
-        if (quote === 0) {
-          if (ch === "[") {
-            bracket++;
-          } else if (ch === "]" && bracket > 0) {
-            bracket--;
-          } else if (bracket === 0) {
-            if (ch === "(") {
-              paren++;
-            } else if (ch === ")" && paren > 0) {
-              paren--;
-            } else if (ch === "|" && paren === 0) {
-              parts.push(value);
-              value = "";
-              continue;
-            }
-          }
-        }
-        value += ch;
-      }
-      parts.push(value);
-      return parts;
-    };
-    var isPlainBranch = (branch) => {
-      let escaped2 = false;
-      for (const ch of branch) {
-        if (escaped2 === true) {
-          escaped2 = false;
-          continue;
-        }
-        if (ch === "\\") {
-          escaped2 = true;
-          continue;
-        }
-        if (/[?*+@!()[\]{}]/.test(ch)) {
-          return false;
-        }
-      }
-      return true;
-    };
-    var normalizeSimpleBranch = (branch) => {
-      let value = branch.trim();
-      let changed = true;
-      while (changed === true) {
-        changed = false;
-        if (/^@\([^\\()[\]{}|]+\)$/.test(value)) {
-          value = value.slice(2, -1);
-          changed = true;
-        }
-      }
-      if (!isPlainBranch(value)) {
-        return;
-      }
-      return value.replace(/\\(.)/g, "$1");
-    };
-    var hasRepeatedCharPrefixOverlap = (branches) => {
-      const values = branches.map(normalizeSimpleBranch).filter(Boolean);
-      for (let i2 = 0; i2 < values.length; i2++) {
-        for (let j = i2 + 1; j < values.length; j++) {
-          const a = values[i2];
-          const b = values[j];
-          const char = a[0];
-          if (!char || a !== char.repeat(a.length) || b !== char.repeat(b.length)) {
-            continue;
-          }
-          if (a === b || a.startsWith(b) || b.startsWith(a)) {
-            return true;
-          }
-        }
-      }
-      return false;
-    };
-    var parseRepeatedExtglob = (pattern, requireEnd = true) => {
-      if (pattern[0] !== "+" && pattern[0] !== "*" || pattern[1] !== "(") {
-        return;
-      }
-      let bracket = 0;
-      let paren = 0;
-      let quote = 0;
-      let escaped2 = false;
-      for (let i2 = 1; i2 < pattern.length; i2++) {
-        const ch = pattern[i2];
-        if (escaped2 === true) {
-          escaped2 = false;
-          continue;
-        }
-        if (ch === "\\") {
-          escaped2 = true;
-          continue;
-        }
-        if (ch === '"') {
-          quote = quote === 1 ? 0 : 1;
-          continue;
-        }
-        if (quote === 1) {
-          continue;
-        }
-        if (ch === "[") {
-          bracket++;
-          continue;
-        }
-        if (ch === "]" && bracket > 0) {
-          bracket--;
-          continue;
-        }
-        if (bracket > 0) {
-          continue;
-        }
-        if (ch === "(") {
-          paren++;
-          continue;
-        }
-        if (ch === ")") {
-          paren--;
-          if (paren === 0) {
-            if (requireEnd === true && i2 !== pattern.length - 1) {
-              return;
-            }
-            return {
-              type: pattern[0],
-              body: pattern.slice(2, i2),
-              end: i2
-            };
-          }
-        }
-      }
-    };
-    var buildCharClassStar = (chars) => {
-      const source = chars.length === 1 ? utils.escapeRegex(chars[0]) : `[${chars.map((ch) => utils.escapeRegex(ch)).join("")}]`;
-      return `${source}*`;
-    };
-    var getStarExtglobSequenceChars = (pattern) => {
-      let index2 = 0;
-      const chars = [];
-      while (index2 < pattern.length) {
-        const match = parseRepeatedExtglob(pattern.slice(index2), false);
-        if (!match || match.type !== "*") {
-          return;
-        }
-        const branches = splitTopLevel(match.body).map((branch2) => branch2.trim());
-        if (branches.length !== 1) {
-          return;
-        }
-        const branch = normalizeSimpleBranch(branches[0]);
-        if (!branch || branch.length !== 1) {
-          return;
-        }
-        chars.push(branch);
-        index2 += match.end + 1;
-      }
-      if (chars.length < 1) {
-        return;
-      }
-      return chars;
-    };
-    var repeatedExtglobRecursion = (pattern) => {
-      let depth = 0;
-      let value = pattern.trim();
-      let match = parseRepeatedExtglob(value);
-      while (match) {
-        depth++;
-        value = match.body.trim();
-        match = parseRepeatedExtglob(value);
-      }
-      return depth;
-    };
-    var analyzeRepeatedExtglob = (body, options) => {
-      if (options.maxExtglobRecursion === false) {
-        return { risky: false };
-      }
-      const max2 = typeof options.maxExtglobRecursion === "number" ? options.maxExtglobRecursion : constants7.DEFAULT_MAX_EXTGLOB_RECURSION;
-      const branches = splitTopLevel(body).map((branch) => branch.trim());
-      if (branches.length > 1) {
-        if (branches.some((branch) => branch === "") || branches.some((branch) => /^[*?]+$/.test(branch)) || hasRepeatedCharPrefixOverlap(branches)) {
-          return { risky: true };
-        }
-      }
-      const safeChars = [];
-      let sawStarSequence = false;
-      let combinable = true;
-      for (const branch of branches) {
-        const chars = getStarExtglobSequenceChars(branch);
-        if (chars) {
-          sawStarSequence = true;
-          safeChars.push(...chars);
-          continue;
-        }
-        const literal2 = normalizeSimpleBranch(branch);
-        if (literal2 && literal2.length === 1) {
-          safeChars.push(literal2);
-          continue;
-        }
-        combinable = false;
-        if (repeatedExtglobRecursion(branch) > max2) {
-          return { risky: true };
-        }
-      }
-      if (sawStarSequence) {
-        return combinable ? { risky: true, safeOutput: buildCharClassStar([...new Set(safeChars)]) } : { risky: true };
-      }
-      return { risky: false };
-    };
-    var parse11 = (input2, options) => {
-      if (typeof input2 !== "string") {
-        throw new TypeError("Expected a string");
-      }
-      input2 = REPLACEMENTS[input2] || input2;
-      const opts = { ...options };
-      const max2 = typeof opts.maxLength === "number" ? Math.min(MAX_LENGTH, opts.maxLength) : MAX_LENGTH;
-      let len = input2.length;
-      if (len > max2) {
-        throw new SyntaxError(`Input length: ${len}, exceeds maximum allowed length: ${max2}`);
-      }
-      const bos = { type: "bos", value: "", output: opts.prepend || "" };
-      const tokens = [bos];
-      const capture = opts.capture ? "" : "?:";
-      const PLATFORM_CHARS = constants7.globChars(opts.windows);
-      const EXTGLOB_CHARS = constants7.extglobChars(PLATFORM_CHARS);
-      const {
-        DOT_LITERAL,
-        PLUS_LITERAL,
-        SLASH_LITERAL,
-        ONE_CHAR,
-        DOTS_SLASH,
-        NO_DOT,
-        NO_DOT_SLASH,
-        NO_DOTS_SLASH,
-        QMARK,
-        QMARK_NO_DOT,
-        STAR,
-        START_ANCHOR
-      } = PLATFORM_CHARS;
-      const globstar = (opts2) => {
-        return `(${capture}(?:(?!${START_ANCHOR}${opts2.dot ? DOTS_SLASH : DOT_LITERAL}).)*?)`;
-      };
-      const nodot = opts.dot ? "" : NO_DOT;
-      const qmarkNoDot = opts.dot ? QMARK : QMARK_NO_DOT;
-      let star = opts.bash === true ? globstar(opts) : STAR;
-      if (opts.capture) {
-        star = `(${star})`;
-      }
-      if (typeof opts.noext === "boolean") {
-        opts.noextglob = opts.noext;
-      }
-      const state = {
-        input: input2,
-        index: -1,
-        start: 0,
-        dot: opts.dot === true,
-        consumed: "",
-        output: "",
-        prefix: "",
-        backtrack: false,
-        negated: false,
-        brackets: 0,
-        braces: 0,
-        parens: 0,
-        quotes: 0,
-        globstar: false,
-        tokens
-      };
-      input2 = utils.removePrefix(input2, state);
-      len = input2.length;
-      const extglobs = [];
-      const braces = [];
-      const stack = [];
-      let prev = bos;
-      let value;
-      const eos = () => state.index === len - 1;
-      const peek = state.peek = (n = 1) => input2[state.index + n];
-      const advance = state.advance = () => input2[++state.index] || "";
-      const remaining = () => input2.slice(state.index + 1);
-      const consume = (value2 = "", num = 0) => {
-        state.consumed += value2;
-        state.index += num;
-      };
-      const append = (token) => {
-        state.output += token.output != null ? token.output : token.value;
-        consume(token.value);
-      };
-      const negate = () => {
-        let count2 = 1;
-        while (peek() === "!" && (peek(2) !== "(" || peek(3) === "?")) {
-          advance();
-          state.start++;
-          count2++;
-        }
-        if (count2 % 2 === 0) {
-          return false;
-        }
-        state.negated = true;
-        state.start++;
-        return true;
-      };
-      const increment = (type) => {
-        state[type]++;
-        stack.push(type);
-      };
-      const decrement = (type) => {
-        state[type]--;
-        stack.pop();
-      };
-      const push4 = (tok) => {
-        if (prev.type === "globstar") {
-          const isBrace = state.braces > 0 && (tok.type === "comma" || tok.type === "brace");
-          const isExtglob = tok.extglob === true || extglobs.length && (tok.type === "pipe" || tok.type === "paren");
-          if (tok.type !== "slash" && tok.type !== "paren" && !isBrace && !isExtglob) {
-            state.output = state.output.slice(0, -prev.output.length);
-            prev.type = "star";
-            prev.value = "*";
-            prev.output = star;
-            state.output += prev.output;
-          }
-        }
-        if (extglobs.length && tok.type !== "paren") {
-          extglobs[extglobs.length - 1].inner += tok.value;
-        }
-        if (tok.value || tok.output) append(tok);
-        if (prev && prev.type === "text" && tok.type === "text") {
-          prev.output = (prev.output || prev.value) + tok.value;
-          prev.value += tok.value;
-          return;
-        }
-        tok.prev = prev;
-        tokens.push(tok);
-        prev = tok;
-      };
-      const extglobOpen = (type, value2) => {
-        const token = { ...EXTGLOB_CHARS[value2], conditions: 1, inner: "" };
-        token.prev = prev;
-        token.parens = state.parens;
-        token.output = state.output;
-        token.startIndex = state.index;
-        token.tokensIndex = tokens.length;
-        const output2 = (opts.capture ? "(" : "") + token.open;
-        increment("parens");
-        push4({ type, value: value2, output: state.output ? "" : ONE_CHAR });
-        push4({ type: "paren", extglob: true, value: advance(), output: output2 });
-        extglobs.push(token);
-      };
-      const extglobClose = (token) => {
-        const literal2 = input2.slice(token.startIndex, state.index + 1);
-        const body = input2.slice(token.startIndex + 2, state.index);
-        const analysis = analyzeRepeatedExtglob(body, opts);
-        if ((token.type === "plus" || token.type === "star") && analysis.risky) {
-          const safeOutput = analysis.safeOutput ? (token.output ? "" : ONE_CHAR) + (opts.capture ? `(${analysis.safeOutput})` : analysis.safeOutput) : void 0;
-          const open4 = tokens[token.tokensIndex];
-          open4.type = "text";
-          open4.value = literal2;
-          open4.output = safeOutput || utils.escapeRegex(literal2);
-          for (let i2 = token.tokensIndex + 1; i2 < tokens.length; i2++) {
-            tokens[i2].value = "";
-            tokens[i2].output = "";
-            delete tokens[i2].suffix;
-          }
-          state.output = token.output + open4.output;
-          state.backtrack = true;
-          push4({ type: "paren", extglob: true, value, output: "" });
-          decrement("parens");
-          return;
-        }
-        let output2 = token.close + (opts.capture ? ")" : "");
-        let rest;
-        if (token.type === "negate") {
-          let extglobStar = star;
-          if (token.inner && token.inner.length > 1 && token.inner.includes("/")) {
-            extglobStar = globstar(opts);
-          }
-          if (extglobStar !== star || eos() || /^\)+$/.test(remaining())) {
-            output2 = token.close = `)$))${extglobStar}`;
-          }
-          if (token.inner.includes("*") && (rest = remaining()) && /^\.[^\\/.]+$/.test(rest)) {
-            const expression = parse11(rest, { ...options, fastpaths: false }).output;
-            output2 = token.close = `)${expression})${extglobStar})`;
-          }
-          if (token.prev.type === "bos") {
-            state.negatedExtglob = true;
-          }
-        }
-        push4({ type: "paren", extglob: true, value, output: output2 });
-        decrement("parens");
-      };
-      if (opts.fastpaths !== false && !/(^[*!]|[/()[\]{}"])/.test(input2)) {
-        let backslashes = false;
-        let output2 = input2.replace(REGEX_SPECIAL_CHARS_BACKREF, (m, esc2, chars, first, rest, index2) => {
-          if (first === "\\") {
-            backslashes = true;
-            return m;
-          }
-          if (first === "?") {
-            if (esc2) {
-              return esc2 + first + (rest ? QMARK.repeat(rest.length) : "");
-            }
-            if (index2 === 0) {
-              return qmarkNoDot + (rest ? QMARK.repeat(rest.length) : "");
-            }
-            return QMARK.repeat(chars.length);
-          }
-          if (first === ".") {
-            return DOT_LITERAL.repeat(chars.length);
-          }
-          if (first === "*") {
-            if (esc2) {
-              return esc2 + first + (rest ? star : "");
-            }
-            return star;
-          }
-          return esc2 ? m : `\\${m}`;
-        });
-        if (backslashes === true) {
-          if (opts.unescape === true) {
-            output2 = output2.replace(/\\/g, "");
-          } else {
-            output2 = output2.replace(/\\+/g, (m) => {
-              return m.length % 2 === 0 ? "\\\\" : m ? "\\" : "";
-            });
-          }
-        }
-        if (output2 === input2 && opts.contains === true) {
-          state.output = input2;
-          return state;
-        }
-        state.output = utils.wrapOutput(output2, state, options);
-        return state;
-      }
-      while (!eos()) {
-        value = advance();
-        if (value === "\0") {
-          continue;
-        }
-        if (value === "\\") {
-          const next4 = peek();
-          if (next4 === "/" && opts.bash !== true) {
-            continue;
-          }
-          if (next4 === "." || next4 === ";") {
-            continue;
-          }
-          if (!next4) {
-            value += "\\";
-            push4({ type: "text", value });
-            continue;
-          }
-          const match = /^\\+/.exec(remaining());
-          let slashes = 0;
-          if (match && match[0].length > 2) {
-            slashes = match[0].length;
-            state.index += slashes;
-            if (slashes % 2 !== 0) {
-              value += "\\";
-            }
-          }
-          if (opts.unescape === true) {
-            value = advance();
-          } else {
-            value += advance();
-          }
-          if (state.brackets === 0) {
-            push4({ type: "text", value });
-            continue;
-          }
-        }
-        if (state.brackets > 0 && (value !== "]" || prev.value === "[" || prev.value === "[^")) {
-          if (opts.posix !== false && value === ":") {
-            const inner = prev.value.slice(1);
-            if (inner.includes("[")) {
-              prev.posix = true;
-              if (inner.includes(":")) {
-                const idx = prev.value.lastIndexOf("[");
-                const pre = prev.value.slice(0, idx);
-                const rest2 = prev.value.slice(idx + 2);
-                const posix6 = POSIX_REGEX_SOURCE[rest2];
-                if (posix6) {
-                  prev.value = pre + posix6;
-                  state.backtrack = true;
-                  advance();
-                  if (!bos.output && tokens.indexOf(prev) === 1) {
-                    bos.output = ONE_CHAR;
-                  }
-                  continue;
-                }
-              }
-            }
-          }
-          if (value === "[" && peek() !== ":" || value === "-" && peek() === "]") {
-            value = `\\${value}`;
-          }
-          if (value === "]" && (prev.value === "[" || prev.value === "[^")) {
-            value = `\\${value}`;
-          }
-          if (opts.posix === true && value === "!" && prev.value === "[") {
-            value = "^";
-          }
-          prev.value += value;
-          append({ value });
-          continue;
-        }
-        if (state.quotes === 1 && value !== '"') {
-          value = utils.escapeRegex(value);
-          prev.value += value;
-          append({ value });
-          continue;
-        }
-        if (value === '"') {
-          state.quotes = state.quotes === 1 ? 0 : 1;
-          if (opts.keepQuotes === true) {
-            push4({ type: "text", value });
-          }
-          continue;
-        }
-        if (value === "(") {
-          increment("parens");
-          push4({ type: "paren", value });
-          continue;
-        }
-        if (value === ")") {
-          if (state.parens === 0 && opts.strictBrackets === true) {
-            throw new SyntaxError(syntaxError("opening", "("));
-          }
-          const extglob = extglobs[extglobs.length - 1];
-          if (extglob && state.parens === extglob.parens + 1) {
-            extglobClose(extglobs.pop());
-            continue;
-          }
-          push4({ type: "paren", value, output: state.parens ? ")" : "\\)" });
-          decrement("parens");
-          continue;
-        }
-        if (value === "[") {
-          if (opts.nobracket === true || !remaining().includes("]")) {
-            if (opts.nobracket !== true && opts.strictBrackets === true) {
-              throw new SyntaxError(syntaxError("closing", "]"));
-            }
-            value = `\\${value}`;
-          } else {
-            increment("brackets");
-          }
-          push4({ type: "bracket", value });
-          continue;
-        }
-        if (value === "]") {
-          if (opts.nobracket === true || prev && prev.type === "bracket" && prev.value.length === 1) {
-            push4({ type: "text", value, output: `\\${value}` });
-            continue;
-          }
-          if (state.brackets === 0) {
-            if (opts.strictBrackets === true) {
-              throw new SyntaxError(syntaxError("opening", "["));
-            }
-            push4({ type: "text", value, output: `\\${value}` });
-            continue;
-          }
-          decrement("brackets");
-          const prevValue = prev.value.slice(1);
-          if (prev.posix !== true && prevValue[0] === "^" && !prevValue.includes("/")) {
-            value = `/${value}`;
-          }
-          prev.value += value;
-          append({ value });
-          if (opts.literalBrackets === false || utils.hasRegexChars(prevValue)) {
-            continue;
-          }
-          const escaped2 = utils.escapeRegex(prev.value);
-          state.output = state.output.slice(0, -prev.value.length);
-          if (opts.literalBrackets === true) {
-            state.output += escaped2;
-            prev.value = escaped2;
-            continue;
-          }
-          prev.value = `(${capture}${escaped2}|${prev.value})`;
-          state.output += prev.value;
-          continue;
-        }
-        if (value === "{" && opts.nobrace !== true) {
-          increment("braces");
-          const open4 = {
-            type: "brace",
-            value,
-            output: "(",
-            outputIndex: state.output.length,
-            tokensIndex: state.tokens.length
-          };
-          braces.push(open4);
-          push4(open4);
-          continue;
-        }
-        if (value === "}") {
-          const brace = braces[braces.length - 1];
-          if (opts.nobrace === true || !brace) {
-            push4({ type: "text", value, output: value });
-            continue;
-          }
-          let output2 = ")";
-          if (brace.dots === true) {
-            const arr = tokens.slice();
-            const range = [];
-            for (let i2 = arr.length - 1; i2 >= 0; i2--) {
-              tokens.pop();
-              if (arr[i2].type === "brace") {
-                break;
-              }
-              if (arr[i2].type !== "dots") {
-                range.unshift(arr[i2].value);
-              }
-            }
-            output2 = expandRange(range, opts);
-            state.backtrack = true;
-          }
-          if (brace.comma !== true && brace.dots !== true) {
-            const out = state.output.slice(0, brace.outputIndex);
-            const toks = state.tokens.slice(brace.tokensIndex);
-            brace.value = brace.output = "\\{";
-            value = output2 = "\\}";
-            state.output = out;
-            for (const t of toks) {
-              state.output += t.output || t.value;
-            }
-          }
-          push4({ type: "brace", value, output: output2 });
-          decrement("braces");
-          braces.pop();
-          continue;
-        }
-        if (value === "|") {
-          if (extglobs.length > 0) {
-            extglobs[extglobs.length - 1].conditions++;
-          }
-          push4({ type: "text", value });
-          continue;
-        }
-        if (value === ",") {
-          let output2 = value;
-          const brace = braces[braces.length - 1];
-          if (brace && stack[stack.length - 1] === "braces") {
-            brace.comma = true;
-            output2 = "|";
-          }
-          push4({ type: "comma", value, output: output2 });
-          continue;
-        }
-        if (value === "/") {
-          if (prev.type === "dot" && state.index === state.start + 1) {
-            state.start = state.index + 1;
-            state.consumed = "";
-            state.output = "";
-            tokens.pop();
-            prev = bos;
-            continue;
-          }
-          push4({ type: "slash", value, output: SLASH_LITERAL });
-          continue;
-        }
-        if (value === ".") {
-          if (state.braces > 0 && prev.type === "dot") {
-            if (prev.value === ".") prev.output = DOT_LITERAL;
-            const brace = braces[braces.length - 1];
-            prev.type = "dots";
-            prev.output += value;
-            prev.value += value;
-            brace.dots = true;
-            continue;
-          }
-          if (state.braces + state.parens === 0 && prev.type !== "bos" && prev.type !== "slash") {
-            push4({ type: "text", value, output: DOT_LITERAL });
-            continue;
-          }
-          push4({ type: "dot", value, output: DOT_LITERAL });
-          continue;
-        }
-        if (value === "?") {
-          const isGroup = prev && prev.value === "(";
-          if (!isGroup && opts.noextglob !== true && peek() === "(" && peek(2) !== "?") {
-            extglobOpen("qmark", value);
-            continue;
-          }
-          if (prev && prev.type === "paren") {
-            const next4 = peek();
-            let output2 = value;
-            if (prev.value === "(" && !/[!=<:]/.test(next4) || next4 === "<" && !/<([!=]|\w+>)/.test(remaining())) {
-              output2 = `\\${value}`;
-            }
-            push4({ type: "text", value, output: output2 });
-            continue;
-          }
-          if (opts.dot !== true && (prev.type === "slash" || prev.type === "bos")) {
-            push4({ type: "qmark", value, output: QMARK_NO_DOT });
-            continue;
-          }
-          push4({ type: "qmark", value, output: QMARK });
-          continue;
-        }
-        if (value === "!") {
-          if (opts.noextglob !== true && peek() === "(") {
-            if (peek(2) !== "?" || !/[!=<:]/.test(peek(3))) {
-              extglobOpen("negate", value);
-              continue;
-            }
-          }
-          if (opts.nonegate !== true && state.index === 0) {
-            negate();
-            continue;
-          }
-        }
-        if (value === "+") {
-          if (opts.noextglob !== true && peek() === "(" && peek(2) !== "?") {
-            extglobOpen("plus", value);
-            continue;
-          }
-          if (prev && prev.value === "(" || opts.regex === false) {
-            push4({ type: "plus", value, output: PLUS_LITERAL });
-            continue;
-          }
-          if (prev && (prev.type === "bracket" || prev.type === "paren" || prev.type === "brace") || state.parens > 0) {
-            push4({ type: "plus", value });
-            continue;
-          }
-          push4({ type: "plus", value: PLUS_LITERAL });
-          continue;
-        }
-        if (value === "@") {
-          if (opts.noextglob !== true && peek() === "(" && peek(2) !== "?") {
-            push4({ type: "at", extglob: true, value, output: "" });
-            continue;
-          }
-          push4({ type: "text", value });
-          continue;
-        }
-        if (value !== "*") {
-          if (value === "$" || value === "^") {
-            value = `\\${value}`;
-          }
-          const match = REGEX_NON_SPECIAL_CHARS.exec(remaining());
-          if (match) {
-            value += match[0];
-            state.index += match[0].length;
-          }
-          push4({ type: "text", value });
-          continue;
-        }
-        if (prev && (prev.type === "globstar" || prev.star === true)) {
-          prev.type = "star";
-          prev.star = true;
-          prev.value += value;
-          prev.output = star;
-          state.backtrack = true;
-          state.globstar = true;
-          consume(value);
-          continue;
-        }
-        let rest = remaining();
-        if (opts.noextglob !== true && /^\([^?]/.test(rest)) {
-          extglobOpen("star", value);
-          continue;
-        }
-        if (prev.type === "star") {
-          if (opts.noglobstar === true) {
-            consume(value);
-            continue;
-          }
-          const prior = prev.prev;
-          const before = prior.prev;
-          const isStart = prior.type === "slash" || prior.type === "bos";
-          const afterStar = before && (before.type === "star" || before.type === "globstar");
-          if (opts.bash === true && (!isStart || rest[0] && rest[0] !== "/")) {
-            push4({ type: "star", value, output: "" });
-            continue;
-          }
-          const isBrace = state.braces > 0 && (prior.type === "comma" || prior.type === "brace");
-          const isExtglob = extglobs.length && (prior.type === "pipe" || prior.type === "paren");
-          if (!isStart && prior.type !== "paren" && !isBrace && !isExtglob) {
-            push4({ type: "star", value, output: "" });
-            continue;
-          }
-          while (rest.slice(0, 3) === "/**") {
-            const after = input2[state.index + 4];
-            if (after && after !== "/") {
-              break;
-            }
-            rest = rest.slice(3);
-            consume("/**", 3);
-          }
-          const isEnd = eos() || state.parens > 0 && rest === ")".repeat(state.parens) && !extglobs.some((extglob) => extglob.type === "negate");
-          if (prior.type === "bos" && eos()) {
-            prev.type = "globstar";
-            prev.value += value;
-            prev.output = globstar(opts);
-            state.output = prev.output;
-            state.globstar = true;
-            consume(value);
-            continue;
-          }
-          if (prior.type === "slash" && prior.prev.type !== "bos" && !afterStar && isEnd) {
-            state.output = state.output.slice(0, -(prior.output + prev.output).length);
-            prior.output = `(?:${prior.output}`;
-            prev.type = "globstar";
-            prev.output = globstar(opts) + (opts.strictSlashes ? ")" : "|$)");
-            prev.value += value;
-            state.globstar = true;
-            state.output += prior.output + prev.output;
-            consume(value);
-            continue;
-          }
-          if (prior.type === "slash" && prior.prev.type !== "bos" && rest[0] === "/") {
-            const end = rest[1] !== void 0 ? "|$" : "";
-            state.output = state.output.slice(0, -(prior.output + prev.output).length);
-            prior.output = `(?:${prior.output}`;
-            prev.type = "globstar";
-            prev.output = `${globstar(opts)}${SLASH_LITERAL}|${SLASH_LITERAL}${end})`;
-            prev.value += value;
-            state.output += prior.output + prev.output;
-            state.globstar = true;
-            consume(value + advance());
-            push4({ type: "slash", value: "/", output: "" });
-            continue;
-          }
-          if (prior.type === "bos" && rest[0] === "/") {
-            prev.type = "globstar";
-            prev.value += value;
-            prev.output = `(?:^|${SLASH_LITERAL}|${globstar(opts)}${SLASH_LITERAL})`;
-            state.output = prev.output;
-            state.globstar = true;
-            consume(value + advance());
-            push4({ type: "slash", value: "/", output: "" });
-            continue;
-          }
-          state.output = state.output.slice(0, -prev.output.length);
-          prev.type = "globstar";
-          prev.output = globstar(opts);
-          prev.value += value;
-          state.output += prev.output;
-          state.globstar = true;
-          consume(value);
-          continue;
-        }
-        const token = { type: "star", value, output: star };
-        if (opts.bash === true) {
-          token.output = ".*?";
-          if (prev.type === "bos" || prev.type === "slash") {
-            token.output = nodot + token.output;
-          }
-          push4(token);
-          continue;
-        }
-        if (prev && (prev.type === "bracket" || prev.type === "paren") && opts.regex === true) {
-          token.output = value;
-          push4(token);
-          continue;
-        }
-        if (state.index === state.start || prev.type === "slash" || prev.type === "dot") {
-          if (prev.type === "dot") {
-            state.output += NO_DOT_SLASH;
-            prev.output += NO_DOT_SLASH;
-          } else if (opts.dot === true) {
-            state.output += NO_DOTS_SLASH;
-            prev.output += NO_DOTS_SLASH;
-          } else {
-            state.output += nodot;
-            prev.output += nodot;
-          }
-          if (peek() !== "*") {
-            state.output += ONE_CHAR;
-            prev.output += ONE_CHAR;
-          }
-        }
-        push4(token);
-      }
-      while (state.brackets > 0) {
-        if (opts.strictBrackets === true) throw new SyntaxError(syntaxError("closing", "]"));
-        state.output = utils.escapeLast(state.output, "[");
-        decrement("brackets");
-      }
-      while (state.parens > 0) {
-        if (opts.strictBrackets === true) throw new SyntaxError(syntaxError("closing", ")"));
-        state.output = utils.escapeLast(state.output, "(");
-        decrement("parens");
-      }
-      while (state.braces > 0) {
-        if (opts.strictBrackets === true) throw new SyntaxError(syntaxError("closing", "}"));
-        state.output = utils.escapeLast(state.output, "{");
-        decrement("braces");
-      }
-      if (opts.strictSlashes !== true && (prev.type === "star" || prev.type === "bracket")) {
-        push4({ type: "maybe_slash", value: "", output: `${SLASH_LITERAL}?` });
-      }
-      if (state.backtrack === true) {
-        state.output = "";
-        for (const token of state.tokens) {
-          state.output += token.output != null ? token.output : token.value;
-          if (token.suffix) {
-            state.output += token.suffix;
-          }
-        }
-      }
-      return state;
-    };
-    parse11.fastpaths = (input2, options) => {
-      const opts = { ...options };
-      const max2 = typeof opts.maxLength === "number" ? Math.min(MAX_LENGTH, opts.maxLength) : MAX_LENGTH;
-      const len = input2.length;
-      if (len > max2) {
-        throw new SyntaxError(`Input length: ${len}, exceeds maximum allowed length: ${max2}`);
-      }
-      input2 = REPLACEMENTS[input2] || input2;
-      const {
-        DOT_LITERAL,
-        SLASH_LITERAL,
-        ONE_CHAR,
-        DOTS_SLASH,
-        NO_DOT,
-        NO_DOTS,
-        NO_DOTS_SLASH,
-        STAR,
-        START_ANCHOR
-      } = constants7.globChars(opts.windows);
-      const nodot = opts.dot ? NO_DOTS : NO_DOT;
-      const slashDot = opts.dot ? NO_DOTS_SLASH : NO_DOT;
-      const capture = opts.capture ? "" : "?:";
-      const state = { negated: false, prefix: "" };
-      let star = opts.bash === true ? ".*?" : STAR;
-      if (opts.capture) {
-        star = `(${star})`;
-      }
-      const globstar = (opts2) => {
-        if (opts2.noglobstar === true) return star;
-        return `(${capture}(?:(?!${START_ANCHOR}${opts2.dot ? DOTS_SLASH : DOT_LITERAL}).)*?)`;
-      };
-      const create2 = (str) => {
-        switch (str) {
-          case "*":
-            return `${nodot}${ONE_CHAR}${star}`;
-          case ".*":
-            return `${DOT_LITERAL}${ONE_CHAR}${star}`;
-          case "*.*":
-            return `${nodot}${star}${DOT_LITERAL}${ONE_CHAR}${star}`;
-          case "*/*":
-            return `${nodot}${star}${SLASH_LITERAL}${ONE_CHAR}${slashDot}${star}`;
-          case "**":
-            return nodot + globstar(opts);
-          case "**/*":
-            return `(?:${nodot}${globstar(opts)}${SLASH_LITERAL})?${slashDot}${ONE_CHAR}${star}`;
-          case "**/*.*":
-            return `(?:${nodot}${globstar(opts)}${SLASH_LITERAL})?${slashDot}${star}${DOT_LITERAL}${ONE_CHAR}${star}`;
-          case "**/.*":
-            return `(?:${nodot}${globstar(opts)}${SLASH_LITERAL})?${DOT_LITERAL}${ONE_CHAR}${star}`;
-          default: {
-            const match = /^(.*?)\.(\w+)$/.exec(str);
-            if (!match) return;
-            const source2 = create2(match[1]);
-            if (!source2) return;
-            return source2 + DOT_LITERAL + match[2];
-          }
-        }
-      };
-      const output2 = utils.removePrefix(input2, state);
-      let source = create2(output2);
-      if (source && opts.strictSlashes !== true) {
-        source += `${SLASH_LITERAL}?`;
-      }
-      return source;
-    };
-    module.exports = parse11;
-  }
-});
-
-// node_modules/picomatch/lib/picomatch.js
-var require_picomatch = __commonJS({
-  "node_modules/picomatch/lib/picomatch.js"(exports, module) {
-    "use strict";
-    var scan = require_scan();
-    var parse11 = require_parse2();
-    var utils = require_utils2();
-    var constants7 = require_constants6();
-    var isObject3 = (val) => val && typeof val === "object" && !Array.isArray(val);
-    var picomatch2 = (glob, options, returnState = false) => {
-      if (Array.isArray(glob)) {
-        const fns = glob.map((input2) => picomatch2(input2, options, returnState));
-        const arrayMatcher = (str) => {
-          for (const isMatch of fns) {
-            const state2 = isMatch(str);
-            if (state2) return state2;
-          }
-          return false;
-        };
-        return arrayMatcher;
-      }
-      const isState = isObject3(glob) && glob.tokens && glob.input;
-      if (glob === "" || typeof glob !== "string" && !isState) {
-        throw new TypeError("Expected pattern to be a non-empty string");
-      }
-      const opts = options || {};
-      const posix6 = opts.windows;
-      const regex = isState ? picomatch2.compileRe(glob, options) : picomatch2.makeRe(glob, options, false, true);
-      const state = regex.state;
-      delete regex.state;
-      let isIgnored = () => false;
-      if (opts.ignore) {
-        const ignoreOpts = { ...options, ignore: null, onMatch: null, onResult: null };
-        isIgnored = picomatch2(opts.ignore, ignoreOpts, returnState);
-      }
-      const matcher = (input2, returnObject = false) => {
-        const { isMatch, match, output: output2 } = picomatch2.test(input2, regex, options, { glob, posix: posix6 });
-        const result = { glob, state, regex, posix: posix6, input: input2, output: output2, match, isMatch };
-        if (typeof opts.onResult === "function") {
-          opts.onResult(result);
-        }
-        if (isMatch === false) {
-          result.isMatch = false;
-          return returnObject ? result : false;
-        }
-        if (isIgnored(input2)) {
-          if (typeof opts.onIgnore === "function") {
-            opts.onIgnore(result);
-          }
-          result.isMatch = false;
-          return returnObject ? result : false;
-        }
-        if (typeof opts.onMatch === "function") {
-          opts.onMatch(result);
-        }
-        return returnObject ? result : true;
-      };
-      if (returnState) {
-        matcher.state = state;
-      }
-      return matcher;
-    };
-    picomatch2.test = (input2, regex, options, { glob, posix: posix6 } = {}) => {
-      if (typeof input2 !== "string") {
-        throw new TypeError("Expected input to be a string");
-      }
-      if (input2 === "") {
-        return { isMatch: false, output: "" };
-      }
-      const opts = options || {};
-      const format2 = opts.format || (posix6 ? utils.toPosixSlashes : null);
-      let match = input2 === glob;
-      let output2 = match && format2 ? format2(input2) : input2;
-      if (match === false) {
-        output2 = format2 ? format2(input2) : input2;
-        match = output2 === glob;
-      }
-      if (match === false || opts.capture === true) {
-        if (opts.matchBase === true || opts.basename === true) {
-          match = picomatch2.matchBase(input2, regex, options, posix6);
-        } else {
-          match = regex.exec(output2);
-        }
-      }
-      return { isMatch: Boolean(match), match, output: output2 };
-    };
-    picomatch2.matchBase = (input2, glob, options, posix6 = options && options.windows) => {
-      const regex = glob instanceof RegExp ? glob : picomatch2.makeRe(glob, options);
-      return regex.test(utils.basename(input2, { windows: posix6 }));
-    };
-    picomatch2.isMatch = (str, patterns, options) => picomatch2(patterns, options)(str);
-    picomatch2.parse = (pattern, options) => {
-      if (Array.isArray(pattern)) return pattern.map((p) => picomatch2.parse(p, options));
-      return parse11(pattern, { ...options, fastpaths: false });
-    };
-    picomatch2.scan = (input2, options) => scan(input2, options);
-    picomatch2.compileRe = (state, options, returnOutput = false, returnState = false) => {
-      if (returnOutput === true) {
-        return state.output;
-      }
-      const opts = options || {};
-      const prepend = opts.contains ? "" : "^";
-      const append = opts.contains ? "" : "$";
-      let source = `${prepend}(?:${state.output})${append}`;
-      if (state && state.negated === true) {
-        source = `^(?!${source}).*$`;
-      }
-      const regex = picomatch2.toRegex(source, options);
-      if (returnState === true) {
-        regex.state = state;
-      }
-      return regex;
-    };
-    picomatch2.makeRe = (input2, options = {}, returnOutput = false, returnState = false) => {
-      if (!input2 || typeof input2 !== "string") {
-        throw new TypeError("Expected a non-empty string");
-      }
-      let parsed = { negated: false, fastpaths: true };
-      if (options.fastpaths !== false && (input2[0] === "." || input2[0] === "*")) {
-        parsed.output = parse11.fastpaths(input2, options);
-      }
-      if (!parsed.output) {
-        parsed = parse11(input2, options);
-      }
-      return picomatch2.compileRe(parsed, options, returnOutput, returnState);
-    };
-    picomatch2.toRegex = (source, options) => {
-      try {
-        const opts = options || {};
-        return new RegExp(source, opts.flags || (opts.nocase ? "i" : ""));
-      } catch (err2) {
-        if (options && options.debug === true) throw err2;
-        return /$^/;
-      }
-    };
-    picomatch2.constants = constants7;
-    module.exports = picomatch2;
-  }
-});
-
-// node_modules/picomatch/index.js
-var require_picomatch2 = __commonJS({
-  "node_modules/picomatch/index.js"(exports, module) {
-    "use strict";
-    var pico = require_picomatch();
-    var utils = require_utils2();
-    function picomatch2(glob, options, returnState = false) {
-      if (options && (options.windows === null || options.windows === void 0)) {
-        options = { ...options, windows: utils.isWindows() };
-      }
-      return pico(glob, options, returnState);
-    }
-    Object.assign(picomatch2, pico);
-    module.exports = picomatch2;
+    module.exports = createColors();
+    module.exports.createColors = createColors;
   }
 });
 
@@ -29136,11 +29136,11 @@ import { EOL as EOL3 } from "os";
 import { constants, promises } from "fs";
 var __awaiter = function(thisArg, _arguments, P, generator) {
   function adopt(value) {
-    return value instanceof P ? value : new P(function(resolve8) {
-      resolve8(value);
+    return value instanceof P ? value : new P(function(resolve9) {
+      resolve9(value);
     });
   }
-  return new (P || (P = Promise))(function(resolve8, reject) {
+  return new (P || (P = Promise))(function(resolve9, reject) {
     function fulfilled(value) {
       try {
         step(generator.next(value));
@@ -29156,7 +29156,7 @@ var __awaiter = function(thisArg, _arguments, P, generator) {
       }
     }
     function step(result) {
-      result.done ? resolve8(result.value) : adopt(result.value).then(fulfilled, rejected);
+      result.done ? resolve9(result.value) : adopt(result.value).then(fulfilled, rejected);
     }
     step((generator = generator.apply(thisArg, _arguments || [])).next());
   });
@@ -29477,249 +29477,6 @@ var UserError = class extends Error {
 };
 function messageOf(error63) {
   return error63 instanceof Error ? error63.message : String(error63);
-}
-
-// src/github/retries.ts
-import { setTimeout as sleep } from "node:timers/promises";
-
-// node_modules/@octokit/request-error/dist-src/index.js
-var RequestError = class extends Error {
-  name;
-  /**
-   * http status code
-   */
-  status;
-  /**
-   * Request options that lead to the error.
-   */
-  request;
-  /**
-   * Response object if a response was received
-   */
-  response;
-  constructor(message, statusCode, options) {
-    super(message, { cause: options.cause });
-    this.name = "HttpError";
-    this.status = Number.parseInt(statusCode);
-    if (Number.isNaN(this.status)) {
-      this.status = 0;
-    }
-    if ("response" in options) {
-      this.response = options.response;
-    }
-    const requestCopy = Object.assign({}, options.request);
-    if (options.request.headers.authorization) {
-      requestCopy.headers = Object.assign({}, options.request.headers, {
-        authorization: options.request.headers.authorization.replace(
-          /(?<! ) .*$/,
-          " [REDACTED]"
-        )
-      });
-    }
-    requestCopy.url = requestCopy.url.replace(/\bclient_secret=\w+/g, "client_secret=[REDACTED]").replace(/\baccess_token=\w+/g, "access_token=[REDACTED]");
-    this.request = requestCopy;
-  }
-};
-
-// node_modules/is-network-error/index.js
-var objectToString = Object.prototype.toString;
-var isError = (value) => objectToString.call(value) === "[object Error]";
-var errorMessages = /* @__PURE__ */ new Set([
-  "network error",
-  // Chrome
-  "NetworkError when attempting to fetch resource.",
-  // Firefox
-  "The Internet connection appears to be offline.",
-  // Safari 16
-  "Network request failed",
-  // `cross-fetch`
-  "fetch failed",
-  // Undici (Node.js)
-  "terminated",
-  // Undici (Node.js)
-  " A network error occurred.",
-  // Bun (WebKit)
-  "Network connection lost"
-  // Cloudflare Workers (fetch)
-]);
-function isNetworkError(error63) {
-  const isValid = error63 && isError(error63) && error63.name === "TypeError" && typeof error63.message === "string";
-  if (!isValid) {
-    return false;
-  }
-  const { message, stack } = error63;
-  if (message === "Load failed" || message.startsWith("Load failed (") && message.endsWith(")")) {
-    return stack === void 0 || "__sentry_captured__" in error63;
-  }
-  if (message.startsWith("error sending request for url")) {
-    return true;
-  }
-  if (message === "Failed to fetch" || message.startsWith("Failed to fetch (") && message.endsWith(")")) {
-    return true;
-  }
-  return errorMessages.has(message);
-}
-
-// node_modules/p-retry/index.js
-function validateRetries(retries) {
-  if (typeof retries === "number") {
-    if (retries < 0) {
-      throw new TypeError("Expected `retries` to be a non-negative number.");
-    }
-    if (Number.isNaN(retries)) {
-      throw new TypeError("Expected `retries` to be a valid number or Infinity, got NaN.");
-    }
-  } else if (retries !== void 0) {
-    throw new TypeError("Expected `retries` to be a number or Infinity.");
-  }
-}
-function validateNumberOption(name, value, { min = 0, allowInfinity = false } = {}) {
-  if (value === void 0) {
-    return;
-  }
-  if (typeof value !== "number" || Number.isNaN(value)) {
-    throw new TypeError(`Expected \`${name}\` to be a number${allowInfinity ? " or Infinity" : ""}.`);
-  }
-  if (!allowInfinity && !Number.isFinite(value)) {
-    throw new TypeError(`Expected \`${name}\` to be a finite number.`);
-  }
-  if (value < min) {
-    throw new TypeError(`Expected \`${name}\` to be \u2265 ${min}.`);
-  }
-}
-var AbortError = class extends Error {
-  constructor(message) {
-    super();
-    if (message instanceof Error) {
-      this.originalError = message;
-      ({ message } = message);
-    } else {
-      this.originalError = new Error(message);
-      this.originalError.stack = this.stack;
-    }
-    this.name = "AbortError";
-    this.message = message;
-  }
-};
-function calculateDelay(retriesConsumed, options) {
-  const attempt = Math.max(1, retriesConsumed + 1);
-  const random = options.randomize ? Math.random() + 1 : 1;
-  let timeout = Math.round(random * options.minTimeout * options.factor ** (attempt - 1));
-  timeout = Math.min(timeout, options.maxTimeout);
-  return timeout;
-}
-function calculateRemainingTime(start4, max2) {
-  if (!Number.isFinite(max2)) {
-    return max2;
-  }
-  return max2 - (performance.now() - start4);
-}
-async function onAttemptFailure({ error: error63, attemptNumber, retriesConsumed, startTime, options }) {
-  const normalizedError = error63 instanceof Error ? error63 : new TypeError(`Non-error was thrown: "${error63}". You should only throw errors.`);
-  if (normalizedError instanceof AbortError) {
-    throw normalizedError.originalError;
-  }
-  const retriesLeft = Number.isFinite(options.retries) ? Math.max(0, options.retries - retriesConsumed) : options.retries;
-  const maxRetryTime = options.maxRetryTime ?? Number.POSITIVE_INFINITY;
-  const context2 = Object.freeze({
-    error: normalizedError,
-    attemptNumber,
-    retriesLeft,
-    retriesConsumed
-  });
-  await options.onFailedAttempt(context2);
-  if (calculateRemainingTime(startTime, maxRetryTime) <= 0) {
-    throw normalizedError;
-  }
-  const consumeRetry = await options.shouldConsumeRetry(context2);
-  const remainingTime = calculateRemainingTime(startTime, maxRetryTime);
-  if (remainingTime <= 0 || retriesLeft <= 0) {
-    throw normalizedError;
-  }
-  if (normalizedError instanceof TypeError && !isNetworkError(normalizedError)) {
-    if (consumeRetry) {
-      throw normalizedError;
-    }
-    options.signal?.throwIfAborted();
-    return false;
-  }
-  if (!await options.shouldRetry(context2)) {
-    throw normalizedError;
-  }
-  if (!consumeRetry) {
-    options.signal?.throwIfAborted();
-    return false;
-  }
-  const delayTime = calculateDelay(retriesConsumed, options);
-  const finalDelay = Math.min(delayTime, remainingTime);
-  options.signal?.throwIfAborted();
-  if (finalDelay > 0) {
-    await new Promise((resolve8, reject) => {
-      const onAbort = () => {
-        clearTimeout(timeoutToken);
-        options.signal?.removeEventListener("abort", onAbort);
-        reject(options.signal.reason);
-      };
-      const timeoutToken = setTimeout(() => {
-        options.signal?.removeEventListener("abort", onAbort);
-        resolve8();
-      }, finalDelay);
-      if (options.unref) {
-        timeoutToken.unref?.();
-      }
-      options.signal?.addEventListener("abort", onAbort, { once: true });
-    });
-  }
-  options.signal?.throwIfAborted();
-  return true;
-}
-async function pRetry(input2, options = {}) {
-  options = { ...options };
-  validateRetries(options.retries);
-  if (Object.hasOwn(options, "forever")) {
-    throw new Error("The `forever` option is no longer supported. For many use-cases, you can set `retries: Infinity` instead.");
-  }
-  options.retries ??= 10;
-  options.factor ??= 2;
-  options.minTimeout ??= 1e3;
-  options.maxTimeout ??= Number.POSITIVE_INFINITY;
-  options.maxRetryTime ??= Number.POSITIVE_INFINITY;
-  options.randomize ??= false;
-  options.onFailedAttempt ??= () => {
-  };
-  options.shouldRetry ??= () => true;
-  options.shouldConsumeRetry ??= () => true;
-  validateNumberOption("factor", options.factor, { min: 0, allowInfinity: false });
-  validateNumberOption("minTimeout", options.minTimeout, { min: 0, allowInfinity: false });
-  validateNumberOption("maxTimeout", options.maxTimeout, { min: 0, allowInfinity: true });
-  validateNumberOption("maxRetryTime", options.maxRetryTime, { min: 0, allowInfinity: true });
-  if (!(options.factor > 0)) {
-    options.factor = 1;
-  }
-  options.signal?.throwIfAborted();
-  let attemptNumber = 0;
-  let retriesConsumed = 0;
-  const startTime = performance.now();
-  while (Number.isFinite(options.retries) ? retriesConsumed <= options.retries : true) {
-    attemptNumber++;
-    try {
-      options.signal?.throwIfAborted();
-      const result = await input2(attemptNumber);
-      options.signal?.throwIfAborted();
-      return result;
-    } catch (error63) {
-      if (await onAttemptFailure({
-        error: error63,
-        attemptNumber,
-        retriesConsumed,
-        startTime,
-        options
-      })) {
-        retriesConsumed++;
-      }
-    }
-  }
-  throw new Error("Retry attempts exhausted without throwing an error.");
 }
 
 // node_modules/zod/v4/classic/external.js
@@ -33284,7 +33041,7 @@ var $ZodObject = /* @__PURE__ */ $constructor("$ZodObject", (inst, def) => {
     }
     return propValues;
   });
-  const isObject3 = isObject;
+  const isObject2 = isObject;
   const catchall = def.catchall;
   let value;
   const memo2 = globalConfig.memoizer;
@@ -33292,7 +33049,7 @@ var $ZodObject = /* @__PURE__ */ $constructor("$ZodObject", (inst, def) => {
   inst._zod.parse = (payload, ctx) => {
     value ?? (value = _normalized.value);
     const input2 = payload.value;
-    if (!isObject3(input2)) {
+    if (!isObject2(input2)) {
       payload.issues.push({
         expected: "object",
         code: "invalid_type",
@@ -33428,7 +33185,7 @@ var $ZodObjectJIT = /* @__PURE__ */ $constructor("$ZodObjectJIT", (inst, def) =>
     return doc.compile();
   };
   let fastpass;
-  const isObject3 = isObject;
+  const isObject2 = isObject;
   const jit = !globalConfig.jitless;
   const allowsEval2 = allowsEval;
   const fastEnabled = jit && allowsEval2.value;
@@ -33437,7 +33194,7 @@ var $ZodObjectJIT = /* @__PURE__ */ $constructor("$ZodObjectJIT", (inst, def) =>
   inst._zod.parse = (payload, ctx) => {
     value ?? (value = _normalized.value);
     const input2 = payload.value;
-    if (!isObject3(input2)) {
+    if (!isObject2(input2)) {
       payload.issues.push({
         expected: "object",
         code: "invalid_type",
@@ -34789,7 +34546,7 @@ var recursive = /* @__PURE__ */ new WeakMap();
 var NONE = 0;
 var ASSUMED = 1;
 var PROVEN = 2;
-function isRecursive(inst, stack, resolve8) {
+function isRecursive(inst, stack, resolve9) {
   const cached2 = recursive.get(inst);
   if (cached2 !== void 0)
     return cached2 ? PROVEN : NONE;
@@ -34799,7 +34556,7 @@ function isRecursive(inst, stack, resolve8) {
   let result = NONE;
   const check3 = (child) => {
     if (result !== PROVEN && child?._zod) {
-      const answer = isRecursive(child, stack, resolve8);
+      const answer = isRecursive(child, stack, resolve9);
       if (answer > result)
         result = answer;
     }
@@ -34810,7 +34567,7 @@ function isRecursive(inst, stack, resolve8) {
       const desc = Object.getOwnPropertyDescriptor(sh, key);
       if (spread && !desc.enumerable)
         continue;
-      const child = desc.get ? ASSUMED : desc.value?._zod ? isRecursive(desc.value, stack, resolve8) : NONE;
+      const child = desc.get ? ASSUMED : desc.value?._zod ? isRecursive(desc.value, stack, resolve9) : NONE;
       if (child > answer)
         answer = child;
     }
@@ -34874,7 +34631,7 @@ function isRecursive(inst, stack, resolve8) {
       break;
     // `$ZodLazy` caches its inner on the def, so a resolved edge is followed exactly
     case "lazy": {
-      const inner = def._cachedInner ?? (resolve8 ? inst._zod.innerType : void 0);
+      const inner = def._cachedInner ?? (resolve9 ? inst._zod.innerType : void 0);
       merge4(inner ? isRecursive(inner, stack, false) : ASSUMED);
       break;
     }
@@ -49439,54 +49196,6 @@ function date4(params) {
   return _coercedDate(ZodDate, params);
 }
 
-// src/github/retries.ts
-var BACK_OFF = { retries: 3, minTimeout: 500, factor: 4 };
-var MAX_RATE_LIMIT_WAIT_SECONDS = 600;
-var DEFAULT_WAIT_SECONDS = 60;
-var NO_RETRY = { request: { isRepeatable: false } };
-var GraphQlErrors = external_exports.object({ errors: external_exports.array(external_exports.object({ type: external_exports.string().optional(), message: external_exports.string() })) });
-function statusOf(error63) {
-  return error63 instanceof RequestError ? error63.status : void 0;
-}
-var isOutage = (error63) => (statusOf(error63) ?? 0) >= 500;
-function retryRequests(api, log) {
-  api.hook.wrap("request", (send, request2) => {
-    async function attempt() {
-      const response = await send(request2);
-      const failure3 = failureIn(response.data);
-      if (failure3) throw new RequestError(failure3.message, failure3.status, { request: request2, response });
-      return response;
-    }
-    async function shouldRetry({ error: error63 }) {
-      const seconds2 = rateLimitWait(error63);
-      if (seconds2 === void 0) return isOutage(error63) && request2.request.isRepeatable !== false;
-      if (seconds2 > MAX_RATE_LIMIT_WAIT_SECONDS) return false;
-      log.warn(`GitHub's rate limit is reached. Waiting ${seconds2} seconds.`);
-      return sleep(seconds2 * 1e3, true);
-    }
-    return pRetry(attempt, { ...BACK_OFF, shouldRetry });
-  });
-}
-function createOnce(create2, find) {
-  return pRetry(async (attempt) => (attempt > 1 ? await find() : void 0) ?? create2(), {
-    ...BACK_OFF,
-    shouldRetry: ({ error: error63 }) => isOutage(error63) || /already exists/.test(messageOf(error63))
-  });
-}
-function failureIn(data) {
-  const [first] = GraphQlErrors.safeParse(data).data?.errors ?? [];
-  if (first?.type?.startsWith("RATE_LIMIT")) return { status: 403, message: "API rate limit exceeded" };
-  return first?.message.startsWith("Something went wrong") ? { status: 500, message: first.message } : void 0;
-}
-function rateLimitWait(error63) {
-  if (!(error63 instanceof RequestError)) return void 0;
-  if (error63.status !== 429 && !(error63.status === 403 && /rate limit/i.test(error63.message))) return void 0;
-  const headers = error63.response?.headers ?? {};
-  const untilReset = Math.ceil(Number(headers["x-ratelimit-reset"]) - Date.now() / 1e3);
-  const isUsedUp = headers["x-ratelimit-remaining"] === "0" && !Number.isNaN(untilReset);
-  return Number(headers["retry-after"]) || (isUsedUp ? Math.max(1, untilReset) : DEFAULT_WAIT_SECONDS);
-}
-
 // src/loop/spend.ts
 var FIRST_ESTIMATE_USD = 0.5;
 var Spend = external_exports.object({
@@ -50499,6 +50208,265 @@ function dedented(lines) {
   const widths = lines.filter((line) => line.trim()).map((line) => indentOf(line).length);
   const shared = widths.reduce((least, width) => Math.min(least, width), Infinity);
   return lines.map((line) => line.slice(shared).trimEnd()).join("\n").trimEnd();
+}
+
+// node_modules/unist-util-is/lib/index.js
+var convert = (
+  // Note: overloads in JSDoc can’t yet use different `@template`s.
+  /**
+   * @type {(
+   *   (<Condition extends string>(test: Condition) => (node: unknown, index?: number | null | undefined, parent?: Parent | null | undefined, context?: unknown) => node is Node & {type: Condition}) &
+   *   (<Condition extends Props>(test: Condition) => (node: unknown, index?: number | null | undefined, parent?: Parent | null | undefined, context?: unknown) => node is Node & Condition) &
+   *   (<Condition extends TestFunction>(test: Condition) => (node: unknown, index?: number | null | undefined, parent?: Parent | null | undefined, context?: unknown) => node is Node & Predicate<Condition, Node>) &
+   *   ((test?: null | undefined) => (node?: unknown, index?: number | null | undefined, parent?: Parent | null | undefined, context?: unknown) => node is Node) &
+   *   ((test?: Test) => Check)
+   * )}
+   */
+  /**
+   * @param {Test} [test]
+   * @returns {Check}
+   */
+  (function(test) {
+    if (test === null || test === void 0) {
+      return ok;
+    }
+    if (typeof test === "function") {
+      return castFactory(test);
+    }
+    if (typeof test === "object") {
+      return Array.isArray(test) ? anyFactory(test) : (
+        // Cast because `ReadonlyArray` goes into the above but `isArray`
+        // narrows to `Array`.
+        propertiesFactory(
+          /** @type {Props} */
+          test
+        )
+      );
+    }
+    if (typeof test === "string") {
+      return typeFactory(test);
+    }
+    throw new Error("Expected function, string, or object as test");
+  })
+);
+function anyFactory(tests) {
+  const checks2 = [];
+  let index2 = -1;
+  while (++index2 < tests.length) {
+    checks2[index2] = convert(tests[index2]);
+  }
+  return castFactory(any2);
+  function any2(...parameters) {
+    let index3 = -1;
+    while (++index3 < checks2.length) {
+      if (checks2[index3].apply(this, parameters)) return true;
+    }
+    return false;
+  }
+}
+function propertiesFactory(check3) {
+  const checkAsRecord = (
+    /** @type {Record<string, unknown>} */
+    check3
+  );
+  return castFactory(all3);
+  function all3(node3) {
+    const nodeAsRecord = (
+      /** @type {Record<string, unknown>} */
+      /** @type {unknown} */
+      node3
+    );
+    let key;
+    for (key in check3) {
+      if (nodeAsRecord[key] !== checkAsRecord[key]) return false;
+    }
+    return true;
+  }
+}
+function typeFactory(check3) {
+  return castFactory(type);
+  function type(node3) {
+    return node3 && node3.type === check3;
+  }
+}
+function castFactory(testFunction) {
+  return check3;
+  function check3(value, index2, parent) {
+    return Boolean(
+      looksLikeANode(value) && testFunction.call(
+        this,
+        value,
+        typeof index2 === "number" ? index2 : void 0,
+        parent || void 0
+      )
+    );
+  }
+}
+function ok() {
+  return true;
+}
+function looksLikeANode(value) {
+  return value !== null && typeof value === "object" && "type" in value;
+}
+
+// node_modules/unist-util-visit-parents/lib/color.node.js
+function color(d) {
+  return "\x1B[33m" + d + "\x1B[39m";
+}
+
+// node_modules/unist-util-visit-parents/lib/index.js
+var empty = [];
+var CONTINUE = true;
+var EXIT = false;
+var SKIP = "skip";
+function visitParents(tree, testOrEnterOrVisitors, enterOrVisitorsOrReverse, reverse) {
+  if (!tree || typeof tree !== "object") {
+    throw new Error("Unexpected value `" + tree + "` for `tree`, expected node");
+  }
+  let preorder = true;
+  let check3;
+  let visitors;
+  let enter;
+  let exit4;
+  if (typeof enterOrVisitorsOrReverse === "function" || enterOrVisitorsOrReverse && typeof enterOrVisitorsOrReverse === "object") {
+    check3 = /** @type {Test} */
+    testOrEnterOrVisitors;
+    visitors = enterOrVisitorsOrReverse;
+    if (reverse) preorder = false;
+  } else {
+    visitors = /** @type {Visitors | Visitor} */
+    testOrEnterOrVisitors;
+    if (enterOrVisitorsOrReverse) preorder = false;
+  }
+  if (typeof visitors === "function") {
+    enter = visitors;
+  } else if (visitors && typeof visitors === "object") {
+    if (visitors.enter === null || visitors.enter === void 0) {
+    } else if (typeof visitors.enter === "function") {
+      enter = visitors.enter;
+    } else {
+      throw new Error(
+        "Unexpected value `" + visitors.enter + "` for `visitors.enter`, expected optional visitor"
+      );
+    }
+    if (typeof visitors.exit === "function") {
+      exit4 = visitors.exit;
+    } else {
+      throw new Error(
+        "Unexpected value `" + visitors.exit + "` for `visitors.exit`, expected visitor (pass a visitor directly if you only want an enter visitor)"
+      );
+    }
+  } else {
+    throw new Error(
+      "Unexpected value `" + visitors + "` for `enter` or `visitors`, expected visitor or object with visitors"
+    );
+  }
+  const is2 = convert(check3);
+  const step = preorder ? 1 : -1;
+  factory(tree, void 0, [])();
+  function factory(node3, index2, parents) {
+    const value = (
+      /** @type {Record<string, unknown>} */
+      node3 && typeof node3 === "object" ? node3 : {}
+    );
+    if (typeof value.type === "string") {
+      const name = (
+        // `hast`
+        typeof value.tagName === "string" ? value.tagName : (
+          // `xast`
+          typeof value.name === "string" ? value.name : void 0
+        )
+      );
+      Object.defineProperty(visit6, "name", {
+        value: "node (" + color(node3.type + (name ? "<" + name + ">" : "")) + ")"
+      });
+    }
+    return visit6;
+    function visit6() {
+      const matches3 = !check3 || is2(node3, index2, parents[parents.length - 1] || void 0);
+      let result = empty;
+      if (enter && matches3) {
+        result = toResult(enter(node3, parents, index2));
+        if (result[0] === EXIT) {
+          return result;
+        }
+      }
+      if ("children" in node3 && node3.children) {
+        const nodeAsParent = (
+          /** @type {UnistParent} */
+          node3
+        );
+        if (nodeAsParent.children && result[0] !== SKIP) {
+          let offset = (preorder ? -1 : nodeAsParent.children.length) + step;
+          const grandparents = [...parents, nodeAsParent];
+          while (offset > -1 && offset < nodeAsParent.children.length) {
+            const child = nodeAsParent.children[offset];
+            const subresult = factory(child, offset, grandparents)();
+            if (subresult[0] === EXIT) {
+              return subresult;
+            }
+            offset = typeof subresult[1] === "number" ? subresult[1] : offset + step;
+          }
+        }
+      }
+      if (exit4 && matches3) {
+        const exitResult = toResult(exit4(node3, parents, index2));
+        if (exitResult[0] === SKIP) {
+          throw new Error(
+            "Unexpected value `" + exitResult[0] + "` from `exit`, expected `CONTINUE`, `EXIT`, index, or nothing"
+          );
+        }
+        if (exitResult[0] === EXIT || typeof exitResult[1] === "number") {
+          return exitResult;
+        }
+      }
+      return result;
+    }
+  }
+}
+function toResult(value) {
+  if (Array.isArray(value)) {
+    return value;
+  }
+  if (typeof value === "number") {
+    return [CONTINUE, value];
+  }
+  return value === null || value === void 0 ? empty : [value];
+}
+
+// node_modules/unist-util-visit/lib/index.js
+function visit2(tree, testOrEnterOrVisitors, enterOrVisitorsOrReverse, maybeReverse) {
+  let check3;
+  let visitors;
+  let reverse;
+  if (typeof enterOrVisitorsOrReverse === "function" || enterOrVisitorsOrReverse && typeof enterOrVisitorsOrReverse === "object") {
+    check3 = /** @type {Test} */
+    testOrEnterOrVisitors;
+    visitors = enterOrVisitorsOrReverse;
+    reverse = maybeReverse;
+  } else {
+    visitors = /** @type {Visitor | Visitors} */
+    testOrEnterOrVisitors;
+    reverse = enterOrVisitorsOrReverse;
+  }
+  if (typeof visitors === "function") {
+    visitParents(tree, check3, wrap(visitors), reverse);
+  } else {
+    visitParents(tree, check3, wrapVisitors(visitors), reverse);
+  }
+}
+function wrapVisitors(visitors) {
+  if (!visitors || typeof visitors !== "object") return visitors;
+  return {
+    enter: typeof visitors.enter === "function" ? wrap(visitors.enter) : visitors.enter,
+    exit: typeof visitors.exit === "function" ? wrap(visitors.exit) : visitors.exit
+  };
+}
+function wrap(visitor) {
+  return overload;
+  function overload(node3, parents, index2) {
+    return visitor(node3, index2, parents[parents.length - 1]);
+  }
 }
 
 // node_modules/mdast-util-to-string/lib/index.js
@@ -53204,10 +53172,10 @@ function resolveAll(constructs2, events, context2) {
   const called = [];
   let index2 = -1;
   while (++index2 < constructs2.length) {
-    const resolve8 = constructs2[index2].resolveAll;
-    if (resolve8 && !called.includes(resolve8)) {
-      events = resolve8(events, context2);
-      called.push(resolve8);
+    const resolve9 = constructs2[index2].resolveAll;
+    if (resolve9 && !called.includes(resolve9)) {
+      events = resolve9(events, context2);
+      called.push(resolve9);
     }
   }
   return events;
@@ -57631,7 +57599,7 @@ function ccount(value, character) {
 }
 
 // node_modules/devlop/lib/default.js
-function ok() {
+function ok2() {
 }
 
 // node_modules/mdast-util-find-and-replace/node_modules/escape-string-regexp/index.js
@@ -57640,230 +57608,6 @@ function escapeStringRegexp(string6) {
     throw new TypeError("Expected a string");
   }
   return string6.replace(/[|\\{}()[\]^$+*?.]/g, "\\$&").replace(/-/g, "\\x2d");
-}
-
-// node_modules/unist-util-is/lib/index.js
-var convert = (
-  // Note: overloads in JSDoc can’t yet use different `@template`s.
-  /**
-   * @type {(
-   *   (<Condition extends string>(test: Condition) => (node: unknown, index?: number | null | undefined, parent?: Parent | null | undefined, context?: unknown) => node is Node & {type: Condition}) &
-   *   (<Condition extends Props>(test: Condition) => (node: unknown, index?: number | null | undefined, parent?: Parent | null | undefined, context?: unknown) => node is Node & Condition) &
-   *   (<Condition extends TestFunction>(test: Condition) => (node: unknown, index?: number | null | undefined, parent?: Parent | null | undefined, context?: unknown) => node is Node & Predicate<Condition, Node>) &
-   *   ((test?: null | undefined) => (node?: unknown, index?: number | null | undefined, parent?: Parent | null | undefined, context?: unknown) => node is Node) &
-   *   ((test?: Test) => Check)
-   * )}
-   */
-  /**
-   * @param {Test} [test]
-   * @returns {Check}
-   */
-  (function(test) {
-    if (test === null || test === void 0) {
-      return ok2;
-    }
-    if (typeof test === "function") {
-      return castFactory(test);
-    }
-    if (typeof test === "object") {
-      return Array.isArray(test) ? anyFactory(test) : (
-        // Cast because `ReadonlyArray` goes into the above but `isArray`
-        // narrows to `Array`.
-        propertiesFactory(
-          /** @type {Props} */
-          test
-        )
-      );
-    }
-    if (typeof test === "string") {
-      return typeFactory(test);
-    }
-    throw new Error("Expected function, string, or object as test");
-  })
-);
-function anyFactory(tests) {
-  const checks2 = [];
-  let index2 = -1;
-  while (++index2 < tests.length) {
-    checks2[index2] = convert(tests[index2]);
-  }
-  return castFactory(any2);
-  function any2(...parameters) {
-    let index3 = -1;
-    while (++index3 < checks2.length) {
-      if (checks2[index3].apply(this, parameters)) return true;
-    }
-    return false;
-  }
-}
-function propertiesFactory(check3) {
-  const checkAsRecord = (
-    /** @type {Record<string, unknown>} */
-    check3
-  );
-  return castFactory(all3);
-  function all3(node3) {
-    const nodeAsRecord = (
-      /** @type {Record<string, unknown>} */
-      /** @type {unknown} */
-      node3
-    );
-    let key;
-    for (key in check3) {
-      if (nodeAsRecord[key] !== checkAsRecord[key]) return false;
-    }
-    return true;
-  }
-}
-function typeFactory(check3) {
-  return castFactory(type);
-  function type(node3) {
-    return node3 && node3.type === check3;
-  }
-}
-function castFactory(testFunction) {
-  return check3;
-  function check3(value, index2, parent) {
-    return Boolean(
-      looksLikeANode(value) && testFunction.call(
-        this,
-        value,
-        typeof index2 === "number" ? index2 : void 0,
-        parent || void 0
-      )
-    );
-  }
-}
-function ok2() {
-  return true;
-}
-function looksLikeANode(value) {
-  return value !== null && typeof value === "object" && "type" in value;
-}
-
-// node_modules/unist-util-visit-parents/lib/color.node.js
-function color(d) {
-  return "\x1B[33m" + d + "\x1B[39m";
-}
-
-// node_modules/unist-util-visit-parents/lib/index.js
-var empty = [];
-var CONTINUE = true;
-var EXIT = false;
-var SKIP = "skip";
-function visitParents(tree, testOrEnterOrVisitors, enterOrVisitorsOrReverse, reverse) {
-  if (!tree || typeof tree !== "object") {
-    throw new Error("Unexpected value `" + tree + "` for `tree`, expected node");
-  }
-  let preorder = true;
-  let check3;
-  let visitors;
-  let enter;
-  let exit4;
-  if (typeof enterOrVisitorsOrReverse === "function" || enterOrVisitorsOrReverse && typeof enterOrVisitorsOrReverse === "object") {
-    check3 = /** @type {Test} */
-    testOrEnterOrVisitors;
-    visitors = enterOrVisitorsOrReverse;
-    if (reverse) preorder = false;
-  } else {
-    visitors = /** @type {Visitors | Visitor} */
-    testOrEnterOrVisitors;
-    if (enterOrVisitorsOrReverse) preorder = false;
-  }
-  if (typeof visitors === "function") {
-    enter = visitors;
-  } else if (visitors && typeof visitors === "object") {
-    if (visitors.enter === null || visitors.enter === void 0) {
-    } else if (typeof visitors.enter === "function") {
-      enter = visitors.enter;
-    } else {
-      throw new Error(
-        "Unexpected value `" + visitors.enter + "` for `visitors.enter`, expected optional visitor"
-      );
-    }
-    if (typeof visitors.exit === "function") {
-      exit4 = visitors.exit;
-    } else {
-      throw new Error(
-        "Unexpected value `" + visitors.exit + "` for `visitors.exit`, expected visitor (pass a visitor directly if you only want an enter visitor)"
-      );
-    }
-  } else {
-    throw new Error(
-      "Unexpected value `" + visitors + "` for `enter` or `visitors`, expected visitor or object with visitors"
-    );
-  }
-  const is2 = convert(check3);
-  const step = preorder ? 1 : -1;
-  factory(tree, void 0, [])();
-  function factory(node3, index2, parents) {
-    const value = (
-      /** @type {Record<string, unknown>} */
-      node3 && typeof node3 === "object" ? node3 : {}
-    );
-    if (typeof value.type === "string") {
-      const name = (
-        // `hast`
-        typeof value.tagName === "string" ? value.tagName : (
-          // `xast`
-          typeof value.name === "string" ? value.name : void 0
-        )
-      );
-      Object.defineProperty(visit6, "name", {
-        value: "node (" + color(node3.type + (name ? "<" + name + ">" : "")) + ")"
-      });
-    }
-    return visit6;
-    function visit6() {
-      const matches3 = !check3 || is2(node3, index2, parents[parents.length - 1] || void 0);
-      let result = empty;
-      if (enter && matches3) {
-        result = toResult(enter(node3, parents, index2));
-        if (result[0] === EXIT) {
-          return result;
-        }
-      }
-      if ("children" in node3 && node3.children) {
-        const nodeAsParent = (
-          /** @type {UnistParent} */
-          node3
-        );
-        if (nodeAsParent.children && result[0] !== SKIP) {
-          let offset = (preorder ? -1 : nodeAsParent.children.length) + step;
-          const grandparents = [...parents, nodeAsParent];
-          while (offset > -1 && offset < nodeAsParent.children.length) {
-            const child = nodeAsParent.children[offset];
-            const subresult = factory(child, offset, grandparents)();
-            if (subresult[0] === EXIT) {
-              return subresult;
-            }
-            offset = typeof subresult[1] === "number" ? subresult[1] : offset + step;
-          }
-        }
-      }
-      if (exit4 && matches3) {
-        const exitResult = toResult(exit4(node3, parents, index2));
-        if (exitResult[0] === SKIP) {
-          throw new Error(
-            "Unexpected value `" + exitResult[0] + "` from `exit`, expected `CONTINUE`, `EXIT`, index, or nothing"
-          );
-        }
-        if (exitResult[0] === EXIT || typeof exitResult[1] === "number") {
-          return exitResult;
-        }
-      }
-      return result;
-    }
-  }
-}
-function toResult(value) {
-  if (Array.isArray(value)) {
-    return value;
-  }
-  if (typeof value === "number") {
-    return [CONTINUE, value];
-  }
-  return value === null || value === void 0 ? empty : [value];
 }
 
 // node_modules/mdast-util-find-and-replace/lib/index.js
@@ -58002,7 +57746,7 @@ function exitLiteralAutolinkHttp(token) {
 function exitLiteralAutolinkWww(token) {
   this.config.exit.data.call(this, token);
   const node3 = this.stack[this.stack.length - 1];
-  ok(node3.type === "link");
+  ok2(node3.type === "link");
   node3.url = "http://" + this.sliceSerialize(token);
 }
 function exitLiteralAutolinkEmail(token) {
@@ -58154,7 +57898,7 @@ function enterFootnoteDefinition(token) {
 function exitFootnoteCallString(token) {
   const label = this.resume();
   const node3 = this.stack[this.stack.length - 1];
-  ok(node3.type === "footnoteReference");
+  ok2(node3.type === "footnoteReference");
   node3.identifier = normalizeIdentifier(
     this.sliceSerialize(token)
   ).toLowerCase();
@@ -58166,7 +57910,7 @@ function exitFootnoteCall(token) {
 function exitFootnoteDefinitionLabelString(token) {
   const label = this.resume();
   const node3 = this.stack[this.stack.length - 1];
-  ok(node3.type === "footnoteDefinition");
+  ok2(node3.type === "footnoteDefinition");
   node3.identifier = normalizeIdentifier(
     this.sliceSerialize(token)
   ).toLowerCase();
@@ -58245,41 +57989,6 @@ function peekDelete() {
   return "~";
 }
 
-// node_modules/unist-util-visit/lib/index.js
-function visit2(tree, testOrEnterOrVisitors, enterOrVisitorsOrReverse, maybeReverse) {
-  let check3;
-  let visitors;
-  let reverse;
-  if (typeof enterOrVisitorsOrReverse === "function" || enterOrVisitorsOrReverse && typeof enterOrVisitorsOrReverse === "object") {
-    check3 = /** @type {Test} */
-    testOrEnterOrVisitors;
-    visitors = enterOrVisitorsOrReverse;
-    reverse = maybeReverse;
-  } else {
-    visitors = /** @type {Visitor | Visitors} */
-    testOrEnterOrVisitors;
-    reverse = enterOrVisitorsOrReverse;
-  }
-  if (typeof visitors === "function") {
-    visitParents(tree, check3, wrap(visitors), reverse);
-  } else {
-    visitParents(tree, check3, wrapVisitors(visitors), reverse);
-  }
-}
-function wrapVisitors(visitors) {
-  if (!visitors || typeof visitors !== "object") return visitors;
-  return {
-    enter: typeof visitors.enter === "function" ? wrap(visitors.enter) : visitors.enter,
-    exit: typeof visitors.exit === "function" ? wrap(visitors.exit) : visitors.exit
-  };
-}
-function wrap(visitor) {
-  return overload;
-  function overload(node3, parents, index2) {
-    return visitor(node3, index2, parents[parents.length - 1]);
-  }
-}
-
 // node_modules/mdast-util-gfm-table/lib/index.js
 function gfmTableFromMarkdown() {
   return {
@@ -58300,7 +58009,7 @@ function gfmTableFromMarkdown() {
 }
 function enterTable(token) {
   const align = token._align;
-  ok(align, "expected `_align` on table");
+  ok2(align, "expected `_align` on table");
   this.enter(
     {
       type: "table",
@@ -58333,7 +58042,7 @@ function exitCodeText(token) {
     value = value.replace(/\\([\\|])/g, replace);
   }
   const node3 = this.stack[this.stack.length - 1];
-  ok(node3.type === "inlineCode");
+  ok2(node3.type === "inlineCode");
   node3.value = value;
   this.exit(token);
 }
@@ -58353,14 +58062,14 @@ function gfmTaskListItemFromMarkdown() {
 }
 function exitCheck(token) {
   const node3 = this.stack[this.stack.length - 2];
-  ok(node3.type === "listItem");
+  ok2(node3.type === "listItem");
   node3.checked = token.type === "taskListCheckValueChecked";
 }
 function exitParagraphWithTaskListItem(token) {
   const parent = this.stack[this.stack.length - 2];
   if (parent && parent.type === "listItem" && typeof parent.checked === "boolean") {
     const node3 = this.stack[this.stack.length - 1];
-    ok(node3.type === "paragraph");
+    ok2(node3.type === "paragraph");
     const head = node3.children[0];
     if (head && head.type === "text") {
       const siblings = parent.children;
@@ -59699,8 +59408,99 @@ function gfm(options) {
   ]);
 }
 
+// src/report/markdown-tree.ts
+var MAX_PARSER_WORK = 5e7;
+var DEEP_NESTING = /^(?:[ \t]*(?:>|[*+-][ \t]|\d{1,9}[.)][ \t])){100}/m;
+function parse4(markdown2, { disable: disable2 = [], maxWork = MAX_PARSER_WORK } = {}) {
+  if (DEEP_NESTING.test(markdown2) || markdown2.split(/\s+/).some(isTangledAddress)) return void 0;
+  const unneeded = { disable: { null: ["attention", "strikethrough", "emailAutolink", ...disable2] } };
+  try {
+    return fromMarkdown(markdown2, {
+      extensions: [gfm(), unneeded, workLimit(markdown2.length, maxWork)],
+      // The transforms only find more links, and make nodes that have no position.
+      mdastExtensions: gfmFromMarkdown().map((extension2) => ({ ...extension2, transforms: [] }))
+    });
+  } catch (error63) {
+    if (error63 instanceof RangeError) return void 0;
+    throw error63;
+  }
+}
+function workLimit(length, maxWork) {
+  let work3 = 0;
+  const meter = (cost2) => ({
+    tokenize(_effects, _ok, nok) {
+      work3 += cost2(this.events.length);
+      if (work3 > maxWork) throw new RangeError("Too intricate to parse");
+      return nok;
+    }
+  });
+  const bracket = meter((events) => events * 10);
+  return {
+    document: { null: [meter((events) => events)] },
+    text: { ["[".charCodeAt(0)]: bracket, ["]".charCodeAt(0)]: bracket, ["<".charCodeAt(0)]: meter(() => length / 2) }
+  };
+}
+function isTangledAddress(word) {
+  if (word.length < 500 || !/www\.|:\/\//i.test(word)) return false;
+  return word.split(/www\./i).length > 50 || /[^a-z0-9]{201}/i.test(word);
+}
+function spanOf({ position: position2 }) {
+  return { start: position2?.start.offset ?? 0, end: position2?.end.offset ?? 0 };
+}
+function rewrite(source, edits, between) {
+  let result = "";
+  let done = 0;
+  for (const { start: start4, end, text: text7 } of edits.toSorted((a, b) => a.start - b.start)) {
+    if (start4 < done) continue;
+    result += between(source.slice(done, start4)) + text7;
+    done = end;
+  }
+  return result + between(source.slice(done));
+}
+
+// src/report/figures.ts
+function dollars(amount2) {
+  return amount2 > 0 && amount2 < 0.01 ? `$${amount2.toFixed(4)}` : `$${amount2.toFixed(2)}`;
+}
+function isCostUnknown(spend) {
+  return spend.unpriced && spend.costUsd === 0;
+}
+function cost(spend) {
+  const tokens = spend.tokens > 0 ? ` (${spend.tokens.toLocaleString("en-US")} tokens)` : "";
+  if (isCostUnknown(spend)) return `unknown${tokens}`;
+  const known = `${dollars(spend.costUsd)}${spend.estimated ? " (partly estimated)" : ""}`;
+  return spend.unpriced ? `${known}, plus calls of unknown cost${tokens}` : known;
+}
+function partCost(amount2, spend) {
+  return amount2 === 0 && spend.unpriced ? "unknown" : dollars(amount2);
+}
+function duration3(ms) {
+  if (ms < 59500) return ms < 9950 ? `${(ms / 1e3).toFixed(1)}s` : `${Math.round(ms / 1e3)}s`;
+  const seconds2 = Math.round(ms / 1e3);
+  return `${Math.floor(seconds2 / 60)}m ${String(seconds2 % 60).padStart(2, "0")}s`;
+}
+function counted(count2, noun) {
+  return `${count2} ${noun}${count2 === 1 ? "" : "s"}`;
+}
+function listed(names2, most = 10) {
+  const more = names2.length - most;
+  return names2.slice(0, most).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}
+function short(commit3) {
+  return commit3.slice(0, 7);
+}
+function totalsOf({ duration: worked2, costUsd, gates: gates2 }) {
+  return {
+    ms: gates2.reduce((total, gate) => total + gate.duration, worked2),
+    costUsd: sum(costUsd, ...gates2.map((gate) => gate.costUsd))
+  };
+}
+function tally(items) {
+  const count2 = (status) => items.filter((item) => item.status === status).length;
+  return `${count2("done")} done, ${count2("skipped")} skipped, ${count2("open")} remaining`;
+}
+
 // src/agenda/formats/notes.ts
-var SHORT_COMMIT = 7;
 var LONGEST_REASON = 500;
 var NO_REASON = "no reason given";
 var DONE = /^\s*Done by ralph: (?<commit>[\w-]+)\s*$/;
@@ -59711,9 +59511,9 @@ function isNote(line) {
 function noteFor(mark) {
   switch (mark.status) {
     case "done":
-      return `Done by ralph: ${mark.commit.slice(0, SHORT_COMMIT)}`;
+      return `Done by ralph: ${short(mark.commit)}`;
     case "skipped":
-      return `Skipped by ralph: ${oneLine(mark.reason)}`;
+      return `Skipped by ralph: ${asNote(mark.reason)}`;
     case "open":
       return void 0;
   }
@@ -59727,16 +59527,22 @@ function progressOf(ticked, notes) {
   const reason = last(SKIPPED)?.reason;
   return reason === void 0 ? { status: "open" } : { status: "skipped", reason: reason.trim() || NO_REASON };
 }
-function oneLine(reason) {
+function asNote(reason) {
   const characters = Array.from(reason.replace(/[\s\p{Cc}\p{Cs}\uFFFD]+/gu, " ").trim() || NO_REASON);
   return characters.slice(0, LONGEST_REASON).join("") + (characters.length > LONGEST_REASON ? "\u2026" : "");
 }
 
 // src/agenda/formats/markdown-document.ts
-function parseMarkdown(plain2) {
-  const source = plain2.replaceAll("\xA0", " ");
-  const root = fromMarkdown(source, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] });
-  return { lines: plain2.split("\n"), root };
+var HOW_TO_WRITE_A_TASK = 'Write each as a line like "- [ ] Add a totals row".';
+var MISTYPED_BOX = /^\s*(?:[-*+]|\d+[.)])(?:\s*\[(?:\s{2,})?\]|\[[ xX]\])\s+\S/;
+function parseMarkdown(plain2, maxWork = MAX_PARSER_WORK) {
+  const root = parse4(plain2.replaceAll("\xA0", " "), { maxWork });
+  return root && { lines: plain2.split("\n"), root };
+}
+function parsePlanFile(plain2, path2) {
+  const document3 = parseMarkdown(plain2, Infinity);
+  if (document3) return document3;
+  throw new UserError(`${path2}: it is nested too deeply, or has too tangled an address, to be read. Simplify it.`);
 }
 function outerTasks({ root, lines }) {
   const tasks = [];
@@ -59747,15 +59553,13 @@ function outerTasks({ root, lines }) {
   });
   return tasks;
 }
-function mistypedTask({ root, lines }) {
-  const mistyped = /^\s*(?:[-*+]|\d+[.)])(?:\s*\[(?:\s{2,})?\]|\[[ xX]\])\s+\S/;
-  const found = [];
+function refuseMistypedTasks({ root, lines }, path2, within2) {
+  const isMistyped = (line) => MISTYPED_BOX.test(lineOf(lines, line)) && (!within2 || isInside(within2, { first: line }));
   visit2(root, (node3) => {
-    if (node3.type === "paragraph")
-      found.push(...numbersIn(rangeOf(node3)).filter((line) => mistyped.test(lineOf(lines, line))));
+    const line = node3.type === "paragraph" ? numbersIn(rangeOf(node3)).find(isMistyped) : void 0;
+    if (line) throw new UserError(`${path2}:${line}: this box is mistyped, so it is no item. ${HOW_TO_WRITE_A_TASK}`);
     return asTask(node3, lines) || node3.type === "blockquote" ? SKIP : CONTINUE;
   });
-  return found[0];
 }
 function allTasks(tree, lines) {
   const tasks = [];
@@ -59938,8 +59742,8 @@ var execplan = {
   guidance: EXECPLAN_GUIDANCE,
   starter: EXECPLAN_STARTER
 };
-function parse4(text7) {
-  const document3 = parseMarkdown(withoutOuterFence(plainText(text7)));
+function parse5(text7, path2 = "the plan") {
+  const document3 = parsePlanFile(withoutOuterFence(plainText(text7)), path2);
   return { ...document3, progress: sectionsNamed(document3, ["progress"]) };
 }
 function withoutOuterFence(text7) {
@@ -59947,34 +59751,35 @@ function withoutOuterFence(text7) {
   return text7.replace(fenced, "$<above>$<inside>");
 }
 function entriesOf(text7, path2) {
-  const document3 = parse4(text7);
+  const document3 = parse5(text7, path2);
   if (document3.progress.length === 0) {
     throw new UserError(
       `${path2}:1: an ExecPlan needs a Progress section. Add "## Progress" with a checklist below it.`
     );
   }
+  refuseMistypedTasks(document3, path2, document3.progress);
   return outerTasks(document3).filter((task) => isInside(document3.progress, task)).map((task) => checklistEntry(text7, document3.lines, task, STAMPED_TICK)).filter(({ item }) => item.text);
 }
 function keepEdits(committed3, edited) {
   if (edited === committed3) return committed3;
-  const before = parse4(committed3);
+  const items = (text7) => JSON.stringify(execplan.items(text7, "the plan"));
+  try {
+    const restored = withProgressOf(committed3, edited);
+    return items(restored) === items(committed3) ? restored : committed3;
+  } catch (error63) {
+    if (error63 instanceof UserError) return committed3;
+    throw error63;
+  }
+}
+function withProgressOf(committed3, edited) {
+  const before = parse5(committed3);
   const edits = /* @__PURE__ */ new Map();
-  for (const [index2, section2] of parse4(edited).progress.entries()) {
+  for (const [index2, section2] of parse5(edited).progress.entries()) {
     const original = before.progress[index2];
     for (const number4 of numbersIn(section2)) edits.set(number4, []);
     if (original) edits.set(section2.first, before.lines.slice(original.first - 1, original.last));
   }
-  const restored = editLines(edited, edits);
-  return hasSameItems(committed3, restored) ? restored : committed3;
-}
-function hasSameItems(committed3, restored) {
-  const items = (text7) => JSON.stringify(execplan.items(text7, "the plan"));
-  try {
-    return items(restored) === items(committed3);
-  } catch (error63) {
-    if (error63 instanceof UserError) return false;
-    throw error63;
-  }
+  return editLines(edited, edits);
 }
 
 // src/agenda/formats/markdown.ts
@@ -59986,17 +59791,15 @@ Say here what the work is for. Ralph takes the items from the top, and ticks eac
   - Indented lines belong to their item: say how to tell that it works.
 - [ ] Replace this with the next change
 `;
-var HOW = 'Write each as a line like "- [ ] Add a totals row".';
 var markdown = {
   name: "markdown",
   recognises: (path2) => /\.(md|markdown)$/i.test(path2),
-  ...fromEntries(entriesOf2, HOW),
+  ...fromEntries(entriesOf2, HOW_TO_WRITE_A_TASK),
   starter: { "PLAN.md": STARTER }
 };
 function entriesOf2(text7, path2) {
-  const document3 = parseMarkdown(plainText(text7));
-  const line = mistypedTask(document3);
-  if (line !== void 0) throw new UserError(`${path2}:${line}: this box is mistyped, so it is no item. ${HOW}`);
+  const document3 = parsePlanFile(plainText(text7), path2);
+  refuseMistypedTasks(document3, path2);
   return outerTasks(document3).map((task) => checklistEntry(text7, document3.lines, task, PLAIN_TICK)).filter(({ item }) => item.text);
 }
 
@@ -62357,7 +62160,7 @@ var ParseMode;
   ParseMode2[ParseMode2["TableRow"] = 6] = "TableRow";
   ParseMode2[ParseMode2["Default"] = 7] = "Default";
 })(ParseMode || (ParseMode = {}));
-function parse5(file2, options) {
+function parse6(file2, options) {
   return new Parser(new VFile(file2), options).parse();
 }
 var Parser = class _Parser {
@@ -63955,7 +63758,7 @@ function parseOrg(plain2) {
   const lines = plain2.split("\n");
   const sets = keywordSets(source);
   const todoKeywords = sets.flatMap(({ open: open4, finished }) => [...open4, ...finished]).map((keyword) => `${keyword.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")}(?=\\s|$)`);
-  const root = parse5(source, { todoKeywords, trackPosition: true });
+  const root = parse6(source, { todoKeywords, trackPosition: true });
   return { lines, sets, tasks: tasksUnder(root, lines) };
 }
 function tasksUnder(parent, lines) {
@@ -64119,12 +63922,14 @@ var AGENTS = ["claude", "codex", "command"];
 var LOG_LEVELS = ["normal", "think", "verbose", "json"];
 var MAX_ITERATIONS = 1e3;
 var DEFAULT_MAX_ITERATIONS = 5;
+var DEFAULT_CLAUDE_MODEL = "sonnet";
+var SETTINGS_FILE = "ralph.yml";
 var DEFAULT_RUNTIME_MINUTES = { action: 50, terminal: 240 };
 var FIVE_DAYS_IN_MINUTES = 7200;
 var READING_TOOLS = ["Read", "Grep", "Glob"];
 var WORKING_TOOLS = ["Bash", "Read", "Write", "Edit", "Glob", "Grep", "Task", "WebFetch", "WebSearch"];
 var minutes = () => amount(FIVE_DAYS_IN_MINUTES);
-var model = (role) => text4(200).optional().describe(`Model for the ${role}. With Claude, \`sonnet\` if unset.`);
+var model = (role) => text4(200).optional().describe(`Model for the ${role}. With Claude, \`${DEFAULT_CLAUDE_MODEL}\` if unset.`);
 var turns = (role) => wholeNumber(1, 1e5).optional().describe(`Most turns in one call of the ${role} (Claude only).`);
 var tools = (role, standard) => names().default(standard).describe(`Tools that the ${role} has (Claude only).`);
 var tone = (role) => text4(2e3).optional().describe(`A style of speech for the ${role}.`);
@@ -64230,6 +64035,9 @@ var Settings = external_exports.object({
 });
 var SETTING_NAMES = Settings.keyof().options;
 var KEY_NAMES = external_exports.object(keys).keyof().options;
+var namesWhere = (inFile) => SETTING_GROUPS.filter((group) => group.inFile === inFile).flatMap((group) => Object.keys(group.settings));
+var NAMES_IN_FILE = namesWhere(true);
+var NAMES_NOT_IN_FILE = namesWhere(false);
 
 // src/config/resolve.ts
 var LONGEST_ECHO = 60;
@@ -65374,8 +65182,8 @@ function withNote(source, note) {
 var PLAN_HEADINGS = ["plan", "tasks"];
 var ANY_BOX = /\[[\sxX]\]/;
 function issueChecklist(body) {
-  if (!ANY_BOX.test(body)) return [];
-  const document3 = parseMarkdown(plainText(body));
+  const document3 = documentOf(body);
+  if (!document3) return [];
   const sections2 = sectionsNamed(document3, PLAN_HEADINGS);
   const tasks = outerTasks(document3);
   const planned = tasks.map((task) => isInside(sections2, task));
@@ -65383,9 +65191,13 @@ function issueChecklist(body) {
   return items.filter((item, index2) => planned[index2] && item.text);
 }
 function withoutTicks(body) {
-  if (!ANY_BOX.test(body)) return body;
-  const { root, lines } = parseMarkdown(plainText(body));
+  const document3 = documentOf(body);
+  if (!document3) return body;
+  const { root, lines } = document3;
   return editLines(body, reopening(allTasks(root, lines), lines));
+}
+function documentOf(body) {
+  return ANY_BOX.test(body) ? parseMarkdown(plainText(body)) : void 0;
 }
 
 // src/agenda/formats/index.ts
@@ -65394,111 +65206,8 @@ function formatOf(path2, text7) {
   return PLAN_FORMATS.find((format2) => format2.recognises(path2, text7)) ?? markdown;
 }
 
-// src/report/markdown-tree.ts
-var MAX_PARSER_WORK = 5e7;
-var DEEP_NESTING = /^(?:[ \t]*(?:>|[*+-][ \t]|\d{1,9}[.)][ \t])){100}/m;
-function parse7(markdown2, disable2 = []) {
-  if (DEEP_NESTING.test(markdown2) || markdown2.split(/\s+/).some(isTangledAddress)) return void 0;
-  const unneeded = { disable: { null: ["attention", "strikethrough", "emailAutolink", ...disable2] } };
-  try {
-    return fromMarkdown(markdown2, {
-      extensions: [gfm(), unneeded, workLimit(markdown2.length)],
-      // The transforms only find more links, and make nodes that have no position.
-      mdastExtensions: gfmFromMarkdown().map((extension2) => ({ ...extension2, transforms: [] }))
-    });
-  } catch (error63) {
-    if (error63 instanceof RangeError) return void 0;
-    throw error63;
-  }
-}
-function workLimit(length) {
-  let work3 = 0;
-  const meter = (cost2) => ({
-    tokenize(_effects, _ok, nok) {
-      work3 += cost2(this.events.length);
-      if (work3 > MAX_PARSER_WORK) throw new RangeError("Too intricate to parse");
-      return nok;
-    }
-  });
-  const bracket = meter((events) => events * 10);
-  return {
-    document: { null: [meter((events) => events)] },
-    text: { ["[".charCodeAt(0)]: bracket, ["]".charCodeAt(0)]: bracket, ["<".charCodeAt(0)]: meter(() => length / 2) }
-  };
-}
-function isTangledAddress(word) {
-  if (word.length < 500 || !/www\.|:\/\//i.test(word)) return false;
-  return word.split(/www\./i).length > 50 || /[^a-z0-9]{201}/i.test(word);
-}
-function spanOf({ position: position2 }) {
-  return { start: position2?.start.offset ?? 0, end: position2?.end.offset ?? 0 };
-}
-function rewrite(source, edits, between) {
-  let result = "";
-  let done = 0;
-  for (const { start: start4, end, text: text7 } of edits.toSorted((a, b) => a.start - b.start)) {
-    if (start4 < done) continue;
-    result += between(source.slice(done, start4)) + text7;
-    done = end;
-  }
-  return result + between(source.slice(done));
-}
-
-// src/report/markdown.ts
-var BREAK = "\u200B";
+// src/report/shorten.ts
 var ELLIPSIS = "\u2026";
-var MAX_FENCE = 255;
-var LONG_BACKTICK_RUN = /`{40}(?=`)/g;
-var CONTROLS = new RegExp("[^\\P{Cc}\\t\\n]|\\p{Bidi_Control}|\\ufeff", "gu");
-var MENTION = /@(?<=(?:^|[^a-z0-9]|@[\w.-]+)@)(?=[a-z0-9])/gi;
-var KEYWORD = "(?<![a-z0-9])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)";
-var ISSUE = String.raw`#\d|gh\\?-\d|[a-z0-9][^\s#]{0,150}(?:#|/(?:issues|pull)/)\d`;
-var CLOSING_IN_PLAIN_TEXT = new RegExp(String.raw`${KEYWORD}(?![a-z0-9])[\s:]*(?=${ISSUE})`, "gi");
-var CLOSING_IN_MARKDOWN = new RegExp(String.raw`${KEYWORD}(?![a-z0-9])(?=[^a-z0-9]*(?:\[|${ISSUE}))`, "gi");
-var SKIP_CI_TAG = /\[((?:skip|no)[ -](?:ci|actions)|(?:ci|actions)[ -]skip)\]/gi;
-var SKIP_CI_TRAILER = /\b(skip)-(checks[ \t]*:)/gi;
-var ACTIVE_SYNTAX = /\\[^\w\s]|[<`]|\](?=:)|&(?!(?:amp|lt|gt|quot|#96|#93);)(?=#?\w{1,32};)/g;
-var ENTITIES = { "<": "&lt;", "&": "&amp;", "`": "&#96;", "]": "&#93;" };
-var SIMPLE_CODE = /(?<=(?:^| )[("'*]{0,3})`([^`]+)`(?!`)/;
-var BLOCK_START = /^(?:(?:#+|[*+-]|\d+[.)])(?: |$)|>|~~~|[ *_=-]+$|\[[ x]\])/i;
-function prose2(text7) {
-  const source = printable(text7).replace(/<!(?=--\s*\/?ralph)/gi, `<!${BREAK}`).trim();
-  const defused = defuseAroundCode(source);
-  const settled = defused !== void 0 && (defused === source || defuseAroundCode(defused) === defused);
-  return settled ? defused : fence(source);
-}
-function inline(text7) {
-  const line = oneLine2(text7).split(SIMPLE_CODE).map((part, index2) => index2 % 2 === 1 ? code2(part) : escapePipes(defuse(part).replaceAll("](", `]${BREAK}(`))).join("");
-  return line.replace(BLOCK_START, `${BREAK}$&`).replace(/\\$/, `\\${BREAK}`);
-}
-function code2(text7) {
-  const content3 = oneLine2(text7).replace(LONG_BACKTICK_RUN, `$&${BREAK}`).replaceAll("\\|", `\\${BREAK}|`).replaceAll("|", "\\|");
-  if (content3 === "") return "";
-  const ticks = "`".repeat(longestRun(content3, /`+/g) + 1);
-  const padding = ticks.length > 1 ? " " : "";
-  return ticks + padding + content3 + padding + ticks;
-}
-function fence(text7, language = "") {
-  const backticks = longestRun(text7, /`+/g);
-  const tildes = longestRun(text7, /~+/g);
-  if (Math.min(backticks, tildes) >= MAX_FENCE) return fence(text7.replace(LONG_BACKTICK_RUN, `$&${BREAK}`), language);
-  const bar = backticks < MAX_FENCE ? "`".repeat(Math.max(3, backticks + 1)) : "~".repeat(Math.max(3, tildes + 1));
-  const content3 = text7 === "" || text7.endsWith("\n") ? text7 : `${text7}
-`;
-  return `${bar}${/^[\w+#.-]+$/.test(language) ? language : ""}
-${content3}${bar}`;
-}
-function plain(text7) {
-  return printable(text7).replace(MENTION, `@${BREAK}`).replace(CLOSING_IN_PLAIN_TEXT, (keyword) => `${keyword}${/\s$/.test(keyword) ? "" : " "}issue `).replace(SKIP_CI_TAG, "($1)").replace(SKIP_CI_TRAILER, "$1 $2");
-}
-function isPlain(text7) {
-  return plain(text7) === text7;
-}
-function table(header, rows) {
-  const cell = (text7 = "") => escapePipes(text7.replace(/[\r\n]+/g, " "));
-  const row = (cells) => `| ${header.map((_, column) => cell(cells[column])).join(" | ")} |`;
-  return [header, header.map(() => "---"), ...rows].map(row).join("\n");
-}
 function clip(text7, maxChars) {
   if (text7.length <= maxChars) return text7;
   return maxChars < 1 ? "" : text7.slice(0, maxChars - 1).replace(/[\ud800-\udbff]$/, "") + ELLIPSIS;
@@ -65507,39 +65216,8 @@ function clipTail(text7, maxChars) {
   if (text7.length <= maxChars) return text7;
   return maxChars < 1 ? "" : ELLIPSIS + text7.slice(text7.length - maxChars + 1).replace(/^[\udc00-\udfff]/, "");
 }
-function withoutClosing(markdown2) {
-  return markdown2.replace(CLOSING_IN_MARKDOWN, (keyword) => keyword.slice(0, 1) + BREAK + keyword.slice(1));
-}
-function defuseAroundCode(source) {
-  if (!/`|~~~|^(?: {4}| {0,3}\t)/m.test(source)) return defuse(source);
-  const tree = parse7(source, ["htmlFlow", "htmlText", "autolink", "labelStartImage", "definition"]);
-  if (!tree) return void 0;
-  const kept = [];
-  visit2(tree, (node3, _, parent) => {
-    if (node3.type !== "code" && node3.type !== "inlineCode") return;
-    const { start: start4, end } = spanOf(node3);
-    const text7 = source.slice(start4, end);
-    if (node3.type === "inlineCode") {
-      if (!/\n|`{40}/.test(text7)) kept.push({ start: start4, end, text: text7 });
-    } else if (parent === tree) {
-      const rest = text7.endsWith("\n") ? "\n" : "";
-      const fenced = fence(node3.value && `${node3.value}
-`, node3.lang ?? "");
-      kept.push({ start: source.lastIndexOf("\n", start4) + 1, end, text: fenced + rest });
-    } else if (/^[`~]{3,80}(?![`~])/.test(text7)) {
-      kept.push({ start: start4, end, text: text7 });
-    }
-  });
-  return rewrite(source, kept, defuse);
-}
-function defuse(markdown2) {
-  return withoutClosing(markdown2.replace(/<(https?:\/\/[^\s<>]+)>/g, "$1")).replace(ACTIVE_SYNTAX, (syntax) => ENTITIES[syntax.slice(-1)] ?? syntax).replaceAll("![", `!${BREAK}[`).replace(/\/@(?<=https?:\/\/[\w./-]{1,200}@)/g, "/%40").replace(MENTION, `@${BREAK}`);
-}
-var escapePipes = (markdown2) => markdown2.replace(/\\[^]|\|/g, (syntax) => syntax === "|" ? "\\|" : syntax);
-var printable = (text7) => text7.replace(/\r\n?/g, "\n").replace(CONTROLS, "");
-var oneLine2 = (text7) => printable(text7).replace(/\s+/g, " ").trim();
-function longestRun(text7, runs) {
-  return (text7.match(runs) ?? []).reduce((longest, run2) => Math.max(longest, run2.length), 0);
+function oneLine(text7) {
+  return text7.replace(/\s+/g, " ").trim();
 }
 
 // src/loop/digest.ts
@@ -65841,6 +65519,12 @@ function isEmpty(head) {
 function hasUnpushedWork({ head, pushed: pushed2 }) {
   return head !== void 0 && head.commit !== (pushed2 ?? head.mergeBase);
 }
+function hasCommits(head) {
+  return head !== void 0 && head.commit !== head.mergeBase;
+}
+function isSuccess(outcome) {
+  return outcome?.status === "SHIPPED" || outcome?.status === "NO_CHANGE";
+}
 
 // src/loop/ledger.ts
 var Ledger = external_exports.object({
@@ -65883,132 +65567,93 @@ function caughtUp(state, { fingerprint, allowance, claimed }) {
   return { ...state, request: { ...request2, fingerprint }, allowance, claim: claim2, question: void 0, stalls: 0 };
 }
 
-// src/report/figures.ts
-function dollars(amount2) {
-  return amount2 > 0 && amount2 < 0.01 ? `$${amount2.toFixed(4)}` : `$${amount2.toFixed(2)}`;
+// src/report/markdown.ts
+var BREAK = "\u200B";
+var MAX_FENCE = 255;
+var LONG_BACKTICK_RUN = /`{40}(?=`)/g;
+var CONTROLS = new RegExp("[^\\P{Cc}\\t\\n]|\\p{Bidi_Control}|\\ufeff", "gu");
+var MENTION = /@(?<=(?:^|[^a-z0-9]|@[\w.-]+)@)(?=[a-z0-9])/gi;
+var KEYWORD = "(?<![a-z0-9])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)";
+var ISSUE = String.raw`#\d|gh\\?-\d|[a-z0-9][^\s#]{0,150}(?:#|/(?:issues|pull)/)\d`;
+var CLOSING_IN_PLAIN_TEXT = new RegExp(String.raw`${KEYWORD}(?![a-z0-9])[\s:]*(?=${ISSUE})`, "gi");
+var CLOSING_IN_MARKDOWN = new RegExp(String.raw`${KEYWORD}(?![a-z0-9])(?=[^a-z0-9]*(?:\[|${ISSUE}))`, "gi");
+var SKIP_CI_TAG = /\[((?:skip|no)[ -](?:ci|actions)|(?:ci|actions)[ -]skip)\]/gi;
+var SKIP_CI_TRAILER = /\b(skip)-(checks[ \t]*:)/gi;
+var ACTIVE_SYNTAX = /\\[^\w\s]|[<`]|\](?=:)|&(?!(?:amp|lt|gt|quot|#96|#93);)(?=#?\w{1,32};)/g;
+var ENTITIES = { "<": "&lt;", "&": "&amp;", "`": "&#96;", "]": "&#93;" };
+var SIMPLE_CODE = /(?<=(?:^| )[("'*]{0,3})`([^`]+)`(?!`)/;
+var BLOCK_START = /^(?:(?:#+|[*+-]|\d+[.)])(?: |$)|>|~~~|[ *_=-]+$|\[[ x]\])/i;
+function prose2(text7) {
+  const source = printable(text7).replace(/<!(?=--\s*\/?ralph)/gi, `<!${BREAK}`).trim();
+  const defused = defuseAroundCode(source);
+  const settled = defused !== void 0 && (defused === source || defuseAroundCode(defused) === defused);
+  return settled ? defused : fence(source);
 }
-function isCostUnknown(spend) {
-  return spend.unpriced && spend.costUsd === 0;
+function inline(text7) {
+  const line = oneLine(printable(text7)).split(SIMPLE_CODE).map((part, index2) => index2 % 2 === 1 ? code2(part) : escapePipes(defuse(part).replaceAll("](", `]${BREAK}(`))).join("");
+  return line.replace(BLOCK_START, `${BREAK}$&`).replace(/\\$/, `\\${BREAK}`);
 }
-function cost(spend) {
-  const tokens = spend.tokens > 0 ? ` (${spend.tokens.toLocaleString("en-US")} tokens)` : "";
-  if (isCostUnknown(spend)) return `unknown${tokens}`;
-  const known = `${dollars(spend.costUsd)}${spend.estimated ? " (partly estimated)" : ""}`;
-  return spend.unpriced ? `${known}, plus calls of unknown cost${tokens}` : known;
+function code2(text7) {
+  const content3 = oneLine(printable(text7)).replace(LONG_BACKTICK_RUN, `$&${BREAK}`).replaceAll("\\|", `\\${BREAK}|`).replaceAll("|", "\\|");
+  if (content3 === "") return "";
+  const ticks = "`".repeat(longestRun(content3, /`+/g) + 1);
+  const padding = ticks.length > 1 ? " " : "";
+  return ticks + padding + content3 + padding + ticks;
 }
-function partCost(amount2, spend) {
-  return amount2 === 0 && spend.unpriced ? "unknown" : dollars(amount2);
+function fence(text7, language = "") {
+  const backticks = longestRun(text7, /`+/g);
+  const tildes = longestRun(text7, /~+/g);
+  if (Math.min(backticks, tildes) >= MAX_FENCE) return fence(text7.replace(LONG_BACKTICK_RUN, `$&${BREAK}`), language);
+  const bar = backticks < MAX_FENCE ? "`".repeat(Math.max(3, backticks + 1)) : "~".repeat(Math.max(3, tildes + 1));
+  const content3 = text7 === "" || text7.endsWith("\n") ? text7 : `${text7}
+`;
+  return `${bar}${/^[\w+#.-]+$/.test(language) ? language : ""}
+${content3}${bar}`;
 }
-function duration3(ms) {
-  if (ms < 59500) return ms < 9950 ? `${(ms / 1e3).toFixed(1)}s` : `${Math.round(ms / 1e3)}s`;
-  const seconds2 = Math.round(ms / 1e3);
-  return `${Math.floor(seconds2 / 60)}m ${String(seconds2 % 60).padStart(2, "0")}s`;
+function plain(text7) {
+  return printable(text7).replace(MENTION, `@${BREAK}`).replace(CLOSING_IN_PLAIN_TEXT, (keyword) => `${keyword}${/\s$/.test(keyword) ? "" : " "}issue `).replace(SKIP_CI_TAG, "($1)").replace(SKIP_CI_TRAILER, "$1 $2");
 }
-function counted(count2, noun) {
-  return `${count2} ${noun}${count2 === 1 ? "" : "s"}`;
+function isPlain(text7) {
+  return plain(text7) === text7;
 }
-function listed(names2, most = 10) {
-  const more = names2.length - most;
-  return names2.slice(0, most).join(", ") + (more > 0 ? ` and ${more} more` : "");
+function table(header, rows) {
+  const cell = (text7 = "") => escapePipes(text7.replace(/[\r\n]+/g, " "));
+  const row = (cells) => `| ${header.map((_, column) => cell(cells[column])).join(" | ")} |`;
+  return [header, header.map(() => "---"), ...rows].map(row).join("\n");
 }
-function short(commit3) {
-  return commit3.slice(0, 7);
+function withoutClosing(markdown2) {
+  return markdown2.replace(CLOSING_IN_MARKDOWN, (keyword) => keyword.slice(0, 1) + BREAK + keyword.slice(1));
 }
-
-// src/loop/gates/gate.ts
-var PASS = { kind: "pass" };
-var needs = (effect) => ({ kind: "needs", effect });
-function firstObjection(subjects, rule) {
-  for (const subject2 of subjects) {
-    const ruling = rule(subject2);
-    if (ruling.kind !== "pass") return ruling;
-  }
-  return PASS;
+function defuseAroundCode(source) {
+  if (!/`|~~~|^(?: {4}| {0,3}\t)/m.test(source)) return defuse(source);
+  const tree = parse4(source, { disable: ["htmlFlow", "htmlText", "autolink", "labelStartImage", "definition"] });
+  if (!tree) return void 0;
+  const kept = [];
+  visit2(tree, (node3, _, parent) => {
+    if (node3.type !== "code" && node3.type !== "inlineCode") return;
+    const { start: start4, end } = spanOf(node3);
+    const text7 = source.slice(start4, end);
+    if (node3.type === "inlineCode") {
+      if (!/\n|`{40}/.test(text7)) kept.push({ start: start4, end, text: text7 });
+    } else if (parent === tree) {
+      const rest = text7.endsWith("\n") ? "\n" : "";
+      const fenced = fence(node3.value && `${node3.value}
+`, node3.lang ?? "");
+      kept.push({ start: source.lastIndexOf("\n", start4) + 1, end, text: fenced + rest });
+    } else if (/^[`~]{3,80}(?![`~])/.test(text7)) {
+      kept.push({ start: start4, end, text: text7 });
+    }
+  });
+  return rewrite(source, kept, defuse);
 }
-function wholeBranch(head) {
-  return { ranges: [{ from: head.mergeBase, to: head.commit }] };
+function defuse(markdown2) {
+  return withoutClosing(markdown2.replace(/<(https?:\/\/[^\s<>]+)>/g, "$1")).replace(ACTIVE_SYNTAX, (syntax) => ENTITIES[syntax.slice(-1)] ?? syntax).replaceAll("![", `!${BREAK}[`).replace(/\/@(?<=https?:\/\/[\w./-]{1,200}@)/g, "/%40").replace(MENTION, `@${BREAK}`);
 }
-
-// src/loop/gates/checks.ts
-function lookUp({ state, config: config2, head }, command2, on, overlay) {
-  const tree = on === "head" ? head.tree : head.baseTree;
-  const key = digest(command2, tree, overlay?.testsDigest, config2.setup, config2.working_directory);
-  const record4 = state.checks.find((each) => each.key === key);
-  return { record: record4, effect: { kind: "check", key, command: command2, on, overlay: overlay?.tests ?? [] } };
+var escapePipes = (markdown2) => markdown2.replace(/\\[^]|\|/g, (syntax) => syntax === "|" ? "\\|" : syntax);
+var printable = (text7) => text7.replace(/\r\n?/g, "\n").replace(CONTROLS, "");
+function longestRun(text7, runs) {
+  return (text7.match(runs) ?? []).reduce((longest, run2) => Math.max(longest, run2.length), 0);
 }
-function hasPassed(record4) {
-  return record4?.result === "passed" || record4?.result === "flaky";
-}
-function brokenOnBase(subject2) {
-  if (!subject2.config.checksDetected) return [];
-  const fails = (command2, on) => lookUp(subject2, command2, on).record?.result === "failed";
-  return subject2.config.checks.filter((command2) => fails(command2, "head") && fails(command2, "base"));
-}
-function mustPass(round, command2, excusable) {
-  const { record: record4, effect } = lookUp(round, command2, "head");
-  if (!record4) return needs(effect);
-  if (hasPassed(record4)) return PASS;
-  if (excusable && record4.result === "failed") {
-    const base = lookUp(round, command2, "base");
-    if (!base.record) return needs(base.effect);
-    if (base.record.result === "failed") return PASS;
-  }
-  return { kind: "refuse", gate: "checks", feedback: record4.report };
-}
-var checks = (round) => firstObjection(round.config.checks, (command2) => mustPass(round, command2, round.config.checksDetected));
-var finalChecks = (round) => firstObjection(round.config.final_checks, (command2) => mustPass(round, command2, false));
-var noExcusedChecks = (round) => {
-  const broken = brokenOnBase(round).map(code2).join(", ");
-  if (!broken) return PASS;
-  return {
-    kind: "block",
-    reason: `Everything else passed, but the detected check ${broken} fails, and fails on the base too. Fix it there, or set \`checks\` to the commands that should pass.`
-  };
-};
-
-// src/loop/gates/evidence.ts
-var keyOf = ({ head, scope }) => digest(head.tree, head.mergeBase, scope.item?.key);
-function inspectionOf(round) {
-  return round.state.inspection?.key === keyOf(round) ? round.state.inspection : void 0;
-}
-function trialsOf(round, inspection) {
-  if (round.scope.item || inspection.tests.length === 0) return [];
-  return round.config.checks.map((command2) => lookUp(round, command2, "base", inspection));
-}
-var evidence = (round) => {
-  const inspection = inspectionOf(round);
-  if (!inspection) return needs({ kind: "inspect", key: keyOf(round), scope: round.scope });
-  return firstObjection(trialsOf(round, inspection), ({ record: record4, effect }) => record4 ? PASS : needs(effect));
-};
-function evidenceOf(round) {
-  const inspection = inspectionOf(round);
-  if (!inspection) return void 0;
-  const records = trialsOf(round, inspection).map((trial) => trial.record);
-  if (records.length === 0 || records.includes(void 0)) return { ...inspection, onBase: void 0 };
-  if (records.every(hasPassed)) return { ...inspection, onBase: "pass" };
-  const shows = (command2) => lookUp(round, command2, "base", inspection).record?.result === "failed" && hasPassed(lookUp(round, command2, "head").record);
-  return { ...inspection, onBase: round.config.checks.some(shows) ? "fail" : "inconclusive" };
-}
-
-// src/loop/gates/verdicts.ts
-var GATE_NAMES = { reviewer: "review", security: "security" };
-function keyOf2(role, { state, head, scope }) {
-  const change = [role, head.tree, head.mergeBase];
-  if (role === "security") return digest(change);
-  return digest(change, state.request?.fingerprint, scope.item?.key, scope.remark, state.withheld);
-}
-function verdictOn(role, round) {
-  const key = keyOf2(role, round);
-  return round.state.verdicts.find((each) => each.key === key);
-}
-function ruleBy(role, round) {
-  const verdict = verdictOn(role, round);
-  if (!verdict) return needs({ kind: "judge", role, key: keyOf2(role, round), scope: round.scope });
-  if (verdict.passed) return PASS;
-  return { kind: "refuse", gate: GATE_NAMES[role], feedback: verdict.feedback || "Refused, with no reason given." };
-}
-var review = (round) => ruleBy("reviewer", round);
-var security = (round) => round.config.security_gate_enabled && !isEmpty(round.head) ? ruleBy("security", round) : PASS;
 
 // src/config/topics.ts
 var ANY = "*";
@@ -66053,6 +65698,9 @@ function iterationsAllowed(state, config2) {
 }
 function isStalled(state) {
   return state.stalls >= MAX_STALLS;
+}
+function stopped(reason, config2) {
+  return { status: "STOPPED", message: `${messageOf(reason)} To go on, ${howToResume(config2)}.` };
 }
 function limitOn(effect, state, config2) {
   switch (effect.kind) {
@@ -66110,6 +65758,57 @@ function silence(role, { run: run2 }, config2) {
     message: `The ${role} agent was asked twice and gave no valid verdict. Check its model and its turn and time limits, then ${howToResume(config2)}: it resumes at this gate.`
   };
 }
+
+// src/loop/gates/gate.ts
+var PASS = { kind: "pass" };
+var needs = (effect) => ({ kind: "needs", effect });
+function firstObjection(subjects, rule) {
+  for (const subject2 of subjects) {
+    const ruling = rule(subject2);
+    if (ruling.kind !== "pass") return ruling;
+  }
+  return PASS;
+}
+function wholeBranch(head) {
+  return { ranges: [{ from: head.mergeBase, to: head.commit }] };
+}
+
+// src/loop/gates/checks.ts
+function lookUp({ state, config: config2, head }, command2, on, overlay) {
+  const tree = on === "head" ? head.tree : head.baseTree;
+  const key = digest(command2, tree, overlay?.testsDigest, config2.setup, config2.working_directory);
+  const record4 = state.checks.find((each) => each.key === key);
+  return { record: record4, effect: { kind: "check", key, command: command2, on, overlay: overlay?.tests ?? [] } };
+}
+function hasPassed(record4) {
+  return record4?.result === "passed" || record4?.result === "flaky";
+}
+function brokenOnBase(subject2) {
+  if (!subject2.config.checksDetected) return [];
+  const fails = (command2, on) => lookUp(subject2, command2, on).record?.result === "failed";
+  return subject2.config.checks.filter((command2) => fails(command2, "head") && fails(command2, "base"));
+}
+function mustPass(round, command2, excusable) {
+  const { record: record4, effect } = lookUp(round, command2, "head");
+  if (!record4) return needs(effect);
+  if (hasPassed(record4)) return PASS;
+  if (excusable && record4.result === "failed") {
+    const base = lookUp(round, command2, "base");
+    if (!base.record) return needs(base.effect);
+    if (base.record.result === "failed") return PASS;
+  }
+  return { kind: "refuse", gate: "checks", feedback: record4.report };
+}
+var checks = (round) => firstObjection(round.config.checks, (command2) => mustPass(round, command2, round.config.checksDetected));
+var finalChecks = (round) => firstObjection(round.config.final_checks, (command2) => mustPass(round, command2, false));
+var noExcusedChecks = (round) => {
+  const broken = brokenOnBase(round).map(code2).join(", ");
+  if (!broken) return PASS;
+  return {
+    kind: "block",
+    reason: `Everything else passed, but the detected check ${broken} fails, and fails on the base too. Fix it there, or set \`checks\` to the commands that should pass.`
+  };
+};
 
 // src/loop/transitions/stalls.ts
 var REMEMBERED_PLACES = 50;
@@ -66180,8 +65879,7 @@ function halted(state, { outcome, cannotSave = false }) {
   );
 }
 function concluded(state, { outcome }) {
-  const succeeded = outcome.status === "SHIPPED" || outcome.status === "NO_CHANGE";
-  return withRun({ ...state, feedback: succeeded ? void 0 : state.feedback }, { outcome });
+  return withRun({ ...state, feedback: isSuccess(outcome) ? void 0 : state.feedback }, { outcome });
 }
 function published(before, { publication }) {
   const state = { ...before, pullRequest: publication.pullRequest };
@@ -66272,6 +65970,50 @@ var ci = ({ state, head }) => {
 ${fence(failure3.excerpt)}`);
   return { kind: "refuse", gate: CI_GATE, feedback: reports.join("\n\n") };
 };
+
+// src/loop/gates/evidence.ts
+var keyOf = ({ head, scope }) => digest(head.tree, head.mergeBase, scope.item?.key);
+function inspectionOf(round) {
+  return round.state.inspection?.key === keyOf(round) ? round.state.inspection : void 0;
+}
+function trialsOf(round, inspection) {
+  if (round.scope.item || inspection.tests.length === 0) return [];
+  return round.config.checks.map((command2) => lookUp(round, command2, "base", inspection));
+}
+var evidence = (round) => {
+  const inspection = inspectionOf(round);
+  if (!inspection) return needs({ kind: "inspect", key: keyOf(round), scope: round.scope });
+  return firstObjection(trialsOf(round, inspection), ({ record: record4, effect }) => record4 ? PASS : needs(effect));
+};
+function evidenceOf(round) {
+  const inspection = inspectionOf(round);
+  if (!inspection) return void 0;
+  const records = trialsOf(round, inspection).map((trial) => trial.record);
+  if (records.length === 0 || records.includes(void 0)) return { ...inspection, onBase: void 0 };
+  if (records.every(hasPassed)) return { ...inspection, onBase: "pass" };
+  const shows = (command2) => lookUp(round, command2, "base", inspection).record?.result === "failed" && hasPassed(lookUp(round, command2, "head").record);
+  return { ...inspection, onBase: round.config.checks.some(shows) ? "fail" : "inconclusive" };
+}
+
+// src/loop/gates/verdicts.ts
+var GATE_NAMES = { reviewer: "review", security: "security" };
+function keyOf2(role, { state, head, scope }) {
+  const change = [role, head.tree, head.mergeBase];
+  if (role === "security") return digest(change);
+  return digest(change, state.request?.fingerprint, scope.item?.key, scope.remark, state.withheld);
+}
+function verdictOn(role, round) {
+  const key = keyOf2(role, round);
+  return round.state.verdicts.find((each) => each.key === key);
+}
+function ruleBy(role, round) {
+  const verdict = verdictOn(role, round);
+  if (!verdict) return needs({ kind: "judge", role, key: keyOf2(role, round), scope: round.scope });
+  if (verdict.passed) return PASS;
+  return { kind: "refuse", gate: GATE_NAMES[role], feedback: verdict.feedback || "Refused, with no reason given." };
+}
+var review = (round) => ruleBy("reviewer", round);
+var security = (round) => round.config.security_gate_enabled && !isEmpty(round.head) ? ruleBy("security", round) : PASS;
 
 // src/loop/gates/withheld.ts
 var REASONS = {
@@ -66452,21 +66194,27 @@ function skippedRemark(skipped) {
   return clip(bullets("These plan items were left for a person, and are not expected:", titles), BUDGET.summaries) || void 0;
 }
 
-// src/loop/transitions/allowance.ts
-function newAllowance(state) {
-  const reopened = {
-    ...state,
-    allowance: { from: state.iteration, repairs: 0 },
-    claim: void 0,
-    // An open claim was the worker's answer to the feedback.
-    feedback: state.claim === "complete" ? void 0 : state.feedback,
-    question: void 0,
-    replies: [],
-    visited: [],
-    stalls: 0,
-    escalated: false
-  };
-  return withRun(reopened, { newRequest: true });
+// src/agenda/formats/format.ts
+function markOf({ status, commit: commit3 = "", reason = "" }, at) {
+  switch (status) {
+    case "open":
+      return { status };
+    case "done":
+      return { status, commit: commit3, at };
+    case "skipped":
+      return { status, reason, at };
+  }
+}
+
+// src/report/check-failure.ts
+function failureReport({ command: command2, ending, excerpt, logPath }) {
+  const how = ending === "timed-out" ? "ran past `check_timeout_minutes`" : "failed";
+  return `${code2(command2)} ${how}:
+${fence(excerpt)}
+Full log: ${logPath}`;
+}
+function withoutLogPath(feedback2) {
+  return feedback2.replace(/^Full log: .*$/gm, "");
 }
 
 // src/agenda/plan-commits.ts
@@ -66499,47 +66247,25 @@ function withoutLostCommits(before, state, { remoteHead }) {
   return withoutFallback(arrived ? state : withPlan(state, { items: fallback.items, current: fallback.current }));
 }
 
-// src/agenda/plan-progress.ts
-var ATTEMPTS_PER_ITEM = 3;
+// src/loop/transitions/allowance.ts
+function newAllowance(state) {
+  const reopened = {
+    ...state,
+    allowance: { from: state.iteration, repairs: 0 },
+    claim: void 0,
+    // An open claim was the worker's answer to the feedback.
+    feedback: state.claim === "complete" ? void 0 : state.feedback,
+    question: void 0,
+    replies: [],
+    visited: [],
+    stalls: 0,
+    escalated: false
+  };
+  return withRun(reopened, { newRequest: true });
+}
+
+// src/agenda/plan-edits.ts
 var NO_PLAN = { items: [], allowedItems: 0, discussion: "", doubtTicks: false };
-function currentItem({ plan }) {
-  return plan?.items.find((item) => item.key === plan.current?.key);
-}
-function patchNameOf(item) {
-  return `skipped-${digest(item.key).slice(0, 8)}.patch`;
-}
-function reasonToGiveUp({ plan, claim: claim2, feedback: feedback2 }) {
-  if (!plan?.current || claim2) return void 0;
-  if (plan.current.question !== void 0) return clip(plan.current.question, 500);
-  if (plan.current.attempts < ATTEMPTS_PER_ITEM) return void 0;
-  const last = feedback2 ? ` Last refused by ${feedback2.gate}: ${feedback2.text.replace(/^(Full log: .*|`{3,})$/gm, "")}` : "";
-  return clip(`Not finished in ${ATTEMPTS_PER_ITEM} iterations.${last}`.replace(/\s+/g, " ").trim(), 500);
-}
-function applyToPlan({ before, after, event: event2, config: config2 }) {
-  switch (event2.type) {
-    case "read": {
-      const state = withoutLostCommits(before, after, event2.reading);
-      return state.run.halt ? state : takeUpRequest(before, state, config2.plan === void 0);
-    }
-    case "synced":
-      return config2.plan === void 0 || after.conflict ? after : takeUpFile(after, config2.plan, event2.plan);
-    case "began":
-      if (event2.activity !== "working") return after;
-      return after.conflict ? withPlan(after, { doubtTicks: config2.plan !== void 0 }) : pickItem(after);
-    case "worked":
-      return event2.assignment.aside ? after : countAttempt(after);
-    case "committed":
-      return before.conflict ? after : withFallback(before, followHead(before, after, false));
-    case "pushed":
-      return event2.pushed.kind === "pushed" ? withoutFallback(after) : followHead(before, after, true);
-    case "passed":
-      return before.claim === "complete" ? close(after, { status: "done", commit: after.head?.commit }) : after;
-    case "chore-done":
-      return withFallback(before, event2.chore === "revert" ? skip(after) : markWritten(after));
-    default:
-      return after;
-  }
-}
 function countOpen(state) {
   return state.plan?.items.filter((item) => item.status === "open").length ?? 0;
 }
@@ -66603,6 +66329,48 @@ function carriesNoteOf(old, item) {
 }
 function reopen(item) {
   return { ...item, status: "open", commit: void 0, reason: void 0 };
+}
+
+// src/agenda/plan-progress.ts
+var ATTEMPTS_PER_ITEM = 3;
+function currentItem({ plan }) {
+  return plan?.items.find((item) => item.key === plan.current?.key);
+}
+function patchNameOf(item) {
+  return `skipped-${digest(item.key).slice(0, 8)}.patch`;
+}
+function reasonToGiveUp({ plan, claim: claim2, feedback: feedback2 }) {
+  if (!plan?.current || claim2) return void 0;
+  if (plan.current.question !== void 0) return clip(plan.current.question, 500);
+  if (plan.current.attempts < ATTEMPTS_PER_ITEM) return void 0;
+  const said = feedback2 && withoutLogPath(feedback2.text).replace(/^`{3,}$/gm, "");
+  const last = feedback2 ? ` Last refused by ${feedback2.gate}: ${said ?? ""}` : "";
+  return clip(oneLine(`Not finished in ${ATTEMPTS_PER_ITEM} iterations.${last}`), 500);
+}
+function applyToPlan({ before, after, event: event2, config: config2 }) {
+  switch (event2.type) {
+    case "read": {
+      const state = withoutLostCommits(before, after, event2.reading);
+      return state.run.halt ? state : takeUpRequest(before, state, config2.plan === void 0);
+    }
+    case "synced":
+      return config2.plan === void 0 || after.conflict ? after : takeUpFile(after, config2.plan, event2.plan);
+    case "began":
+      if (event2.activity !== "working") return after;
+      return after.conflict ? withPlan(after, { doubtTicks: config2.plan !== void 0 }) : pickItem(after);
+    case "worked":
+      return event2.assignment.aside ? after : countAttempt(after);
+    case "committed":
+      return before.conflict ? after : withFallback(before, followHead(before, after, false));
+    case "pushed":
+      return event2.pushed.kind === "pushed" ? withoutFallback(after) : followHead(before, after, true);
+    case "passed":
+      return before.claim === "complete" ? close(after, { status: "done", commit: after.head?.commit }) : after;
+    case "chore-done":
+      return withFallback(before, event2.chore === "revert" ? skip(after) : markWritten(after));
+    default:
+      return after;
+  }
 }
 function pickItem(state) {
   const item = state.plan?.items.find((each) => each.status === "open");
@@ -66687,18 +66455,8 @@ function chore(state, config2) {
 ${unwritten.map((each) => `${each.status}: ${each.title}`).join("\n")}`;
   return { kind: "chore", message, chore: { kind: "revise", revision: { path: path2, revise: revise2 } } };
 }
-function markOf({ status, commit: commit3 = "", reason = "" }, at) {
-  switch (status) {
-    case "open":
-      return { status };
-    case "done":
-      return { status, commit: commit3, at };
-    case "skipped":
-      return { status, reason, at };
-  }
-}
 function unfinished(state, config2) {
-  const skipped = skippedItems(state).map((item) => `- ${inline(item.title)}: ${inline(item.reason ?? "skipped")}`);
+  const skipped = skippedItems(state).map((item) => `- ${oneLine(item.title)}: ${oneLine(item.reason ?? "skipped")}`);
   if (skipped.length === 0) return void 0;
   const advice = `To have Ralph try again, reword the item, or ${howToSayMore(config2)} with what it needs.`;
   return { status: "BLOCKED", message: `These plan items need a person:
@@ -66714,7 +66472,7 @@ var MISSING = {
   hats: "the settings file defines no hats. Add some (`ralph init --hats` writes a pair), or unset `agenda`.",
   request: "the request is empty."
 };
-var AUTOMATIC = { action: ["plan"], terminal: ["plan", "hats"] };
+var AUTOMATIC = ["plan", "hats"];
 function agendaNamed(name) {
   return { request: requestAgenda, plan: planAgenda, hats: hatsAgenda }[name];
 }
@@ -66723,7 +66481,7 @@ function agendaOf(state) {
 }
 function chooseAgenda(request2, config2) {
   const isPossible = (name) => agendaNamed(name).isPossible(request2, config2);
-  if (config2.agenda === "auto") return AUTOMATIC[config2.host].find(isPossible) ?? "request";
+  if (config2.agenda === "auto") return AUTOMATIC.find(isPossible) ?? "request";
   if (isPossible(config2.agenda)) return config2.agenda;
   throw new UserError(`agenda is "${config2.agenda}", but ${MISSING[config2.agenda]}`);
 }
@@ -66776,13 +66534,12 @@ function finalRound(state, config2) {
 }
 function planProgress({ plan, agenda }) {
   if (agenda !== "plan" || !plan) return void 0;
-  const count2 = (status) => plan.items.filter((item) => item.status === status).length;
   const lines = plan.items.slice(0, MAX_LISTED_ITEMS).map(({ status, title, commit: commit3, reason }) => {
     const note = status === "skipped" ? ` (skipped: ${inline(clip(reason ?? "by a person", 300))})` : "";
     return `- [${status === "done" ? "x" : " "}] ${inline(clip(title, 150))}${commit3 ? ` (${short(commit3)})` : ""}${note}`;
   });
   const more = plan.items.length - lines.length;
-  const heading = `**Plan:** ${count2("done")} done, ${count2("skipped")} skipped, ${count2("open")} remaining`;
+  const heading = `**Plan:** ${tally(plan.items)}`;
   return [heading, "", ...lines, ...more > 0 ? [`- and ${more} more`] : []].join("\n");
 }
 function gateResults(state, config2) {
@@ -66848,7 +66605,6 @@ function statusSections(state, config2, facts) {
   const { outcome } = run2;
   const place = pullRequest ? `Pull request #${pullRequest.number}` : state.pushed && `Branch ${code2(state.branch)}`;
   const lastSummary = outcome?.status === "NO_CHANGE" && state.history.at(-1)?.summary;
-  const isDone = outcome?.status === "SHIPPED" || outcome?.status === "NO_CHANGE";
   return [
     outcome ? `### Ralph: ${outcome.status}` : "### Ralph is working",
     outcome ? prose2(clip(outcome.message, 2e4)) : ACTIVITIES[run2.activity](state.iteration),
@@ -66857,7 +66613,7 @@ function statusSections(state, config2, facts) {
     facts.obstacle !== outcome?.message && facts.obstacle,
     planProgress(state),
     ...remarks(state, config2),
-    outcome && !isDone && feedback2 && folded(`Last refusal, by the ${feedback2.gate} gate`, prose2(feedback2.text)),
+    outcome && !isSuccess(outcome) && feedback2 && folded(`Last refusal, by the ${feedback2.gate} gate`, prose2(feedback2.text)),
     [place, totals(state), `[log](${facts.runUrl})`].filter(Boolean).join(" \xB7 ")
   ];
 }
@@ -66875,6 +66631,297 @@ Merge it yourself, or add the label again to have Ralph retry.`,
     showsCi && ci2 && (onlyOnBase ? "CI fails, but only where it fails on the base too." : CI_REMARKS[ci2.status]),
     spend.unpriced && config2.max_total_tokens === void 0 && spend.tokens > 0 && "This agent reports tokens and no price, so `max_cost_usd` cannot cap it. Its cap is `max_total_tokens`."
   ];
+}
+
+// src/github/retries.ts
+import { setTimeout as sleep } from "node:timers/promises";
+
+// node_modules/@octokit/request-error/dist-src/index.js
+var RequestError = class extends Error {
+  name;
+  /**
+   * http status code
+   */
+  status;
+  /**
+   * Request options that lead to the error.
+   */
+  request;
+  /**
+   * Response object if a response was received
+   */
+  response;
+  constructor(message, statusCode, options) {
+    super(message, { cause: options.cause });
+    this.name = "HttpError";
+    this.status = Number.parseInt(statusCode);
+    if (Number.isNaN(this.status)) {
+      this.status = 0;
+    }
+    if ("response" in options) {
+      this.response = options.response;
+    }
+    const requestCopy = Object.assign({}, options.request);
+    if (options.request.headers.authorization) {
+      requestCopy.headers = Object.assign({}, options.request.headers, {
+        authorization: options.request.headers.authorization.replace(
+          /(?<! ) .*$/,
+          " [REDACTED]"
+        )
+      });
+    }
+    requestCopy.url = requestCopy.url.replace(/\bclient_secret=\w+/g, "client_secret=[REDACTED]").replace(/\baccess_token=\w+/g, "access_token=[REDACTED]");
+    this.request = requestCopy;
+  }
+};
+
+// node_modules/is-network-error/index.js
+var objectToString = Object.prototype.toString;
+var isError = (value) => objectToString.call(value) === "[object Error]";
+var errorMessages = /* @__PURE__ */ new Set([
+  "network error",
+  // Chrome
+  "NetworkError when attempting to fetch resource.",
+  // Firefox
+  "The Internet connection appears to be offline.",
+  // Safari 16
+  "Network request failed",
+  // `cross-fetch`
+  "fetch failed",
+  // Undici (Node.js)
+  "terminated",
+  // Undici (Node.js)
+  " A network error occurred.",
+  // Bun (WebKit)
+  "Network connection lost"
+  // Cloudflare Workers (fetch)
+]);
+function isNetworkError(error63) {
+  const isValid = error63 && isError(error63) && error63.name === "TypeError" && typeof error63.message === "string";
+  if (!isValid) {
+    return false;
+  }
+  const { message, stack } = error63;
+  if (message === "Load failed" || message.startsWith("Load failed (") && message.endsWith(")")) {
+    return stack === void 0 || "__sentry_captured__" in error63;
+  }
+  if (message.startsWith("error sending request for url")) {
+    return true;
+  }
+  if (message === "Failed to fetch" || message.startsWith("Failed to fetch (") && message.endsWith(")")) {
+    return true;
+  }
+  return errorMessages.has(message);
+}
+
+// node_modules/p-retry/index.js
+function validateRetries(retries) {
+  if (typeof retries === "number") {
+    if (retries < 0) {
+      throw new TypeError("Expected `retries` to be a non-negative number.");
+    }
+    if (Number.isNaN(retries)) {
+      throw new TypeError("Expected `retries` to be a valid number or Infinity, got NaN.");
+    }
+  } else if (retries !== void 0) {
+    throw new TypeError("Expected `retries` to be a number or Infinity.");
+  }
+}
+function validateNumberOption(name, value, { min = 0, allowInfinity = false } = {}) {
+  if (value === void 0) {
+    return;
+  }
+  if (typeof value !== "number" || Number.isNaN(value)) {
+    throw new TypeError(`Expected \`${name}\` to be a number${allowInfinity ? " or Infinity" : ""}.`);
+  }
+  if (!allowInfinity && !Number.isFinite(value)) {
+    throw new TypeError(`Expected \`${name}\` to be a finite number.`);
+  }
+  if (value < min) {
+    throw new TypeError(`Expected \`${name}\` to be \u2265 ${min}.`);
+  }
+}
+var AbortError = class extends Error {
+  constructor(message) {
+    super();
+    if (message instanceof Error) {
+      this.originalError = message;
+      ({ message } = message);
+    } else {
+      this.originalError = new Error(message);
+      this.originalError.stack = this.stack;
+    }
+    this.name = "AbortError";
+    this.message = message;
+  }
+};
+function calculateDelay(retriesConsumed, options) {
+  const attempt = Math.max(1, retriesConsumed + 1);
+  const random = options.randomize ? Math.random() + 1 : 1;
+  let timeout = Math.round(random * options.minTimeout * options.factor ** (attempt - 1));
+  timeout = Math.min(timeout, options.maxTimeout);
+  return timeout;
+}
+function calculateRemainingTime(start4, max2) {
+  if (!Number.isFinite(max2)) {
+    return max2;
+  }
+  return max2 - (performance.now() - start4);
+}
+async function onAttemptFailure({ error: error63, attemptNumber, retriesConsumed, startTime, options }) {
+  const normalizedError = error63 instanceof Error ? error63 : new TypeError(`Non-error was thrown: "${error63}". You should only throw errors.`);
+  if (normalizedError instanceof AbortError) {
+    throw normalizedError.originalError;
+  }
+  const retriesLeft = Number.isFinite(options.retries) ? Math.max(0, options.retries - retriesConsumed) : options.retries;
+  const maxRetryTime = options.maxRetryTime ?? Number.POSITIVE_INFINITY;
+  const context2 = Object.freeze({
+    error: normalizedError,
+    attemptNumber,
+    retriesLeft,
+    retriesConsumed
+  });
+  await options.onFailedAttempt(context2);
+  if (calculateRemainingTime(startTime, maxRetryTime) <= 0) {
+    throw normalizedError;
+  }
+  const consumeRetry = await options.shouldConsumeRetry(context2);
+  const remainingTime = calculateRemainingTime(startTime, maxRetryTime);
+  if (remainingTime <= 0 || retriesLeft <= 0) {
+    throw normalizedError;
+  }
+  if (normalizedError instanceof TypeError && !isNetworkError(normalizedError)) {
+    if (consumeRetry) {
+      throw normalizedError;
+    }
+    options.signal?.throwIfAborted();
+    return false;
+  }
+  if (!await options.shouldRetry(context2)) {
+    throw normalizedError;
+  }
+  if (!consumeRetry) {
+    options.signal?.throwIfAborted();
+    return false;
+  }
+  const delayTime = calculateDelay(retriesConsumed, options);
+  const finalDelay = Math.min(delayTime, remainingTime);
+  options.signal?.throwIfAborted();
+  if (finalDelay > 0) {
+    await new Promise((resolve9, reject) => {
+      const onAbort = () => {
+        clearTimeout(timeoutToken);
+        options.signal?.removeEventListener("abort", onAbort);
+        reject(options.signal.reason);
+      };
+      const timeoutToken = setTimeout(() => {
+        options.signal?.removeEventListener("abort", onAbort);
+        resolve9();
+      }, finalDelay);
+      if (options.unref) {
+        timeoutToken.unref?.();
+      }
+      options.signal?.addEventListener("abort", onAbort, { once: true });
+    });
+  }
+  options.signal?.throwIfAborted();
+  return true;
+}
+async function pRetry(input2, options = {}) {
+  options = { ...options };
+  validateRetries(options.retries);
+  if (Object.hasOwn(options, "forever")) {
+    throw new Error("The `forever` option is no longer supported. For many use-cases, you can set `retries: Infinity` instead.");
+  }
+  options.retries ??= 10;
+  options.factor ??= 2;
+  options.minTimeout ??= 1e3;
+  options.maxTimeout ??= Number.POSITIVE_INFINITY;
+  options.maxRetryTime ??= Number.POSITIVE_INFINITY;
+  options.randomize ??= false;
+  options.onFailedAttempt ??= () => {
+  };
+  options.shouldRetry ??= () => true;
+  options.shouldConsumeRetry ??= () => true;
+  validateNumberOption("factor", options.factor, { min: 0, allowInfinity: false });
+  validateNumberOption("minTimeout", options.minTimeout, { min: 0, allowInfinity: false });
+  validateNumberOption("maxTimeout", options.maxTimeout, { min: 0, allowInfinity: true });
+  validateNumberOption("maxRetryTime", options.maxRetryTime, { min: 0, allowInfinity: true });
+  if (!(options.factor > 0)) {
+    options.factor = 1;
+  }
+  options.signal?.throwIfAborted();
+  let attemptNumber = 0;
+  let retriesConsumed = 0;
+  const startTime = performance.now();
+  while (Number.isFinite(options.retries) ? retriesConsumed <= options.retries : true) {
+    attemptNumber++;
+    try {
+      options.signal?.throwIfAborted();
+      const result = await input2(attemptNumber);
+      options.signal?.throwIfAborted();
+      return result;
+    } catch (error63) {
+      if (await onAttemptFailure({
+        error: error63,
+        attemptNumber,
+        retriesConsumed,
+        startTime,
+        options
+      })) {
+        retriesConsumed++;
+      }
+    }
+  }
+  throw new Error("Retry attempts exhausted without throwing an error.");
+}
+
+// src/github/retries.ts
+var BACK_OFF = { retries: 3, minTimeout: 500, factor: 4 };
+var MAX_RATE_LIMIT_WAIT_SECONDS = 600;
+var DEFAULT_WAIT_SECONDS = 60;
+var NO_RETRY = { request: { isRepeatable: false } };
+var GraphQlErrors = external_exports.object({ errors: external_exports.array(external_exports.object({ type: external_exports.string().optional(), message: external_exports.string() })) });
+function statusOf(error63) {
+  return error63 instanceof RequestError ? error63.status : void 0;
+}
+var isOutage = (error63) => (statusOf(error63) ?? 0) >= 500;
+function retryRequests(api, log) {
+  api.hook.wrap("request", (send, request2) => {
+    async function attempt() {
+      const response = await send(request2);
+      const failure3 = failureIn(response.data);
+      if (failure3) throw new RequestError(failure3.message, failure3.status, { request: request2, response });
+      return response;
+    }
+    async function shouldRetry({ error: error63 }) {
+      const seconds2 = rateLimitWait(error63);
+      if (seconds2 === void 0) return isOutage(error63) && request2.request.isRepeatable !== false;
+      if (seconds2 > MAX_RATE_LIMIT_WAIT_SECONDS) return false;
+      log.warn(`GitHub's rate limit is reached. Waiting ${seconds2} seconds.`);
+      return sleep(seconds2 * 1e3, true);
+    }
+    return pRetry(attempt, { ...BACK_OFF, shouldRetry });
+  });
+}
+function createOnce(create2, find) {
+  return pRetry(async (attempt) => (attempt > 1 ? await find() : void 0) ?? create2(), {
+    ...BACK_OFF,
+    shouldRetry: ({ error: error63 }) => isOutage(error63) || /already exists/.test(messageOf(error63))
+  });
+}
+function failureIn(data) {
+  const [first] = GraphQlErrors.safeParse(data).data?.errors ?? [];
+  if (first?.type?.startsWith("RATE_LIMIT")) return { status: 403, message: "API rate limit exceeded" };
+  return first?.message.startsWith("Something went wrong") ? { status: 500, message: first.message } : void 0;
+}
+function rateLimitWait(error63) {
+  if (!(error63 instanceof RequestError)) return void 0;
+  if (error63.status !== 429 && !(error63.status === 403 && /rate limit/i.test(error63.message))) return void 0;
+  const headers = error63.response?.headers ?? {};
+  const untilReset = Math.ceil(Number(headers["x-ratelimit-reset"]) - Date.now() / 1e3);
+  const isUsedUp = headers["x-ratelimit-remaining"] === "0" && !Number.isNaN(untilReset);
+  return Number(headers["retry-after"]) || (isUsedUp ? Math.max(1, untilReset) : DEFAULT_WAIT_SECONDS);
 }
 
 // src/github/comments.ts
@@ -67060,81 +67107,6 @@ function outputsOf({ outcome, issue: issue3, state, artifact }) {
     pr_number: pullRequest?.number ?? "",
     branch
   };
-}
-
-// src/action/desk.ts
-import { join as join5 } from "node:path";
-
-// src/github/ci.ts
-import { posix } from "node:path";
-import { stripVTControlCharacters } from "node:util";
-var MAX_FAILURES = 5;
-var LOG_TAIL_CHARS = 5e5;
-var EXCERPT = { lines: 60, chars: 2200 };
-var NO_JOB = "The run failed before any job did, so no log shows why. Its workflow file may be invalid, or a job ran out of time.";
-var hasFailed = ({ conclusion }) => conclusion === "failure" || conclusion === "timed_out";
-var isOwn = (run2) => run2.head_repository?.id === run2.repository.id;
-async function readCi(options, commit3) {
-  const runs = await runsOn(options, commit3);
-  if (!runs) return void 0;
-  const failures = [];
-  for (const run2 of runs.filter(hasFailed)) {
-    const known = new Set((await failuresOnBase(options, run2)).map(({ name }) => name));
-    for (const { name, job } of await failuresOf(options.github, run2)) {
-      if (known.has(name) || failures.length >= MAX_FAILURES) continue;
-      const excerpt = job === void 0 ? NO_JOB : await excerptOf(options, job);
-      failures.push({ name: options.sanitiser.redact(name), excerpt });
-    }
-  }
-  return { commit: commit3, status: statusOfRuns(runs), failures };
-}
-function statusOfRuns(runs) {
-  if (runs.some(hasFailed)) return "failed";
-  if (runs.some((run2) => [run2.status, run2.conclusion].includes("action_required"))) return "awaiting-approval";
-  if (runs.some((run2) => run2.status !== "completed")) return "running";
-  return runs.some((run2) => run2.conclusion === "success") ? "passed" : "none";
-}
-async function runsOn({ github, ownWorkflow }, commit3) {
-  const { api, repo } = github;
-  try {
-    const all3 = await api.paginate(api.actions.listWorkflowRunsForRepo, { ...repo, head_sha: commit3, per_page: 100 });
-    const oldestFirst = all3.filter((run2) => isOwn(run2) && run2.path !== ownWorkflow).sort((a, b) => a.id - b.id);
-    return [...new Map(oldestFirst.map((run2) => [`${run2.event} ${run2.path}`, run2])).values()];
-  } catch (error63) {
-    if (statusOf(error63) === 403 || statusOf(error63) === 404) return void 0;
-    throw error63;
-  }
-}
-async function failuresOnBase({ github, baseBranch }, { workflow_id }) {
-  const filter = { workflow_id, branch: baseBranch, status: "completed", per_page: 50 };
-  const { data } = await github.api.actions.listWorkflowRuns({ ...github.repo, ...filter });
-  const newestFirst = data.workflow_runs.filter(isOwn).sort((a, b) => b.id - a.id);
-  const last = newestFirst.find((run2) => hasFailed(run2) || run2.conclusion === "success");
-  return last && hasFailed(last) ? failuresOf(github, last) : [];
-}
-async function failuresOf({ api, repo }, run2) {
-  const workflow = posix.basename(run2.path);
-  const jobs = await api.paginate(api.actions.listJobsForWorkflowRun, { ...repo, run_id: run2.id, per_page: 100 });
-  const failures = jobs.filter(hasFailed).map(({ id, name, steps }) => {
-    const step = steps?.find(hasFailed)?.name.split("\n", 1) ?? [];
-    return { job: id, name: [workflow, name, ...step].join(" / ") };
-  });
-  return failures.length > 0 ? failures : [{ job: void 0, name: workflow }];
-}
-async function excerptOf({ github, sanitiser }, job) {
-  let log = "";
-  try {
-    const request2 = { parseSuccessResponseBody: false };
-    const { data } = await github.api.actions.downloadJobLogsForWorkflowRun({ ...github.repo, job_id: job, request: request2 });
-    if (!(data instanceof ReadableStream)) return "The log is empty.";
-    for await (const text7 of data.pipeThrough(new TextDecoderStream())) log = (log + text7).slice(-LOG_TAIL_CHARS);
-  } catch {
-    return "The log could not be downloaded.";
-  }
-  const lines = sanitiser.redact(stripVTControlCharacters(log)).split(/\r?\n/).map((line) => line.replace(/^\ufeff?\d{4}-\S+Z /, ""));
-  const end = lines.findLastIndex((line) => line.startsWith("##[error]")) + 1 || lines.length;
-  const stepStart = lines.slice(0, end).findLastIndex((line) => line.startsWith("##[group]Run "));
-  return clipTail(lines.slice(Math.max(0, stepStart, end - EXCERPT.lines), end).join("\n"), EXCERPT.chars);
 }
 
 // node_modules/universal-user-agent/index.js
@@ -67784,8 +67756,8 @@ var stringifyIteratively = (rootValue, replacer, spaceParam) => {
   const propertyList = Array.isArray(replacer) ? new Set(replacer.map(String)) : null;
   const supportsRawJSON = "rawJSON" in JSON;
   const prepareVal = (parent, key, val) => {
-    const isObject3 = val !== null && typeof val === "object";
-    const hasToJSON = isObject3 && typeof val.toJSON === "function";
+    const isObject2 = val !== null && typeof val === "object";
+    const hasToJSON = isObject2 && typeof val.toJSON === "function";
     if (hasToJSON) {
       val = val.toJSON(key);
     }
@@ -71174,6 +71146,174 @@ var Octokit2 = Octokit.plugin(requestLog, legacyRestEndpointMethods, paginateRes
   }
 );
 
+// src/report/sanitiser.ts
+var MASK = "***";
+var MIN_SECRET_LENGTH = 8;
+var MIN_LINE_LENGTH = 16;
+var PEM_ARMOUR = /^-----[A-Z ]+-----$/;
+var LINE_BREAK = /\r\n?|[\n\u0085\u2028\u2029]/;
+var WORD_START = String.raw`(?<=^|[^\w-]|\\[nrt])`;
+var KEY_LABEL = "[A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----";
+var TOKEN_SHAPES = new RegExp(
+  [
+    String.raw`gh[pousr]_[A-Za-z0-9]{30,}`,
+    String.raw`github_pat_\w{30,}`,
+    String.raw`glpat-[\w-]{20,}`,
+    String.raw`npm_[A-Za-z0-9]{36,}`,
+    String.raw`pypi-AgE[\w-]{50,}`,
+    String.raw`xox[abeprs]-[A-Za-z0-9-]{20,}`,
+    String.raw`[rs]k_live_[A-Za-z0-9]{20,}`,
+    String.raw`${WORD_START}sk-(?:(?:ant|proj|svcacct|admin)-[\w-]{20,}|[A-Za-z0-9]{32,})`,
+    String.raw`${WORD_START}A[KS]IA[A-Z0-9]{16}\b`,
+    String.raw`${WORD_START}AIza[\w-]{35,}`,
+    String.raw`${WORD_START}(?:ghs_\d+_)?eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*`,
+    String.raw`-----BEGIN ${KEY_LABEL}(?:(?!-----)[^]){0,20000}-----END ${KEY_LABEL}`,
+    // A key whose end was cut off.
+    String.raw`-----BEGIN ${KEY_LABEL}(?:(?:\s|\\[nr]){1,40}[A-Za-z0-9+/=]{16,})+`
+  ].join("|"),
+  "g"
+);
+var TERMINAL_CONTROLS = new RegExp("\\x1b\\[[0-?]*[ -/]*[@-~]|\\x1b\\][^\\x07\\x1b\\n]*(?:\\x07|\\x1b\\\\)|[^\\P{Cc}\\t]|\\p{Bidi_Control}", "gu");
+var COMMAND_START = new RegExp("^[\\p{White_Space}\\p{DI}]*:(?=\\p{DI}*:)|#\\p{DI}*#(?=\\p{DI}*\\[)", "gu");
+function createSanitiser(secrets) {
+  const known = [...new Set(secrets.flatMap(partsOf).flatMap(encodingsOf))];
+  const knownSpans = (text7) => known.flatMap((value) => occurrences(text7, value));
+  const redact = (text7) => mask(text7, [...knownSpans(text7), ...shapedSpans(text7)]);
+  function logLine(text7) {
+    const redacted2 = redact(text7);
+    const printable2 = redacted2.split(LINE_BREAK).map((line) => line.replace(TERMINAL_CONTROLS, "")).join("\n");
+    return (printable2 === redacted2 ? redacted2 : redact(printable2)).split("\n").map((line) => line.replace(COMMAND_START, "$& ")).join("\n");
+  }
+  return {
+    redact,
+    redactKnown: (text7) => mask(text7, knownSpans(text7)),
+    holdsSecret: (text7) => known.some((value) => text7.includes(value)),
+    logLine
+  };
+}
+function partsOf(secret) {
+  const whole = secret.trim();
+  if (whole.length < MIN_SECRET_LENGTH) return [];
+  const lines = whole.split(LINE_BREAK).map((line) => line.trim());
+  return [whole, ...lines.filter((line) => line.length >= MIN_LINE_LENGTH && !PEM_ARMOUR.test(line))];
+}
+function encodingsOf(value) {
+  const bytes = Buffer.from(value);
+  const json2 = JSON.stringify(value).slice(1, -1);
+  const url2 = [encodeURIComponent(bytes.toString()), new URLSearchParams({ "": value }).toString().slice(1)];
+  const base643 = [0, 1, 2].map((offset) => base64At(offset, bytes));
+  return [
+    value,
+    json2,
+    json2.replaceAll("/", "\\/"),
+    ...url2,
+    ...url2.map((encoded) => encoded.replace(/%../g, (escape) => escape.toLowerCase())),
+    ...base643,
+    ...base643.map((encoded) => encoded.replaceAll("+", "-").replaceAll("/", "_")),
+    bytes.toString("base64"),
+    bytes.toString("base64url"),
+    // The base64 command breaks its output into lines of 76.
+    ...base64At(0, bytes).match(/.{16,76}/g) ?? []
+  ];
+}
+function base64At(offset, bytes) {
+  const encoded = Buffer.concat([Buffer.alloc(offset), bytes]).toString("base64");
+  return encoded.slice(Math.ceil(offset * 8 / 6), Math.floor((offset + bytes.length) * 8 / 6));
+}
+function occurrences(text7, value) {
+  const spans = [];
+  for (let at = text7.indexOf(value); at !== -1; at = text7.indexOf(value, at + value.length)) {
+    spans.push([at, at + value.length]);
+  }
+  return spans;
+}
+function shapedSpans(text7) {
+  return Array.from(text7.matchAll(TOKEN_SHAPES), (match) => [match.index, match.index + match[0].length]);
+}
+function mask(text7, spans) {
+  let masked = "";
+  let done = 0;
+  for (const [start4, end] of spans.toSorted(([a], [b]) => a - b)) {
+    if (start4 >= done) masked += text7.slice(done, start4) + MASK;
+    done = Math.max(done, end);
+  }
+  return masked + text7.slice(done);
+}
+
+// src/process/secrets.ts
+var SECRET_WORD = "(?:(?:TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|API_?KEYS?)|(?:^|_)(?:KEY|PAT|AUTH|AUTHORIZATION|PASS|COOKIE|DSN|WEBHOOK|JWT)|_PWD)\\d*";
+var MENTIONS_SECRET = new RegExp(`${SECRET_WORD}(?:_|$)`, "i");
+var NAMES_SECRET = new RegExp(`${SECRET_WORD}(?:_(?:BASE|BASE64|B64|JSON|VALUE|\\d+))?$|WEBHOOK_URL$`, "i");
+var NAMES_IDENTIFIER = /(?:CACHE|CONSUL|PROJECT|PUBLIC|PUBLISHABLE|SITE|PARTITION|PRIMARY|SORT)_KEY$/i;
+var TOKEN_SHAPE = new RegExp(
+  [
+    /\b(?:gh[pousr]_|github_pat_|glpat-|npm_(?=[A-Za-z0-9]{36})|sk-ant-|sk-proj-|[sr]k_live_|xox[abprs]-)[\w-]{20,}/,
+    /\bsk-[A-Za-z0-9]{32,}/,
+    /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/,
+    /\beyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]+/,
+    /-----BEGIN [A-Z ]*PRIVATE KEY[\s\S]*/
+  ].map((shape) => shape.source).join("|")
+);
+var URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/]+)@/;
+var FIELD_PASSWORD = /(?:^|[\s;?&.]|-D)(?:password|pwd|token|secret|AccountKey)=([^\s;&]+)/i;
+var PLAIN_WORD = /^(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,15})$/;
+var PATH = /^(?:~|\.{0,2})\/|^[A-Za-z]:[\\/]/;
+var RANDOM_BASE64 = /^(?=.*[A-Z])(?=.*\d)[A-Za-z0-9+/]{40,}=*$/;
+var withUnderscores = (name) => name.replace(/[^A-Za-z0-9]/g, "_");
+function looksSecret(name, value) {
+  return MENTIONS_SECRET.test(withUnderscores(name)) || embeddedSecrets(value).length > 0;
+}
+function secretsIn(env) {
+  const candidates = Object.entries(env).flatMap(([name, value = ""]) => [
+    ...namesSecret(withUnderscores(name)) ? [value.trim()] : [],
+    ...embeddedSecrets(value)
+  ]);
+  return [...new Set(candidates.filter(isDistinctive))];
+}
+function namesSecret(name) {
+  return NAMES_SECRET.test(name) && !NAMES_IDENTIFIER.test(name);
+}
+function embeddedSecrets(value) {
+  const found = [TOKEN_SHAPE.exec(value)?.[0], URL_PASSWORD.exec(value)?.[1], FIELD_PASSWORD.exec(value)?.[1]];
+  return found.filter((secret) => secret !== void 0);
+}
+function isDistinctive(value) {
+  const isPath = PATH.test(value) && !RANDOM_BASE64.test(value);
+  return value.length >= MIN_SECRET_LENGTH && !PLAIN_WORD.test(value) && !isPath;
+}
+
+// src/process/environment.ts
+var WITHHELD = [
+  // The action's inputs and saved state, and the runner's own services.
+  /^(INPUT|STATE|ACTIONS)_/i,
+  // Files through which a step steers the steps after it.
+  /^GITHUB_(ENV|PATH|OUTPUT|STATE|STEP_SUMMARY)$/i,
+  // Ways to borrow the user's credentials.
+  /^(GIT_CONFIG(_.*)?|GIT_SSH(_COMMAND)?|.*ASKPASS.*|SSH_AUTH_SOCK|SSH_AGENT_PID|GPG_AGENT_INFO)$/i,
+  // Set when Ralph is started from a git hook, and they would point a child's git at the user's checkout.
+  /^GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE)$/i,
+  // Consul steers the run.
+  /^CONSUL_/i
+];
+function scrubEnvironment(env, passed2, secrets) {
+  const holds2 = (value, secret) => secret.length >= MIN_SECRET_LENGTH ? value.includes(secret) : secret !== "" && value === secret;
+  const isWithheld = (name, value) => WITHHELD.some((pattern) => pattern.test(name)) || looksSecret(name, value) || secrets.some((secret) => holds2(value, secret));
+  return pickVariables(env, (name, value) => passed2.includes(name) || !isWithheld(name, value));
+}
+function pickVariables(env, keep) {
+  const picked = {};
+  for (const [name, value] of Object.entries(env)) {
+    if (value !== void 0 && keep(name, value)) picked[name] = value;
+  }
+  return picked;
+}
+function firstSet(env, ...names2) {
+  return names2.map((name) => env[name]?.trim()).find(Boolean);
+}
+function proxyVariable(env, name) {
+  return firstSet(env, name.toLowerCase(), name) ?? "";
+}
+
 // src/github/client.ts
 var REQUEST_TIMEOUT_MS = 6e4;
 async function connect(options) {
@@ -71194,11 +71334,10 @@ async function connect(options) {
   return { api, repo: { owner, repo }, url: `${options.serverUrl}/${options.repository}` };
 }
 async function fetchFor(env) {
-  const setting = (name) => env[name] || env[name.toUpperCase()] || "";
   const proxies = {
-    httpProxy: setting("http_proxy"),
-    httpsProxy: setting("https_proxy"),
-    noProxy: setting("no_proxy")
+    httpProxy: proxyVariable(env, "HTTP_PROXY"),
+    httpsProxy: proxyVariable(env, "HTTPS_PROXY"),
+    noProxy: proxyVariable(env, "NO_PROXY")
   };
   const library = proxies.httpProxy || proxies.httpsProxy ? await Promise.resolve().then(() => __toESM(require_undici(), 1)) : void 0;
   const dispatcher = library && new library.EnvHttpProxyAgent(proxies);
@@ -71224,6 +71363,172 @@ async function defaultBranchOf({ api, repo }) {
   }
 }
 
+// src/github/people.ts
+var MAX_LOOKUPS = 150;
+var isBot = (login) => login.endsWith("[bot]");
+function isAllowedBot(login, allowed) {
+  const bare = (name) => name.toLowerCase().replace(/\[bot\]$/, "");
+  return isBot(login) && allowed.some((name) => bare(name) === bare(login));
+}
+var People = class {
+  constructor(github, allowedBots, log) {
+    this.github = github;
+    this.allowedBots = allowedBots;
+    this.log = log;
+  }
+  github;
+  allowedBots;
+  log;
+  known = /* @__PURE__ */ new Map();
+  warned = false;
+  /** Asks GitHub about those it has not yet, the most important first. */
+  async lookUp(logins) {
+    for (const login of logins) {
+      if (!login || isBot(login) || this.known.has(login)) continue;
+      if (this.known.size < MAX_LOOKUPS) this.known.set(login, await this.mayWrite(login));
+      else if (!this.warned) this.warn();
+    }
+  }
+  isMaintainer(login) {
+    return login !== void 0 && (this.known.get(login) ?? isAllowedBot(login, this.allowedBots));
+  }
+  /** Not `author_association`, which says how someone is related to the repository and not what they may do. */
+  async mayWrite(username) {
+    try {
+      const { data } = await this.github.api.repos.getCollaboratorPermissionLevel({ ...this.github.repo, username });
+      return data.permission === "admin" || data.permission === "write";
+    } catch (error63) {
+      if (statusOf(error63) === 404) return false;
+      throw error63;
+    }
+  }
+  warn() {
+    this.warned = true;
+    this.log.warn(`More than ${MAX_LOOKUPS} people wrote on this issue. The earliest outside commenters are not read.`);
+  }
+};
+
+// src/action/place.ts
+var Variables = external_exports.object({
+  GITHUB_REPOSITORY: external_exports.string(),
+  GITHUB_RUN_ID: external_exports.string(),
+  GITHUB_WORKSPACE: external_exports.string(),
+  RUNNER_TEMP: external_exports.string(),
+  GITHUB_SERVER_URL: external_exports.url().default("https://github.com"),
+  GITHUB_API_URL: external_exports.url().default("https://api.github.com"),
+  GITHUB_WORKFLOW_REF: external_exports.string().default("")
+});
+function placeOf(env) {
+  const { data, error: error63 } = Variables.safeParse(env);
+  if (!data) {
+    const names2 = error63.issues.map((issue3) => issue3.path.join()).join(", ");
+    throw new UserError(`The runner did not set ${names2}. Outside a workflow, use the ralph command.`);
+  }
+  const { GITHUB_REPOSITORY: repository, GITHUB_SERVER_URL: serverUrl, GITHUB_RUN_ID: runId } = data;
+  const [, workflow, workflowRef] = /^[^/]+\/[^/]+\/(.+?)@(.+)$/.exec(data.GITHUB_WORKFLOW_REF) ?? [];
+  return {
+    repository,
+    serverUrl,
+    apiUrl: data.GITHUB_API_URL,
+    runId,
+    runUrl: `${serverUrl}/${repository}/actions/runs/${runId}`,
+    workflow,
+    workflowRef,
+    workspace: data.GITHUB_WORKSPACE,
+    temp: data.RUNNER_TEMP
+  };
+}
+
+// src/action/connection.ts
+async function openConnection(runner) {
+  const layers = runner.layers.map(({ values }) => ({
+    values: Object.fromEntries(NAMES_NOT_IN_FILE.map((name) => [name, values[name]]))
+  }));
+  const settings = resolveSettings(...layers);
+  const token = settings.github_token;
+  if (!token) {
+    throw new UserError("github_token is empty. Leave it out to use the job's own token, or check the secret's name.");
+  }
+  const place = placeOf(runner.env);
+  const github = await connect({ ...place, ...runner, token });
+  return { runner, place, settings, token, github, people: new People(github, settings.allowed_bots, runner.log) };
+}
+
+// src/action/desk.ts
+import { join as join5 } from "node:path";
+
+// src/github/ci.ts
+import { posix } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+var MAX_FAILURES = 5;
+var LOG_TAIL_CHARS = 5e5;
+var EXCERPT = { lines: 60, chars: 2200 };
+var NO_JOB = "The run failed before any job did, so no log shows why. Its workflow file may be invalid, or a job ran out of time.";
+var hasFailed = ({ conclusion }) => conclusion === "failure" || conclusion === "timed_out";
+var isOwn = (run2) => run2.head_repository?.id === run2.repository.id;
+async function readCi(options, commit3) {
+  const runs = await runsOn(options, commit3);
+  if (!runs) return void 0;
+  const failures = [];
+  for (const run2 of runs.filter(hasFailed)) {
+    const known = new Set((await failuresOnBase(options, run2)).map(({ name }) => name));
+    for (const { name, job } of await failuresOf(options.github, run2)) {
+      if (known.has(name) || failures.length >= MAX_FAILURES) continue;
+      const excerpt = job === void 0 ? NO_JOB : await excerptOf(options, job);
+      failures.push({ name: options.sanitiser.redact(name), excerpt });
+    }
+  }
+  return { commit: commit3, status: statusOfRuns(runs), failures };
+}
+function statusOfRuns(runs) {
+  if (runs.some(hasFailed)) return "failed";
+  if (runs.some((run2) => [run2.status, run2.conclusion].includes("action_required"))) return "awaiting-approval";
+  if (runs.some((run2) => run2.status !== "completed")) return "running";
+  return runs.some((run2) => run2.conclusion === "success") ? "passed" : "none";
+}
+async function runsOn({ github, ownWorkflow }, commit3) {
+  const { api, repo } = github;
+  try {
+    const all3 = await api.paginate(api.actions.listWorkflowRunsForRepo, { ...repo, head_sha: commit3, per_page: 100 });
+    const oldestFirst = all3.filter((run2) => isOwn(run2) && run2.path !== ownWorkflow).sort((a, b) => a.id - b.id);
+    return [...new Map(oldestFirst.map((run2) => [`${run2.event} ${run2.path}`, run2])).values()];
+  } catch (error63) {
+    if (statusOf(error63) === 403 || statusOf(error63) === 404) return void 0;
+    throw error63;
+  }
+}
+async function failuresOnBase({ github, baseBranch }, { workflow_id }) {
+  const filter = { workflow_id, branch: baseBranch, status: "completed", per_page: 50 };
+  const { data } = await github.api.actions.listWorkflowRuns({ ...github.repo, ...filter });
+  const newestFirst = data.workflow_runs.filter(isOwn).sort((a, b) => b.id - a.id);
+  const last = newestFirst.find((run2) => hasFailed(run2) || run2.conclusion === "success");
+  return last && hasFailed(last) ? failuresOf(github, last) : [];
+}
+async function failuresOf({ api, repo }, run2) {
+  const workflow = posix.basename(run2.path);
+  const jobs = await api.paginate(api.actions.listJobsForWorkflowRun, { ...repo, run_id: run2.id, per_page: 100 });
+  const failures = jobs.filter(hasFailed).map(({ id, name, steps }) => {
+    const step = steps?.find(hasFailed)?.name.split("\n", 1) ?? [];
+    return { job: id, name: [workflow, name, ...step].join(" / ") };
+  });
+  return failures.length > 0 ? failures : [{ job: void 0, name: workflow }];
+}
+async function excerptOf({ github, sanitiser }, job) {
+  let log = "";
+  try {
+    const request2 = { parseSuccessResponseBody: false };
+    const { data } = await github.api.actions.downloadJobLogsForWorkflowRun({ ...github.repo, job_id: job, request: request2 });
+    if (!(data instanceof ReadableStream)) return "The log is empty.";
+    for await (const text7 of data.pipeThrough(new TextDecoderStream())) log = (log + text7).slice(-LOG_TAIL_CHARS);
+  } catch {
+    return "The log could not be downloaded.";
+  }
+  const lines = sanitiser.redact(stripVTControlCharacters(log)).split(/\r?\n/).map((line) => line.replace(/^\ufeff?\d{4}-\S+Z /, ""));
+  const end = lines.findLastIndex((line) => line.startsWith("##[error]")) + 1 || lines.length;
+  const stepStart = lines.slice(0, end).findLastIndex((line) => line.startsWith("##[group]Run "));
+  return clipTail(lines.slice(Math.max(0, stepStart, end - EXCERPT.lines), end).join("\n"), EXCERPT.chars);
+}
+
 // src/github/queries.ts
 var MAX_POST_CHARS = 7e4;
 var ACTOR = "{ __typename login }";
@@ -71236,7 +71541,7 @@ var comments = (cursor = "") => `comments(last: 100 ${cursor}) ${page(POST)}`;
 var reviews = (cursor = "") => `reviews(last: 100 ${cursor}) ${page(`${POST} state submittedAt`)}`;
 var THREAD_POST = `${POST} diffHunk pullRequestReview { submittedAt }`;
 var THREAD = `id path line originalLine isResolved comments(last: 100) ${page(THREAD_POST)}`;
-var PULL = `id number url state isDraft isCrossRepository closedAt ${comments()} ${reviews()}`;
+var PULL = `id number url title body state isDraft isCrossRepository closedAt ${comments()} ${reviews()}`;
 var pulls = (cursor = "") => `pullRequests(headRefName: $branch, orderBy: { field: CREATED_AT, direction: ASC }, last: 50 ${cursor}) ${page(PULL)}`;
 var inRepository = (variables, fields) => `query($owner: String!, $repo: String!, ${variables}) { repository(owner: $owner, name: $repo) { ${fields} } }`;
 var ISSUE_QUERY = inRepository(
@@ -71305,6 +71610,8 @@ var ListedPull = external_exports.object({
   id: external_exports.string(),
   number: external_exports.int(),
   url: external_exports.string(),
+  title: external_exports.string(),
+  body: external_exports.string(),
   state: external_exports.enum(["OPEN", "CLOSED", "MERGED"]),
   isDraft: external_exports.boolean(),
   isCrossRepository: external_exports.boolean(),
@@ -71390,6 +71697,7 @@ var Conversation = class {
   /** One request, once the older comments and reviews are known. */
   async look(branch) {
     const { number: number4 } = this;
+    const seenAt = Date.now();
     const answer = await this.ask(ISSUE_QUERY, { number: number4, branch, ref: `refs/heads/${branch}` });
     const { issue: issue3, ref, pullRequests } = IssueAnswer.parse(answer).repository;
     const olderComments = this.pages(LISTS.issueComments, { number: number4 });
@@ -71398,7 +71706,7 @@ var Conversation = class {
     const pulls2 = namesakes.filter((pull2) => !pull2.isCrossRepository);
     const listed2 = pulls2.find((pull2) => pull2.state === "OPEN") ?? pulls2.at(-1);
     const pull = listed2 && await this.wholePull(listed2);
-    this.seen = { issue: issue3, comments: comments2, branch, remoteHead: ref?.target.oid ?? null, pull };
+    this.seen = { seenAt, issue: issue3, comments: comments2, branch, remoteHead: ref?.target.oid ?? null, pull };
     return this.seen;
   }
   async threads({ number: number4 }) {
@@ -71443,51 +71751,6 @@ async function withOlder(newest, pages, limit, known = []) {
   }
   return items;
 }
-
-// src/github/people.ts
-var MAX_LOOKUPS = 150;
-var isBot = (login) => login.endsWith("[bot]");
-function isAllowedBot(login, allowed) {
-  const bare = (name) => name.toLowerCase().replace(/\[bot\]$/, "");
-  return isBot(login) && allowed.some((name) => bare(name) === bare(login));
-}
-var People = class {
-  constructor(github, allowedBots, log) {
-    this.github = github;
-    this.allowedBots = allowedBots;
-    this.log = log;
-  }
-  github;
-  allowedBots;
-  log;
-  known = /* @__PURE__ */ new Map();
-  warned = false;
-  /** Asks GitHub about those it has not yet, the most important first. */
-  async lookUp(logins) {
-    for (const login of logins) {
-      if (!login || isBot(login) || this.known.has(login)) continue;
-      if (this.known.size < MAX_LOOKUPS) this.known.set(login, await this.mayWrite(login));
-      else if (!this.warned) this.warn();
-    }
-  }
-  isMaintainer(login) {
-    return login !== void 0 && (this.known.get(login) ?? isAllowedBot(login, this.allowedBots));
-  }
-  /** Not `author_association`, which says how someone is related to the repository and not what they may do. */
-  async mayWrite(username) {
-    try {
-      const { data } = await this.github.api.repos.getCollaboratorPermissionLevel({ ...this.github.repo, username });
-      return data.permission === "admin" || data.permission === "write";
-    } catch (error63) {
-      if (statusOf(error63) === 404) return false;
-      throw error63;
-    }
-  }
-  warn() {
-    this.warned = true;
-    this.log.warn(`More than ${MAX_LOOKUPS} people wrote on this issue. The earliest outside commenters are not read.`);
-  }
-};
 
 // src/loop/trust.ts
 function trusted(live, stored, trust) {
@@ -71549,7 +71812,10 @@ function haltOf({ issue: issue3, pull }, { approvedAt }, { isWanted, isStopped }
   const skipped = (message) => ({ status: "SKIPPED", message });
   if (issue3.closed) return skipped("The issue is closed.");
   if (!isWanted) return skipped("The issue does not have the label. Add it to go on.");
-  if (pull?.state === "MERGED") return skipped(`Pull request ${pull.number} is merged. To go on, add the label again.`);
+  if (pull?.state === "MERGED")
+    return skipped(
+      `Pull request ${pull.number} is merged, without anything that was pushed to its branch later. To go on, add the label again.`
+    );
   if (pull?.state === "CLOSED" && approvedAt < (pull.closedAt ?? 0)) {
     return skipped(`Pull request ${pull.number} was closed. To take it up again, add the label again or dispatch.`);
   }
@@ -71596,7 +71862,7 @@ function visibleText(markdown2) {
     const visible = visibleCharacters(source);
     if (visible === source || !MAY_HOLD_CODE.test(source)) return visible;
   }
-  const tree = parse7(source);
+  const tree = parse4(source);
   return tree ? rewrite(source, editsOf(tree, source), visibleCharacters) : TOO_INTRICATE;
 }
 function visibleTitle(text7) {
@@ -71811,8 +72077,87 @@ var IssueSource = class {
   }
 };
 
+// src/process/spawner.ts
+import { fork } from "node:child_process";
+
+// src/process/questions.ts
+var Questions = class {
+  constructor(send) {
+    this.send = send;
+  }
+  send;
+  /** Why the other side is gone, once it is. */
+  failure;
+  waiting = /* @__PURE__ */ new Map();
+  asked = 0;
+  async ask(body, deadlineMs) {
+    if (this.failure !== void 0) throw new Error(this.failure);
+    const id = ++this.asked;
+    let timer;
+    const answer = await new Promise((settle3) => {
+      this.waiting.set(id, settle3);
+      this.send({ id, body });
+      if (deadlineMs === void 0) return;
+      timer = setTimeout(() => settle3({ id, error: `no answer in ${deadlineMs / 1e3} seconds` }), deadlineMs).unref();
+    });
+    clearTimeout(timer);
+    this.waiting.delete(id);
+    if ("error" in answer) throw new Error(answer.error);
+    return answer.result;
+  }
+  hear(answer) {
+    this.waiting.get(answer.id)?.(answer);
+  }
+  fail(error63) {
+    this.failure = error63;
+    for (const id of this.waiting.keys()) this.hear({ id, error: error63 });
+  }
+};
+
+// src/process/short-command.ts
+import { spawn } from "node:child_process";
+var MAX_ERROR_BYTES = 16 * 1024;
+var runDirectly = ({ file: file2, args: args2, cwd, env, input: input2, timeoutMs, maxBytes }) => new Promise((resolve9, reject) => {
+  const child = spawn(file2, args2, { cwd, env, timeout: timeoutMs, detached: process.platform !== "win32" });
+  const stdout = collect(child.stdout, maxBytes);
+  const stderr = collect(child.stderr, MAX_ERROR_BYTES);
+  child.stdin.on("error", () => void 0).end(input2);
+  child.on("error", reject);
+  child.on("close", (code3) => {
+    resolve9({ ok: code3 === 0, stdout: stdout.bytes(), stderr: stderr.bytes(), cut: stdout.cut });
+  });
+});
+function collect(stream, maxBytes) {
+  const chunks = [];
+  let room = maxBytes;
+  const output2 = { cut: false, bytes: () => Buffer.concat(chunks) };
+  stream.on("data", (chunk) => {
+    if (room > 0) chunks.push(chunk.subarray(0, room));
+    room -= chunk.length;
+    output2.cut = room < 0;
+  });
+  return output2;
+}
+
+// src/process/spawner.ts
+var KILLED = "The process that starts git for Ralph was killed. Run Ralph again.";
+function startSpawner(script, env) {
+  const spawner = fork(script, {
+    env: { ...scrubEnvironment(env, [], []), NODE_OPTIONS: "" },
+    execArgv: [],
+    serialization: "advanced",
+    stdio: ["ignore", "ignore", "ignore", "ipc"],
+    // A signal to Ralph's process group must not end it while there is work to save.
+    detached: process.platform !== "win32"
+  });
+  const questions = new Questions((question) => spawner.send(question));
+  spawner.on("message", (answer) => questions.hear(answer));
+  for (const ending of ["error", "disconnect"]) spawner.on(ending, () => questions.fail(KILLED));
+  return (command2) => questions.failure === void 0 ? questions.ask(command2) : runDirectly(command2);
+}
+
 // src/store/store.ts
-import { appendFileSync as appendFileSync3, mkdirSync as mkdirSync3, readdirSync as readdirSync2, readFileSync as readFileSync4, realpathSync as realpathSync2, writeFileSync as writeFileSync2 } from "node:fs";
+import { appendFileSync as appendFileSync3, mkdirSync as mkdirSync3, readdirSync as readdirSync2, readFileSync as readFileSync4, realpathSync as realpathSync2, rmSync as rmSync3, writeFileSync as writeFileSync2 } from "node:fs";
 import { join as join4 } from "node:path";
 
 // src/prompts/request.ts
@@ -71857,20 +72202,17 @@ var CONVENTIONAL = /^(build|chore|ci|docs|feat|fix|perf|refactor|revert|style|te
 var ABOUT_A_BUG = /\b(fix(es|ed)?|bug|crash(es)?|broken|fails?|wrong|regression)\b/i;
 var MAX_TITLE_CHARS = 200;
 function conventional(text7) {
-  const title = plain(text7).replace(/\s+/g, " ").trim() || "update";
-  if (CONVENTIONAL.test(title))
-    return clip(
-      title.replace(/^\w+/, (type) => type.toLowerCase()),
-      MAX_TITLE_CHARS
-    );
+  const title = oneLine(plain(text7)) || "update";
+  if (CONVENTIONAL.test(title)) {
+    const lowered = title.replace(/^\w+/, (type) => type.toLowerCase());
+    return clip(lowered, MAX_TITLE_CHARS);
+  }
   const description = title.replace(new RegExp("^\\p{Lu}(?=\\p{Ll}+\\b)", "u"), (initial) => initial.toLowerCase());
   return clip(`${ABOUT_A_BUG.test(title) ? "fix" : "feat"}: ${description}`, MAX_TITLE_CHARS);
 }
 function commitMessage(message, trailers) {
   const [subject2 = "", ...body] = plain(message).trim().split("\n");
-  const lines = Object.entries(trailers).flatMap(
-    ([name, value]) => value ? `${name}: ${plain(value).replace(/\s+/g, " ")}` : []
-  );
+  const lines = Object.entries(trailers).flatMap(([name, value]) => value ? `${name}: ${oneLine(plain(value))}` : []);
   return `${[conventional(subject2), body.join("\n").trim(), lines.join("\n")].filter(Boolean).join("\n\n")}
 `;
 }
@@ -71906,7 +72248,7 @@ function pullInfo(state, { repo, merge_strategy, default_branch }) {
   return Object.entries({ repo, branch: state.branch, issue_title, merge_strategy, default_branch, pr_number }).map(([key, value]) => `${key}=${value ?? ""}`).join("\n");
 }
 function auditLine(event2, { run: run2, iteration, head, spend }) {
-  const facts = { iteration, ...detailsOf(event2), head: head?.commit.slice(0, 7), cost_usd: spend.costUsd };
+  const facts = { iteration, ...detailsOf(event2), head: head && short(head.commit), cost_usd: spend.costUsd };
   const pairs = Object.entries(facts).flatMap(([key, value]) => value === void 0 ? [] : `${key}=${String(value)}`);
   return `${new Date(run2.now).toISOString()}	${event2.type.toUpperCase().replaceAll("-", "_")}	${pairs.join(" ")}
 `;
@@ -72088,6 +72430,11 @@ var FolderStore = class {
   keepPatch(name, patch) {
     if (patch) writeFileSync2(join4(this.dir, name), patch);
   }
+  /** Drops what `fresh` drops and the state does not hold: the notes, and commits that were never pushed. */
+  startAfresh() {
+    this.notes.clear();
+    rmSync3(join4(this.dir, BUNDLE), { force: true });
+  }
   /** Takes in the files of a restored context. */
   adopt(files) {
     for (const [name, content3] of Object.entries(files)) {
@@ -72133,336 +72480,17 @@ var FolderStore = class {
   }
 };
 
-// src/report/log.ts
-var import_picocolors = __toESM(require_picocolors(), 1);
-var COLOURS = {
-  file: "blue",
-  tool: "cyan",
-  grep: "magenta",
-  git: "yellow",
-  event: "magenta",
-  PASS: "green",
-  FAIL: "red",
-  ralph: "bold",
-  think: "gray",
-  other: "dim"
-};
-var HIDDEN = { normal: ["think", "other"], think: ["other"], verbose: [], json: [] };
-var MAX_ACTIVITY_CHARS = 240;
-var MAX_STREAMED = { activities: 5e3, jsonChars: 2e7 };
-var JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
-var UNSAFE_IN_JSON = new RegExp("#(?=\\p{DI}*\\[)|[\\x7f-\\x9f\\u2028\\u2029\\p{Bidi_Control}]", "gu");
-function createLog({ sink, sanitiser, level: initialLevel, colour }) {
-  const palette = import_picocolors.default.createColors(colour);
-  let level = initialLevel;
-  let streamed = { activities: 0, jsonChars: 0, cut: false };
-  const shows = (tag) => !HIDDEN[level].includes(tag);
-  const label = (tag) => palette[COLOURS[tag]](`[${tag}]`);
-  const oneLine3 = (text7) => sanitiser.logLine(text7).replace(/\s+/g, " ").trim();
-  const record4 = (tag, text7) => sink.line(jsonRecord({ type: "ralph", tag }, text7, sanitiser));
-  function say(tag, text7) {
-    if (!shows(tag)) return;
-    if (level === "json") record4(tag, text7);
-    else print(tag, text7);
-  }
-  function print(tag, text7) {
-    const [first = "", ...rest] = sanitiser.logLine(text7).trimEnd().split("\n");
-    sink.line(`${label(tag)} ${first}`);
-    for (const line of rest) sink.line(`  ${line}`);
-  }
-  function cut2() {
-    if (!streamed.cut) say("ralph", "The agent's output is too long; the rest of it is left out of this section.");
-    streamed.cut = true;
-  }
-  function streamJson(raw) {
-    if (streamed.jsonChars >= MAX_STREAMED.jsonChars) {
-      cut2();
-      return;
-    }
-    const line = jsonLine(raw, sanitiser);
-    streamed.jsonChars += line.length;
-    sink.line(line);
-  }
-  function streamActivity({ tag, text: text7 }) {
-    if (!shows(tag)) return;
-    if (streamed.activities >= MAX_STREAMED.activities) {
-      cut2();
-      return;
-    }
-    streamed.activities += 1;
-    sink.line(`${label(tag)} ${clip(oneLine3(text7), MAX_ACTIVITY_CHARS)}`);
-  }
-  return {
-    say,
-    stream(raw, activities) {
-      if (activities.length === 0 && raw.trim() === "") return;
-      if (level === "json") streamJson(raw);
-      else if (activities.length === 0) streamActivity({ tag: "other", text: raw });
-      else activities.forEach(streamActivity);
-    },
-    warn(text7) {
-      if (level === "json") record4("warning", text7);
-      else sink.warning(sanitiser.logLine(text7));
-    },
-    section(title) {
-      streamed = { activities: 0, jsonChars: 0, cut: false };
-      if (level === "json") record4("section", title);
-      else sink.section(oneLine3(title));
-    },
-    setLevel(next4) {
-      level = next4;
-    }
-  };
-}
-function jsonLine(raw, sanitiser) {
-  if (isJson(raw)) {
-    const redacted2 = raw.replace(JSON_STRING, (literal2) => {
-      const value = String(JSON.parse(literal2));
-      const safe = sanitiser.redact(value);
-      return safe === value ? literal2 : JSON.stringify(safe);
-    });
-    if (!sanitiser.holdsSecret(redacted2)) return inert(redacted2);
-  }
-  return jsonRecord({ type: "text" }, raw, sanitiser);
-}
-function jsonRecord(fields, text7, sanitiser) {
-  return inert(JSON.stringify({ ...fields, text: sanitiser.redact(text7) }));
-}
-function inert(json2) {
-  return json2.replace(/[\r\n]/g, " ").replace(UNSAFE_IN_JSON, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
-}
-function isJson(text7) {
-  try {
-    JSON.parse(text7);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-// src/report/sanitiser.ts
-var MASK = "***";
-var MIN_SECRET_LENGTH = 8;
-var MIN_LINE_LENGTH = 16;
-var PEM_ARMOUR = /^-----[A-Z ]+-----$/;
-var LINE_BREAK = /\r\n?|[\n\u0085\u2028\u2029]/;
-var WORD_START = String.raw`(?<=^|[^\w-]|\\[nrt])`;
-var KEY_LABEL = "[A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----";
-var TOKEN_SHAPES = new RegExp(
-  [
-    String.raw`gh[pousr]_[A-Za-z0-9]{30,}`,
-    String.raw`github_pat_\w{30,}`,
-    String.raw`glpat-[\w-]{20,}`,
-    String.raw`npm_[A-Za-z0-9]{36,}`,
-    String.raw`pypi-AgE[\w-]{50,}`,
-    String.raw`xox[abeprs]-[A-Za-z0-9-]{20,}`,
-    String.raw`[rs]k_live_[A-Za-z0-9]{20,}`,
-    String.raw`${WORD_START}sk-(?:(?:ant|proj|svcacct|admin)-[\w-]{20,}|[A-Za-z0-9]{32,})`,
-    String.raw`${WORD_START}A[KS]IA[A-Z0-9]{16}\b`,
-    String.raw`${WORD_START}AIza[\w-]{35,}`,
-    String.raw`${WORD_START}(?:ghs_\d+_)?eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*`,
-    String.raw`-----BEGIN ${KEY_LABEL}(?:(?!-----)[^]){0,20000}-----END ${KEY_LABEL}`,
-    // A key whose end was cut off.
-    String.raw`-----BEGIN ${KEY_LABEL}(?:(?:\s|\\[nr]){1,40}[A-Za-z0-9+/=]{16,})+`
-  ].join("|"),
-  "g"
-);
-var TERMINAL_CONTROLS = new RegExp("\\x1b\\[[0-?]*[ -/]*[@-~]|\\x1b\\][^\\x07\\x1b\\n]*(?:\\x07|\\x1b\\\\)|[^\\P{Cc}\\t]|\\p{Bidi_Control}", "gu");
-var COMMAND_START = new RegExp("^[\\p{White_Space}\\p{DI}]*:(?=\\p{DI}*:)|#\\p{DI}*#(?=\\p{DI}*\\[)", "gu");
-function createSanitiser(secrets) {
-  const known = [...new Set(secrets.flatMap(partsOf).flatMap(encodingsOf))];
-  const knownSpans = (text7) => known.flatMap((value) => occurrences(text7, value));
-  const redact = (text7) => mask(text7, [...knownSpans(text7), ...shapedSpans(text7)]);
-  function logLine(text7) {
-    const redacted2 = redact(text7);
-    const printable2 = redacted2.split(LINE_BREAK).map((line) => line.replace(TERMINAL_CONTROLS, "")).join("\n");
-    return (printable2 === redacted2 ? redacted2 : redact(printable2)).split("\n").map((line) => line.replace(COMMAND_START, "$& ")).join("\n");
-  }
-  return {
-    redact,
-    redactKnown: (text7) => mask(text7, knownSpans(text7)),
-    holdsSecret: (text7) => known.some((value) => text7.includes(value)),
-    logLine
-  };
-}
-function partsOf(secret) {
-  const whole = secret.trim();
-  if (whole.length < MIN_SECRET_LENGTH) return [];
-  const lines = whole.split(LINE_BREAK).map((line) => line.trim());
-  return [whole, ...lines.filter((line) => line.length >= MIN_LINE_LENGTH && !PEM_ARMOUR.test(line))];
-}
-function encodingsOf(value) {
-  const bytes = Buffer.from(value);
-  const json2 = JSON.stringify(value).slice(1, -1);
-  const url2 = [encodeURIComponent(bytes.toString()), new URLSearchParams({ "": value }).toString().slice(1)];
-  const base643 = [0, 1, 2].map((offset) => base64At(offset, bytes));
-  return [
-    value,
-    json2,
-    json2.replaceAll("/", "\\/"),
-    ...url2,
-    ...url2.map((encoded) => encoded.replace(/%../g, (escape) => escape.toLowerCase())),
-    ...base643,
-    ...base643.map((encoded) => encoded.replaceAll("+", "-").replaceAll("/", "_")),
-    bytes.toString("base64"),
-    bytes.toString("base64url"),
-    // The base64 command breaks its output into lines of 76.
-    ...base64At(0, bytes).match(/.{16,76}/g) ?? []
-  ];
-}
-function base64At(offset, bytes) {
-  const encoded = Buffer.concat([Buffer.alloc(offset), bytes]).toString("base64");
-  return encoded.slice(Math.ceil(offset * 8 / 6), Math.floor((offset + bytes.length) * 8 / 6));
-}
-function occurrences(text7, value) {
-  const spans = [];
-  for (let at = text7.indexOf(value); at !== -1; at = text7.indexOf(value, at + value.length)) {
-    spans.push([at, at + value.length]);
-  }
-  return spans;
-}
-function shapedSpans(text7) {
-  return Array.from(text7.matchAll(TOKEN_SHAPES), (match) => [match.index, match.index + match[0].length]);
-}
-function mask(text7, spans) {
-  let masked = "";
-  let done = 0;
-  for (const [start4, end] of spans.toSorted(([a], [b]) => a - b)) {
-    if (start4 >= done) masked += text7.slice(done, start4) + MASK;
-    done = Math.max(done, end);
-  }
-  return masked + text7.slice(done);
-}
-
-// src/process/secrets.ts
-var MIN_SECRET_LENGTH2 = 8;
-var SECRET_WORD = "(?:(?:TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|API_?KEYS?)|(?:^|_)(?:KEY|PAT|AUTH|AUTHORIZATION|PASS|COOKIE|DSN|WEBHOOK|JWT)|_PWD)\\d*";
-var MENTIONS_SECRET = new RegExp(`${SECRET_WORD}(?:_|$)`, "i");
-var NAMES_SECRET = new RegExp(`${SECRET_WORD}(?:_(?:BASE|BASE64|B64|JSON|VALUE|\\d+))?$|WEBHOOK_URL$`, "i");
-var NAMES_IDENTIFIER = /(?:CACHE|CONSUL|PROJECT|PUBLIC|PUBLISHABLE|SITE|PARTITION|PRIMARY|SORT)_KEY$/i;
-var TOKEN_SHAPE = new RegExp(
-  [
-    /\b(?:gh[pousr]_|github_pat_|glpat-|npm_(?=[A-Za-z0-9]{36})|sk-ant-|sk-proj-|[sr]k_live_|xox[abprs]-)[\w-]{20,}/,
-    /\bsk-[A-Za-z0-9]{32,}/,
-    /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/,
-    /\beyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]+/,
-    /-----BEGIN [A-Z ]*PRIVATE KEY[\s\S]*/
-  ].map((shape) => shape.source).join("|")
-);
-var URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/]+)@/;
-var FIELD_PASSWORD = /(?:^|[\s;?&.]|-D)(?:password|pwd|token|secret|AccountKey)=([^\s;&]+)/i;
-var PLAIN_WORD = /^(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,15})$/;
-var PATH = /^(?:~|\.{0,2})\/|^[A-Za-z]:[\\/]/;
-var RANDOM_BASE64 = /^(?=.*[A-Z])(?=.*\d)[A-Za-z0-9+/]{40,}=*$/;
-var withUnderscores = (name) => name.replace(/[^A-Za-z0-9]/g, "_");
-function looksSecret(name, value) {
-  return MENTIONS_SECRET.test(withUnderscores(name)) || embeddedSecrets(value).length > 0;
-}
-function secretsIn(env) {
-  const candidates = Object.entries(env).flatMap(([name, value = ""]) => [
-    ...namesSecret(withUnderscores(name)) ? [value.trim()] : [],
-    ...embeddedSecrets(value)
-  ]);
-  return [...new Set(candidates.filter(isDistinctive))];
-}
-function namesSecret(name) {
-  return NAMES_SECRET.test(name) && !NAMES_IDENTIFIER.test(name);
-}
-function embeddedSecrets(value) {
-  const found = [TOKEN_SHAPE.exec(value)?.[0], URL_PASSWORD.exec(value)?.[1], FIELD_PASSWORD.exec(value)?.[1]];
-  return found.filter((secret) => secret !== void 0);
-}
-function isDistinctive(value) {
-  const isPath = PATH.test(value) && !RANDOM_BASE64.test(value);
-  return value.length >= MIN_SECRET_LENGTH2 && !PLAIN_WORD.test(value) && !isPath;
-}
-
-// src/wiring/secrets.ts
-function keysIn(values) {
-  return KEY_NAMES.map((name) => values[name]).flatMap((value) => typeof value === "string" && value.trim() || []);
-}
-function knownSecrets(values, env) {
-  return [...keysIn(values), ...secretsIn(env)];
-}
-
-// src/action/event.ts
-function inputOf(name, env) {
-  return env[`INPUT_${name.toUpperCase()}`]?.trim() ?? "";
-}
-
-// src/action/runner.ts
-var Variables = external_exports.object({
-  GITHUB_REPOSITORY: external_exports.string(),
-  GITHUB_RUN_ID: external_exports.string(),
-  GITHUB_WORKSPACE: external_exports.string(),
-  RUNNER_TEMP: external_exports.string(),
-  GITHUB_SERVER_URL: external_exports.url().default("https://github.com"),
-  GITHUB_API_URL: external_exports.url().default("https://api.github.com"),
-  GITHUB_WORKFLOW_REF: external_exports.string().default("")
-});
-function placeOf(env) {
-  const { data, error: error63 } = Variables.safeParse(env);
-  if (!data) {
-    const names2 = error63.issues.map((issue3) => issue3.path.join()).join(", ");
-    throw new UserError(`The runner did not set ${names2}. Outside a workflow, use the ralph command.`);
-  }
-  const { GITHUB_REPOSITORY: repository, GITHUB_SERVER_URL: serverUrl, GITHUB_RUN_ID: runId } = data;
-  const [, workflow, workflowRef] = /^[^/]+\/[^/]+\/(.+?)@(.+)$/.exec(data.GITHUB_WORKFLOW_REF) ?? [];
-  return {
-    repository,
-    serverUrl,
-    apiUrl: data.GITHUB_API_URL,
-    runId,
-    runUrl: `${serverUrl}/${repository}/actions/runs/${runId}`,
-    workflow,
-    workflowRef,
-    workspace: data.GITHUB_WORKSPACE,
-    temp: data.RUNNER_TEMP
-  };
-}
-function openRunner(env, payload) {
-  const inputs = Object.fromEntries(SETTING_NAMES.map((name) => [name, inputOf(name, env)]));
-  for (const key of keysIn(inputs)) setSecret(key);
-  const secrets = knownSecrets(inputs, env);
-  const sanitiser = createSanitiser(secrets);
-  let inSection = false;
-  function endSection() {
-    if (inSection) endGroup();
-    inSection = false;
-  }
-  function section2(title) {
-    endSection();
-    startGroup(title);
-    inSection = true;
-  }
-  const sink = { line: info, warning, section: section2 };
-  const log = createLog({ sink, sanitiser, level: "normal", colour: !env.NO_COLOR });
-  const layers = [dispatchLayer(payload), { values: inputs }];
-  return { env, payload, startedAt: Date.now(), layers, secrets, sanitiser, log, endSection };
-}
-function dispatchLayer({ inputs }) {
-  const ofRepository = SETTING_GROUPS.filter((group) => group.inFile).flatMap((group) => Object.keys(group.settings));
-  const names2 = ["issue_number", ...ofRepository.filter((name) => name !== "max_iterations")];
-  return { values: Object.fromEntries(names2.map((name) => [name, inputs?.[name]])) };
+// src/wiring/own-files.ts
+import { fileURLToPath as fileURLToPath2 } from "node:url";
+function ownFile(path2) {
+  return fileURLToPath2(new URL(path2, import.meta.url));
 }
 
 // src/action/desk.ts
-async function openConnection(runner) {
-  const early = SETTING_GROUPS.filter((group) => !group.inFile).flatMap((group) => Object.keys(group.settings));
-  const layers = runner.layers.map(({ values }) => ({
-    values: Object.fromEntries(early.map((name) => [name, values[name]]))
-  }));
-  const settings = resolveSettings(...layers);
-  const token = settings.github_token;
-  if (!token)
-    throw new UserError("github_token is empty. Leave it out to use the job's own token, or check the secret's name.");
-  const place = placeOf(runner.env);
-  const github = await connect({ ...place, ...runner, token });
-  return { runner, place, settings, token, github, people: new People(github, settings.allowed_bots, runner.log) };
-}
 async function openDesk(connection2, issue3, dir, dispatchedAt) {
   const { runner, place, settings, github, people } = connection2;
   const { sanitiser, log } = runner;
+  const runCommand = startSpawner(ownFile("spawner.js"), runner.env);
   const defaultBranch = runner.payload.repository?.default_branch ?? await defaultBranchOf(github);
   const baseBranch = settings.base_branch ?? defaultBranch;
   const store = new FolderStore({ dir: join5(dir, "context"), durable: false, sanitiser, log });
@@ -72476,7 +72504,7 @@ async function openDesk(connection2, issue3, dir, dispatchedAt) {
     dispatchedAt,
     readCi: (commit3) => readCi({ github, baseBranch, ownWorkflow: place.workflow, sanitiser }, commit3)
   });
-  return { ...connection2, issue: issue3, dir, defaultBranch, baseBranch, conversation, source, store };
+  return { ...connection2, issue: issue3, dir, defaultBranch, baseBranch, conversation, source, store, runCommand };
 }
 
 // src/action/dispatch.ts
@@ -72538,9 +72566,6 @@ function synced(before, { synced: synced2, landed }) {
 }
 function withLanded(state, paths) {
   return { ...state, withheld: state.withheld.filter(({ path: path2 }) => !paths.includes(path2)) };
-}
-function hasCommits(head) {
-  return head !== void 0 && head.commit !== head.mergeBase;
 }
 function withoutProgress(state) {
   const said = { claim: void 0, feedback: void 0, withheld: [], replies: [], visited: [], stalls: 0 };
@@ -72771,7 +72796,7 @@ function repairing(state) {
   return withRun({ ...state, allowance, ci: void 0 }, { checkout: checkout === "current" ? "stale" : checkout });
 }
 function gist(feedback2) {
-  return feedback2.replace(/^Full log: .*$/gm, "").replace(/\d+(\.\d+)?/g, "");
+  return withoutLogPath(feedback2).replace(/\d+(\.\d+)?/g, "");
 }
 
 // src/loop/apply.ts
@@ -72846,194 +72871,211 @@ function failed({ store, runner }, before, start4, error63, config2) {
   }, before);
 }
 
-// src/control/consul.ts
-import http from "node:http";
-import https from "node:https";
-import { text as text5 } from "node:stream/consumers";
-var TIMEOUT_MS = 2e3;
-function consulKeyValue({ address, token, key: statusKey }) {
-  const base = (address.includes("://") ? address : `http://${address}`).replace(/\/$/, "");
-  const statusPath = statusKey.split("/").filter(Boolean).map(encodeURIComponent).join("/");
-  async function call(method, key, body) {
-    const path2 = key === "status" ? statusPath : `${statusPath}/${key}`;
-    const url2 = new URL(`${base}/v1/kv/${path2}${method === "GET" ? "?raw" : ""}`);
-    const signal2 = AbortSignal.timeout(TIMEOUT_MS);
-    const options = { method, signal: signal2, agent: false, headers: token ? { "X-Consul-Token": token } : {} };
-    try {
-      const response = await new Promise((resolve8, reject) => {
-        (url2.protocol === "https:" ? https : http).request(url2, options, resolve8).on("error", reject).end(body);
-      });
-      const answer = await text5(response);
-      if (response.statusCode === 200) return answer.trim();
-      if (response.statusCode === 404 && method === "GET") return void 0;
-      throw new Error(refusal(response.statusCode ?? 0, statusKey));
-    } catch (error63) {
-      throw signal2.aborted ? new Error(`no answer in ${TIMEOUT_MS / 1e3} seconds`, { cause: error63 }) : error63;
-    }
-  }
-  return {
-    place: `Consul at ${base.replace(/\/\/[^/]*@/, "//")}`,
-    pollMs: 500,
-    get: (key) => call("GET", key),
-    async put(key, value) {
-      await call("PUT", key, value);
-    },
-    async delete(key) {
-      await call("DELETE", key);
-    }
-  };
+// src/action/issue-run.ts
+import { rmSync as rmSync13 } from "node:fs";
+import { join as join40 } from "node:path";
+
+// src/git/bundle.ts
+async function bundle(git2, { branch, head, pushed: pushed2 }, file2) {
+  await git2.run(["update-ref", `refs/heads/${branch}`, head.commit]);
+  const shared = pushed2 ? [head.mergeBase, pushed2] : [head.mergeBase];
+  await git2.run(["bundle", "create", "--quiet", file2, `refs/heads/${branch}`, "--not", ...shared]);
 }
-function refusal(status, key) {
-  return status === 403 ? `CONSUL_HTTP_TOKEN needs write access to the key prefix ${key}` : `HTTP status ${status}`;
+async function unbundle(checkout, file2, branch) {
+  do {
+    const { ok: ok3, stdout } = await checkout.git.attempt(["bundle", "unbundle", file2, `refs/heads/${branch}`]);
+    if (!ok3) continue;
+    const [commit3] = /^\w+/.exec(stdout) ?? [];
+    if (commit3) checkout.log.say("git", "Recovered the commits that the last run could not push");
+    return commit3;
+  } while (await checkout.remote.deepen());
+  checkout.log.warn(
+    "The commits that the last run could not push no longer fit the branch. They stay in its artifact."
+  );
+  return void 0;
 }
 
-// src/control/file.ts
-var import_write_file_atomic3 = __toESM(require_lib(), 1);
-import { mkdir as mkdir2, readFile, rm as rm2 } from "node:fs/promises";
-import { join as join6 } from "node:path";
-import { isNativeError } from "node:util/types";
-function fileKeyValue(dir) {
-  return {
-    place: dir,
-    pollMs: 200,
-    async get(key) {
-      try {
-        return (await readFile(join6(dir, key), "utf8")).trim();
-      } catch (error63) {
-        if (isNativeError(error63) && "code" in error63 && error63.code === "ENOENT") return void 0;
-        throw error63;
-      }
-    },
-    async put(key, value) {
-      await mkdir2(dir, { recursive: true });
-      await (0, import_write_file_atomic3.default)(join6(dir, key), `${value}
-`, { fsync: false });
-    },
-    delete: (key) => rm2(join6(dir, key), { force: true })
-  };
-}
+// src/git/credentials.ts
+import { readFileSync as readFileSync5, writeFileSync as writeFileSync3 } from "node:fs";
+import { resolve as resolve2 } from "node:path";
 
-// src/control/remote.ts
-import { setTimeout as sleep2 } from "node:timers/promises";
+// src/git/git.ts
+import { devNull } from "node:os";
 
-// src/control/key-value.ts
-var RUNNING = "running";
-var STOP = "stop";
-
-// src/control/remote.ts
-var STOP_TIMEOUT_MS = 12e4;
-function remoteFor(store) {
-  async function whileRunning(action) {
-    try {
-      const status = await store.get("status");
-      if (status === STOP) throw new UserError("The run has already been asked to stop.");
-      if (status !== RUNNING) throw new UserError(`No run is live, according to ${store.place}. Check --name.`);
-      return await action();
-    } catch (error63) {
-      if (error63 instanceof UserError) throw error63;
-      throw new UserError(`Cannot use ${store.place}: ${messageOf(error63)}.`, { cause: error63 });
-    }
-  }
-  async function stop(timeoutMs) {
-    await store.put("status", STOP);
-    const deadline = AbortSignal.timeout(timeoutMs);
-    while (await store.get("status") === STOP) {
-      if (deadline.aborted) {
-        throw new UserError(
-          `The run has not ended after ${timeoutMs / 1e3} seconds. It may still be saving, or it may have died; the request will not stop a later run.`
-        );
-      }
-      await sleep2(store.pollMs);
-    }
-  }
-  async function logLevel() {
-    const value = await store.get("log-level");
-    const level = LOG_LEVELS.find((known) => known === value);
-    if (level) return level;
-    throw new UserError(`${store.place} holds no valid log level. Set one of ${LOG_LEVELS.join(", ")}.`);
-  }
-  return {
-    stop: (timeoutMs = STOP_TIMEOUT_MS) => whileRunning(() => stop(timeoutMs)),
-    logLevel: () => whileRunning(logLevel),
-    setLogLevel: (level) => whileRunning(() => store.put("log-level", level))
-  };
-}
-
-// src/control/watch.ts
-import { setTimeout as sleep3 } from "node:timers/promises";
-var START_GRACE_MS = 500;
-async function watch(store, steering, options) {
-  const ending = new AbortController();
-  let level = options.level ?? "normal";
-  let announced = false;
-  let stopped = false;
-  let warned = false;
-  function warnOnce(error63) {
-    if (warned) return;
-    warned = true;
-    options.log?.warn(`Cannot use ${store.place}: ${messageOf(error63)}. The run goes on without it.`);
-  }
-  async function announce() {
-    await store.put("log-level", level);
-    await store.put("status", RUNNING);
-    announced = true;
-  }
-  async function obey() {
-    const [status, asked] = await Promise.all([store.get("status"), store.get("log-level")]);
-    if (ending.signal.aborted) return;
-    const askedLevel = LOG_LEVELS.find((known) => known === asked);
-    if (askedLevel && askedLevel !== level) {
-      level = askedLevel;
-      steering.setLogLevel(level);
-    }
-    if (stopped) return;
-    if (status === STOP) {
-      stopped = true;
-      steering.stop("asked to stop");
-    } else if (status === void 0) {
-      await announce();
-    }
-  }
-  const step = () => (announced ? obey() : announce()).catch(warnOnce);
-  async function keepWatching() {
-    while (await sleep3(store.pollMs, true, { signal: ending.signal, ref: false }).catch(() => false)) await step();
-  }
-  const started2 = step();
-  const watching = started2.then(keepWatching);
-  await Promise.race([started2, sleep3(START_GRACE_MS, void 0, { ref: false })]);
-  return async () => {
-    ending.abort();
-    await watching;
-    if (!announced) return;
-    await store.delete("log-level").then(() => store.delete("status")).catch(warnOnce);
-  };
-}
-
-// src/control/control.ts
-function chooseControl({ env, dir, key, ...options }) {
-  const address = env.CONSUL_HTTP_ADDR?.trim();
-  if (!address) return fileControl(dir, options);
-  const secure = /^(?:1|t|true)$/i.test(env.CONSUL_HTTP_SSL ?? "");
-  return consulControl({
-    address: secure ? address.replace(/^(?:https?:\/\/)?/, "https://") : address,
-    token: env.CONSUL_HTTP_TOKEN?.trim(),
-    key,
-    ...options
+// src/git/names.ts
+import { isUtf8 } from "node:buffer";
+var FIRST_SURROGATE = 56320;
+var HELD_BYTE = /([\udc80-\udcff])/u;
+function decodeNames(bytes) {
+  if (isUtf8(bytes)) return bytes.toString();
+  return bytes.toString("latin1").replace(/[^/\0]+/g, (latin1) => {
+    const part = Buffer.from(latin1, "latin1");
+    if (isUtf8(part)) return part.toString();
+    return latin1.replace(/[\x80-\xff]/g, (byte) => String.fromCharCode(FIRST_SURROGATE + byte.charCodeAt(0)));
   });
 }
-function fileControl(dir, options = {}) {
-  return controlThrough(fileKeyValue(dir), options);
+function encodeNames(text7) {
+  const parts = text7.split(HELD_BYTE).map((part, index2) => {
+    const isHeldByte = index2 % 2 === 1;
+    return isHeldByte ? Buffer.of(part.charCodeAt(0) - FIRST_SURROGATE) : Buffer.from(part);
+  });
+  return Buffer.concat(parts);
 }
-function consulControl(options) {
-  return controlThrough(consulKeyValue(options), options);
+function readable(text7) {
+  return encodeNames(text7).toString();
 }
-function controlThrough(store, options) {
-  return { watch: (steering) => watch(store, steering, options), ...remoteFor(store) };
+function listedPaths(paths) {
+  return readable(listed(paths));
 }
 
-// src/github/artifact-restore.ts
-import { createHash as createHash3 } from "node:crypto";
-import { mkdtempSync, readdirSync as readdirSync3, readFileSync as readFileSync5, rmSync as rmSync3 } from "node:fs";
+// src/git/git.ts
+var TIMEOUT_MS = 20 * 6e4;
+var MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
+var CONFIG = {
+  "core.hooksPath": devNull,
+  "core.fsmonitor": "false",
+  "core.quotePath": "false",
+  "core.safecrlf": "false",
+  "core.logAllRefUpdates": "true",
+  "commit.gpgSign": "false",
+  "maintenance.auto": "false",
+  "gc.auto": "0",
+  "merge.autoStash": "false",
+  "merge.verifySignatures": "false",
+  "rerere.enabled": "false",
+  "submodule.recurse": "false",
+  "color.ui": "never",
+  "log.showSignature": "false",
+  // Only network commands have the token, so a file that LFS cannot fetch here is fetched by one of them.
+  "lfs.skipDownloadErrors": "true"
+};
+var ENVIRONMENT = {
+  LC_ALL: "C",
+  GIT_TERMINAL_PROMPT: "0",
+  GIT_ASKPASS: "",
+  GIT_NO_REPLACE_OBJECTS: "1",
+  GIT_LITERAL_PATHSPECS: "1"
+};
+function createGit(program2, defaults) {
+  const merged = (options = {}) => ({
+    ...defaults,
+    ...options,
+    env: { ...defaults.env, ...options.env },
+    config: { ...defaults.config, ...options.config }
+  });
+  const attempt = (args2, options) => execute(program2, args2, merged(options));
+  return {
+    attempt,
+    with: (options) => createGit(program2, merged(options)),
+    async run(args2, options) {
+      const { ok: ok3, stdout, stderr } = await attempt(args2, options);
+      if (!ok3) throw new Error(`git ${args2[0] ?? ""} failed: ${(stderr || stdout).trim()}`);
+      return stdout;
+    }
+  };
+}
+function entriesOf5(output2) {
+  return output2.split("\0").filter(Boolean);
+}
+function asInput(paths) {
+  return { input: paths.map((path2) => `${path2}\0`).join("") };
+}
+async function execute({ file: file2, runCommand }, args2, options) {
+  const { ok: ok3, stdout, stderr, cut: cut2 } = await runCommand({
+    file: file2,
+    args: args2,
+    cwd: options.cwd,
+    env: { ...options.env, ...ENVIRONMENT, ...configVariables({ ...CONFIG, ...options.config }, options.env) },
+    input: encodeNames(options.input ?? ""),
+    timeoutMs: TIMEOUT_MS,
+    maxBytes: options.maxBytes ?? MAX_OUTPUT_BYTES
+  });
+  return { ok: ok3, stdout: args2.includes("-z") ? decodeNames(stdout) : stdout.toString(), stderr: stderr.toString(), cut: cut2 };
+}
+function configVariables(config2, env = {}) {
+  const entries = Object.entries(config2).flatMap(
+    ([key, value]) => key.endsWith(".extraHeader") ? [[key, ""], [key, value]] : [[key, value]]
+  );
+  const first = Number(env.GIT_CONFIG_COUNT) || 0;
+  const variables = { GIT_CONFIG_COUNT: String(first + entries.length) };
+  entries.forEach(([key, value], index2) => {
+    variables[`GIT_CONFIG_KEY_${first + index2}`] = key;
+    variables[`GIT_CONFIG_VALUE_${first + index2}`] = value;
+  });
+  return variables;
+}
+function asAuthor(git2, { commit_author_name: name, commit_author_email: email3 }) {
+  return git2.with({
+    env: { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email3, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email3 }
+  });
+}
+
+// src/git/protection.ts
+import { existsSync as existsSync4, readdirSync as readdirSync3 } from "node:fs";
+import { dirname as dirname2, join as join6, resolve } from "node:path";
+var STEERING = ["config", "config.worktree", "commondir", "hooks", "info", "objects/info/alternates"];
+async function steeringFiles(repository, env) {
+  const { root, gitDir, commonDir } = repository;
+  const inRepository2 = gitDirsOf(repository).flatMap((folder) => STEERING.map((name) => join6(folder, name)));
+  const configHome = env.XDG_CONFIG_HOME ?? (env.HOME && join6(env.HOME, ".config"));
+  const ofUser = [
+    env.GIT_CONFIG_GLOBAL,
+    env.HOME && join6(env.HOME, ".gitconfig"),
+    configHome && join6(configHome, "git")
+  ];
+  return [
+    ...inRepository2,
+    ...await includedFiles(repository),
+    ...gitDir === commonDir ? [] : [join6(root, ".git")],
+    ...ofUser.flatMap((path2) => path2 ?? [])
+  ];
+}
+async function includedFiles({ git: git2, root }) {
+  const flags = ["--includes", "--show-origin", "--type=path", "-z"];
+  const { stdout } = await git2.attempt(["config", ...flags, "--get-regexp", String.raw`^include(if\..*)?\.path$`]);
+  const entries = stdout.matchAll(/file:([^\0]+)\0[^\n]+\n([^\0]+)\0/g);
+  return Array.from(entries, ([, origin = "", path2 = ""]) => resolve(root, dirname2(origin), path2));
+}
+function gitDirsOf({ gitDir, commonDir }) {
+  const within2 = (folder) => {
+    if (existsSync4(join6(folder, "HEAD"))) return [folder, ...within2(join6(folder, "modules"))];
+    const entries = existsSync4(folder) ? readdirSync3(folder, { withFileTypes: true }) : [];
+    return entries.filter((entry) => entry.isDirectory()).flatMap((entry) => within2(join6(folder, entry.name)));
+  };
+  return [.../* @__PURE__ */ new Set([...within2(gitDir), ...within2(commonDir)])];
+}
+
+// src/git/credentials.ts
+var AUTHORISATION = /^http\..*extraheader$/i;
+var URL_WITH_PASSWORD = /^(https?:\/\/)[^/@\s]+@/;
+async function removeCredentials(repository) {
+  const { git: git2, root } = repository;
+  const originals = /* @__PURE__ */ new Map();
+  for (const gitDir of gitDirsOf(repository)) {
+    const args2 = ["config", "--local", "--includes", "--show-origin", "-z", "--list"];
+    const fields = entriesOf5(await git2.run(args2, { env: { GIT_DIR: gitDir } }));
+    for (let index2 = 0; index2 < fields.length; index2 += 2) {
+      const file2 = resolve2(root, fields[index2]?.replace(/^file:/, "") ?? "");
+      const [key = "", value = ""] = fields[index2 + 1]?.split("\n") ?? [];
+      const change = removalOf(key, value);
+      if (!change) continue;
+      if (!originals.has(file2)) originals.set(file2, readFileSync5(file2));
+      await git2.attempt(["config", "--file", file2, ...change]);
+    }
+  }
+  return () => {
+    for (const [file2, content3] of originals) writeFileSync3(file2, content3);
+  };
+}
+function removalOf(key, value) {
+  const [, rewrittenTo = ""] = /^url\.(.*)\.\w+$/.exec(key) ?? [];
+  if (URL_WITH_PASSWORD.test(rewrittenTo)) return ["--remove-section", `url.${rewrittenTo}`];
+  if (AUTHORISATION.test(key)) return ["--unset-all", key];
+  return URL_WITH_PASSWORD.test(value) ? ["--replace-all", key, value.replace(URL_WITH_PASSWORD, "$1")] : void 0;
+}
+
+// src/github/artifact-checkpoints.ts
+import { mkdtempSync, rmSync as rmSync4, writeFileSync as writeFileSync4 } from "node:fs";
 import { join as join7 } from "node:path";
 
 // src/github/artifact-names.ts
@@ -73045,7 +73087,563 @@ function supportsArtifacts(serverUrl) {
   return /^github\.com$|\.(ghe\.com|localhost)$/i.test(new URL(serverUrl).hostname);
 }
 
+// src/github/artifact-checkpoints.ts
+var MIN_INTERVAL_MS = 15e3;
+var MAX_CHECKPOINTS = 200;
+var Checkpoints = class {
+  constructor(options) {
+    this.options = options;
+    this.names = artifactNames(options.issue);
+  }
+  options;
+  /** The newest artifact that this process has uploaded. */
+  id;
+  names;
+  /** The names that this workflow run holds, the newest last. */
+  held;
+  uploading = Promise.resolve();
+  timer;
+  phase = "idle";
+  /** Uploads in the background: now, or when the last upload is long enough ago. */
+  schedule() {
+    if (this.phase === "cooling") this.phase = "due";
+    if (this.phase !== "idle") return;
+    this.phase = "cooling";
+    this.uploading = this.attempt("a checkpoint", () => this.uploadBeside()).then(() => this.coolDown());
+  }
+  cancel() {
+    this.phase = "ended";
+    clearTimeout(this.timer);
+  }
+  /** Leaves the latest state under the main name alone, and says whether that worked. */
+  async finish() {
+    this.cancel();
+    await this.uploading;
+    return this.attempt("the context", async () => {
+      const { main: main2, spare } = this.names;
+      if ((await this.heldNames()).at(-1) === main2) await this.upload(spare);
+      await this.upload(main2);
+      await this.remove(spare);
+    });
+  }
+  coolDown() {
+    if (this.phase === "ended") return;
+    const interval = Math.max(MIN_INTERVAL_MS, this.options.runtimeMs / MAX_CHECKPOINTS);
+    this.timer = setTimeout(() => {
+      const isDue = this.phase === "due";
+      this.phase = "idle";
+      if (isDue) this.schedule();
+    }, interval).unref();
+  }
+  async attempt(what, work3) {
+    try {
+      await work3();
+      return true;
+    } catch (error63) {
+      this.held = void 0;
+      this.options.log.warn(`Could not upload ${what}: ${messageOf(error63)}`);
+      return false;
+    }
+  }
+  async uploadBeside() {
+    const { main: main2, spare } = this.names;
+    await this.upload((await this.heldNames()).at(-1) === spare ? main2 : spare);
+  }
+  async upload(name) {
+    const { library, scratchDir, retentionDays, pack } = this.options;
+    await this.remove(name);
+    const folder = mkdtempSync(join7(scratchDir, "upload-"));
+    try {
+      const files = Object.entries(pack()).map(([file2, content3]) => {
+        writeFileSync4(join7(folder, file2), content3);
+        return join7(folder, file2);
+      });
+      this.id = (await library.call("uploadArtifact", name, files, folder, { retentionDays })).id;
+      this.held?.push(name);
+    } finally {
+      rmSync4(folder, { recursive: true, force: true });
+    }
+  }
+  async remove(name) {
+    const held = await this.heldNames();
+    if (!held.includes(name)) return;
+    await this.options.library.call("deleteArtifact", name).catch((error63) => {
+      if (!/not found/i.test(messageOf(error63))) throw error63;
+    });
+    this.held = held.filter((each) => each !== name);
+  }
+  /** An earlier process or attempt of this run may have uploaded some. */
+  async heldNames() {
+    if (this.held) return this.held;
+    const { artifacts } = await this.options.library.call("listArtifacts");
+    const own4 = artifacts.filter(({ name }) => Object.values(this.names).includes(name));
+    return this.held = own4.sort((a, b) => a.id - b.id).map(({ name }) => name);
+  }
+};
+
+// src/github/artifact-library.ts
+import { Worker } from "node:worker_threads";
+var DEADLINE_MS = 9e4;
+var ArtifactLibrary = class {
+  /** Settles once the thread has read its code, which must be before any child could change that. */
+  loaded;
+  worker;
+  questions = new Questions((question) => this.worker.postMessage(question));
+  /** `script` is the bundle of artifact-worker.ts. */
+  constructor(script, env) {
+    this.worker = new Worker(script, { env: { ...env }, stdout: true, stderr: true });
+    this.worker.stdout.resume();
+    this.worker.stderr.resume();
+    this.worker.on("message", (answer) => this.questions.hear(answer));
+    this.worker.on("error", ({ message }) => this.questions.fail(message));
+    this.loaded = this.questions.ask("ping", DEADLINE_MS).catch(() => void 0);
+  }
+  async call(method, ...args2) {
+    return await this.questions.ask({ method, args: args2 }, DEADLINE_MS);
+  }
+  async close() {
+    await this.worker.terminate();
+  }
+};
+
+// src/report/patch-comment.ts
+function patchComment({ withheld, branch }) {
+  if (withheld.length === 0) return void 0;
+  const marker = `<!-- ralph-comment-workflow-patch ${digest(withheld).slice(0, 8)} -->`;
+  const workflows = withheld.filter((each) => each.kind === "workflow").map((each) => each.patch);
+  const patches = [
+    ...workflows.length > 0 ? [`On ${code2(branch)}, with \`git apply\`:
+
+${fence(workflows.join(""), "diff")}`] : [],
+    ...withheld.filter((each) => each.kind === "submodule").map(({ path: path2, patch }) => `In the submodule ${code2(path2)}, with \`git apply\`:
+
+${fence(patch, "diff")}`)
+  ].join("\n\n");
+  const shown2 = patches.length < MAX_BODY_CHARS ? patches : "It is too long for a comment: see `withheld.patch` in the run's artifact.";
+  return { marker, body: `${marker}
+Ralph may not push this part of the work.
+
+${shown2}` };
+}
+
+// src/report/pull-body.ts
+var MAX_PART_CHARS = 2e4;
+var LISTED_ITERATIONS = 20;
+function pullParts(state, config2, issue3, runUrl) {
+  const status = state.run.outcome?.status;
+  const standing = status && status !== "SHIPPED" && `**Not finished: ${status}.** The comment on #${issue3} says how to go on.`;
+  const results = status ? gateResults(state, config2) : [`Ralph is still working. The comment on #${issue3} follows it.`];
+  return {
+    title: conventional(state.title ?? textOf(state.request, "title")),
+    summary: fitted([...summary2(state, config2), planProgress(state), iterations2(state)], MAX_PART_CHARS),
+    testing: fitted([standing, ...results, status && `${totals(state)} \xB7 [log](${runUrl})`], MAX_PART_CHARS),
+    reference: `${status === "SHIPPED" ? "Closes" : "Refs"} #${issue3}`
+  };
+}
+function summary2(state, config2) {
+  const round = finalRound(state, config2);
+  const verdict = round && !round.scope.item ? verdictOn("reviewer", round) : void 0;
+  const review2 = verdict?.passed && verdict.feedback;
+  const work3 = state.agenda === "request" && state.history.findLast((each) => each.summary)?.summary;
+  return [review2 && prose2(clip(review2, 4e3)), work3 && (!review2 || state.history.length === 1) && prose2(work3)].flatMap(
+    (text7) => text7 ? [text7] : []
+  );
+}
+function iterations2({ history }) {
+  const lines = history.slice(-LISTED_ITERATIONS).filter((each) => each.summary).map(({ iteration, summary: summary3 }) => `- **${iteration}:** ${inline(clip(summary3, 400))}`);
+  return history.length > 1 ? folded("What each iteration did", lines.join("\n")) : "";
+}
+
+// src/report/replies.ts
+var SETTLED = ["SHIPPED", "NO_CHANGE", "BLOCKED", "MAX_ITERATIONS", "STALLED", "BUDGET"];
+function threadReplies(state) {
+  const status = state.run.outcome?.status;
+  const since = state.history.filter((each) => each.iteration > state.allowance.from);
+  if (!status || !SETTLED.includes(status) || since.length === 0) return [];
+  return openThreads(state.request).map(({ id: thread, digest: said }) => {
+    const answer = state.replies.find((each) => each.thread === thread);
+    const changes2 = since.filter((each) => each.fileChangesCount > 0 && each.iteration <= (answer?.iteration ?? 0));
+    const commit3 = answer?.fixed ? changes2.at(-1)?.commit : void 0;
+    const resolves = commit3 !== void 0 && status === "SHIPPED";
+    const unproven = commit3 && `Changed in ${short(commit3)}, which has not passed the gates (${status}).`;
+    const lead = resolves ? `Fixed in ${short(commit3)}.` : unproven ?? "Not changed.";
+    return {
+      thread,
+      marker: `<!-- ralph-comment-reply ${digest(said, commit3, resolves, answer !== void 0).slice(0, 8)} -->`,
+      text: answer ? `${lead}
+
+${prose2(answer.reply)}` : "The worker did not answer this thread, so it stays open.",
+      resolves
+    };
+  });
+}
+
+// src/report/template.ts
+var PARTS = ["summary", "testing", "reference"];
+var TOPICS = [
+  [/check ?list|\b(?:types?|kinds?) of\b|breaking|screenshot|release note|changelog|user.facing/i, void 0],
+  [/\b(?:test(?:s|ed|ing)?|verif\w+|validation|qa)\b/i, "testing"],
+  [/\b(?:descri\w+|summary|overview)\b/i, "summary"],
+  [/\b(?:issues?|tickets?|related|references?|closes|fixes)\b/i, "reference"],
+  [/\b(?:what|changes?|purpose|about|motivation|why)\b/i, "summary"]
+];
+var PLACEHOLDER = /^(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)[: ]{1,3}(?:#[\w.…?-]{0,30})? ?(?:[([{<][^\n)\]}>]{0,80}[)\]}>])?\.? ?$/gim;
+function fillTemplate(template, parts) {
+  const source = template.replaceAll("\r\n", "\n").trim();
+  const tree = source === "" ? void 0 : parse4(`${source}
+
+end`);
+  const endsOpen = tree?.children.pop()?.type !== "paragraph";
+  const edits = [];
+  const unplaced = [];
+  for (const part of PARTS.filter((name) => parts[name] !== "")) {
+    const edit = tree && placeOf2(part, parts[part], tree, source);
+    if (edit) edits.push(edit);
+    else unplaced.push(part);
+  }
+  const before = unplaced.filter((part) => endsOpen || part === "summary");
+  const after = unplaced.filter((part) => !before.includes(part));
+  const filled = rewrite(source, edits, withoutClosing).trimEnd();
+  return [...before.map((part) => parts[part]), filled, ...after.map((part) => parts[part])].filter(Boolean).join("\n\n");
+}
+function placeOf2(part, text7, tree, source) {
+  const placeholder = part === "reference" ? placeholderIn(tree, source) : void 0;
+  if (placeholder) {
+    return { start: source.lastIndexOf("\n", placeholder.start) + 1, end: placeholder.end, text: text7 };
+  }
+  const heading = tree.children.find((node3) => topicOf(node3, source) === part);
+  if (!heading) return void 0;
+  const { end } = spanOf(heading);
+  return { start: end, end, text: `
+
+${text7}${source.startsWith("\n\n", end) ? "" : "\n"}` };
+}
+function topicOf(node3, source) {
+  const { start: start4, end } = spanOf(node3);
+  const title = source.slice(start4, end);
+  const isHeading = node3.type === "heading" || node3.type === "paragraph" && /^\*\*[^*\n]+\*\*:?$/.test(title);
+  return isHeading ? TOPICS.find(([words2]) => words2.test(title))?.[1] : void 0;
+}
+function placeholderIn(tree, source) {
+  const found = [];
+  visit2(tree, (node3) => {
+    if (node3.type === "listItem" && typeof node3.checked === "boolean") return SKIP;
+    if (node3.type !== "paragraph") return void 0;
+    const { start: start4, end } = spanOf(node3);
+    for (const { index: index2, 0: line } of source.slice(start4, end).matchAll(PLACEHOLDER)) {
+      found.push({ start: start4 + index2, end: start4 + index2 + line.length });
+    }
+    return SKIP;
+  });
+  return found[0];
+}
+
+// src/report/pull-text.ts
+var MAX_BODY_CHARS2 = 65536;
+var MAX_TEMPLATE_CHARS = 2e4;
+var TITLE_MARKER = /^<!-- ralph-title (\w+) -->(?=\r?$)/m;
+var marked2 = (name, text7) => `<!-- ralph-${name} -->
+${text7}
+
+<!-- /ralph-${name} -->`;
+var titleMarker = (title) => `<!-- ralph-title ${digest(title).slice(0, 8)} -->`;
+function newPullText(parts, template = "") {
+  const body = fillTemplate(template.length > MAX_TEMPLATE_CHARS ? "" : template, {
+    summary: marked2("summary", parts.summary),
+    testing: marked2("testing", parts.testing),
+    reference: marked2("reference", parts.reference)
+  });
+  return { title: parts.title, body: `${body.trimEnd()}
+
+${titleMarker(parts.title)}` };
+}
+function updatedPullText(current, parts) {
+  const isOwnTitle = TITLE_MARKER.exec(current.body)?.[0] === titleMarker(current.title);
+  const rest = isOwnTitle ? current.body.replace(TITLE_MARKER, titleMarker(parts.title)) : current.body;
+  const filled = (texts) => PARTS.reduce((body, name) => withPart(body, name, texts[name]), rest);
+  const bodies = [filled(parts), filled({ ...parts, summary: "", testing: "" }), rest];
+  return {
+    title: isOwnTitle ? parts.title : current.title,
+    body: bodies.find((body) => body.length <= MAX_BODY_CHARS2) ?? current.body
+  };
+}
+function withPart(body, name, text7) {
+  const opening = `^<!-- ralph-${name} -->\\r?$`;
+  const part = new RegExp(`${opening}(?:(?!${opening})[^])*?^<!-- /ralph-${name} -->`, "m");
+  return part.test(body) ? body.replace(part, () => marked2(name, text7)) : `${body}
+
+${marked2(name, text7)}`.trimStart();
+}
+
+// src/github/pull-request.ts
+var fromRest = (pull) => ({
+  id: pull.node_id,
+  number: pull.number,
+  url: pull.html_url,
+  isDraft: !!pull.draft
+});
+async function openPull(github, { head, base, parts, template }) {
+  const { api, repo } = github;
+  const create2 = { ...repo, ...newPullText(parts, template), head, base, draft: true, ...NO_RETRY };
+  const find = async () => (await api.pulls.list({ ...repo, state: "open", head: `${repo.owner}:${head}` })).data[0];
+  try {
+    return fromRest(await createOnce(async () => (await api.pulls.create(create2)).data, find));
+  } catch (error63) {
+    if (!/not permitted to create/i.test(messageOf(error63))) throw error63;
+    const compare = `${github.url}/compare/${[base, head].map(encodeURI).join("...")}?expand=1`;
+    return `The work is pushed, but this repository does not let Actions open pull requests. Turn on "Allow GitHub Actions to create and approve pull requests" under Settings > Actions > General and run Ralph again, or [open it yourself](${compare}).`;
+  }
+}
+async function reopenPull({ api, repo }, pull) {
+  try {
+    await api.pulls.update({ ...repo, pull_number: pull.number, state: "open" });
+    return true;
+  } catch (error63) {
+    if (statusOf(error63) === 422) return false;
+    throw error63;
+  }
+}
+async function readPull({ api, repo }, { number: number4 }) {
+  const { data } = await api.pulls.get({ ...repo, pull_number: number4 });
+  return data.state === "open" ? { ...fromRest(data), title: data.title, body: data.body ?? "" } : void 0;
+}
+async function updatePull({ api, repo }, pull, parts, wantsDraft) {
+  const text7 = updatedPullText(pull, parts);
+  if (text7.title !== pull.title || text7.body !== pull.body) {
+    await api.pulls.update({ ...repo, pull_number: pull.number, ...text7 });
+  }
+  if (pull.isDraft === wantsDraft) return;
+  const mutation = wantsDraft ? "convertPullRequestToDraft" : "markPullRequestReadyForReview";
+  await api.graphql(`mutation($id: ID!) { ${mutation}(input: { pullRequestId: $id }) { clientMutationId } }`, {
+    id: pull.id
+  });
+}
+async function squashMerge({ api, repo }, pull, { commit: commit3, base, issue: issue3 }) {
+  const target = { ...repo, pull_number: pull.number };
+  const live = async () => (await api.pulls.get(target)).data;
+  const { title, base: actual } = await live();
+  if (actual.ref !== base) return { mergeRefusal: `It goes into ${actual.ref}, and Ralph merges only into ${base}.` };
+  try {
+    const message = { commit_title: `${plain(title)} (#${pull.number})`, commit_message: `Closes #${issue3}` };
+    const { data } = await api.pulls.merge({ ...target, ...message, sha: commit3, merge_method: "squash" });
+    return { mergeCommit: data.sha };
+  } catch (error63) {
+    const { merged, merge_commit_sha: mergeCommit } = await live();
+    return merged && mergeCommit ? { mergeCommit } : { mergeRefusal: messageOf(error63) };
+  }
+}
+
+// src/github/threads.ts
+var REPLY = `mutation($id: ID!, $body: String!) {
+  addPullRequestReviewThreadReply(input: { pullRequestReviewThreadId: $id, body: $body }) { clientMutationId }
+}`;
+var RESOLVE = "mutation($id: ID!) { resolveReviewThread(input: { threadId: $id }) { clientMutationId } }";
+async function answerThreads(conversation, pull, replies) {
+  const { api } = conversation.github;
+  const unanswered2 = async () => {
+    const threads = new Map((await conversation.threads(pull)).map((thread) => [thread.id, thread]));
+    return replies.filter(({ thread: id, marker }) => {
+      const thread = threads.get(id);
+      return thread?.isResolved === false && !ownComment(thread.comments, marker);
+    });
+  };
+  for (const reply of await unanswered2()) {
+    const { thread: id, marker, text: text7 } = reply;
+    await createOnce(
+      () => api.graphql(REPLY, { id, body: `${marker}
+${text7}`, ...NO_RETRY }),
+      async () => (await unanswered2()).includes(reply) ? void 0 : reply
+    );
+    if (reply.resolves) await api.graphql(RESOLVE, { id });
+  }
+}
+
+// src/github/publisher.ts
+var JUST_NOW_MS = 1e3;
+var IssuePublisher = class {
+  constructor(options) {
+    this.options = options;
+  }
+  options;
+  comments = /* @__PURE__ */ new Map();
+  /** The pull request that this run opened, or why it could not. */
+  opened;
+  shown;
+  async publish(state) {
+    const snapshot3 = await this.options.conversation.latest(state.branch);
+    let publication = { pullRequest: state.pullRequest };
+    try {
+      if (state.run.reading !== "none") publication = await this.publishPull(state, snapshot3);
+      const patch = state.run.outcome && patchComment(state);
+      if (patch) await this.keepComment(snapshot3, patch.marker, patch.body);
+    } catch (error63) {
+      if (state.run.outcome?.status !== "SHIPPED") await this.publishStatus(state, publication, snapshot3);
+      throw error63;
+    }
+    await this.publishStatus(state, publication, snapshot3).catch((error63) => {
+      if (!publication.pullRequest?.mergeCommit || state.pullRequest?.mergeCommit) throw error63;
+    });
+    return publication;
+  }
+  publishStatus(before, publication, snapshot3) {
+    const state = published(before, { type: "published", publication });
+    const facts = { ...this.options.facts(), obstacle: publication.obstacle };
+    return this.keepComment(snapshot3, STATUS_MARKER, statusComment(state, this.options.config, facts));
+  }
+  async publishPull(state, snapshot3) {
+    const { conversation, config: config2, target } = this.options;
+    const { outcome } = state.run;
+    const progress = state.plan?.items.map((item) => item.status);
+    const key = digest(state.branch, outcome, progress);
+    if (this.shown?.key === key) return this.shown.publication;
+    const existed = snapshot3.pull !== void 0 || this.opened?.branch === state.branch;
+    const pull = await this.pullFor(state, snapshot3);
+    if (!pull) return { pullRequest: state.pullRequest };
+    if (typeof pull === "string") return { obstacle: pull };
+    const { github, number: issue3 } = conversation;
+    const isShipped = outcome?.status === "SHIPPED";
+    if (existed || outcome) {
+      const live = (outcome ? void 0 : draftJustSeen(snapshot3)) ?? await readPull(github, pull);
+      if (live) await updatePull(github, live, this.partsOf(state), !isShipped);
+    }
+    const replies = threadReplies(state);
+    if (snapshot3.pull && replies.length > 0) await answerThreads(conversation, snapshot3.pull, replies);
+    const merges = isShipped && config2.merge_strategy === "squash-merge" && state.head;
+    const merge4 = merges ? await squashMerge(github, pull, { commit: merges.commit, base: target, issue: issue3 }) : {};
+    this.shown = { key, publication: { pullRequest: { number: pull.number, url: pull.url, ...merge4 } } };
+    return this.shown.publication;
+  }
+  async pullFor(state, { pull }) {
+    if (pull?.state === "OPEN") return pull;
+    if (this.opened?.branch === state.branch) return this.opened.pull;
+    const { head, run: run2, branch } = state;
+    const hasWork = head && !isEmpty(head) && !hasUnpushedWork(state) && run2.checkout !== "none";
+    const wasEnded = pull !== void 0 && (pull.state === "MERGED" || state.watermarks.approvedAt < (pull.closedAt ?? 0));
+    if (!hasWork || wasEnded) return void 0;
+    const { conversation, target: base, template } = this.options;
+    const reopened = pull && await reopenPull(conversation.github, pull) ? pull : void 0;
+    const proposal = { head: branch, base, parts: this.partsOf(state), template: await template() };
+    this.opened = { branch, pull: reopened ?? await openPull(conversation.github, proposal) };
+    return this.opened.pull;
+  }
+  partsOf(state) {
+    const { conversation, config: config2, facts, sanitiser } = this.options;
+    const { title, summary: summary3, testing, reference } = pullParts(state, config2, conversation.number, facts().runUrl);
+    return {
+      title: sanitiser.redact(title),
+      summary: sanitiser.redact(summary3),
+      testing: sanitiser.redact(testing),
+      reference
+    };
+  }
+  async keepComment(snapshot3, marker, text7) {
+    const { conversation, sanitiser } = this.options;
+    const body = sanitiser.redact(text7);
+    const seen = ownComment(snapshot3.comments, marker);
+    const existing = this.comments.get(marker) ?? (seen && { id: seen.restId, body: seen.body });
+    if (existing?.body.trim() === body.trim()) return;
+    const find = async () => ownComment((await conversation.look(snapshot3.branch)).comments, marker)?.restId;
+    const rewritten = existing && await rewriteComment(conversation.github, existing.id, body);
+    const id = rewritten ? existing.id : await addComment(conversation.github, conversation.number, body, find);
+    this.comments.set(marker, { id, body });
+  }
+};
+function draftJustSeen({ pull, seenAt }) {
+  return pull?.state === "OPEN" && pull.isDraft && Date.now() - seenAt < JUST_NOW_MS ? pull : void 0;
+}
+
+// src/github/unhurried.ts
+var PATIENCE_MS = 1e3;
+var UnhurriedPublisher = class {
+  constructor(publisher, log) {
+    this.publisher = publisher;
+    this.log = log;
+  }
+  publisher;
+  log;
+  timer;
+  writing = Promise.resolve();
+  async publish(state) {
+    if (mayWait(state)) {
+      this.timer ??= setTimeout(() => this.catchUp(state), PATIENCE_MS).unref();
+      return { pullRequest: state.pullRequest };
+    }
+    clearTimeout(this.timer);
+    this.timer = void 0;
+    await this.writing;
+    return this.publisher.publish(state);
+  }
+  catchUp(state) {
+    const warn = (error63) => this.log.warn(`Could not report: ${messageOf(error63)}`);
+    this.writing = this.publisher.publish(state).catch(warn);
+  }
+};
+function mayWait({ run: run2, pullRequest }) {
+  return run2.activity === "checking" && !run2.outcome && !run2.halt && pullRequest !== void 0;
+}
+
+// src/report/timeline.ts
+var DRAWN_ITERATIONS = 15;
+function timeline({ history }) {
+  if (history.length === 0) return "";
+  let now = 0;
+  const bar = (name, ms, costUsd, style) => {
+    const start4 = now;
+    now += Math.max(1, Math.round(ms));
+    const label = [name, duration3(ms), ...costUsd > 0 ? [dollars(costUsd)] : []].join(" \xB7 ");
+    return `  ${label} :${style}, bar${start4}, ${start4}, ${now}`;
+  };
+  const lines = history.slice(-DRAWN_ITERATIONS).flatMap((each) => [
+    `  section Iteration ${each.iteration}`,
+    bar("worker", each.duration, each.costUsd, "active"),
+    ...each.gates.map(
+      ({ name, passed: passed2, duration: ms, costUsd }) => bar(`${passed2 ? "\u2713" : "\u2717"} ${asLabel(name)}`, ms, costUsd, passed2 ? "done" : "crit")
+    )
+  ]);
+  const axis = now < 36e5 ? "%M:%S" : "%H:%M";
+  return ["```mermaid", "gantt", "  dateFormat x", `  axisFormat ${axis}`, "  todayMarker off", ...lines, "```"].join(
+    "\n"
+  );
+}
+function asLabel(name) {
+  return name.replace(/[^\p{L}\p{N}./_-]+/gu, " ").slice(0, 40).trim();
+}
+
+// src/report/summary.ts
+var MAX_SUMMARY_CHARS = 3e5;
+var LISTED_ITERATIONS2 = 100;
+function jobSummary(state, config2, facts) {
+  const rows = state.history.slice(-LISTED_ITERATIONS2).map((each) => rowOf(each, state));
+  const history = rows.length > 0 && table(["Iteration", "Work", "Commit", "Gates", "Time", "Cost"], rows);
+  const link = state.pullRequest && `[Open the pull request](${state.pullRequest.url})`;
+  const sections2 = [
+    ...statusSections(state, config2, facts),
+    link,
+    ...gateResults(state, config2),
+    history && "#### Timeline",
+    timeline(state),
+    history
+  ];
+  return `${fitted(sections2, MAX_SUMMARY_CHARS)}
+`;
+}
+function rowOf(each, { spend }) {
+  const { iteration, subject: subject2, summary: summary3, commit: commit3, gates: gates2 } = each;
+  const { ms, costUsd } = totalsOf(each);
+  return [
+    String(iteration),
+    inline(clip([subject2, summary3].filter(Boolean).join(": "), 200)),
+    short(commit3 ?? ""),
+    gates2.map(({ name, passed: passed2 }) => `${passed2 ? "\u2713" : "\u2717"} ${code2(clip(name, 40))}`).join(" "),
+    duration3(ms),
+    partCost(costUsd, spend)
+  ];
+}
+
 // src/github/artifact-restore.ts
+import { createHash as createHash3 } from "node:crypto";
+import { mkdtempSync as mkdtempSync2, readdirSync as readdirSync4, readFileSync as readFileSync6, rmSync as rmSync5 } from "node:fs";
+import { join as join8 } from "node:path";
 var MAX_ARTIFACT_BYTES = 50 * 1024 * 1024;
 var MAX_TRIED = 20;
 var TRUSTED_EVENTS = [
@@ -73111,17 +73709,17 @@ async function isTrusted({ github, workflow, log }, artifact) {
 }
 async function download({ github, library, token, scratchDir }, artifact) {
   if (artifact.size_in_bytes > MAX_ARTIFACT_BYTES) throw new Error(`it is larger than ${MAX_ARTIFACT_BYTES} bytes`);
-  const path2 = mkdtempSync(join7(scratchDir, "artifact-"));
+  const path2 = mkdtempSync2(join8(scratchDir, "artifact-"));
   try {
     const { owner: repositoryOwner, repo: repositoryName } = github.repo;
     const findBy = { token, repositoryOwner, repositoryName, workflowRunId: artifact.workflow_run?.id ?? 0 };
     await library.call("downloadArtifact", artifact.id, { path: path2, findBy, skipDecompress: true });
-    const zip = readFileSync5(join7(path2, readdirSync3(path2)[0] ?? ""));
+    const zip = readFileSync6(join8(path2, readdirSync4(path2)[0] ?? ""));
     const digest2 = `sha256:${createHash3("sha256").update(zip).digest("hex")}`;
     if (artifact.digest && artifact.digest !== digest2) throw new Error("its digest does not match");
     return zip;
   } finally {
-    rmSync3(path2, { recursive: true, force: true });
+    rmSync5(path2, { recursive: true, force: true });
   }
 }
 
@@ -73129,10 +73727,10 @@ async function download({ github, library, token, scratchDir }, artifact) {
 import { createRequire } from "module";
 var require2 = createRequire("/");
 var _a3;
-var Worker;
+var Worker2;
 var isMarkedAsUntransferable;
 try {
-  _a3 = require2("worker_threads"), Worker = _a3.Worker, isMarkedAsUntransferable = _a3.isMarkedAsUntransferable;
+  _a3 = require2("worker_threads"), Worker2 = _a3.Worker, isMarkedAsUntransferable = _a3.isMarkedAsUntransferable;
 } catch (e) {
 }
 var u8 = Uint8Array;
@@ -73634,6 +74232,52 @@ function openArchive(zip) {
   return Object.fromEntries(Object.entries(files).map(([name, content3]) => [nameOf(name), content3]));
 }
 
+// src/loop/answers.ts
+var MAX_SUMMARY_CHARS2 = 4e3;
+var MAX_FEEDBACK_CHARS = 12e3;
+var optionalText = external_exports.string().optional().catch(void 0);
+var WorkerAnswer = external_exports.object({
+  status: external_exports.enum(["COMPLETE", "IN_PROGRESS", "BLOCKED"]),
+  summary: optionalText,
+  commit_message: optionalText,
+  threads: external_exports.array(external_exports.object({ id: external_exports.string(), fixed: external_exports.boolean(), reply: external_exports.string() })).optional().catch(void 0)
+});
+var GATE_ANSWERS = {
+  reviewer: external_exports.object({ verdict: external_exports.enum(["SHIP", "REVISE"]), feedback: optionalText, pr_title: optionalText }),
+  security: external_exports.object({ verdict: external_exports.enum(["PASS", "FAIL"]), feedback: optionalText })
+};
+function jsonSchema(schema) {
+  const { properties } = external_exports.toJSONSchema(schema, { target: "draft-7" });
+  return { type: "object", properties, required: Object.keys(schema.shape).slice(0, 1), additionalProperties: false };
+}
+var workerSchema = (withThreads) => jsonSchema(withThreads ? WorkerAnswer : WorkerAnswer.omit({ threads: true }));
+var gateSchema = (role) => jsonSchema(GATE_ANSWERS[role]);
+function workReportOf(answer, text7) {
+  const parsed = WorkerAnswer.safeParse(answer);
+  if (!parsed.success) {
+    const triedToAnswer = external_exports.object({ status: external_exports.string() }).safeParse(answer).success;
+    const summary4 = text7.replace(/<promise>[^<]*<\/promise>/g, "").trim();
+    return { status: triedToAnswer ? "IN_PROGRESS" : "COMPLETE", summary: clip(summary4, MAX_SUMMARY_CHARS2) };
+  }
+  const { status, summary: summary3 = "", commit_message, threads } = parsed.data;
+  return {
+    status,
+    summary: clip(summary3.trim(), MAX_SUMMARY_CHARS2),
+    commitMessage: commit_message && clip(commit_message.trim(), MAX_SUMMARY_CHARS2),
+    threads: threads?.slice(0, 100).map((thread) => ({ ...thread, reply: clip(thread.reply, 2e3) }))
+  };
+}
+function verdictOf(role, answer) {
+  const parsed = GATE_ANSWERS[role].safeParse(answer);
+  if (!parsed.success) return void 0;
+  const { verdict, feedback: feedback2 = "" } = parsed.data;
+  return {
+    passed: verdict === "SHIP" || verdict === "PASS",
+    feedback: clip(feedback2.trim(), MAX_FEEDBACK_CHARS),
+    title: "pr_title" in parsed.data ? parsed.data.pr_title?.trim().slice(0, 1e3) : void 0
+  };
+}
+
 // src/store/docker-action.ts
 function isDockerActionFolder(files) {
   return !("state.json" in files) && "iteration.txt" in files;
@@ -73642,7 +74286,7 @@ function importDockerActionFolder(files, blank, live) {
   const text7 = (name) => new TextDecoder().decode(files[name]).replaceAll("\r\n", "\n").trim();
   const refusal3 = text7("security-result.txt") === "FAIL" ? "security" : "review";
   const shipped = refusal3 === "review" && text7("review-result.txt") === "SHIP";
-  const feedback2 = clip(text7(`${refusal3}-feedback.txt`), 12e3);
+  const feedback2 = clip(text7(`${refusal3}-feedback.txt`), MAX_FEEDBACK_CHARS);
   const unchanged = text7("task.md") === "" || describes(text7("task.md"), live);
   return {
     ...blank,
@@ -73661,11 +74305,10 @@ function describes(task, { pieces, visible }) {
   const tagged = (tag) => new RegExp(`<${tag}>([^]*)</${tag}>`).exec(task)?.[1] ?? "";
   const [, heading = "", rest = ""] = /^# (.*)([^]*)/.exec(task) ?? [];
   const then = task.startsWith("# ") ? { title: heading, body: rest, comments: "" } : { title: tagged("title"), body: tagged("body"), comments: tagged("comments") };
-  const words2 = (text7) => text7.replace(/\s+/g, " ").trim();
-  const comments2 = words2(visible(then.comments));
+  const comments2 = oneLine(visible(then.comments));
   return pieces.every(({ kind, text: text7 }) => {
-    if (kind === "title") return words2(text7) === words2(then.title);
-    return kind === "body" ? words2(text7) === words2(visible(then.body.trim())) : comments2.includes(words2(text7));
+    if (kind === "title") return oneLine(text7) === oneLine(then.title);
+    return kind === "body" ? oneLine(text7) === oneLine(visible(then.body.trim())) : comments2.includes(oneLine(text7));
   });
 }
 function historyOf(summaries) {
@@ -73675,7 +74318,7 @@ function historyOf(summaries) {
     duration: 0,
     completionPromiseFound: false,
     fileChangesCount: 0,
-    summary: clip(summary3.trim(), 4e3),
+    summary: clip(summary3.trim(), MAX_SUMMARY_CHARS2),
     costUsd: 0,
     gates: []
   }));
@@ -73715,1488 +74358,12 @@ function contextIn(zip, issue3) {
   throw new Error("it belongs to another issue");
 }
 
-// src/wiring/steering.ts
-var STOP_GRACE_MS = 3e4;
-function consulKeyOf(settings, name) {
-  return settings.consul_key ?? `ralph/${name}/status`;
-}
-function steer(control2, stopping, log) {
-  return control2.watch({
-    stop: () => stopping.abort(Object.assign(new Error("Told to stop."), { graceMs: STOP_GRACE_MS })),
-    setLogLevel: (level) => log.setLevel(level)
-  });
-}
-
-// src/action/watch.ts
-var LOOK_EVERY_MS = 2e4;
-var FLUSH_WITHIN_MS = 6e3;
-function onCancel(stopping, lastResort) {
-  const abandoning = new AbortController();
-  for (const signal2 of ["SIGINT", "SIGTERM"]) {
-    process.on(signal2, () => {
-      stopping.abort(new Error("The job was cancelled."));
-      abandoning.abort();
-      setTimeout(lastResort, FLUSH_WITHIN_MS);
-    });
-  }
-  return abandoning.signal;
-}
-async function watchForStop(desk, config2, stopping) {
-  const { runner, store, source, dir } = desk;
-  const { env, log } = runner;
-  async function look() {
-    if (!store.latest || !(await source.look(store.latest)).signals.halt) return;
-    stopping.abort(new Error("A maintainer said stop, removed the label, or closed the issue or its pull request."));
-  }
-  const timer = setInterval(() => void look().catch(() => void 0), LOOK_EVERY_MS).unref();
-  const key = consulKeyOf(config2, changeIdOf(desk.issue));
-  const control2 = env.CONSUL_HTTP_ADDR && chooseControl({ env, dir, key, level: config2.log_level, log });
-  const release = control2 && await steer(control2, stopping, log);
-  return async () => {
-    clearInterval(timer);
-    if (release) await release();
-  };
-}
-
-// src/action/work.ts
-import { rmSync as rmSync13 } from "node:fs";
-import { join as join41 } from "node:path";
-
-// src/report/patch-comment.ts
-function patchComment({ withheld, branch }) {
-  if (withheld.length === 0) return void 0;
-  const marker = `<!-- ralph-comment-workflow-patch ${digest(withheld).slice(0, 8)} -->`;
-  const workflows = withheld.filter((each) => each.kind === "workflow").map((each) => each.patch);
-  const patches = [
-    ...workflows.length > 0 ? [`On ${code2(branch)}, with \`git apply\`:
-
-${fence(workflows.join(""), "diff")}`] : [],
-    ...withheld.filter((each) => each.kind === "submodule").map(({ path: path2, patch }) => `In the submodule ${code2(path2)}, with \`git apply\`:
-
-${fence(patch, "diff")}`)
-  ].join("\n\n");
-  const shown2 = patches.length < MAX_BODY_CHARS ? patches : "It is too long for a comment: see `withheld.patch` in the run's artifact.";
-  return { marker, body: `${marker}
-Ralph may not push this part of the work.
-
-${shown2}` };
-}
-
-// src/report/pull-body.ts
-var MAX_PART_CHARS = 2e4;
-var LISTED_ITERATIONS = 20;
-function pullParts(state, config2, issue3, runUrl) {
-  const status = state.run.outcome?.status;
-  const standing = status && status !== "SHIPPED" && `**Not finished: ${status}.** The comment on #${issue3} says how to go on.`;
-  const results = status ? gateResults(state, config2) : [`Ralph is still working. The comment on #${issue3} follows it.`];
-  return {
-    title: conventional(state.title ?? textOf(state.request, "title")),
-    summary: fitted([...summary2(state, config2), planProgress(state), iterations2(state)], MAX_PART_CHARS),
-    testing: fitted([standing, ...results, status && `${totals(state)} \xB7 [log](${runUrl})`], MAX_PART_CHARS),
-    reference: `${status === "SHIPPED" ? "Closes" : "Refs"} #${issue3}`
-  };
-}
-function summary2(state, config2) {
-  const round = finalRound(state, config2);
-  const verdict = round && !round.scope.item ? verdictOn("reviewer", round) : void 0;
-  const review2 = verdict?.passed && verdict.feedback;
-  const work3 = state.agenda === "request" && state.history.findLast((each) => each.summary)?.summary;
-  return [review2 && prose2(clip(review2, 4e3)), work3 && (!review2 || state.history.length === 1) && prose2(work3)].flatMap(
-    (text7) => text7 ? [text7] : []
-  );
-}
-function iterations2({ history }) {
-  const lines = history.slice(-LISTED_ITERATIONS).filter((each) => each.summary).map(({ iteration, summary: summary3 }) => `- **${iteration}:** ${inline(clip(summary3, 400))}`);
-  return history.length > 1 ? folded("What each iteration did", lines.join("\n")) : "";
-}
-
-// src/report/replies.ts
-var SETTLED = ["SHIPPED", "NO_CHANGE", "BLOCKED", "MAX_ITERATIONS", "STALLED", "BUDGET"];
-function threadReplies(state) {
-  const status = state.run.outcome?.status;
-  const since = state.history.filter((each) => each.iteration > state.allowance.from);
-  if (!status || !SETTLED.includes(status) || since.length === 0) return [];
-  return openThreads(state.request).map(({ id: thread, digest: said }) => {
-    const answer = state.replies.find((each) => each.thread === thread);
-    const changes2 = since.filter((each) => each.fileChangesCount > 0 && each.iteration <= (answer?.iteration ?? 0));
-    const commit3 = answer?.fixed ? changes2.at(-1)?.commit : void 0;
-    const resolves = commit3 !== void 0 && status === "SHIPPED";
-    const unproven = commit3 && `Changed in ${short(commit3)}, which has not passed the gates (${status}).`;
-    const lead = resolves ? `Fixed in ${short(commit3)}.` : unproven ?? "Not changed.";
-    return {
-      thread,
-      marker: `<!-- ralph-comment-reply ${digest(said, commit3, resolves, answer !== void 0).slice(0, 8)} -->`,
-      text: answer ? `${lead}
-
-${prose2(answer.reply)}` : "The worker did not answer this thread, so it stays open.",
-      resolves
-    };
-  });
-}
-
-// src/report/template.ts
-var PARTS = ["summary", "testing", "reference"];
-var TOPICS = [
-  [/check ?list|\b(?:types?|kinds?) of\b|breaking|screenshot|release note|changelog|user.facing/i, void 0],
-  [/\b(?:test(?:s|ed|ing)?|verif\w+|validation|qa)\b/i, "testing"],
-  [/\b(?:descri\w+|summary|overview)\b/i, "summary"],
-  [/\b(?:issues?|tickets?|related|references?|closes|fixes)\b/i, "reference"],
-  [/\b(?:what|changes?|purpose|about|motivation|why)\b/i, "summary"]
-];
-var PLACEHOLDER = /^(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)[: ]{1,3}(?:#[\w.…?-]{0,30})? ?(?:[([{<][^\n)\]}>]{0,80}[)\]}>])?\.? ?$/gim;
-function fillTemplate(template, parts) {
-  const source = template.replaceAll("\r\n", "\n").trim();
-  const tree = source === "" ? void 0 : parse7(`${source}
-
-end`);
-  const endsOpen = tree?.children.pop()?.type !== "paragraph";
-  const edits = [];
-  const unplaced = [];
-  for (const part of PARTS.filter((name) => parts[name] !== "")) {
-    const edit = tree && placeOf2(part, parts[part], tree, source);
-    if (edit) edits.push(edit);
-    else unplaced.push(part);
-  }
-  const before = unplaced.filter((part) => endsOpen || part === "summary");
-  const after = unplaced.filter((part) => !before.includes(part));
-  const filled = rewrite(source, edits, withoutClosing).trimEnd();
-  return [...before.map((part) => parts[part]), filled, ...after.map((part) => parts[part])].filter(Boolean).join("\n\n");
-}
-function placeOf2(part, text7, tree, source) {
-  const placeholder = part === "reference" ? placeholderIn(tree, source) : void 0;
-  if (placeholder) {
-    return { start: source.lastIndexOf("\n", placeholder.start) + 1, end: placeholder.end, text: text7 };
-  }
-  const heading = tree.children.find((node3) => topicOf(node3, source) === part);
-  if (!heading) return void 0;
-  const { end } = spanOf(heading);
-  return { start: end, end, text: `
-
-${text7}${source.startsWith("\n\n", end) ? "" : "\n"}` };
-}
-function topicOf(node3, source) {
-  const { start: start4, end } = spanOf(node3);
-  const title = source.slice(start4, end);
-  const isHeading = node3.type === "heading" || node3.type === "paragraph" && /^\*\*[^*\n]+\*\*:?$/.test(title);
-  return isHeading ? TOPICS.find(([words2]) => words2.test(title))?.[1] : void 0;
-}
-function placeholderIn(tree, source) {
-  const found = [];
-  visit2(tree, (node3) => {
-    if (node3.type === "listItem" && typeof node3.checked === "boolean") return SKIP;
-    if (node3.type !== "paragraph") return void 0;
-    const { start: start4, end } = spanOf(node3);
-    for (const { index: index2, 0: line } of source.slice(start4, end).matchAll(PLACEHOLDER)) {
-      found.push({ start: start4 + index2, end: start4 + index2 + line.length });
-    }
-    return SKIP;
-  });
-  return found[0];
-}
-
-// src/report/pull-text.ts
-var MAX_BODY_CHARS2 = 65536;
-var MAX_TEMPLATE_CHARS = 2e4;
-var PARTS2 = ["summary", "testing", "reference"];
-var TITLE_MARKER = /^<!-- ralph-title (\w+) -->(?=\r?$)/m;
-var marked2 = (name, text7) => `<!-- ralph-${name} -->
-${text7}
-
-<!-- /ralph-${name} -->`;
-var titleMarker = (title) => `<!-- ralph-title ${digest(title).slice(0, 8)} -->`;
-function newPullText(parts, template = "") {
-  const body = fillTemplate(template.length > MAX_TEMPLATE_CHARS ? "" : template, {
-    summary: marked2("summary", parts.summary),
-    testing: marked2("testing", parts.testing),
-    reference: marked2("reference", parts.reference)
-  });
-  return { title: parts.title, body: `${body.trimEnd()}
-
-${titleMarker(parts.title)}` };
-}
-function updatedPullText(current, parts) {
-  const isOwnTitle = TITLE_MARKER.exec(current.body)?.[0] === titleMarker(current.title);
-  const rest = isOwnTitle ? current.body.replace(TITLE_MARKER, titleMarker(parts.title)) : current.body;
-  const filled = (texts) => PARTS2.reduce((body, name) => withPart(body, name, texts[name]), rest);
-  const bodies = [filled(parts), filled({ ...parts, summary: "", testing: "" }), rest];
-  return {
-    title: isOwnTitle ? parts.title : current.title,
-    body: bodies.find((body) => body.length <= MAX_BODY_CHARS2) ?? current.body
-  };
-}
-function withPart(body, name, text7) {
-  const opening = `^<!-- ralph-${name} -->\\r?$`;
-  const part = new RegExp(`${opening}(?:(?!${opening})[^])*?^<!-- /ralph-${name} -->`, "m");
-  return part.test(body) ? body.replace(part, () => marked2(name, text7)) : `${body}
-
-${marked2(name, text7)}`.trimStart();
-}
-
-// src/github/pull-request.ts
-var fromRest = (pull) => ({
-  id: pull.node_id,
-  number: pull.number,
-  url: pull.html_url,
-  isDraft: !!pull.draft
-});
-async function openPull(github, { head, base, parts, template }) {
-  const { api, repo } = github;
-  const create2 = { ...repo, ...newPullText(parts, template), head, base, draft: true, ...NO_RETRY };
-  const find = async () => (await api.pulls.list({ ...repo, state: "open", head: `${repo.owner}:${head}` })).data[0];
-  try {
-    return fromRest(await createOnce(async () => (await api.pulls.create(create2)).data, find));
-  } catch (error63) {
-    if (!/not permitted to create/i.test(messageOf(error63))) throw error63;
-    const compare2 = `${github.url}/compare/${[base, head].map(encodeURI).join("...")}?expand=1`;
-    return `The work is pushed, but this repository does not let Actions open pull requests. Turn on "Allow GitHub Actions to create and approve pull requests" under Settings > Actions > General and run Ralph again, or [open it yourself](${compare2}).`;
-  }
-}
-async function reopenPull({ api, repo }, pull) {
-  try {
-    await api.pulls.update({ ...repo, pull_number: pull.number, state: "open" });
-    return true;
-  } catch (error63) {
-    if (statusOf(error63) === 422) return false;
-    throw error63;
-  }
-}
-async function updatePull({ api, repo }, pull, parts, wantsDraft) {
-  const target = { ...repo, pull_number: pull.number };
-  const { data } = await api.pulls.get(target);
-  if (data.state !== "open") return;
-  const current = { title: data.title, body: data.body ?? "" };
-  const text7 = updatedPullText(current, parts);
-  if (text7.title !== current.title || text7.body !== current.body) await api.pulls.update({ ...target, ...text7 });
-  if (Boolean(data.draft) === wantsDraft) return;
-  const mutation = wantsDraft ? "convertPullRequestToDraft" : "markPullRequestReadyForReview";
-  await api.graphql(`mutation($id: ID!) { ${mutation}(input: { pullRequestId: $id }) { clientMutationId } }`, {
-    id: pull.id
-  });
-}
-async function squashMerge({ api, repo }, pull, { commit: commit3, base, issue: issue3 }) {
-  const target = { ...repo, pull_number: pull.number };
-  const live = async () => (await api.pulls.get(target)).data;
-  const { title, base: actual } = await live();
-  if (actual.ref !== base) return { mergeRefusal: `It goes into ${actual.ref}, and Ralph merges only into ${base}.` };
-  try {
-    const message = { commit_title: `${plain(title)} (#${pull.number})`, commit_message: `Closes #${issue3}` };
-    const { data } = await api.pulls.merge({ ...target, ...message, sha: commit3, merge_method: "squash" });
-    return { mergeCommit: data.sha };
-  } catch (error63) {
-    const { merged, merge_commit_sha: mergeCommit } = await live();
-    return merged && mergeCommit ? { mergeCommit } : { mergeRefusal: messageOf(error63) };
-  }
-}
-
-// src/github/threads.ts
-var REPLY = `mutation($id: ID!, $body: String!) {
-  addPullRequestReviewThreadReply(input: { pullRequestReviewThreadId: $id, body: $body }) { clientMutationId }
-}`;
-var RESOLVE = "mutation($id: ID!) { resolveReviewThread(input: { threadId: $id }) { clientMutationId } }";
-async function answerThreads(conversation, pull, replies) {
-  const { api } = conversation.github;
-  const unanswered2 = async () => {
-    const threads = new Map((await conversation.threads(pull)).map((thread) => [thread.id, thread]));
-    return replies.filter(({ thread: id, marker }) => {
-      const thread = threads.get(id);
-      return thread?.isResolved === false && !ownComment(thread.comments, marker);
-    });
-  };
-  for (const reply of await unanswered2()) {
-    const { thread: id, marker, text: text7 } = reply;
-    await createOnce(
-      () => api.graphql(REPLY, { id, body: `${marker}
-${text7}`, ...NO_RETRY }),
-      async () => (await unanswered2()).includes(reply) ? void 0 : reply
-    );
-    if (reply.resolves) await api.graphql(RESOLVE, { id });
-  }
-}
-
-// src/github/publisher.ts
-var IssuePublisher = class {
-  constructor(options) {
-    this.options = options;
-  }
-  options;
-  comments = /* @__PURE__ */ new Map();
-  /** The pull request that this run opened, or why it could not. */
-  opened;
-  shown;
-  async publish(state) {
-    const snapshot3 = await this.options.conversation.latest(state.branch);
-    let publication = { pullRequest: state.pullRequest };
-    try {
-      if (state.run.reading !== "none") publication = await this.publishPull(state, snapshot3);
-      const patch = state.run.outcome && patchComment(state);
-      if (patch) await this.keepComment(snapshot3, patch.marker, patch.body);
-    } catch (error63) {
-      if (state.run.outcome?.status !== "SHIPPED") await this.publishStatus(state, publication, snapshot3);
-      throw error63;
-    }
-    await this.publishStatus(state, publication, snapshot3).catch((error63) => {
-      if (!publication.pullRequest?.mergeCommit || state.pullRequest?.mergeCommit) throw error63;
-    });
-    return publication;
-  }
-  publishStatus(before, publication, snapshot3) {
-    const state = published(before, { type: "published", publication });
-    const facts = { ...this.options.facts(), obstacle: publication.obstacle };
-    return this.keepComment(snapshot3, STATUS_MARKER, statusComment(state, this.options.config, facts));
-  }
-  async publishPull(state, snapshot3) {
-    const { conversation, config: config2, target } = this.options;
-    const { outcome } = state.run;
-    const progress = state.plan?.items.map((item) => item.status);
-    const key = digest(state.branch, outcome, progress);
-    if (this.shown?.key === key) return this.shown.publication;
-    const existed = snapshot3.pull !== void 0 || this.opened?.branch === state.branch;
-    const pull = await this.pullFor(state, snapshot3);
-    if (!pull) return { pullRequest: state.pullRequest };
-    if (typeof pull === "string") return { obstacle: pull };
-    const { github, number: issue3 } = conversation;
-    const isShipped = outcome?.status === "SHIPPED";
-    if (existed || outcome) await updatePull(github, pull, this.partsOf(state), !isShipped);
-    const replies = threadReplies(state);
-    if (snapshot3.pull && replies.length > 0) await answerThreads(conversation, snapshot3.pull, replies);
-    const merges = isShipped && config2.merge_strategy === "squash-merge" && state.head;
-    const merge4 = merges ? await squashMerge(github, pull, { commit: merges.commit, base: target, issue: issue3 }) : {};
-    this.shown = { key, publication: { pullRequest: { number: pull.number, url: pull.url, ...merge4 } } };
-    return this.shown.publication;
-  }
-  async pullFor(state, { pull }) {
-    if (pull?.state === "OPEN") return pull;
-    if (this.opened?.branch === state.branch) return this.opened.pull;
-    const { head, run: run2, branch } = state;
-    const hasWork = head && !isEmpty(head) && !hasUnpushedWork(state) && run2.checkout !== "none";
-    const wasEnded = pull !== void 0 && (pull.state === "MERGED" || state.watermarks.approvedAt < (pull.closedAt ?? 0));
-    if (!hasWork || wasEnded) return void 0;
-    const { conversation, target: base, template } = this.options;
-    const reopened = pull && await reopenPull(conversation.github, pull) ? pull : void 0;
-    const proposal = { head: branch, base, parts: this.partsOf(state), template: await template() };
-    this.opened = { branch, pull: reopened ?? await openPull(conversation.github, proposal) };
-    return this.opened.pull;
-  }
-  partsOf(state) {
-    const { conversation, config: config2, facts, sanitiser } = this.options;
-    const { title, summary: summary3, testing, reference } = pullParts(state, config2, conversation.number, facts().runUrl);
-    return {
-      title: sanitiser.redact(title),
-      summary: sanitiser.redact(summary3),
-      testing: sanitiser.redact(testing),
-      reference
-    };
-  }
-  async keepComment(snapshot3, marker, text7) {
-    const { conversation, sanitiser } = this.options;
-    const body = sanitiser.redact(text7);
-    const seen = ownComment(snapshot3.comments, marker);
-    const existing = this.comments.get(marker) ?? (seen && { id: seen.restId, body: seen.body });
-    if (existing?.body.trim() === body.trim()) return;
-    const find = async () => ownComment((await conversation.look(snapshot3.branch)).comments, marker)?.restId;
-    const rewritten = existing && await rewriteComment(conversation.github, existing.id, body);
-    const id = rewritten ? existing.id : await addComment(conversation.github, conversation.number, body, find);
-    this.comments.set(marker, { id, body });
-  }
-};
-
-// src/wiring/configure.ts
-import { posix as posix3 } from "node:path";
-
-// src/checks/javascript.ts
-var LOCK_FILES = {
-  pnpm: ["pnpm-lock.yaml"],
-  yarn: ["yarn.lock"],
-  npm: ["package-lock.json", "npm-shrinkwrap.json"]
-};
-var MANAGERS = ["pnpm", "yarn", "npm"];
-var table2 = () => external_exports.record(external_exports.string(), external_exports.unknown()).catch({});
-var Manifest = external_exports.object({
-  packageManager: external_exports.string().catch(""),
-  scripts: table2(),
-  dependencies: table2(),
-  devDependencies: table2(),
-  optionalDependencies: table2(),
-  workspaces: external_exports.unknown().optional()
-});
-function parseManifest(text7) {
-  try {
-    return Manifest.parse(JSON.parse(text7?.replace(/^\uFEFF/, "") ?? ""));
-  } catch {
-    return void 0;
-  }
-}
-function packageManagerOf(manifest, names2) {
-  const declared = MANAGERS.find((manager) => manifest.packageManager.startsWith(`${manager}@`));
-  return declared ?? MANAGERS.find((manager) => isLocked(manager, names2)) ?? "npm";
-}
-function isWorkspaceRoot(manifest, names2) {
-  return manifest.workspaces !== void 0 || names2.includes("pnpm-workspace.yaml");
-}
-function installCommand(manifest, names2) {
-  const { dependencies, devDependencies, optionalDependencies } = manifest;
-  const count2 = Object.keys({ ...dependencies, ...devDependencies, ...optionalDependencies }).length;
-  if (count2 === 0 && !isWorkspaceRoot(manifest, names2)) return void 0;
-  const manager = packageManagerOf(manifest, names2);
-  const locked = isLocked(manager, names2);
-  switch (manager) {
-    case "npm":
-      return `npm ${locked ? "ci" : "install --no-package-lock"} --no-audit --no-fund`;
-    case "pnpm":
-      return `pnpm install ${locked ? "--frozen-lockfile" : "--no-lockfile"}`;
-    case "yarn":
-      if (isModernYarn(manifest, names2)) return `yarn install ${locked ? "--immutable" : "--no-immutable"}`;
-      return `yarn install ${locked ? "--frozen-lockfile" : "--no-lockfile"}`;
-  }
-}
-function isLocked(manager, names2) {
-  return LOCK_FILES[manager].some((file2) => names2.includes(file2));
-}
-function isModernYarn({ packageManager }, names2) {
-  return names2.includes(".yarnrc.yml") || /^yarn@(?!1\.)/.test(packageManager);
-}
-
-// src/checks/detect.ts
-var SCRIPTS = [["lint"], ["typecheck", "type-check"], ["test"]];
-var PLACEHOLDER_SCRIPT = /no test specified/;
-var PYTEST_FILES = ["pytest.ini", ".pytest.ini", "pytest.toml", "conftest.py"];
-var PYTHON_FILES = [
-  "pyproject.toml",
-  "setup.cfg",
-  "setup.py",
-  "tox.ini",
-  "requirements.txt",
-  "requirements-dev.txt",
-  "requirements-test.txt"
-];
-var MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
-var ECOSYSTEMS = [
-  { markers: ["package.json"], checks: packageScripts },
-  { markers: ["Cargo.toml"], checks: () => ["cargo test"] },
-  { markers: ["go.mod"], checks: () => ["go test ./..."] },
-  { markers: [...PYTEST_FILES, ...PYTHON_FILES], checks: pytest },
-  { markers: ["pom.xml"], checks: ({ names: names2 }) => [`${names2.includes("mvnw") ? "./mvnw" : "mvn"} -B test`] },
-  {
-    markers: ["build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"],
-    checks: ({ names: names2 }) => [`${names2.includes("gradlew") ? "./gradlew" : "gradle"} test`]
-  }
-];
-async function detectChecks(files) {
-  const present = ECOSYSTEMS.filter(({ markers }) => markers.some((name) => files.names.includes(name)));
-  const checks2 = (await Promise.all(present.map(async (ecosystem) => ecosystem.checks(files)))).flat();
-  return checks2.length > 0 ? checks2 : makeTarget(files);
-}
-async function packageScripts(files) {
-  const manifest = parseManifest(await files.read("package.json"));
-  if (!manifest) return [];
-  const manager = packageManagerOf(manifest, files.names);
-  const exists2 = (name) => {
-    const script = manifest.scripts[name];
-    return typeof script === "string" && script.trim() !== "" && !PLACEHOLDER_SCRIPT.test(script);
-  };
-  return SCRIPTS.flatMap((spellings) => spellings.find(exists2) ?? []).map(
-    (name) => name === "test" ? `${manager} test` : `${manager} run ${name}`
-  );
-}
-async function pytest(files) {
-  const has = (name) => files.names.includes(name);
-  const texts = await Promise.all(PYTHON_FILES.filter(has).map((name) => files.read(name)));
-  if (!PYTEST_FILES.some(has) && !texts.some((text7) => text7?.includes("pytest"))) return [];
-  if (has("uv.lock")) return ["uv run pytest"];
-  if (has("poetry.lock")) return ["poetry run pytest"];
-  return ["python3 -m pytest"];
-}
-async function makeTarget(files) {
-  const name = MAKEFILES.find((makefile) => files.names.includes(makefile));
-  const text7 = name === void 0 ? "" : await files.read(name) ?? "";
-  const rules = [...text7.matchAll(/^\uFEFF?(\w[^:=#\n]*):(?!:?=)/gm)];
-  const targets = rules.flatMap(([, names2 = ""]) => names2.split(/\s+/));
-  const target = ["test", "check"].find((candidate) => targets.includes(candidate));
-  return target === void 0 ? [] : [`make ${target}`];
-}
-
-// src/config/hat-backend.ts
-var AGENTS_BY_BACKEND = /* @__PURE__ */ new Map([
-  ["claude", "claude"],
-  ["claude-code", "claude"],
-  ["codex", "codex"]
-]);
-function agentFor(backend2) {
-  return AGENTS_BY_BACKEND.get(backend2);
-}
-function readBackend(section2, place) {
-  const { command: command2, args: args2, prompt_mode: promptMode, prompt_flag: promptFlag } = section2;
-  const type = section2.type ?? (command2 ? "custom" : "auto");
-  if (type === "custom") {
-    if (!command2) throw new UserError(`${place}: a custom back end needs a program. Add "command: <program>".`);
-    return { agent: "command", custom: { command: command2, promptMode, promptFlag }, args: args2 };
-  }
-  const agent = agentFor(type);
-  if (!agent && type !== "auto") {
-    const fix = 'Use claude or codex, or run it as "custom" with its "command" and "args".';
-    throw new UserError(`${place}: the back end "${type}" is not supported. ${fix}`);
-  }
-  return { agent, args: args2 };
-}
-
-// src/config/mapping.ts
-function isMapping(value) {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-function asMapping(value) {
-  return isMapping(value) ? value : {};
-}
-
-// src/config/hat-schema.ts
-var FIVE_DAYS_IN_SECONDS = 432e3;
-var A_MAPPING = { error: 'a mapping of "name: value" lines' };
-var prose3 = () => text4(2e5).transform((value) => value.trim());
-var topic = () => text4(200).transform((value) => value.trim());
-var seconds = () => amount(FIVE_DAYS_IN_SECONDS);
-var listOf = (item) => external_exports.preprocess((value) => [value].flat(2), external_exports.array(item)).default([]);
-var args = () => external_exports.array(text4(), { error: 'a list, such as ["--model", "opus"]' }).default([]);
-function section(shape, shorthand) {
-  const asKeys = (value) => {
-    if (shorthand && typeof value === "string") return { [shorthand]: value };
-    if (!isMapping(value)) return value ?? {};
-    return Object.fromEntries(Object.entries(value).filter(([, each]) => !isUnset(each)));
-  };
-  return external_exports.preprocess(asKeys, external_exports.object(shape, A_MAPPING));
-}
-var eventLoop = {
-  prompt: prose3().optional(),
-  prompt_file: text4().optional(),
-  starting_event: topic().default("task.start"),
-  completion_promise: topic().default("LOOP_COMPLETE"),
-  cancellation_promise: topic().optional(),
-  required_events: names().default([]),
-  checkpoint_interval: wholeNumber(0, 1e6).default(1),
-  max_iterations: wholeNumber(1, MAX_ITERATIONS).optional(),
-  max_runtime_seconds: seconds().optional(),
-  max_cost_usd: amount(1e6).optional()
-};
-var program = {
-  command: text4().optional(),
-  args: args(),
-  prompt_mode: oneOf(["arg", "stdin"]).default("arg"),
-  prompt_flag: text4().optional()
-};
-var cli = { backend: text4().optional(), ...program };
-var backend = { type: text4().optional(), ...program };
-var scratchpad = { enabled: flag().default(true), path: text4().optional() };
-var core = {
-  guardrails: listOf(prose3()),
-  specs_dir: text4().optional(),
-  scratchpad: section(scratchpad, "path").optional()
-};
-var hat = {
-  name: prose3().optional(),
-  description: prose3().default(""),
-  triggers: names().default([]),
-  publishes: names().default([]),
-  instructions: prose3().default(""),
-  extra_instructions: listOf(prose3()),
-  default_publishes: topic().optional(),
-  max_activations: wholeNumber(1, 1e6).optional(),
-  backend: section(backend, "type").optional(),
-  backend_args: args(),
-  disallowed_tools: names().default([]),
-  timeout: seconds().optional()
-};
-var event = { description: prose3().optional(), on_trigger: prose3().optional(), on_publish: prose3().optional() };
-var sections = {
-  event_loop: section(eventLoop).prefault({}),
-  cli: section(cli).prefault({}),
-  core: section(core).prefault({}),
-  hats: external_exports.record(external_exports.string(), section(hat), { error: "a mapping from each hat's id to its keys" }),
-  events: external_exports.record(external_exports.string(), section(event), A_MAPPING).default({})
-};
-var HatSections = section(sections);
-var SECTION_NAMES = Object.keys(sections);
-function ignoredHatKeys(values) {
-  const unknown2 = (path2, value, shape) => Object.keys(asMapping(value)).filter((key) => !Object.hasOwn(shape, key)).map((key) => `${path2}.${key}`);
-  const idleCommand = (path2, value, nameKey) => agentFor(asMapping(value)[nameKey]) && asMapping(value).command ? [`${path2}.command`] : [];
-  return [
-    ...unknown2("event_loop", values.event_loop, eventLoop),
-    ...unknown2("cli", values.cli, cli),
-    ...idleCommand("cli", values.cli, "backend"),
-    ...unknown2("core", values.core, core),
-    ...unknown2("core.scratchpad", asMapping(values.core).scratchpad, scratchpad),
-    ...Object.entries(asMapping(values.hats)).flatMap(([id, keys2]) => [
-      ...unknown2(`hats.${id}`, keys2, hat),
-      ...unknown2(`hats.${id}.backend`, asMapping(keys2).backend, backend),
-      ...idleCommand(`hats.${id}.backend`, asMapping(keys2).backend, "type")
-    ]),
-    ...Object.entries(asMapping(values.events)).flatMap(([name, keys2]) => unknown2(`events.${name}`, keys2, event))
-  ];
-}
-
-// src/config/hat-file.ts
-var DEFAULT_MAX_ITERATIONS2 = 100;
-var RESERVED_TRIGGERS = ["task.start", "task.resume"];
-var SOURCES = {
-  max_iterations: ["event_loop", "max_iterations"],
-  max_runtime_minutes: ["event_loop", "max_runtime_seconds"],
-  max_cost_usd: ["event_loop", "max_cost_usd"]
-};
-function hatLayer(file2) {
-  const { max_iterations, max_runtime_seconds: seconds2, max_cost_usd } = asMapping(file2.values.event_loop);
-  return {
-    values: {
-      max_iterations: isUnset(max_iterations) ? DEFAULT_MAX_ITERATIONS2 : max_iterations,
-      // What is not a number goes through as it is, so that it is refused and not dropped.
-      max_runtime_minutes: Number(seconds2) / 60 || seconds2,
-      max_cost_usd,
-      agent: agentFor(asMapping(file2.values.cli).backend)
-    },
-    where: (name) => file2.where(SOURCES[name] ?? [])
-  };
-}
-function readHats(file2) {
-  const sections2 = parseSections(file2);
-  checkTopics(sections2, file2);
-  const { event_loop: loop, core: core2 } = sections2;
-  const backend2 = sharedBackend(sections2, file2);
-  return {
-    hats: Object.entries(sections2.hats).map(([id, hat2]) => ({
-      ...hatOf(id, hat2, sections2.events),
-      backend: ownBackend(hat2, backend2, file2.where(["hats", id, "backend"]))
-    })),
-    prompt: loop.prompt,
-    promptFile: loop.prompt_file,
-    startingEvent: loop.starting_event,
-    completionPromise: loop.completion_promise,
-    cancellationPromise: loop.cancellation_promise,
-    requiredEvents: loop.required_events,
-    checkpointInterval: loop.checkpoint_interval,
-    guardrails: guardrailsOf(core2),
-    backend: backend2
-  };
-}
-function parseSections(file2) {
-  const result = HatSections.safeParse(file2.values, { reportInput: true });
-  if (result.success) return result.data;
-  const mistakes = result.error.issues.map(({ path: path2, message, input: input2 }) => {
-    const name = path2.filter((key) => typeof key === "string").join(".");
-    const isItem = typeof path2.at(-1) === "number";
-    const problem = isItem ? `a list of text, got ${shown([input2])}` : `${message}, got ${shown(input2)}`;
-    return `${file2.where(path2)}: ${name} must be ${problem}`;
-  });
-  throw new UserError(mistakes.join("\n"));
-}
-function checkTopics({ hats }, file2) {
-  const owners = /* @__PURE__ */ new Map();
-  for (const [id, hat2] of Object.entries(hats)) {
-    const mistake = (keys2, problem, fix) => new UserError(`${file2.where(["hats", id, ...keys2])}: hat "${id}" ${problem}. ${fix}`);
-    if (hat2.triggers.length === 0) {
-      throw mistake(["triggers"], "would never run", 'List the topics that start it under "triggers".');
-    }
-    for (const [index2, trigger2] of hat2.triggers.entries()) {
-      if (RESERVED_TRIGGERS.includes(trigger2)) {
-        const fix = 'Use a topic of your own, such as "work.start", and name it in event_loop.starting_event.';
-        throw mistake(["triggers", index2], `is triggered by "${trigger2}", which is reserved`, fix);
-      }
-      const owner = owners.get(trigger2) ?? id;
-      if (owner !== id) {
-        const fix = "Give each trigger to one hat.";
-        throw mistake(["triggers", index2], `shares the trigger "${trigger2}" with hat "${owner}"`, fix);
-      }
-      owners.set(trigger2, id);
-    }
-    if (hat2.default_publishes && !covers(hat2.publishes, hat2.default_publishes)) {
-      const problem = `publishes "${hat2.default_publishes}" by default but does not declare it`;
-      throw mistake(["default_publishes"], problem, 'Add it to "publishes".');
-    }
-  }
-}
-function covers(patterns, topic2) {
-  return patterns.some((pattern) => matches(pattern, topic2));
-}
-function hatOf(id, hat2, events) {
-  return {
-    id,
-    name: hat2.name ?? id,
-    description: hat2.description,
-    triggers: [...new Set(hat2.triggers)],
-    publishes: hat2.publishes,
-    instructions: [hat2.instructions, ...hat2.extra_instructions, ...eventNotes(hat2, events)].filter(Boolean).join("\n\n"),
-    defaultPublishes: hat2.default_publishes,
-    maxActivations: hat2.max_activations,
-    disallowedTools: hat2.disallowed_tools,
-    timeoutMs: hat2.timeout && Math.ceil(hat2.timeout * 1e3)
-  };
-}
-function eventNotes(hat2, events) {
-  return Object.entries(events).flatMap(([topic2, { description, on_trigger, on_publish }]) => {
-    const receives = covers(hat2.triggers, topic2);
-    const publishes = covers(hat2.publishes, topic2);
-    return [
-      ...description && (receives || publishes) ? [`The event ${topic2} means: ${description}`] : [],
-      ...on_trigger && receives ? [`When you receive ${topic2}: ${on_trigger}`] : [],
-      ...on_publish && publishes ? [`When you publish ${topic2}: ${on_publish}`] : []
-    ];
-  });
-}
-function guardrailsOf({ guardrails, specs_dir, scratchpad: scratchpad2 }) {
-  const notes = scratchpad2?.enabled ? scratchpad2.path : void 0;
-  return [
-    ...guardrails.filter(Boolean),
-    ...specs_dir ? [`The specifications are in ${specs_dir}. Read the ones that apply, and follow them.`] : [],
-    ...notes ? [`Read ${notes} first if it exists, and leave there what the next hat needs to know.`] : []
-  ];
-}
-function sharedBackend({ cli: cli2 }, file2) {
-  const backend2 = readBackend({ ...cli2, type: cli2.backend }, file2.where(["cli", "backend"]));
-  if (backend2.custom) return backend2;
-  return backend2.args.length > 0 ? { args: backend2.args } : void 0;
-}
-function ownBackend(hat2, shared, place) {
-  const { backend: section2, backend_args: extra } = hat2;
-  if (!section2 && extra.length === 0) return void 0;
-  const meansShared = section2?.type === "custom" && !section2.command && shared?.custom;
-  const backend2 = section2 && !meansShared ? readBackend(section2, place) : shared;
-  const args2 = [...backend2?.args ?? [], ...meansShared ? section2.args : [], ...extra];
-  return { ...backend2, args: args2 };
-}
-
-// src/config/near-miss.ts
-var LONG_NAME = 7;
-function letters(name) {
-  return name.toLowerCase().replace(/[-_\s]/g, "");
-}
-function nearMiss(key, names2) {
-  const typed = letters(key);
-  const within2 = (edits) => names2.find((name) => isWithin(typed, letters(name), edits));
-  const completed = () => names2.find((name) => letters(name).startsWith(typed));
-  const close2 = within2(0) ?? within2(1);
-  return typed.length < LONG_NAME ? close2 : close2 ?? within2(2) ?? completed();
-}
-function isWithin(a, b, edits) {
-  if (a === b) return true;
-  if (edits === 0 || Math.abs(a.length - b.length) > edits) return false;
-  if (a[0] === b[0]) return isWithin(a.slice(1), b.slice(1), edits);
-  const skipping = (inA, inB) => isWithin(a.slice(inA), b.slice(inB), edits - 1);
-  const swapped = a[0] === b[1] && a[1] === b[0];
-  return skipping(1, 0) || skipping(0, 1) || skipping(1, 1) || swapped && skipping(2, 2);
-}
-
-// src/config/yaml-file.ts
-var import_yaml = __toESM(require_dist(), 1);
-var MAX_CHARACTERS = 5e5;
-var MAX_ALIASES = 1e3;
-var QUOTE_IT = 'Check the indentation, and quote a value that contains ": " or starts with a symbol.';
-var FIXES = {
-  TAB_AS_INDENT: "Indent every line with spaces.",
-  DUPLICATE_KEY: "Keep one of the two.",
-  MULTIPLE_DOCS: 'Remove the "---" line.'
-};
-function readYamlFile(saved, path2) {
-  assertReadable(saved, path2, MAX_CHARACTERS);
-  const text7 = withoutTabIndents(plainText(saved));
-  const place = (offset) => `${path2}:${lineAt(text7, offset)}`;
-  const document3 = (0, import_yaml.parseDocument)(text7, { merge: true, prettyErrors: false });
-  const [error63] = document3.errors;
-  if (error63) {
-    const problem = error63.code === "MULTIPLE_DOCS" ? "A second document starts here" : error63.message;
-    throw new UserError(`${place(error63.pos[0])}: ${problem}. ${FIXES[error63.code] ?? pasteFix(text7) ?? QUOTE_IT}`);
-  }
-  const anchors = /* @__PURE__ */ new Set();
-  (0, import_yaml.visit)(document3, {
-    Value(_, node3) {
-      if (node3.anchor) anchors.add(node3.anchor);
-      if ((0, import_yaml.isScalar)(node3) && typeof node3.value === "number") node3.value = node3.source;
-    },
-    Alias(_, { source, range }) {
-      if (anchors.has(source)) return;
-      const fix = `Define &${source} above it, or quote the value if it is text.`;
-      throw new UserError(`${place(range?.[0] ?? 0)}: *${source} names no anchor. ${fix}`);
-    }
-  });
-  return {
-    values: valuesOf(document3, path2),
-    where: (keys2) => place(offsetOf(document3, document3.contents, keys2) ?? 0),
-    definesAnchor: (key) => hasAnchor(document3.get(key, true))
-  };
-}
-function withoutTabIndents(text7) {
-  return /^ +[^\s#]/m.test(text7) ? text7 : text7.replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length));
-}
-function valuesOf(document3, path2) {
-  let values;
-  try {
-    values = document3.toJS({ maxAliasCount: MAX_ALIASES }) ?? {};
-  } catch (error63) {
-    throw new UserError(`${path2}: its aliases cannot be expanded (${messageOf(error63)}). Write the values out.`);
-  }
-  if (!isMapping(values)) throw new UserError(`${path2}:1: expected "name: value" lines, such as "max_iterations: 5".`);
-  return values;
-}
-function offsetOf(document3, parent, [key, ...rest]) {
-  if (key === void 0) return void 0;
-  const node3 = (0, import_yaml.isAlias)(parent) ? parent.resolve(document3) : parent;
-  const start4 = (child) => (0, import_yaml.isNode)(child) ? child.range?.[0] : void 0;
-  if ((0, import_yaml.isSeq)(node3)) return start4(node3.items[Number(key)]);
-  if (!(0, import_yaml.isMap)(node3)) return void 0;
-  const pair = node3.items.find((item) => (0, import_yaml.isScalar)(item.key) && item.key.value === key);
-  return pair && (offsetOf(document3, pair.value, rest) ?? start4(pair.key));
-}
-function hasAnchor(node3) {
-  if ((0, import_yaml.isNode)(node3) && node3.anchor) return true;
-  if ((0, import_yaml.isMap)(node3)) return node3.items.some((pair) => hasAnchor(pair.value));
-  return (0, import_yaml.isSeq)(node3) && node3.items.some(hasAnchor);
-}
-
-// src/config/settings-file.ts
-var namesOf = (inFile) => SETTING_GROUPS.filter((group) => group.inFile === inFile).flatMap((group) => Object.keys(group.settings));
-var KNOWN = [...namesOf(true), ...SECTION_NAMES];
-var FORBIDDEN = namesOf(false);
-function readSettingsFile(text7, path2) {
-  const file2 = readYamlFile(text7, path2);
-  const keys2 = Object.keys(file2.values);
-  for (const key of keys2) refuseForbidden(key, file2);
-  const unknown2 = keys2.filter((key) => !KNOWN.includes(key) && !file2.definesAnchor(key));
-  for (const key of unknown2) refuseTypo(key, file2);
-  const withHats = hasHats(file2.values.hats);
-  const idleSections = keys2.filter((key) => SECTION_NAMES.includes(key) && key !== "hats");
-  const ignored = [...unknown2, ...withHats ? ignoredHatKeys(file2.values) : idleSections];
-  return {
-    layers: [{ values: file2.values, where: (name) => file2.where([name]) }],
-    hats: () => withHats ? readHats(file2) : void 0,
-    hatLayer: hatLayer(file2),
-    warnings: ignored.length > 0 ? [`${path2}: Ralph does not act on these keys: ${ignored.join(", ")}`] : []
-  };
-}
-function hasHats(section2) {
-  if (Array.isArray(section2)) return section2.length > 0;
-  return isMapping(section2) ? Object.keys(section2).length > 0 : !isUnset(section2);
-}
-function refuseForbidden(key, file2) {
-  const name = FORBIDDEN.find((each) => letters(each) === letters(key));
-  if (!name) return;
-  const fix = KEY_NAMES.some((each) => each === name) ? `Store it as a secret and pass it under the workflow step's "with:", or set ${name.toUpperCase()} at a terminal.` : `Put it under the workflow step's "with:".`;
-  throw new UserError(`${file2.where([key])}: ${name} cannot be set in this file. ${fix}`);
-}
-function refuseTypo(key, file2) {
-  const meant = nearMiss(key, KNOWN);
-  if (meant) throw new UserError(`${file2.where([key])}: ${key} is not a setting. Did you mean ${meant}?`);
-}
-
-// src/git/repository.ts
-import { existsSync as existsSync4, realpathSync as realpathSync3 } from "node:fs";
-import { dirname as dirname2, join as join9, posix as posix2, resolve } from "node:path";
-
-// src/process/programs.ts
-import { accessSync, constants as constants3, statSync } from "node:fs";
-import { delimiter, isAbsolute as isAbsolute2, join as join8 } from "node:path";
-var EXTENSION = process.platform === "win32" ? ".exe" : "";
-function pathVariable(env) {
-  return "PATH" in env || !("Path" in env) ? "PATH" : "Path";
-}
-function trustedPath(env, untrustedRoots) {
-  const spellings = (path2) => [path2, realPath(path2) ?? path2];
-  const roots = untrustedRoots.flatMap(spellings);
-  const isUntrusted = (path2) => roots.some((root) => isInside2(path2, root));
-  return (env[pathVariable(env)] ?? "").split(delimiter).filter((entry) => isAbsolute2(entry) && !spellings(entry).some(isUntrusted)).join(delimiter);
-}
-function findProgram(name, path2) {
-  return path2.split(delimiter).filter((folder) => isAbsolute2(folder)).map((folder) => join8(folder, name + EXTENSION)).find(isProgram);
-}
-function isProgram(file2) {
-  try {
-    accessSync(file2, constants3.X_OK);
-    return statSync(file2).isFile();
-  } catch {
-    return false;
-  }
-}
-
-// src/process/environment.ts
-var WITHHELD = [
-  // The action's inputs and saved state, and the runner's own services.
-  /^(INPUT|STATE|ACTIONS)_/i,
-  // Files through which a step steers the steps after it.
-  /^GITHUB_(ENV|PATH|OUTPUT|STATE|STEP_SUMMARY)$/i,
-  // Ways to borrow the user's credentials.
-  /^(GIT_CONFIG(_.*)?|GIT_SSH(_COMMAND)?|.*ASKPASS.*|SSH_AUTH_SOCK|SSH_AGENT_PID|GPG_AGENT_INFO)$/i,
-  // Set when Ralph is started from a git hook, and they would point a child's git at the user's checkout.
-  /^GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE)$/i,
-  // Consul steers the run.
-  /^CONSUL_/i
-];
-function scrubEnvironment(env, passed2, secrets) {
-  const holds2 = (value, secret) => secret.length >= MIN_SECRET_LENGTH2 ? value.includes(secret) : secret !== "" && value === secret;
-  const isWithheld = (name, value) => WITHHELD.some((pattern) => pattern.test(name)) || looksSecret(name, value) || secrets.some((secret) => holds2(value, secret));
-  return pickVariables(env, (name, value) => passed2.includes(name) || !isWithheld(name, value));
-}
-function pickVariables(env, keep) {
-  const picked = {};
-  for (const [name, value] of Object.entries(env)) {
-    if (value !== void 0 && keep(name, value)) picked[name] = value;
-  }
-  return picked;
-}
-
-// src/git/git.ts
-import { spawn } from "node:child_process";
-import { devNull } from "node:os";
-
-// src/git/names.ts
-import { isUtf8 } from "node:buffer";
-var FIRST_SURROGATE = 56320;
-var HELD_BYTE = /([\udc80-\udcff])/u;
-function decodeNames(bytes) {
-  if (isUtf8(bytes)) return bytes.toString();
-  return bytes.toString("latin1").replace(/[^/\0]+/g, (latin1) => {
-    const part = Buffer.from(latin1, "latin1");
-    if (isUtf8(part)) return part.toString();
-    return latin1.replace(/[\x80-\xff]/g, (byte) => String.fromCharCode(FIRST_SURROGATE + byte.charCodeAt(0)));
-  });
-}
-function encodeNames(text7) {
-  const parts = text7.split(HELD_BYTE).map((part, index2) => {
-    const isHeldByte = index2 % 2 === 1;
-    return isHeldByte ? Buffer.of(part.charCodeAt(0) - FIRST_SURROGATE) : Buffer.from(part);
-  });
-  return Buffer.concat(parts);
-}
-function readable(text7) {
-  return encodeNames(text7).toString();
-}
-function listedPaths(paths) {
-  return readable(listed(paths));
-}
-
-// src/git/git.ts
-var TIMEOUT_MS2 = 20 * 6e4;
-var MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
-var MAX_ERROR_BYTES = 16 * 1024;
-var CONFIG = {
-  "core.hooksPath": devNull,
-  "core.fsmonitor": "false",
-  "core.quotePath": "false",
-  "core.safecrlf": "false",
-  "core.logAllRefUpdates": "true",
-  "commit.gpgSign": "false",
-  "maintenance.auto": "false",
-  "gc.auto": "0",
-  "merge.autoStash": "false",
-  "merge.verifySignatures": "false",
-  "rerere.enabled": "false",
-  "submodule.recurse": "false",
-  "color.ui": "never",
-  "log.showSignature": "false",
-  // Only network commands have the token, so a file that LFS cannot fetch here is fetched by one of them.
-  "lfs.skipDownloadErrors": "true"
-};
-var ENVIRONMENT = {
-  LC_ALL: "C",
-  GIT_TERMINAL_PROMPT: "0",
-  GIT_ASKPASS: "",
-  GIT_NO_REPLACE_OBJECTS: "1",
-  GIT_LITERAL_PATHSPECS: "1"
-};
-function createGit(program2, defaults) {
-  const merged = (options = {}) => ({
-    ...defaults,
-    ...options,
-    env: { ...defaults.env, ...options.env },
-    config: { ...defaults.config, ...options.config }
-  });
-  const attempt = (args2, options) => execute(program2, args2, merged(options));
-  return {
-    attempt,
-    with: (options) => createGit(program2, merged(options)),
-    async run(args2, options) {
-      const { ok: ok3, stdout, stderr } = await attempt(args2, options);
-      if (!ok3) throw new Error(`git ${args2[0] ?? ""} failed: ${(stderr || stdout).trim()}`);
-      return stdout;
-    }
-  };
-}
-function entriesOf5(output2) {
-  return output2.split("\0").filter(Boolean);
-}
-function asInput(paths) {
-  return { input: paths.map((path2) => `${path2}\0`).join("") };
-}
-function execute(program2, args2, options) {
-  const child = spawn(program2, args2, {
-    cwd: options.cwd,
-    env: { ...options.env, ...ENVIRONMENT, ...configVariables({ ...CONFIG, ...options.config }, options.env) },
-    timeout: TIMEOUT_MS2,
-    // In its own process group, Ctrl-C cannot cut off the very command that is saving the work.
-    detached: process.platform !== "win32"
-  });
-  const stdout = collect(child.stdout, options.maxBytes ?? MAX_OUTPUT_BYTES);
-  const stderr = collect(child.stderr, MAX_ERROR_BYTES);
-  child.stdin.on("error", () => void 0).end(encodeNames(options.input ?? ""));
-  return new Promise((resolve8, reject) => {
-    child.on("error", reject);
-    child.on("close", (code3) => {
-      const text7 = args2.includes("-z") ? decodeNames(stdout.bytes()) : stdout.bytes().toString();
-      resolve8({ ok: code3 === 0, stdout: text7, stderr: stderr.bytes().toString(), cut: stdout.cut });
-    });
-  });
-}
-function configVariables(config2, env = {}) {
-  const entries = Object.entries(config2).flatMap(
-    ([key, value]) => key.endsWith(".extraHeader") ? [[key, ""], [key, value]] : [[key, value]]
-  );
-  const first = Number(env.GIT_CONFIG_COUNT) || 0;
-  const variables = { GIT_CONFIG_COUNT: String(first + entries.length) };
-  entries.forEach(([key, value], index2) => {
-    variables[`GIT_CONFIG_KEY_${first + index2}`] = key;
-    variables[`GIT_CONFIG_VALUE_${first + index2}`] = value;
-  });
-  return variables;
-}
-function collect(stream, maxBytes) {
-  const chunks = [];
-  let room = maxBytes;
-  const output2 = { cut: false, bytes: () => Buffer.concat(chunks) };
-  stream.on("data", (chunk) => {
-    if (room > 0) chunks.push(chunk.subarray(0, room));
-    room -= chunk.length;
-    output2.cut = room < 0;
-  });
-  return output2;
-}
-
-// src/git/repository.ts
-var MAX_FILE_BYTES = 8 * 1024 * 1024;
-var NOT_FOR_GIT = /^(INPUT_|STATE_|ACTIONS_|GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|PREFIX|CONFIG_PARAMETERS)$)/;
-async function openRepository(folder, env) {
-  if (!existsSync4(folder)) return void 0;
-  const cwd = realpathSync3.native(folder);
-  const top = enclosingCheckout(cwd);
-  if (!top) return void 0;
-  const path2 = trustedPath(env, [top]);
-  const program2 = findProgram("git", path2);
-  if (!program2) throw new UserError("git is not on PATH. Install git 2.31 or newer.");
-  const variables = { ...pickVariables(env, (name) => !NOT_FOR_GIT.test(name)), [pathVariable(env)]: path2 };
-  const git2 = createGit(program2, { cwd, env: variables });
-  const facts = await git2.run([
-    "rev-parse",
-    "--show-toplevel",
-    "--absolute-git-dir",
-    "--git-common-dir",
-    "--show-prefix"
-  ]);
-  const [root = "", gitDir = "", commonDir = "", prefix = ""] = facts.split("\n");
-  return {
-    root: resolve(root),
-    cwd,
-    prefix,
-    gitDir: resolve(gitDir),
-    commonDir: resolve(cwd, commonDir),
-    git: pinnedTo(git2, resolve(root), gitDir)
-  };
-}
-function pinnedTo(git2, root, gitDir) {
-  return git2.with({ cwd: root, env: { GIT_DIR: gitDir, GIT_WORK_TREE: root } });
-}
-function enclosingCheckout(folder) {
-  if (existsSync4(join9(folder, ".git"))) return folder;
-  return dirname2(folder) === folder ? void 0 : enclosingCheckout(dirname2(folder));
-}
-function pathIn({ prefix }, path2) {
-  return posix2.normalize(prefix + path2.replaceAll("\\", "/"));
-}
-async function resolveCommit(git2, name) {
-  const { ok: ok3, stdout } = await git2.attempt([
-    "rev-parse",
-    "--verify",
-    "--quiet",
-    "--end-of-options",
-    `${name}^{commit}`
-  ]);
-  return ok3 ? stdout.trim() : void 0;
-}
-async function isAncestor(git2, ancestor, commit3) {
-  return ancestor === commit3 || (await git2.attempt(["merge-base", "--is-ancestor", ancestor, commit3])).ok;
-}
-async function fileAt(git2, commit3, path2) {
-  const { ok: ok3, stdout } = await git2.attempt(["cat-file", "blob", `${commit3}:${path2}`], { maxBytes: MAX_FILE_BYTES });
-  return ok3 ? stdout : void 0;
-}
-async function changedPaths(git2, from, to) {
-  return entriesOf5(await git2.run(["diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none", from, to]));
-}
-function filesAt(git2, commit3) {
-  const folders = /* @__PURE__ */ new Map();
-  async function list3(folder) {
-    const isThere = folder === "." || (await modesIn(posix2.dirname(folder))).has(posix2.basename(folder));
-    const listing = isThere ? await git2.attempt(["ls-tree", "-z", `${commit3}:${folder === "." ? "" : folder}`]) : void 0;
-    return new Map(
-      entriesOf5(listing?.stdout ?? "").map((line) => [line.slice(line.indexOf("	") + 1), line.slice(0, 6)])
-    );
-  }
-  function modesIn(given) {
-    const folder = posix2.normalize(`${given}/`).slice(0, -1);
-    const modes = folders.get(folder) ?? (folder ? list3(folder) : Promise.resolve(/* @__PURE__ */ new Map()));
-    folders.set(folder, modes);
-    return modes;
-  }
-  async function read3(path2, linksLeft = 3) {
-    const mode = (await modesIn(posix2.dirname(path2))).get(posix2.basename(path2));
-    const text7 = mode && await fileAt(git2, commit3, path2);
-    if (mode !== "120000" || text7 === void 0) return text7;
-    return linksLeft > 0 ? read3(posix2.join(posix2.dirname(path2), text7), linksLeft - 1) : void 0;
-  }
-  return { names: async (folder) => [...(await modesIn(folder || ".")).keys()], read: read3 };
-}
-
-// src/wiring/configure.ts
-var SETTINGS_FILE = "ralph.yml";
-var MAX_CHECKS = 25;
-async function configure2(sources) {
-  const { host, isIssue = host === "action", given, fallbacks = [], files, prefix } = sources;
-  const file2 = await settingsFile(resolveSettings(...given).config_file, sources);
-  for (const warning2 of file2?.warnings ?? []) sources.log.warn(warning2);
-  const layers = [...given, ...file2?.layers ?? [], ...fallbacks];
-  const { agenda, plan } = resolveSettings(...layers);
-  const mayWearHats = agenda === "hats" || agenda === "auto" && !isIssue && plan === void 0;
-  const hats = mayWearHats ? file2?.hats() : void 0;
-  const settings = resolveSettings(...layers, ...hats && file2 ? [file2.hatLayer] : []);
-  const hatsCap = hats ? void 0 : file2?.hatLayer.values.max_cost_usd;
-  if (host === "terminal" && hatsCap !== void 0 && layers.every(({ values }) => isUnset(values.max_cost_usd))) {
-    sources.log.warn(
-      "event_loop.max_cost_usd holds only for hats. To cap this run, set max_cost_usd at the top level."
-    );
-  }
-  const read3 = (name) => files.read(prefix + name);
-  const detected = settings.checks ? void 0 : await detectChecks({ names: await files.names(prefix), read: read3 });
-  const config2 = { ...configOf(settings, host), hats, ...detected && { checks: detected, checksDetected: true } };
-  if (config2.checks.length + config2.final_checks.length > MAX_CHECKS) {
-    throw new UserError(`checks and final_checks may hold ${MAX_CHECKS} commands in all. Move some into a script.`);
-  }
-  return config2;
-}
-function configOf(settings, host) {
-  const unlessNone = (commands2) => commands2.join().toLowerCase() === "none" ? [] : commands2;
-  return {
-    ...settings,
-    host,
-    setup: settings.setup && unlessNone(settings.setup),
-    checks: unlessNone(settings.checks ?? []),
-    checksDetected: false,
-    final_checks: unlessNone(settings.final_checks),
-    max_runtime_minutes: settings.max_runtime_minutes ?? DEFAULT_RUNTIME_MINUTES[host],
-    hats: void 0
-  };
-}
-async function settingsFile(named, sources) {
-  const name = named ?? SETTINGS_FILE;
-  for (const path2 of /* @__PURE__ */ new Set([pathIn(sources, name), posix3.normalize(name)])) {
-    const text7 = await (sources.readSettings ? sources.readSettings(path2) : sources.files.read(path2));
-    if (text7 !== void 0) return readSettingsFile(text7, path2);
-  }
-  if (named === void 0) return void 0;
-  const fix = sources.host === "action" ? "Commit it to the base branch" : "Create it";
-  throw new UserError(`config_file names ${named}, which is not there. ${fix}, or correct the path.`);
-}
-
-// src/action/issue-run.ts
-import { rmSync as rmSync12 } from "node:fs";
-import { join as join40 } from "node:path";
-
-// src/git/bundle.ts
-async function bundle(git2, { branch, head, pushed: pushed2 }, file2) {
-  await git2.run(["update-ref", `refs/heads/${branch}`, head.commit]);
-  const shared = pushed2 ? [head.mergeBase, pushed2] : [head.mergeBase];
-  await git2.run(["bundle", "create", "--quiet", file2, `refs/heads/${branch}`, "--not", ...shared]);
-}
-async function unbundle(checkout, file2, branch) {
-  do {
-    const { ok: ok3, stdout } = await checkout.git.attempt(["bundle", "unbundle", file2, `refs/heads/${branch}`]);
-    if (!ok3) continue;
-    const [commit3] = /^\w+/.exec(stdout) ?? [];
-    if (commit3) checkout.log.say("git", "Recovered the commits that the last run could not push");
-    return commit3;
-  } while (await checkout.remote.deepen());
-  checkout.log.warn(
-    "The commits that the last run could not push no longer fit the branch. They stay in its artifact."
-  );
-  return void 0;
-}
-
-// src/git/protection.ts
-import { existsSync as existsSync5, readdirSync as readdirSync4, readFileSync as readFileSync6, writeFileSync as writeFileSync3 } from "node:fs";
-import { dirname as dirname3, join as join10, resolve as resolve2 } from "node:path";
-var STEERING = ["config", "config.worktree", "commondir", "hooks", "info", "objects/info/alternates"];
-var AUTHORISATION = /^http\..*extraheader$/i;
-var URL_WITH_PASSWORD = /^(https?:\/\/)[^/@\s]+@/;
-async function steeringFiles(repository, env) {
-  const { root, gitDir, commonDir } = repository;
-  const inRepository2 = gitDirsOf(repository).flatMap((folder) => STEERING.map((name) => join10(folder, name)));
-  const configHome = env.XDG_CONFIG_HOME ?? (env.HOME && join10(env.HOME, ".config"));
-  const ofUser = [
-    env.GIT_CONFIG_GLOBAL,
-    env.HOME && join10(env.HOME, ".gitconfig"),
-    configHome && join10(configHome, "git")
-  ];
-  return [
-    ...inRepository2,
-    ...await includedFiles(repository),
-    ...gitDir === commonDir ? [] : [join10(root, ".git")],
-    ...ofUser.flatMap((path2) => path2 ?? [])
-  ];
-}
-async function includedFiles({ git: git2, root }) {
-  const flags = ["--includes", "--show-origin", "--type=path", "-z"];
-  const { stdout } = await git2.attempt(["config", ...flags, "--get-regexp", String.raw`^include(if\..*)?\.path$`]);
-  const entries = stdout.matchAll(/file:([^\0]+)\0[^\n]+\n([^\0]+)\0/g);
-  return Array.from(entries, ([, origin = "", path2 = ""]) => resolve2(root, dirname3(origin), path2));
-}
-function gitDirsOf({ gitDir, commonDir }) {
-  const within2 = (folder) => {
-    if (existsSync5(join10(folder, "HEAD"))) return [folder, ...within2(join10(folder, "modules"))];
-    const entries = existsSync5(folder) ? readdirSync4(folder, { withFileTypes: true }) : [];
-    return entries.filter((entry) => entry.isDirectory()).flatMap((entry) => within2(join10(folder, entry.name)));
-  };
-  return [.../* @__PURE__ */ new Set([...within2(gitDir), ...within2(commonDir)])];
-}
-async function removeCredentials(repository) {
-  const { git: git2, root } = repository;
-  const originals = /* @__PURE__ */ new Map();
-  for (const gitDir of gitDirsOf(repository)) {
-    const args2 = ["config", "--local", "--includes", "--show-origin", "-z", "--list"];
-    const fields = entriesOf5(await git2.run(args2, { env: { GIT_DIR: gitDir } }));
-    for (let index2 = 0; index2 < fields.length; index2 += 2) {
-      const file2 = resolve2(root, fields[index2]?.replace(/^file:/, "") ?? "");
-      const [key = "", value = ""] = fields[index2 + 1]?.split("\n") ?? [];
-      const change = removalOf(key, value);
-      if (!change) continue;
-      if (!originals.has(file2)) originals.set(file2, readFileSync6(file2));
-      await git2.attempt(["config", "--file", file2, ...change]);
-    }
-  }
-  return () => {
-    for (const [file2, content3] of originals) writeFileSync3(file2, content3);
-  };
-}
-function removalOf(key, value) {
-  const [, rewrittenTo = ""] = /^url\.(.*)\.\w+$/.exec(key) ?? [];
-  if (URL_WITH_PASSWORD.test(rewrittenTo)) return ["--remove-section", `url.${rewrittenTo}`];
-  if (AUTHORISATION.test(key)) return ["--unset-all", key];
-  return URL_WITH_PASSWORD.test(value) ? ["--replace-all", key, value.replace(URL_WITH_PASSWORD, "$1")] : void 0;
-}
-
-// src/github/artifact-checkpoints.ts
-import { mkdtempSync as mkdtempSync2, rmSync as rmSync4, writeFileSync as writeFileSync4 } from "node:fs";
-import { join as join11 } from "node:path";
-var MIN_INTERVAL_MS = 15e3;
-var MAX_CHECKPOINTS = 200;
-var Checkpoints = class {
-  constructor(options) {
-    this.options = options;
-    this.names = artifactNames(options.issue);
-  }
-  options;
-  /** The newest artifact that this process has uploaded. */
-  id;
-  names;
-  /** The names that this workflow run holds, the newest last. */
-  held;
-  uploading = Promise.resolve();
-  timer;
-  phase = "idle";
-  /** Uploads in the background: now, or when the last upload is long enough ago. */
-  schedule() {
-    if (this.phase === "cooling") this.phase = "due";
-    if (this.phase !== "idle") return;
-    this.phase = "cooling";
-    this.uploading = this.attempt("a checkpoint", () => this.uploadBeside()).then(() => this.coolDown());
-  }
-  cancel() {
-    this.phase = "ended";
-    clearTimeout(this.timer);
-  }
-  /** Leaves the latest state under the main name alone, and says whether that worked. */
-  async finish() {
-    this.cancel();
-    await this.uploading;
-    return this.attempt("the context", async () => {
-      const { main: main2, spare } = this.names;
-      if ((await this.heldNames()).at(-1) === main2) await this.upload(spare);
-      await this.upload(main2);
-      await this.remove(spare);
-    });
-  }
-  coolDown() {
-    if (this.phase === "ended") return;
-    const interval = Math.max(MIN_INTERVAL_MS, this.options.runtimeMs / MAX_CHECKPOINTS);
-    this.timer = setTimeout(() => {
-      const isDue = this.phase === "due";
-      this.phase = "idle";
-      if (isDue) this.schedule();
-    }, interval).unref();
-  }
-  async attempt(what, work3) {
-    try {
-      await work3();
-      return true;
-    } catch (error63) {
-      this.held = void 0;
-      this.options.log.warn(`Could not upload ${what}: ${messageOf(error63)}`);
-      return false;
-    }
-  }
-  async uploadBeside() {
-    const { main: main2, spare } = this.names;
-    await this.upload((await this.heldNames()).at(-1) === spare ? main2 : spare);
-  }
-  async upload(name) {
-    const { library, scratchDir, retentionDays, pack } = this.options;
-    await this.remove(name);
-    const folder = mkdtempSync2(join11(scratchDir, "upload-"));
-    try {
-      const files = Object.entries(pack()).map(([file2, content3]) => {
-        writeFileSync4(join11(folder, file2), content3);
-        return join11(folder, file2);
-      });
-      this.id = (await library.call("uploadArtifact", name, files, folder, { retentionDays })).id;
-      this.held?.push(name);
-    } finally {
-      rmSync4(folder, { recursive: true, force: true });
-    }
-  }
-  async remove(name) {
-    const held = await this.heldNames();
-    if (!held.includes(name)) return;
-    await this.options.library.call("deleteArtifact", name).catch((error63) => {
-      if (!/not found/i.test(messageOf(error63))) throw error63;
-    });
-    this.held = held.filter((each) => each !== name);
-  }
-  /** An earlier process or attempt of this run may have uploaded some. */
-  async heldNames() {
-    if (this.held) return this.held;
-    const { artifacts } = await this.options.library.call("listArtifacts");
-    const own4 = artifacts.filter(({ name }) => Object.values(this.names).includes(name));
-    return this.held = own4.sort((a, b) => a.id - b.id).map(({ name }) => name);
-  }
-};
-
-// src/github/artifact-library.ts
-import { Worker as Worker2 } from "node:worker_threads";
-var DEADLINE_MS = 9e4;
-var ArtifactLibrary = class {
-  /** Settles once the thread has read its code, which must be before any child could change that. */
-  loaded;
-  worker;
-  waiting = /* @__PURE__ */ new Map();
-  asked = 0;
-  failure;
-  /** `script` is the bundle of artifact-worker.ts. */
-  constructor(script, env) {
-    this.worker = new Worker2(script, { env: { ...env }, stdout: true, stderr: true });
-    this.worker.stdout.resume();
-    this.worker.stderr.resume();
-    this.worker.on("message", (answer) => this.waiting.get(answer.id)?.(answer));
-    this.worker.on("error", ({ message }) => {
-      this.failure = message;
-      for (const [id, settle3] of this.waiting) settle3({ id, error: message });
-    });
-    this.loaded = this.answerTo(0).catch(() => void 0);
-  }
-  async call(method, ...args2) {
-    if (this.failure) throw new Error(this.failure);
-    const id = ++this.asked;
-    this.worker.postMessage({ id, method, args: args2 });
-    return await this.answerTo(id);
-  }
-  async close() {
-    await this.worker.terminate();
-  }
-  async answerTo(id) {
-    let timer;
-    const { result, error: error63 } = await new Promise((settle3) => {
-      this.waiting.set(id, settle3);
-      timer = setTimeout(
-        () => settle3({ id, error: `no answer in ${DEADLINE_MS / 1e3} seconds` }),
-        DEADLINE_MS
-      ).unref();
-    });
-    clearTimeout(timer);
-    this.waiting.delete(id);
-    if (error63 !== void 0) throw new Error(error63);
-    return result;
-  }
-};
-
-// src/report/timeline.ts
-var DRAWN_ITERATIONS = 15;
-function timeline({ history }) {
-  if (history.length === 0) return "";
-  let now = 0;
-  const bar = (name, ms, costUsd, style) => {
-    const start4 = now;
-    now += Math.max(1, Math.round(ms));
-    const label = [name, duration3(ms), ...costUsd > 0 ? [dollars(costUsd)] : []].join(" \xB7 ");
-    return `  ${label} :${style}, bar${start4}, ${start4}, ${now}`;
-  };
-  const lines = history.slice(-DRAWN_ITERATIONS).flatMap((each) => [
-    `  section Iteration ${each.iteration}`,
-    bar("worker", each.duration, each.costUsd, "active"),
-    ...each.gates.map(
-      ({ name, passed: passed2, duration: ms, costUsd }) => bar(`${passed2 ? "\u2713" : "\u2717"} ${asLabel(name)}`, ms, costUsd, passed2 ? "done" : "crit")
-    )
-  ]);
-  const axis = now < 36e5 ? "%M:%S" : "%H:%M";
-  return ["```mermaid", "gantt", "  dateFormat x", `  axisFormat ${axis}`, "  todayMarker off", ...lines, "```"].join(
-    "\n"
-  );
-}
-function asLabel(name) {
-  return name.replace(/[^\p{L}\p{N}./_-]+/gu, " ").slice(0, 40).trim();
-}
-
-// src/report/summary.ts
-var MAX_SUMMARY_CHARS = 3e5;
-var LISTED_ITERATIONS2 = 100;
-function jobSummary(state, config2, facts) {
-  const rows = state.history.slice(-LISTED_ITERATIONS2).map((each) => rowOf(each, state));
-  const history = rows.length > 0 && table(["Iteration", "Work", "Commit", "Gates", "Time", "Cost"], rows);
-  const link = state.pullRequest && `[Open the pull request](${state.pullRequest.url})`;
-  const sections2 = [
-    ...statusSections(state, config2, facts),
-    link,
-    ...gateResults(state, config2),
-    history && "#### Timeline",
-    timeline(state),
-    history
-  ];
-  return `${fitted(sections2, MAX_SUMMARY_CHARS)}
-`;
-}
-function rowOf({ iteration, subject: subject2, summary: summary3, commit: commit3, gates: gates2, duration: worked2, costUsd }, { spend }) {
-  return [
-    String(iteration),
-    inline(clip([subject2, summary3].filter(Boolean).join(": "), 200)),
-    short(commit3 ?? ""),
-    gates2.map(({ name, passed: passed2 }) => `${passed2 ? "\u2713" : "\u2717"} ${code2(clip(name, 40))}`).join(" "),
-    duration3(gates2.reduce((total, gate) => total + gate.duration, worked2)),
-    partCost(sum(costUsd, ...gates2.map((gate) => gate.costUsd)), spend)
-  ];
-}
-
 // src/wiring/run-loop.ts
-import { mkdirSync as mkdirSync12 } from "node:fs";
-import { join as join37 } from "node:path";
-import { setTimeout as sleep5 } from "node:timers/promises";
+import { setTimeout as sleep3 } from "node:timers/promises";
 
 // src/agents/claude.ts
-import { mkdir as mkdir3, writeFile as writeFile2 } from "node:fs/promises";
-import { join as join12 } from "node:path";
-
-// src/agents/backend.ts
-var fatal = (message) => ({ kind: "failed", failure: { kind: "fatal", message } });
-var passing = (message) => ({ kind: "failed", failure: { kind: "passing", message } });
-function cutOff(exit4) {
-  return { kind: "cut-off", by: exit4.kind === "timed-out" ? "time" : "stop" };
-}
-var couldNotStart = (code3) => code3 === 126 || code3 === 127;
+import { mkdir as mkdir2, writeFile as writeFile2 } from "node:fs/promises";
+import { join as join9 } from "node:path";
 
 // src/agents/text/fields.ts
 function lenient(schema, fallback) {
@@ -75236,6 +74403,42 @@ var OPENAI = {
   tokensIn: (event2) => OpenAiTokens.safeParse(event2).data ?? 0
 };
 
+// src/agents/claude-events.ts
+var maybe = (schema) => schema.optional().catch(void 0);
+var Block = external_exports.object({
+  type: external_exports.string(),
+  text: words,
+  thinking: words,
+  name: words,
+  input: lenient(external_exports.record(external_exports.string(), external_exports.unknown()), {}),
+  content: words,
+  is_error: lenient(external_exports.boolean(), false)
+});
+var Message = external_exports.object({ id: words, content: external_exports.array(Block).catch([]), usage: maybe(AnthropicUsage) });
+var ModelUsage = external_exports.object({ inputTokens: count, outputTokens: count, cacheCreationInputTokens: count });
+var Result = external_exports.object({
+  type: external_exports.literal("result"),
+  subtype: words,
+  is_error: external_exports.boolean().catch(true),
+  terminal_reason: words,
+  api_error_status: count,
+  result: words,
+  errors: external_exports.array(external_exports.string()).catch([]),
+  structured_output: external_exports.unknown().optional(),
+  num_turns: count,
+  total_cost_usd: maybe(external_exports.number().nonnegative()),
+  usage: maybe(AnthropicUsage),
+  modelUsage: external_exports.record(external_exports.string(), ModelUsage).catch({})
+});
+var Event3 = external_exports.discriminatedUnion("type", [
+  external_exports.object({ type: external_exports.literal("system"), subtype: words, model: words, error: words, content: words }),
+  external_exports.object({ type: external_exports.literal("assistant"), message: Message, error: words }),
+  external_exports.object({ type: external_exports.literal("user"), message: Message }),
+  external_exports.object({ type: external_exports.literal("rate_limit_event"), rate_limit_info: external_exports.object({ status: words, resetsAt: count }) }),
+  Result
+]);
+var ANSWER_TOOL = "StructuredOutput";
+
 // src/agents/text/activity.ts
 var MAX_CHARS = 200;
 function activity(tag, text7) {
@@ -75252,6 +74455,60 @@ function shellActivity(command2) {
   if (/^git\s/.test(proper)) return activity("git", proper);
   return activity(/^(rg|grep|find|fd)\s/.test(proper) ? "grep" : "tool", proper);
 }
+
+// src/agents/claude-activity.ts
+function describeClaude(raw) {
+  const event2 = Event3.safeParse(raw).data;
+  const other = (kind, detail) => ({ kind, activities: [activity("other", `${kind} ${detail}`)] });
+  switch (event2?.type) {
+    case void 0:
+      return void 0;
+    case "system":
+      if (event2.subtype === "model_fallback") {
+        return { kind: "system:model_fallback", activities: [activity("ralph", event2.content)] };
+      }
+      return other(`system:${event2.subtype}`, event2.model || event2.error);
+    case "rate_limit_event":
+      return other(event2.type, event2.rate_limit_info.status);
+    case "result":
+      return other(`result:${event2.subtype}${event2.is_error ? ":error" : ""}`, `after ${event2.num_turns} turns`);
+    case "assistant":
+    case "user": {
+      const { content: content3 } = event2.message;
+      const kind = [event2.type, content3[0]?.type, content3[0]?.name].filter(Boolean).join(":");
+      return { kind, activities: content3.map((block2) => blockActivity(event2.type, block2)).filter(({ text: text7 }) => text7) };
+    }
+  }
+}
+function blockActivity(speaker, block2) {
+  if (block2.type === "tool_use") return toolActivity(block2.name, block2.input);
+  if (speaker === "assistant") return activity("think", block2.thinking || block2.text);
+  return activity("other", `${block2.is_error ? "failed" : "result"}: ${block2.content || block2.text}`);
+}
+function toolActivity(name, input2) {
+  const field = (...keys2) => keys2.map((key) => words.parse(input2[key])).find(Boolean) ?? "";
+  const path2 = field("file_path", "notebook_path");
+  if (path2) return activity("file", `${name} ${path2}`);
+  switch (name) {
+    case "Bash":
+      return shellActivity(field("command"));
+    case "Grep":
+    case "Glob":
+      return activity("grep", [field("pattern"), field("path")].filter(Boolean).join(" in "));
+    case ANSWER_TOOL:
+      return activity("other", `answer: ${JSON.stringify(input2)}`);
+    default:
+      return activity("tool", `${name} ${field("description", "url", "query")}`);
+  }
+}
+
+// src/agents/backend.ts
+var fatal = (message) => ({ kind: "failed", failure: { kind: "fatal", message } });
+var passing = (message) => ({ kind: "failed", failure: { kind: "passing", message } });
+function cutOff(exit4) {
+  return { kind: "cut-off", by: exit4.kind === "timed-out" ? "time" : "stop" };
+}
+var couldNotStart = (code3) => code3 === 126 || code3 === 127;
 
 // src/agents/text/limits.ts
 var MAX_ANSWER_CHARS = 1024 * 1024;
@@ -75302,41 +74559,7 @@ function utcOffset(timeZone, now) {
   }
 }
 
-// src/agents/claude-stream.ts
-var maybe = (schema) => schema.optional().catch(void 0);
-var Block = external_exports.object({
-  type: external_exports.string(),
-  text: words,
-  thinking: words,
-  name: words,
-  input: lenient(external_exports.record(external_exports.string(), external_exports.unknown()), {}),
-  content: words,
-  is_error: lenient(external_exports.boolean(), false)
-});
-var Message = external_exports.object({ id: words, content: external_exports.array(Block).catch([]), usage: maybe(AnthropicUsage) });
-var ModelUsage = external_exports.object({ inputTokens: count, outputTokens: count, cacheCreationInputTokens: count });
-var Result = external_exports.object({
-  type: external_exports.literal("result"),
-  subtype: words,
-  is_error: external_exports.boolean().catch(true),
-  terminal_reason: words,
-  api_error_status: count,
-  result: words,
-  errors: external_exports.array(external_exports.string()).catch([]),
-  structured_output: external_exports.unknown().optional(),
-  num_turns: count,
-  total_cost_usd: maybe(external_exports.number().nonnegative()),
-  usage: maybe(AnthropicUsage),
-  modelUsage: external_exports.record(external_exports.string(), ModelUsage).catch({})
-});
-var Event3 = external_exports.discriminatedUnion("type", [
-  external_exports.object({ type: external_exports.literal("system"), subtype: words, model: words, error: words, content: words }),
-  external_exports.object({ type: external_exports.literal("assistant"), message: Message, error: words }),
-  external_exports.object({ type: external_exports.literal("user"), message: Message }),
-  external_exports.object({ type: external_exports.literal("rate_limit_event"), rate_limit_info: external_exports.object({ status: words, resetsAt: count }) }),
-  Result
-]);
-var ANSWER_TOOL = "StructuredOutput";
+// src/agents/claude-transcript.ts
 var MAX_OPEN_MESSAGES = 32;
 var PROBLEMS = {
   authentication_failed: "bad-key",
@@ -75410,60 +74633,9 @@ var ClaudeTranscript = class {
     return { kind: "problem", problem: PROBLEMS[this.lastError] ?? (status === 400 ? "refused" : "outage"), said };
   }
 };
-function describeClaude(raw) {
-  const event2 = Event3.safeParse(raw).data;
-  const other = (kind, detail) => ({ kind, activities: [activity("other", `${kind} ${detail}`)] });
-  switch (event2?.type) {
-    case void 0:
-      return void 0;
-    case "system":
-      if (event2.subtype === "model_fallback") {
-        return { kind: "system:model_fallback", activities: [activity("ralph", event2.content)] };
-      }
-      return other(`system:${event2.subtype}`, event2.model || event2.error);
-    case "rate_limit_event":
-      return other(event2.type, event2.rate_limit_info.status);
-    case "result":
-      return other(`result:${event2.subtype}${event2.is_error ? ":error" : ""}`, `after ${event2.num_turns} turns`);
-    case "assistant":
-    case "user": {
-      const { content: content3 } = event2.message;
-      const kind = [event2.type, content3[0]?.type, content3[0]?.name].filter(Boolean).join(":");
-      return { kind, activities: content3.map((block2) => blockActivity(event2.type, block2)).filter(({ text: text7 }) => text7) };
-    }
-  }
-}
-function blockActivity(speaker, block2) {
-  if (block2.type === "tool_use") return toolActivity(block2.name, block2.input);
-  if (speaker === "assistant") return activity("think", block2.thinking || block2.text);
-  return activity("other", `${block2.is_error ? "failed" : "result"}: ${block2.content || block2.text}`);
-}
-function toolActivity(name, input2) {
-  const field = (...keys2) => keys2.map((key) => words.parse(input2[key])).find(Boolean) ?? "";
-  const path2 = field("file_path", "notebook_path");
-  if (path2) return activity("file", `${name} ${path2}`);
-  switch (name) {
-    case "Bash":
-      return shellActivity(field("command"));
-    case "Grep":
-    case "Glob":
-      return activity("grep", [field("pattern"), field("path")].filter(Boolean).join(" in "));
-    case ANSWER_TOOL:
-      return activity("other", `answer: ${JSON.stringify(input2)}`);
-    default:
-      return activity("tool", `${name} ${field("description", "url", "query")}`);
-  }
-}
 
 // src/agents/cli/credential.ts
 import { homedir } from "node:os";
-
-// src/agents/environment.ts
-function firstSet(env, ...names2) {
-  return names2.map((name) => env[name]?.trim()).find(Boolean);
-}
-
-// src/agents/cli/credential.ts
 function credentialFor(cli2, keys2, env) {
   const cloud = cli2.cloudSwitches.find((name) => /^(1|true|yes|on)$/i.test(env[name] ?? ""));
   if (cloud) return { kind: "cloud", from: cloud };
@@ -75510,7 +74682,6 @@ var claude = {
   describe: describeClaude
 };
 var FIRST_LINE = "Your instructions follow.";
-var READING_TOOLS2 = ["Read", "Grep", "Glob"];
 var CUSTOMISATIONS = ["settings.json", "CLAUDE.md", "agents", "commands", "hooks", "plugins", "rules", "skills"];
 var UNATTENDED = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
@@ -75525,20 +74696,21 @@ var UNATTENDED = {
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1"
 };
 async function converse(job, host) {
-  const { call, instructions, schema } = job;
+  const { call } = job;
+  const { instructions } = host;
   const effort = host.config.reasoning_effort;
-  const instructionsFile = join12(job.scratch, "instructions.md");
+  const instructionsFile = join9(job.scratch, "instructions.md");
   if (instructions) await writeFile2(instructionsFile, instructions);
   const options = {
     "--output-format": "stream-json",
     "--permission-mode": "dontAsk",
     // Settings can run hooks and redirect the key, and an agent can write both the repository's and the user's.
     "--setting-sources": "",
-    "--model": job.model ?? "sonnet",
+    "--model": job.model ?? DEFAULT_CLAUDE_MODEL,
     "--effort": effort === "minimal" ? "low" : effort,
     "--max-turns": job.maxTurns,
     "--max-budget-usd": Math.max(call.budgetUsd, 1e-4).toFixed(4),
-    "--json-schema": schema && JSON.stringify(schema),
+    "--json-schema": call.answerSchema && JSON.stringify(call.answerSchema),
     "--append-system-prompt-file": instructions ? instructionsFile : void 0
   };
   const args2 = [
@@ -75561,7 +74733,7 @@ ${call.prompt}`,
 }
 function toolArgs({ call, tools: tools2 }, { tree, launcher }) {
   const existing = new Set(tools2.map((tool) => tool.replace(/\(.*/s, "")));
-  const approved = call.role === "worker" ? tools2 : tools2.filter((tool) => !READING_TOOLS2.includes(tool));
+  const approved = call.role === "worker" ? tools2 : tools2.filter((tool) => !READING_TOOLS.includes(tool));
   const list3 = (option, values = []) => values.length > 0 ? [option, ...values] : [];
   return [
     ...["--tools", [...existing].join(",")],
@@ -75572,8 +74744,8 @@ function toolArgs({ call, tools: tools2 }, { tree, launcher }) {
 }
 async function connection({ access: access2, scratch }, host) {
   if (access2.kind === "login") return ownLogin(host);
-  const configDir = join12(scratch, "claude");
-  await mkdir3(configDir);
+  const configDir = join9(scratch, "claude");
+  await mkdir2(configDir);
   if (access2.kind === "cloud") return { env: { CLAUDE_CONFIG_DIR: configDir }, mounts: {} };
   const noOtherKey = Object.fromEntries(claude.keys.map(({ variable }) => [variable, ""]));
   const proxied = { ANTHROPIC_BASE_URL: access2.url, [access2.variable]: access2.placeholder };
@@ -75581,10 +74753,10 @@ async function connection({ access: access2, scratch }, host) {
 }
 function ownLogin(host) {
   const chosen = firstSet(host.env, "CLAUDE_CONFIG_DIR");
-  const configDir = chosen ?? join12(userHome(host.env), ".claude");
+  const configDir = chosen ?? join9(userHome(host.env), ".claude");
   if (!chosen && host.launcher.home === userHome(host.env)) return { env: {}, mounts: {} };
   const { readable: readable2 = [], writable } = loginMounts(configDir, host);
-  const customisations = CUSTOMISATIONS.map((name) => join12(configDir, name));
+  const customisations = CUSTOMISATIONS.map((name) => join9(configDir, name));
   return { env: { CLAUDE_CONFIG_DIR: configDir }, mounts: { readable: [...readable2, ...customisations], writable } };
 }
 
@@ -75627,20 +74799,68 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { pipeline } from "node:stream/promises";
 
+// src/agents/proxy/route.ts
+import { readFile } from "node:fs/promises";
+import { rootCertificates } from "node:tls";
+var CERTIFICATE_VARIABLES = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"];
+async function routeTo(api, env) {
+  const baseUrl = webAddress(api.baseUrlVariable, firstSet(env, api.baseUrlVariable) ?? api.defaultBaseUrl);
+  const files = CERTIFICATE_VARIABLES.flatMap((name) => firstSet(env, name) ?? []);
+  const extra = (await Promise.all(files.map((file2) => readFile(file2, "utf8").catch(() => [])))).flat();
+  return { baseUrl, proxy: proxyFor(baseUrl, env), ca: extra.length > 0 ? [...rootCertificates, ...extra] : void 0 };
+}
+async function dispatcherFor({ proxy, ca }) {
+  const { Agent, ProxyAgent: ProxyAgent2 } = await Promise.resolve().then(() => __toESM(require_undici(), 1));
+  const patience = { headersTimeout: 0, bodyTimeout: 0 };
+  if (!proxy) return new Agent({ ...patience, connect: { ca } });
+  return new ProxyAgent2({ ...patience, uri: proxy.href, requestTls: { ca }, proxyTls: { ca } });
+}
+function loopbackBypass(env) {
+  const listed2 = noProxy(env);
+  const hosts = listed2.includes("*") ? "*" : [...listed2, "127.0.0.1", "localhost"].join(",");
+  return { no_proxy: hosts, NO_PROXY: hosts };
+}
+function proxyFor(target, env) {
+  const variable = target.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY";
+  const proxy = proxyVariable(env, variable);
+  if (!proxy || isLoopback(target) || noProxy(env).some((entry) => covers(entry, target))) return void 0;
+  return webAddress(variable, proxy.includes("://") ? proxy : `http://${proxy}`);
+}
+function noProxy(env) {
+  return proxyVariable(env, "NO_PROXY").match(/[^\s,]+/g) ?? [];
+}
+function isLoopback({ hostname: hostname3 }) {
+  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname3);
+}
+function covers(entry, { hostname: hostname3, port, protocol }) {
+  const domain3 = entry.toLowerCase().replace(/^\*?\./, "");
+  const withPort = `${hostname3}:${port || (protocol === "https:" ? 443 : 80)}`;
+  return entry === "*" || [hostname3, withPort].some((host) => `.${host}`.endsWith(`.${domain3}`));
+}
+function webAddress(variable, value) {
+  if (/^https?:\/\//i.test(value) && URL.canParse(value)) return new URL(value);
+  throw new UserError(`${variable} must be an address that starts with http:// or https://. Correct it or unset it.`);
+}
+
 // src/agents/proxy/token-meter.ts
 import { StringDecoder } from "node:string_decoder";
+
+// src/config/mapping.ts
+function isMapping(value) {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+function asMapping(value) {
+  return isMapping(value) ? value : {};
+}
 
 // src/agents/text/json.ts
 var MAX_CHARS_SEARCHED = 2e7;
 var OPENS_OBJECT = /^\{\s*["']/;
-function isObject2(value) {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 function parseObject(text7) {
   if (!text7.trimStart().startsWith("{")) return void 0;
   try {
     const value = JSON.parse(text7);
-    return isObject2(value) ? value : void 0;
+    return isMapping(value) ? value : void 0;
   } catch {
     return void 0;
   }
@@ -75707,49 +74927,6 @@ var TokenMeter = class {
   }
 };
 
-// src/agents/proxy/route.ts
-import { readFile as readFile2 } from "node:fs/promises";
-import { rootCertificates } from "node:tls";
-var CERTIFICATE_VARIABLES = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"];
-async function routeTo(api, env) {
-  const baseUrl = webAddress(api.baseUrlVariable, firstSet(env, api.baseUrlVariable) ?? api.defaultBaseUrl);
-  const files = CERTIFICATE_VARIABLES.flatMap((name) => firstSet(env, name) ?? []);
-  const extra = (await Promise.all(files.map((file2) => readFile2(file2, "utf8").catch(() => [])))).flat();
-  return { baseUrl, proxy: proxyFor(baseUrl, env), ca: extra.length > 0 ? [...rootCertificates, ...extra] : void 0 };
-}
-async function dispatcherFor({ proxy, ca }) {
-  const { Agent, ProxyAgent: ProxyAgent2 } = await Promise.resolve().then(() => __toESM(require_undici(), 1));
-  const patience = { headersTimeout: 0, bodyTimeout: 0 };
-  if (!proxy) return new Agent({ ...patience, connect: { ca } });
-  return new ProxyAgent2({ ...patience, uri: proxy.href, requestTls: { ca }, proxyTls: { ca } });
-}
-function loopbackBypass(env) {
-  const listed2 = noProxy(env);
-  const hosts = listed2.includes("*") ? "*" : [...listed2, "127.0.0.1", "localhost"].join(",");
-  return { no_proxy: hosts, NO_PROXY: hosts };
-}
-function proxyFor(target, env) {
-  const variable = target.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY";
-  const proxy = firstSet(env, variable.toLowerCase(), variable);
-  if (!proxy || isLoopback(target) || noProxy(env).some((entry) => covers2(entry, target))) return void 0;
-  return webAddress(variable, proxy.includes("://") ? proxy : `http://${proxy}`);
-}
-function noProxy(env) {
-  return firstSet(env, "no_proxy", "NO_PROXY")?.match(/[^\s,]+/g) ?? [];
-}
-function isLoopback({ hostname: hostname3 }) {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname3);
-}
-function covers2(entry, { hostname: hostname3, port, protocol }) {
-  const domain3 = entry.toLowerCase().replace(/^\*?\./, "");
-  const withPort = `${hostname3}:${port || (protocol === "https:" ? 443 : 80)}`;
-  return entry === "*" || [hostname3, withPort].some((host) => `.${host}`.endsWith(`.${domain3}`));
-}
-function webAddress(variable, value) {
-  if (/^https?:\/\//i.test(value) && URL.canParse(value)) return new URL(value);
-  throw new UserError(`${variable} must be an address that starts with http:// or https://. Correct it or unset it.`);
-}
-
 // src/agents/proxy/key-proxy.ts
 var NOT_FORWARDED = /^(host|connection|keep-alive|transfer-encoding|te|upgrade|expect|proxy-.*|authorization|x-api-key)$/;
 var NetworkError = external_exports.object({ message: external_exports.string(), code: external_exports.string().optional() });
@@ -75763,14 +74940,14 @@ async function startKeyProxy({ api, route: route2, key, budgetTokens = Infinity 
   async function serve(request2, response) {
     const { pathname, search: search2 } = new URL(request2.url ?? "", "http://proxy");
     if (!isSame(request2.headers[key.header], present(placeholder))) {
-      return refusal2(401, "This is not the current call's key.");
+      return refusal(401, "This is not the current call's key.");
     }
     if (request2.method !== "POST" || !api.paths.includes(pathname)) {
-      return refusal2(403, "Ralph forwards only model calls.");
+      return refusal(403, "Ralph forwards only model calls.");
     }
     if (badKey) return badKey;
     overBudget ||= meter.tokens >= budgetTokens;
-    if (overBudget) return refusal2(400, "The token budget is spent.");
+    if (overBudget) return refusal(400, "The token budget is spent.");
     const abandoned = new AbortController();
     response.once("close", () => abandoned.abort());
     const { statusCode, headers, body } = await dispatcher.request({
@@ -75784,7 +74961,7 @@ async function startKeyProxy({ api, route: route2, key, budgetTokens = Infinity 
     });
     if (statusCode >= 300 && statusCode < 400) {
       await body.dump();
-      return refusal2(400, `The model's address redirects. Set ${api.baseUrlVariable} to the final address.`);
+      return refusal(400, `The model's address redirects. Set ${api.baseUrlVariable} to the final address.`);
     }
     if (statusCode === 401) {
       badKey = { status: 401, body: (await body.text()).replaceAll(key.value, "***") };
@@ -75796,7 +74973,7 @@ async function startKeyProxy({ api, route: route2, key, budgetTokens = Infinity 
     return void 0;
   }
   const server = createServer((request2, response) => {
-    void serve(request2, response).catch((error63) => refusal2(502, `Could not reach ${route2.baseUrl.host}: ${reasonOf(error63)}`)).then((refused2) => {
+    void serve(request2, response).catch((error63) => refusal(502, `Could not reach ${route2.baseUrl.host}: ${reasonOf(error63)}`)).then((refused2) => {
       if (refused2) refuse(response, refused2);
     });
   });
@@ -75819,7 +74996,7 @@ function isSame(given, expected) {
   const [a, b] = [Buffer.from(String(given)), Buffer.from(expected)];
   return a.length === b.length && timingSafeEqual(a, b);
 }
-function refusal2(status, message) {
+function refusal(status, message) {
   const type = status < 500 ? "invalid_request_error" : "api_error";
   return { status, body: JSON.stringify({ type: "error", error: { type, message } }) };
 }
@@ -75904,13 +75081,38 @@ Shorten the request.`);
 }
 
 // src/agents/cli/install.ts
-import { existsSync as existsSync7 } from "node:fs";
-import { mkdir as mkdir4, mkdtemp, readFile as readFile3, realpath, rename as rename2, rm as rm3, writeFile as writeFile3 } from "node:fs/promises";
-import { join as join14 } from "node:path";
+import { existsSync as existsSync6 } from "node:fs";
+import { mkdir as mkdir3, mkdtemp, readFile as readFile2, realpath, rename as rename2, rm as rm2, writeFile as writeFile3 } from "node:fs/promises";
+import { join as join12 } from "node:path";
 
 // src/agents/cli/program.ts
-import { existsSync as existsSync6 } from "node:fs";
-import { delimiter as delimiter2, dirname as dirname4, join as join13, sep as sep3 } from "node:path";
+import { existsSync as existsSync5 } from "node:fs";
+import { delimiter as delimiter2, dirname as dirname3, join as join11, sep as sep3 } from "node:path";
+
+// src/process/programs.ts
+import { accessSync, constants as constants3, statSync } from "node:fs";
+import { delimiter, isAbsolute as isAbsolute2, join as join10 } from "node:path";
+var EXTENSION = process.platform === "win32" ? ".exe" : "";
+function pathVariable(env) {
+  return "PATH" in env || !("Path" in env) ? "PATH" : "Path";
+}
+function trustedPath(env, untrustedRoots) {
+  const spellings = (path2) => [path2, realPath(path2) ?? path2];
+  const roots = untrustedRoots.flatMap(spellings);
+  const isUntrusted = (path2) => roots.some((root) => isInside2(path2, root));
+  return (env[pathVariable(env)] ?? "").split(delimiter).filter((entry) => isAbsolute2(entry) && !spellings(entry).some(isUntrusted)).join(delimiter);
+}
+function findProgram(name, path2) {
+  return path2.split(delimiter).filter((folder) => isAbsolute2(folder)).map((folder) => join10(folder, name + EXTENSION)).find(isProgram);
+}
+function isProgram(file2) {
+  try {
+    accessSync(file2, constants3.X_OK);
+    return statSync(file2).isFile();
+  } catch {
+    return false;
+  }
+}
 
 // src/process/tool.ts
 import { execFile } from "node:child_process";
@@ -75918,9 +75120,9 @@ function runTool(file2, args2, env, timeoutMs, cwd) {
   const shell = process.platform === "win32" && file2.endsWith(".cmd");
   const quoted = (word) => shell ? `"${word}"` : word;
   const options = { env, cwd, shell, timeout: timeoutMs, killSignal: "SIGKILL" };
-  return new Promise((resolve8) => {
+  return new Promise((resolve9) => {
     const child = execFile(quoted(file2), args2.map(quoted), options, (error63, output2, errors) => {
-      resolve8(error63 ? { ok: false, complaint: complaintOf(error63, errors) } : { ok: true, output: output2 });
+      resolve9(error63 ? { ok: false, complaint: complaintOf(error63, errors) } : { ok: true, output: output2 });
     });
     child.stdin?.destroy();
   }).catch((error63) => ({ ok: false, complaint: messageOf(error63) }));
@@ -75936,28 +75138,28 @@ var PLAIN_VARIABLES = /^(HOME|USER|LOGNAME|USERPROFILE|(LOCAL)?APPDATA|SYSTEMROO
 function onPath(name, { env, tree }) {
   const path2 = trustedPath(env, [tree.root]);
   const folders = process.platform === "win32" ? path2.split(delimiter2).filter(Boolean) : [];
-  return findProgram(name, path2) ?? folders.map((folder) => join13(folder, `${name}.cmd`)).find(existsSync6);
+  return findProgram(name, path2) ?? folders.map((folder) => join11(folder, `${name}.cmd`)).find(existsSync5);
 }
 function programOnPath(cli2, machine) {
   const found = onPath(cli2.name, machine);
   const file2 = found && realPath(found);
   if (!file2 || isInside2(file2, realPath(machine.tree.root) ?? machine.tree.root)) return void 0;
-  const at = file2.lastIndexOf(sep3 + join13("node_modules", cli2.npm.name) + sep3);
-  const prefix = at >= 0 ? file2.slice(0, at) : file2.endsWith(".cmd") && dirname4(file2);
+  const at = file2.lastIndexOf(sep3 + join11("node_modules", cli2.npm.name) + sep3);
+  const prefix = at >= 0 ? file2.slice(0, at) : file2.endsWith(".cmd") && dirname3(file2);
   if (!prefix) return { file: file2, root: file2 };
-  return nativeProgram(cli2, prefix, process.platform) ?? { file: file2, root: join13(prefix, "node_modules") };
+  return nativeProgram(cli2, prefix, process.platform) ?? { file: file2, root: join11(prefix, "node_modules") };
 }
 function nativeProgram(cli2, prefix, os5) {
-  const top = join13(prefix, "node_modules");
-  const nested = join13(top, cli2.npm.name, "node_modules");
+  const top = join11(prefix, "node_modules");
+  const nested = join11(top, cli2.npm.name, "node_modules");
   for (const path2 of cli2.npm.nativePaths(os5, process.arch)) {
-    const modules = [nested, top].find((folder) => existsSync6(join13(folder, path2)));
+    const modules = [nested, top].find((folder) => existsSync5(join11(folder, path2)));
     const scopedPackage = path2.split("/").slice(0, 2);
-    if (modules) return { file: join13(modules, path2), root: join13(modules, ...scopedPackage) };
+    if (modules) return { file: join11(modules, path2), root: join11(modules, ...scopedPackage) };
   }
   return void 0;
 }
-function runPlainly(file2, args2, { env, tree }, { cwd = dirname4(file2), timeoutMs = ANSWER_MS } = {}) {
+function runPlainly(file2, args2, { env, tree }, { cwd = dirname3(file2), timeoutMs = ANSWER_MS } = {}) {
   const plain2 = {
     ...pickVariables(env, (name) => PLAIN_VARIABLES.test(name)),
     PATH: trustedPath(env, [tree.root]),
@@ -75973,7 +75175,7 @@ async function versionOf({ file: file2 }, machine) {
 // src/agents/cli/install.ts
 var INSTALL_MS = 10 * 6e4;
 var VERSION_OR_TAG = /^[a-z\d][\w.+-]*$/i;
-var Manifest2 = external_exports.object({ version: external_exports.string().regex(VERSION_OR_TAG) });
+var Manifest = external_exports.object({ version: external_exports.string().regex(VERSION_OR_TAG) });
 function versionAsked(cli2, { config: config2 }) {
   const version2 = config2.agent === cli2.name ? config2.agent_version : void 0;
   if (version2 === void 0 || VERSION_OR_TAG.test(version2)) return version2;
@@ -76000,29 +75202,29 @@ ${fix}`, { cause: error63 });
   }
 }
 async function install(cli2, spec, os5, host) {
-  await mkdir4(host.toolCache, { recursive: true });
-  const staging = await mkdtemp(join14(host.toolCache, `.installing-${cli2.name}-`));
+  await mkdir3(host.toolCache, { recursive: true });
+  const staging = await mkdtemp(join12(host.toolCache, `.installing-${cli2.name}-`));
   try {
     await npmInstall(spec, staging, os5, host);
     const staged = await programIn(cli2, staging, os5);
     if (!staged || os5 === process.platform && !await versionOf(staged, host)) {
       throw new Error(`npm gave no program that runs on ${os5}-${process.arch}.`);
     }
-    const manifest = await readFile3(join14(staging, "node_modules", cli2.npm.name, "package.json"), "utf8");
-    const prefix = prefixOf(cli2, Manifest2.parse(JSON.parse(manifest)).version, os5, host);
-    if (existsSync7(prefix) && !await programIn(cli2, prefix, os5)) await rm3(prefix, { recursive: true, force: true });
+    const manifest = await readFile2(join12(staging, "node_modules", cli2.npm.name, "package.json"), "utf8");
+    const prefix = prefixOf(cli2, Manifest.parse(JSON.parse(manifest)).version, os5, host);
+    if (existsSync6(prefix) && !await programIn(cli2, prefix, os5)) await rm2(prefix, { recursive: true, force: true });
     const failure3 = await rename2(staging, prefix).catch(messageOf);
     const installed = await programIn(cli2, prefix, os5);
     if (!installed) throw new Error(failure3 ?? `${prefix} was removed.`);
     return installed;
   } finally {
-    await rm3(staging, { recursive: true, force: true });
+    await rm2(staging, { recursive: true, force: true });
   }
 }
 async function npmInstall(spec, prefix, os5, host) {
   const npm = onPath("npm", host);
   if (!npm) throw new Error("npm is not on PATH.");
-  await writeFile3(join14(prefix, "package.json"), '{ "private": true }\n');
+  await writeFile3(join12(prefix, "package.json"), '{ "private": true }\n');
   const quietly = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error"];
   const platform2 = os5 === process.platform ? [] : [`--os=${os5}`, "--libc=glibc"];
   const args2 = ["install", "--prefix", prefix, "--include=optional", ...quietly, ...platform2, spec];
@@ -76030,12 +75232,12 @@ async function npmInstall(spec, prefix, os5, host) {
   if (!result.ok) throw new Error(`npm: ${endOf(result.complaint, MAX_ERROR_CHARS)}`);
 }
 function prefixOf(cli2, version2, os5, { toolCache }) {
-  return join14(toolCache, `${cli2.name}-${version2}-${os5}-${process.arch}`);
+  return join12(toolCache, `${cli2.name}-${version2}-${os5}-${process.arch}`);
 }
 async function programIn(cli2, prefix, os5) {
   const native = nativeProgram(cli2, prefix, os5);
   if (native) return native;
-  const file2 = await realpath(join14(prefix, "node_modules", ".bin", cli2.name)).catch(() => void 0);
+  const file2 = await realpath(join12(prefix, "node_modules", ".bin", cli2.name)).catch(() => void 0);
   return file2 ? { file: file2, root: prefix } : void 0;
 }
 
@@ -76069,9 +75271,7 @@ function metered(result, proxy) {
 }
 async function converse2({ cli: cli2, program: program2, credential, host }, job, access2) {
   const { call } = job;
-  const schema = call.answerSchema && withoutDialect(call.answerSchema);
-  const instructions = await host.instructions();
-  const { args: args2, input: input2, env, mounts, transcript } = await cli2.converse({ ...job, access: access2, instructions, schema }, host);
+  const { args: args2, input: input2, env, mounts, transcript } = await cli2.converse({ ...job, access: access2 }, host);
   const stderr = new Tail(MAX_ERROR_CHARS);
   const overBudget = new AbortController();
   const budget2 = access2.kind === "proxy" ? Infinity : call.budgetTokens ?? Infinity;
@@ -76098,13 +75298,10 @@ async function converse2({ cli: cli2, program: program2, credential, host }, job
   }
   return { ...ending(), usage: transcript.usage() };
 }
-function withoutDialect(schema) {
-  return Object.fromEntries(Object.entries(schema).filter(([keyword]) => keyword !== "$schema"));
-}
 
 // src/agents/codex.ts
-import { mkdir as mkdir5, symlink as symlink2, writeFile as writeFile4 } from "node:fs/promises";
-import { join as join15 } from "node:path";
+import { mkdir as mkdir4, symlink as symlink2, writeFile as writeFile4 } from "node:fs/promises";
+import { join as join13 } from "node:path";
 
 // node_modules/smol-toml/dist/stringify.js
 var BARE_KEY = /^[a-z0-9-_]+$/i;
@@ -76292,34 +75489,7 @@ function stringify(obj, { maxDepth = 1e3, numbersAsFloat = false, strictTemporal
   return str;
 }
 
-// src/agents/text/strict-schema.ts
-function strictSchema(schema) {
-  const { properties, required: required2, items, anyOf } = schema;
-  const strict = { ...schema };
-  delete strict.default;
-  if (isObject2(items)) strict.items = strictSchema(items);
-  if (Array.isArray(anyOf)) strict.anyOf = anyOf.filter(isObject2).map(strictSchema);
-  if (!isObject2(properties)) return strict;
-  const entries = Object.entries(properties).map(([name, property]) => {
-    const inner = isObject2(property) ? strictSchema(property) : property;
-    const isRequired = Array.isArray(required2) && required2.includes(name);
-    return [name, isRequired ? inner : { anyOf: [inner, { type: "null" }] }];
-  });
-  return {
-    ...strict,
-    properties: Object.fromEntries(entries),
-    required: Object.keys(properties),
-    additionalProperties: false
-  };
-}
-function withoutNulls(value) {
-  if (Array.isArray(value)) return value.map(withoutNulls);
-  if (!isObject2(value)) return value;
-  const given = Object.entries(value).filter(([, inner]) => inner !== null);
-  return Object.fromEntries(given.map(([name, inner]) => [name, withoutNulls(inner)]));
-}
-
-// src/agents/codex-stream.ts
+// src/agents/codex-events.ts
 var Item = external_exports.object({
   type: external_exports.string(),
   text: words,
@@ -76339,6 +75509,67 @@ var Event4 = external_exports.discriminatedUnion("type", [
     usage: external_exports.object({ input_tokens: count, cached_input_tokens: count, output_tokens: count })
   })
 ]);
+
+// src/agents/codex-activity.ts
+function describeCodex(raw) {
+  const event2 = Event4.safeParse(raw).data;
+  if (!event2) return void 0;
+  if ("item" in event2) {
+    return { kind: `${event2.type}:${event2.item.type}`, activities: itemActivities(event2.type, event2.item) };
+  }
+  const detail = "error" in event2 ? event2.error.message : "message" in event2 ? event2.message : "";
+  return { kind: event2.type, activities: [activity("other", `${event2.type} ${detail}`)] };
+}
+function itemActivities(stage2, item) {
+  if (item.type === "command_execution" && stage2 === "item.started") return [shellActivity(unwrapped(item.command))];
+  if (stage2 !== "item.completed") return [activity("other", `${stage2} ${item.type}`)];
+  switch (item.type) {
+    case "reasoning":
+    case "agent_message":
+      return [activity("think", item.text)];
+    case "file_change":
+      return item.changes.map(({ kind, path: path2 }) => activity("file", `${kind} ${path2}`));
+    case "web_search":
+    case "mcp_tool_call":
+      return [activity("tool", `${item.type} ${item.query || item.tool}`)];
+    case "command_execution":
+      return [activity("other", `result: ${item.aggregated_output}`)];
+    default:
+      return [activity("other", `${item.type} ${item.message}`)];
+  }
+}
+function unwrapped(command2) {
+  return /^\S*sh -l?c (['"]?)(.*)\1$/s.exec(command2)?.[2] ?? command2;
+}
+
+// src/agents/text/strict-schema.ts
+function strictSchema(schema) {
+  const { properties, required: required2, items, anyOf } = schema;
+  const strict = { ...schema };
+  delete strict.default;
+  if (isMapping(items)) strict.items = strictSchema(items);
+  if (Array.isArray(anyOf)) strict.anyOf = anyOf.filter(isMapping).map(strictSchema);
+  if (!isMapping(properties)) return strict;
+  const entries = Object.entries(properties).map(([name, property]) => {
+    const inner = isMapping(property) ? strictSchema(property) : property;
+    const isRequired = Array.isArray(required2) && required2.includes(name);
+    return [name, isRequired ? inner : { anyOf: [inner, { type: "null" }] }];
+  });
+  return {
+    ...strict,
+    properties: Object.fromEntries(entries),
+    required: Object.keys(properties),
+    additionalProperties: false
+  };
+}
+function withoutNulls(value) {
+  if (Array.isArray(value)) return value.map(withoutNulls);
+  if (!isMapping(value)) return value;
+  const given = Object.entries(value).filter(([, inner]) => inner !== null);
+  return Object.fromEntries(given.map(([name, inner]) => [name, withoutNulls(inner)]));
+}
+
+// src/agents/codex-transcript.ts
 var PROBLEMS2 = [
   [/status:? (429|5\d\d)\b/, "outage"],
   [/status 40[13]\b|invalid_api_key|(sign|log) in again/i, "bad-key"],
@@ -76385,35 +75616,6 @@ var CodexTranscript = class {
     return { kind: "problem", problem: PROBLEMS2.find(([pattern]) => pattern.test(said))?.[1] ?? "outage", said };
   }
 };
-function describeCodex(raw) {
-  const event2 = Event4.safeParse(raw).data;
-  if (!event2) return void 0;
-  if ("item" in event2)
-    return { kind: `${event2.type}:${event2.item.type}`, activities: itemActivities(event2.type, event2.item) };
-  const detail = "error" in event2 ? event2.error.message : "message" in event2 ? event2.message : "";
-  return { kind: event2.type, activities: [activity("other", `${event2.type} ${detail}`)] };
-}
-function itemActivities(stage2, item) {
-  if (item.type === "command_execution" && stage2 === "item.started") return [shellActivity(unwrapped(item.command))];
-  if (stage2 !== "item.completed") return [activity("other", `${stage2} ${item.type}`)];
-  switch (item.type) {
-    case "reasoning":
-    case "agent_message":
-      return [activity("think", item.text)];
-    case "file_change":
-      return item.changes.map(({ kind, path: path2 }) => activity("file", `${kind} ${path2}`));
-    case "web_search":
-    case "mcp_tool_call":
-      return [activity("tool", `${item.type} ${item.query || item.tool}`)];
-    case "command_execution":
-      return [activity("other", `result: ${item.aggregated_output}`)];
-    default:
-      return [activity("other", `${item.type} ${item.message}`)];
-  }
-}
-function unwrapped(command2) {
-  return /^\S*sh -l?c (['"]?)(.*)\1$/s.exec(command2)?.[2] ?? command2;
-}
 
 // src/agents/codex.ts
 var codex = {
@@ -76436,14 +75638,15 @@ function nativePaths(os5, cpu) {
   return [`@openai/codex-${os5}-${cpu}/vendor/${target}/bin/codex${os5 === "win32" ? ".exe" : ""}`];
 }
 async function converse3(job, host) {
-  const { access: access2, call, schema, scratch } = job;
-  const home = join15(scratch, "codex");
-  await mkdir5(home);
-  await writeFile4(join15(home, "config.toml"), stringify(configuration(job, host)));
-  const schemaFile = join15(scratch, "answer-schema.json");
+  const { access: access2, call, scratch } = job;
+  const schema = call.answerSchema;
+  const home = join13(scratch, "codex");
+  await mkdir4(home);
+  await writeFile4(join13(home, "config.toml"), stringify(configuration(job, host)));
+  const schemaFile = join13(scratch, "answer-schema.json");
   if (schema) await writeFile4(schemaFile, JSON.stringify(strictSchema(schema)));
-  const login = join15(firstSet(host.env, "CODEX_HOME") ?? join15(userHome(host.env), ".codex"), "auth.json");
-  if (access2.kind === "login") await symlink2(login, join15(home, "auth.json"));
+  const login = join13(firstSet(host.env, "CODEX_HOME") ?? join13(userHome(host.env), ".codex"), "auth.json");
+  if (access2.kind === "login") await symlink2(login, join13(home, "auth.json"));
   return {
     args: [
       ...["exec", "--json", "--ephemeral", "--skip-git-repo-check", "--ignore-rules"],
@@ -76470,7 +75673,7 @@ function configuration(job, host) {
     },
     features: { unbounded_connection_retries: false, hooks: false, plugins: false, apps: false },
     // A worker could rewrite AGENTS.md or a skill for its reviewer, so the working tree's are not read.
-    developer_instructions: job.instructions,
+    developer_instructions: host.instructions,
     project_doc_max_bytes: 0,
     skills: { include_instructions: false },
     approval_policy: "never",
@@ -76552,18 +75755,18 @@ var BACKENDS = {
 var CLIS = Object.values(BACKENDS).flatMap((backend2) => backend2.cli ?? []);
 
 // src/agents/create-agent.ts
-import { mkdtemp as mkdtemp2, rm as rm4 } from "node:fs/promises";
-import { join as join17 } from "node:path";
+import { mkdtemp as mkdtemp2, rm as rm3 } from "node:fs/promises";
+import { join as join15 } from "node:path";
 
 // src/agents/emit.ts
 import { constants as constants4 } from "node:fs";
-import { mkdir as mkdir6, open as open3, writeFile as writeFile5 } from "node:fs/promises";
-import { join as join16 } from "node:path";
-import { text as text6 } from "node:stream/consumers";
+import { mkdir as mkdir5, open as open3, writeFile as writeFile5 } from "node:fs/promises";
+import { join as join14 } from "node:path";
+import { text as text5 } from "node:stream/consumers";
 var MAX_EVENTS = 100;
 var MAX_TOPIC_BYTES = 200;
 var MAX_PAYLOAD_BYTES = 65536;
-var MAX_FILE_BYTES2 = MAX_EVENTS * (MAX_TOPIC_BYTES + MAX_PAYLOAD_BYTES + 2);
+var MAX_FILE_BYTES = MAX_EVENTS * (MAX_TOPIC_BYTES + MAX_PAYLOAD_BYTES + 2);
 var SCRIPT = `#!/bin/sh
 LC_ALL=C
 usage='Usage: ralph emit TOPIC [PAYLOAD] [--json]'
@@ -76596,10 +75799,10 @@ printf '%s\\000%s\\000' "$topic" "$payload" >>"$RALPH_EVENTS" || exit 1
 printf 'Event emitted: %s\\n' "$topic"
 `;
 async function openOutbox({ publishes }, scratch) {
-  const bin = join16(scratch, "bin");
-  const file2 = join16(scratch, "events");
-  await mkdir6(bin);
-  await writeFile5(join16(bin, "ralph"), SCRIPT, { mode: 493 });
+  const bin = join14(scratch, "bin");
+  const file2 = join14(scratch, "events");
+  await mkdir5(bin);
+  await writeFile5(join14(bin, "ralph"), SCRIPT, { mode: 493 });
   const allowed = ({ topic: topic2, payload }) => (publishes?.includes(topic2) ?? /^\S+$/.test(topic2)) && topic2.length <= MAX_TOPIC_BYTES && payload.length <= MAX_PAYLOAD_BYTES;
   return {
     bin,
@@ -76613,7 +75816,7 @@ async function readRegularFile(path2) {
   );
   try {
     if (!file2 || !(await file2.stat()).isFile()) return "";
-    return await text6(file2.createReadStream({ end: MAX_FILE_BYTES2 - 1, autoClose: false }));
+    return await text5(file2.createReadStream({ end: MAX_FILE_BYTES - 1, autoClose: false }));
   } finally {
     await file2?.close();
   }
@@ -76648,7 +75851,7 @@ function createAgent(host) {
     const chosen = backend2?.agent ?? agent;
     const run2 = backend2?.custom ? customRunner(backend2.custom, backend2.args, host.log) : await runnerOf(chosen);
     const model2 = backend2?.custom || chosen === agent ? call.model ?? role.model : void 0;
-    const scratch = await mkdtemp2(join17(host.launcher.sharedDir, "agent-"));
+    const scratch = await mkdtemp2(join15(host.launcher.sharedDir, "agent-"));
     try {
       const outbox = call.hat && await openOutbox(call.hat, scratch);
       const launch = (child) => host.launcher.run({
@@ -76665,7 +75868,7 @@ function createAgent(host) {
       if (limit) return { kind: "failed", failure: limit, usage: result.usage };
       return { ...result, emitted: await outbox?.collect() ?? [] };
     } finally {
-      await rm4(scratch, { recursive: true, force: true }).catch(() => void 0);
+      await rm3(scratch, { recursive: true, force: true }).catch(() => void 0);
     }
   }
   return {
@@ -76695,15 +75898,70 @@ function variablesOf({ hat: hat2, role, iteration, budgetUsd }, model2) {
 
 // src/checks/checks.ts
 import { randomUUID as randomUUID2 } from "node:crypto";
-import { mkdir as mkdir7, stat as stat3, writeFile as writeFile6 } from "node:fs/promises";
-import { join as join19 } from "node:path";
+import { mkdir as mkdir6, stat as stat3, writeFile as writeFile6 } from "node:fs/promises";
+import { join as join17 } from "node:path";
 import { stripVTControlCharacters as stripVTControlCharacters2 } from "node:util";
 
 // src/checks/dependencies.ts
 import { createHash as createHash4 } from "node:crypto";
-import { readdir as readdir2, readFile as readFile4, stat as stat2 } from "node:fs/promises";
-import { dirname as dirname5, join as join18 } from "node:path";
-var MAX_FILE_BYTES3 = 64 * 1024 * 1024;
+import { readdir as readdir2, readFile as readFile3, stat as stat2 } from "node:fs/promises";
+import { dirname as dirname4, join as join16 } from "node:path";
+
+// src/checks/javascript.ts
+var LOCK_FILES = {
+  pnpm: ["pnpm-lock.yaml"],
+  yarn: ["yarn.lock"],
+  npm: ["package-lock.json", "npm-shrinkwrap.json"]
+};
+var MANAGERS = ["pnpm", "yarn", "npm"];
+var table2 = () => external_exports.record(external_exports.string(), external_exports.unknown()).catch({});
+var Manifest2 = external_exports.object({
+  packageManager: external_exports.string().catch(""),
+  scripts: table2(),
+  dependencies: table2(),
+  devDependencies: table2(),
+  optionalDependencies: table2(),
+  workspaces: external_exports.unknown().optional()
+});
+function parseManifest(text7) {
+  try {
+    return Manifest2.parse(JSON.parse(text7?.replace(/^\uFEFF/, "") ?? ""));
+  } catch {
+    return void 0;
+  }
+}
+function packageManagerOf(manifest, names2) {
+  const declared = MANAGERS.find((manager) => manifest.packageManager.startsWith(`${manager}@`));
+  return declared ?? MANAGERS.find((manager) => isLocked(manager, names2)) ?? "npm";
+}
+function isWorkspaceRoot(manifest, names2) {
+  return manifest.workspaces !== void 0 || names2.includes("pnpm-workspace.yaml");
+}
+function installCommand(manifest, names2) {
+  const { dependencies, devDependencies, optionalDependencies } = manifest;
+  const count2 = Object.keys({ ...dependencies, ...devDependencies, ...optionalDependencies }).length;
+  if (count2 === 0 && !isWorkspaceRoot(manifest, names2)) return void 0;
+  const manager = packageManagerOf(manifest, names2);
+  const locked = isLocked(manager, names2);
+  switch (manager) {
+    case "npm":
+      return `npm ${locked ? "ci" : "install --no-package-lock"} --no-audit --no-fund`;
+    case "pnpm":
+      return `pnpm install ${locked ? "--frozen-lockfile" : "--no-lockfile"}`;
+    case "yarn":
+      if (isModernYarn(manifest, names2)) return `yarn install ${locked ? "--immutable" : "--no-immutable"}`;
+      return `yarn install ${locked ? "--frozen-lockfile" : "--no-lockfile"}`;
+  }
+}
+function isLocked(manager, names2) {
+  return LOCK_FILES[manager].some((file2) => names2.includes(file2));
+}
+function isModernYarn({ packageManager }, names2) {
+  return names2.includes(".yarnrc.yml") || /^yarn@(?!1\.)/.test(packageManager);
+}
+
+// src/checks/dependencies.ts
+var MAX_FILE_BYTES2 = 64 * 1024 * 1024;
 var JAVASCRIPT_LOCKS = Object.values(LOCK_FILES).flat();
 var INSTALLED = ["node_modules", ".pnp.cjs"];
 var DEPENDENCY_FILES = [
@@ -76715,7 +75973,7 @@ async function dependencyFingerprint(tree) {
   const hash2 = createHash4("sha256");
   for (const { path: path2, names: names2 } of await foldersOf(tree)) {
     for (const name of names2.filter((entry) => DEPENDENCY_FILES.some((pattern) => pattern.test(entry)))) {
-      hash2.update(`${join18(path2, name)}\0`).update(await readRegularFile2(join18(path2, name)) ?? "");
+      hash2.update(`${join16(path2, name)}\0`).update(await readRegularFile2(join16(path2, name)) ?? "");
     }
   }
   return hash2.digest("hex");
@@ -76734,7 +75992,7 @@ async function javascriptProject(tree) {
   const folders = await foldersOf(tree);
   const packages = [];
   for (const folder of folders) {
-    const manifest = parseManifest((await readRegularFile2(join18(folder.path, "package.json")))?.toString());
+    const manifest = parseManifest((await readRegularFile2(join16(folder.path, "package.json")))?.toString());
     if (manifest) packages.push({ ...folder, manifest });
   }
   const [nearest] = packages;
@@ -76743,13 +76001,13 @@ async function javascriptProject(tree) {
   return packages.find(({ manifest, names: names2 }) => isWorkspaceRoot(manifest, names2)) ?? nearest;
 }
 function foldersOf({ root, cwd }) {
-  const upFrom = (path2) => isInside2(root, path2) ? [path2] : [path2, ...upFrom(dirname5(path2))];
+  const upFrom = (path2) => isInside2(root, path2) ? [path2] : [path2, ...upFrom(dirname4(path2))];
   return Promise.all(upFrom(cwd).map(async (path2) => ({ path: path2, names: (await readdir2(path2).catch(() => [])).sort() })));
 }
 async function readRegularFile2(path2) {
   try {
     const stats = await stat2(path2);
-    return stats.isFile() && stats.size <= MAX_FILE_BYTES3 ? await readFile4(path2) : void 0;
+    return stats.isFile() && stats.size <= MAX_FILE_BYTES2 ? await readFile3(path2) : void 0;
   } catch {
     return void 0;
   }
@@ -76872,1163 +76130,27 @@ function endingOf(exit4) {
   return exit4.code === 0 ? "passed" : "failed";
 }
 async function saveLog(folder, output2) {
-  const path2 = join19(folder, `check-${randomUUID2().slice(0, 13)}.log`);
-  await mkdir7(folder, { recursive: true });
+  const path2 = join17(folder, `check-${randomUUID2().slice(0, 13)}.log`);
+  await mkdir6(folder, { recursive: true });
   await writeFile6(path2, `${output2}
 `, { flag: "wx" });
   return path2;
 }
 
-// src/git/censor.ts
-import { createReadStream, readFileSync as readFileSync8, readlinkSync } from "node:fs";
-
-// src/git/files.ts
-import { createHash as createHash5 } from "node:crypto";
-import * as fs3 from "node:fs";
-import { dirname as dirname6, join as join20, posix as posix4 } from "node:path";
-var MAX_DIGESTED_BYTES = 4 * 1024 * 1024;
-function locate2(root, path2) {
-  const onDisk = (each) => encodeNames(join20(root, each).replace(/(?<=.)[\\/]$/, ""));
-  const isBeyondLink = foldersAbove(path2).some((folder) => statsOf(onDisk(folder))?.isSymbolicLink());
-  return isBeyondLink ? void 0 : onDisk(path2);
-}
-function foldersAbove(path2) {
-  return [...path2.matchAll(/\/(?!$)/g)].map(({ index: index2 }) => path2.slice(0, index2 + 1));
-}
-function statsOf(file2) {
-  try {
-    return file2 === void 0 ? void 0 : fs3.lstatSync(file2, { throwIfNoEntry: false });
-  } catch {
-    return void 0;
-  }
-}
-function readInside(root, path2) {
-  const file2 = locate2(root, path2);
-  return file2 && statsOf(file2)?.isFile() ? fs3.readFileSync(file2, "utf8") : void 0;
-}
-function listInside(root, folder) {
-  const place = locate2(root, folder);
-  if (!place || !statsOf(place)?.isDirectory()) return [];
-  return fs3.readdirSync(place, "buffer").map((name) => {
-    const path2 = posix4.join(folder, decodeNames(name));
-    return statsOf(locate2(root, path2))?.isDirectory() ? `${path2}/` : path2;
-  });
-}
-function stampOf(root, path2) {
-  const file2 = locate2(root, path2);
-  const stats = statsOf(file2);
-  if (!file2 || !stats) return "absent";
-  if (stats.isDirectory()) return "folder";
-  if (!stats.isFile() || stats.size > MAX_DIGESTED_BYTES) return `${stats.size} ${stats.mtimeMs}`;
-  try {
-    return createHash5("sha256").update(fs3.readFileSync(file2)).digest("base64");
-  } catch {
-    return "unreadable";
-  }
-}
-function writeInside(root, path2, content3) {
-  const stats = statsOf(locate2(root, path2));
-  fs3.writeFileSync(makeRoom(root, path2), content3, { flag: "wx", mode: stats?.isFile() ? stats.mode : void 0 });
-}
-function removeWithFolders(root, path2, since) {
-  removeInside(root, path2);
-  const parent = posix4.dirname(path2);
-  const folder = parent === "." ? void 0 : locate2(root, parent);
-  const stats = statsOf(folder);
-  const isNew = stats?.isDirectory() && stats.birthtimeMs > since;
-  if (folder && isNew && fs3.readdirSync(folder).length === 0) removeWithFolders(root, parent, since);
-}
-function removeInside(root, path2) {
-  const file2 = locate2(root, path2);
-  const stats = statsOf(file2);
-  if (!file2 || !stats) return;
-  if (stats.isDirectory()) fs3.rmSync(file2, { recursive: true, force: true });
-  else fs3.unlinkSync(file2);
-}
-function moveBetween(from, to, path2) {
-  const source = locate2(from, path2);
-  if (!source || !statsOf(source) || !locate2(to, path2)) return false;
-  const target = makeRoom(to, path2);
-  try {
-    fs3.renameSync(source, target);
-  } catch {
-    fs3.cpSync(source.toString(), target.toString(), { recursive: true, verbatimSymlinks: true });
-    removeInside(from, path2);
-  }
-  return true;
-}
-function makeRoom(root, path2) {
-  const file2 = locate2(root, path2);
-  if (!file2) throw new Error(`Cannot write ${path2}: a folder above it is a symbolic link.`);
-  removeInside(root, path2);
-  fs3.mkdirSync(encodeNames(dirname6(join20(root, path2))), { recursive: true });
-  return file2;
-}
-
-// src/git/censor.ts
-var MAX_REWRITTEN_BYTES = 32 * 1024 * 1024;
-var OVERLAP_CHARS = 16 * 1024;
-async function censor(checkout, paths, published2) {
-  const { root, sanitiser } = checkout;
-  const censored = [];
-  for (const path2 of paths) {
-    const file2 = locate2(root, path2);
-    const stats = statsOf(file2);
-    if (!file2 || !stats) continue;
-    const inName = sanitiser.holdsSecret(`${path2}
-${stats.isSymbolicLink() ? readlinkSync(file2) : ""}`);
-    if (!inName && !(stats.isFile() && await holdsSecret(checkout, file2))) continue;
-    const versions = await Promise.all(published2.map((commit3) => fileAt(checkout.git, commit3, path2)));
-    const isPublished = versions.some((version2) => version2 !== void 0);
-    if (inName && !(isPublished && stats.isFile()) || stats.size > MAX_REWRITTEN_BYTES) removeInside(root, path2);
-    else if (!mask2(checkout, path2, file2, versions.join("\n"))) continue;
-    censored.push(sanitiser.redactKnown(path2));
-  }
-  return censored;
-}
-async function holdsSecret({ sanitiser }, file2) {
-  let text7 = "";
-  for await (const chunk of createReadStream(file2, { encoding: "utf8", highWaterMark: 1024 * 1024 })) {
-    text7 = text7.slice(-OVERLAP_CHARS) + String(chunk);
-    if (sanitiser.holdsSecret(text7)) return true;
-  }
-  return false;
-}
-function mask2({ root, sanitiser }, path2, file2, published2) {
-  const known = new Set(published2.split("\n").map((line) => line.trim()));
-  const before = readFileSync8(file2, "latin1");
-  const asText2 = (bytes) => Buffer.from(bytes, "latin1").toString();
-  const redact = (bytes) => Buffer.from(sanitiser.redactKnown(asText2(bytes))).toString("latin1");
-  const isNewSecret = (line) => !known.has(line.trim()) && sanitiser.holdsSecret(line);
-  let after = before.replace(/[^\n]+/g, (line) => isNewSecret(asText2(line)) ? redact(line) : line);
-  if (sanitiser.holdsSecret(asText2(after)) && !sanitiser.holdsSecret(published2)) after = redact(after);
-  if (after !== before) writeInside(root, path2, Buffer.from(after, "latin1"));
-  return after !== before;
-}
-
-// src/git/checkout.ts
-import { existsSync as existsSync8, rmSync as rmSync6 } from "node:fs";
-import { join as join21 } from "node:path";
-var UNFINISHED_OPERATIONS = ["rebase-merge", "rebase-apply", "sequencer", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
-function isMidway({ gitDir }) {
-  return UNFINISHED_OPERATIONS.some((name) => existsSync8(join21(gitDir, name)));
-}
-function forgetOperations({ gitDir }) {
-  for (const name of UNFINISHED_OPERATIONS) rmSync6(join21(gitDir, name), { recursive: true, force: true });
-}
-async function switchTo(checkout, branch, commit3) {
-  forgetOperations(checkout);
-  await checkout.git.run(["checkout", "--quiet", "--force", "--no-track", "-B", branch, commit3, "--"]);
-}
-async function headAt(git2, commit3, mergeBase) {
-  const ids = await git2.run(["rev-parse", commit3, `${commit3}^{tree}`, `${mergeBase}^{tree}`]);
-  const [id = "", tree = "", baseTree = ""] = ids.split("\n");
-  return { commit: id, tree, mergeBase, baseTree };
-}
-
-// src/git/conflicts.ts
-var MARKER = /^(<{7,}|>{7,}) \S/m;
-function withMarkers({ root }, paths) {
-  return paths.filter((path2) => MARKER.test(readInside(root, path2) ?? ""));
-}
-function unmergedIn({ changes: changes2 }) {
-  return changes2.filter((each) => each.unmerged).map((each) => each.path);
-}
-function openMerge({ gitDir }) {
-  return readInside(gitDir, "MERGE_HEAD")?.trim();
-}
-function unresolved(repository, earlier) {
-  const files = withMarkers(repository, earlier?.files ?? []);
-  return files.length > 0 ? { files } : void 0;
-}
-function stampOfMerge({ root, untracked }, status) {
-  const paths = [...status.changes.map((each) => each.path), ...status.untracked];
-  const work3 = paths.filter((path2) => !untracked.isForeign(path2)).sort();
-  return digest(work3.map((path2) => [path2, stampOf(root, path2)]));
-}
-
-// src/git/regain.ts
-import { rmSync as rmSync8 } from "node:fs";
-import { join as join24 } from "node:path";
-
-// src/git/own-commits.ts
-import { writeFileSync as writeFileSync6 } from "node:fs";
-import { join as join23 } from "node:path";
-
-// src/git/status.ts
-var FIELDS_BEFORE_PATH = { "1": 8, u: 10, "?": 1, "!": 1 };
-async function readStatus(git2) {
-  const flags = ["--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty"];
-  const lines = entriesOf5(await git2.run(["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", ...flags]));
-  const header = (name) => lines.find((line) => line.startsWith(`# branch.${name} `))?.split(" ")[2] ?? "";
-  const status = { commit: header("oid"), branch: header("head"), changes: [], untracked: [], ignored: [] };
-  for (const line of lines) {
-    const fields = line.split(" ");
-    const [kind = "", states = "", submodule = "", modeInHead] = fields;
-    const path2 = fields.slice(FIELDS_BEFORE_PATH[kind]).join(" ");
-    if (kind === "?") status.untracked.push(path2);
-    if (kind === "!") status.ignored.push(path2);
-    if (kind !== "1" && kind !== "u") continue;
-    const unmerged = kind === "u";
-    const isRemoved = !unmerged && states.startsWith("D");
-    status.changes.push({
-      path: path2,
-      isNew: !unmerged && modeInHead === "000000",
-      isRemoved,
-      isSubmodule: submodule.startsWith("S"),
-      unmerged,
-      isStaged: !states.startsWith("."),
-      unstaged: !states.endsWith("."),
-      object: unmerged || isRemoved ? void 0 : fields[7]
-    });
-  }
-  return status;
-}
-async function stage({ git: git2, root }, paths) {
-  const isReplaced = (file2) => !file2 || statsOf(file2)?.isDirectory();
-  const gone = new Set(paths.filter((path2) => isReplaced(locate2(root, path2))));
-  const rest = paths.filter((path2) => !gone.has(path2));
-  await unstage(git2, [...gone]);
-  if (rest.length === 0) return;
-  await git2.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], asInput(rest));
-}
-async function unstage(git2, paths) {
-  if (paths.length > 0) await git2.run(["update-index", "--force-remove", "-z", "--stdin"], asInput(paths));
-}
-async function restorePaths(git2, commit3, paths, where = ["--staged", "--worktree"]) {
-  if (paths.length === 0) return;
-  const fromInput = ["--pathspec-from-file=-", "--pathspec-file-nul"];
-  await git2.run(["restore", `--source=${commit3}`, ...where, ...fromInput], asInput(paths));
-}
-async function resolveFrom(repository, commit3, paths) {
-  const { git: git2 } = repository;
-  if (paths.length === 0) return;
-  await stage(repository, paths);
-  const differing = new Set(entriesOf5(await git2.run(["diff-index", "--cached", "--name-only", "-z", commit3])));
-  const outdated = paths.filter((path2) => differing.has(path2));
-  await restorePaths(git2, commit3, outdated);
-}
-
-// src/git/untracked.ts
-import { rmSync as rmSync7 } from "node:fs";
-import { join as join22 } from "node:path";
-var TOOL_FOLDER = /^(.*?\/)??(node_modules|__pycache__|\.venv|\.(pytest|mypy|ruff)_cache|\.gradle|\.tox)\//s;
-var CACHE = /(^|\/)(target|venv|vendor|\.cache|\.yarn|\.pnp\.[^/]*|[^/]*\.egg-info)(\/|$)/;
-var MAX_LISTED_ENTRIES = 1e3;
-var UNWATCHED = "";
-var toolFolderOf = (path2) => TOOL_FOLDER.exec(path2)?.[0];
-var Untracked = class {
-  constructor({ root, gitDir }, memory, isState) {
-    this.memory = memory;
-    this.isState = isState;
-    this.root = root;
-    this.shelf = join22(gitDir, "ralph-aside");
-    this.foreign = new Map(memory.foreign);
-  }
-  memory;
-  isState;
-  root;
-  shelf;
-  foreign;
-  /** What each check has left, the latest last. */
-  outputs = [];
-  /** The worker's files that no commit holds: those in place, those on the shelf, and caches, which stay in place. */
-  uncommitted = [];
-  aside = [];
-  /** When setup or the worker last ended. A folder that is newer was made by a check. */
-  settledAt = Date.now();
-  caches = [];
-  /** Whatever is there before Ralph starts belongs to an earlier step. */
-  noteStart(status) {
-    rmSync7(this.shelf, { recursive: true, force: true });
-    const { files, caches } = this.unclaimed(status);
-    const watched = new Set(status.untracked);
-    this.disown([...files, ...caches], (path2) => watched.has(path2) ? stampOf(this.root, path2) : UNWATCHED);
-  }
-  /** Setup's folders are noted file by file, so that what others add to them can be told apart. */
-  noteSetup(status) {
-    this.settledAt = Date.now();
-    const { files, caches } = this.unclaimed(status);
-    this.disown([...files.flatMap((path2) => this.filesIn(path2)), ...caches]);
-  }
-  noteOutputs(status) {
-    const { files, caches } = this.unclaimed(status);
-    this.outputs.push(files);
-    this.disown(caches);
-  }
-  /** Notes what a worker left outside the commit, and gives what it may wrongly think is in it. */
-  noteWork(status) {
-    this.settledAt = Date.now();
-    const edited = status.untracked.filter((path2) => this.isEdited(path2));
-    const repositories = status.untracked.filter((path2) => path2.endsWith("/") && !this.isForeign(path2));
-    const unexpected = [...edited, ...repositories].filter((path2) => !toolFolderOf(path2));
-    this.uncommitted = [];
-    this.caches = [];
-    const { files, caches } = this.unclaimed({ untracked: [], ignored: status.ignored });
-    this.uncommitted = [...files, ...unexpected];
-    this.caches = caches;
-    return unexpected;
-  }
-  isForeign(path2) {
-    return this.isState(path2) || [path2, ...foldersAbove(path2)].some((each) => this.foreign.has(each));
-  }
-  /** `isDoomed` narrows it down. */
-  removeUnclaimed(status, isDoomed = () => true) {
-    for (const path2 of this.unclaimed(status).files.filter(isDoomed)) removeInside(this.root, path2);
-  }
-  removeOutputs(which2) {
-    const doomed = this.outputs.splice(which2 === "all" ? 0 : -1);
-    for (const path2 of doomed.flat()) removeWithFolders(this.root, path2, this.settledAt);
-  }
-  /** A check that passes only thanks to a file that was never committed would be a false success. */
-  setAside() {
-    for (const path2 of this.uncommitted.splice(0)) {
-      if (moveBetween(this.root, this.shelf, path2)) this.aside.push(path2);
-    }
-  }
-  bringBack() {
-    for (const path2 of this.aside.splice(0)) {
-      const isFree = !statsOf(locate2(this.root, path2));
-      if (isFree && moveBetween(this.shelf, this.root, path2)) this.uncommitted.push(path2);
-    }
-  }
-  disown(paths, stamp = () => UNWATCHED) {
-    for (const path2 of paths) this.foreign.set(path2, stamp(path2));
-    if (paths.length > 0) this.memory.set({ foreign: [...this.foreign] });
-  }
-  unclaimed({ untracked, ignored }) {
-    const claimed = /* @__PURE__ */ new Set([...this.outputs.flat(), ...this.uncommitted, ...this.caches]);
-    const isUnclaimed = (path2) => !toolFolderOf(path2) && !claimed.has(path2) && !this.isForeign(path2);
-    const shared = new Set([...this.foreign.keys()].flatMap(foldersAbove));
-    const open4 = (path2) => shared.has(path2) ? listInside(this.root, path2).flatMap(open4) : [path2];
-    const hidden = ignored.flatMap(open4).filter(isUnclaimed);
-    return {
-      files: [...untracked.filter(isUnclaimed), ...hidden.filter((path2) => !CACHE.test(path2))],
-      caches: hidden.filter((path2) => CACHE.test(path2))
-    };
-  }
-  /** The path itself if it is a file, another repository, or too big a folder. */
-  filesIn(path2) {
-    const files = [];
-    const pending = [path2];
-    for (const each of pending) {
-      const entries = toolFolderOf(each) ? [] : listInside(this.root, each);
-      if (entries.length === 0 || entries.some((entry) => /\/\.git\/?$/.test(entry))) files.push(each);
-      else if (pending.length + entries.length > MAX_LISTED_ENTRIES) return [path2];
-      else pending.push(...entries);
-    }
-    return files;
-  }
-  isEdited(path2) {
-    const stamp = this.foreign.get(path2) ?? UNWATCHED;
-    return stamp !== UNWATCHED && stamp !== stampOf(this.root, path2);
-  }
-};
-
-// src/git/staging.ts
-var MAX_TOOL_FOLDERS = 500;
-async function select(checkout, status) {
-  const candidates = [...status.changes.filter((each) => each.isNew).map((each) => each.path), ...status.untracked];
-  const strays = await straysAmong(checkout, candidates, status.commit);
-  const selection = {
-    wanted: status.untracked.filter((path2) => !strays.has(path2)),
-    staged: [],
-    unwanted: []
-  };
-  for (const change of status.changes) {
-    const { path: path2, isNew, isRemoved, isSubmodule } = change;
-    if (checkout.isState(path2) || isNew && strays.has(path2)) selection.unwanted.push(change);
-    else if (isRemoved || isMovedSubmodule(checkout, change)) selection.staged.push(path2);
-    else if (isSubmodule) selection.unwanted.push(change);
-    else selection.wanted.push(path2);
-  }
-  return selection;
-}
-function isMovedSubmodule({ memory }, { isNew, isSubmodule, object: object2 }) {
-  return isNew && isSubmodule && memory.submodules.some((each) => each.commit === object2);
-}
-async function straysAmong(checkout, paths, commit3) {
-  const folders = [...new Set(paths.flatMap((path2) => toolFolderOf(path2)?.slice(0, -1) ?? []))];
-  const args2 = ["ls-tree", "-z", "--name-only", commit3, "--", ...folders.slice(0, MAX_TOOL_FOLDERS)];
-  const listing = folders.length > 0 ? await checkout.git.run(args2) : "";
-  const tracked = new Set(entriesOf5(listing).map((folder) => `${folder}/`));
-  function isStray(path2) {
-    const folder = toolFolderOf(path2);
-    const isRepository = path2.endsWith("/");
-    return isRepository || checkout.untracked.isForeign(path2) || folder !== void 0 && !tracked.has(folder);
-  }
-  return new Set(paths.filter(isStray));
-}
-async function stageSelection(checkout, { wanted, unwanted }, merging) {
-  const { git: git2 } = checkout;
-  const args2 = ["diff", "--name-only", "-z", "--no-renames", "--ignore-submodules=none", `HEAD...${merging ?? ""}`];
-  const theirs = new Set(merging && unwanted.length > 0 ? entriesOf5(await git2.run([...args2, "--"])) : []);
-  const pathsOf2 = (isPicked) => unwanted.filter(isPicked).map((each) => each.path);
-  const added = pathsOf2((each) => each.isNew && !theirs.has(each.path));
-  const changed = pathsOf2((each) => !each.isNew && !theirs.has(each.path) && each.isStaged);
-  const merged = pathsOf2((each) => theirs.has(each.path) && (each.object !== void 0 || each.unmerged));
-  await unstage(git2, added);
-  await restorePaths(git2, "HEAD", changed, ["--staged"]);
-  if (merging) await restorePaths(git2, merging, merged, ["--staged"]);
-  await stage(checkout, wanted);
-}
-
-// src/git/own-commits.ts
-var MAX_VETTED_BYTES = 32 * 1024 * 1024;
-var POINTER = /^\+*(Subproject commit |version https:\/\/git-lfs)/m;
-async function objectionTo(checkout, { head, conflict }) {
-  const { git: git2, sanitiser } = checkout;
-  const own4 = ["HEAD", "--not", head.commit, ...conflict?.merging ? [conflict.merging] : [], "--"];
-  const plainly = ["--cc", "--root", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"];
-  const log = (...flags) => git2.run(["log", ...plainly, ...flags, ...own4], { maxBytes: MAX_VETTED_BYTES });
-  const messages = await log("--no-patch", "--format=%an %ae %cn %ce%n%B");
-  if (messages === "") return void 0;
-  const patches = await log("--patch", "--text", "--unified=0", "--submodule=short", "--format=");
-  if (Buffer.byteLength(patches) >= MAX_VETTED_BYTES) return "too much to search for secrets";
-  const written = addedLines(patches);
-  const touched = entriesOf5(await log("--name-only", "-z", "--format="));
-  const added = entriesOf5(await log("--name-only", "-z", "--format=", "--diff-filter=A"));
-  if (sanitiser.holdsSecret([messages, written, ...added].join("\n"))) return "a secret";
-  if (POINTER.test(written)) return "content from outside git";
-  const state = touched.filter((path2) => checkout.isState(path2));
-  const [stray] = [...state, ...await straysAmong(checkout, added, head.commit)];
-  if (stray) return `${readable(stray)}, which is not part of the work`;
-  if (!isPlain(messages.replaceAll("\r", ""))) return "a message that mentions someone, closes an issue or skips CI";
-  return /^Ralph-Iteration\s*:/im.test(messages) ? "a trailer that only Ralph's own record can vouch for" : void 0;
-}
-function addedLines(patches) {
-  const added = patches.split("\n").filter((line) => /^ ?\+/.test(line));
-  return added.map((line) => line.slice(1)).join("\n");
-}
-async function fold({ git: git2, gitDir }, { branch, head, conflict }) {
-  const merging = conflict?.merging;
-  const isMerged = merging !== void 0 && await isAncestor(git2, merging, "HEAD");
-  await git2.run(["update-ref", `refs/heads/${branch}`, head.commit]);
-  if (isMerged) writeFileSync6(join23(gitDir, "MERGE_HEAD"), `${merging}
-`);
-}
-
-// src/git/replay.ts
-async function snapshot(git2, content3, parent) {
-  const parents = parent ? ["-p", parent] : [];
-  return (await git2.run(["commit-tree", "-m", "snapshot", ...parents, `${content3}^{tree}`])).trim();
-}
-async function replay(git2, change) {
-  const flags = ["--no-commit", ...change.prevail ? ["--strategy-option=theirs"] : []];
-  const { ok: ok3, stderr } = await git2.attempt(["cherry-pick", ...flags, await snapshot(git2, change.to, change.from)]);
-  if (ok3) return [];
-  const conflicts = unmergedIn(await readStatus(git2));
-  if (conflicts.length === 0) throw new Error(`git cherry-pick failed: ${stderr.trim()}`);
-  return conflicts;
-}
-
-// src/git/stashes.ts
-var LOG_ENTRY = /^\w+ (\w+) [^\t\n]*\t(.*)$/gm;
-function unseenStashes({ commonDir, memory }) {
-  const entries = [...(readInside(commonDir, "logs/refs/stash") ?? "").matchAll(LOG_ENTRY)].reverse();
-  const stashes = entries.map(([, commit3 = "", message = ""]) => ({ commit: commit3, message }));
-  return stashes.filter(({ commit: commit3 }) => !memory.stashes.includes(commit3));
-}
-function workersStashes(checkout, branch) {
-  const { gitDir, commonDir } = checkout;
-  const own4 = unseenStashes(checkout).filter(({ message }) => gitDir === commonDir || message.includes(` ${branch}: `));
-  const ofRebase = ["rebase-merge", "rebase-apply"].flatMap((name) => readInside(gitDir, `${name}/autostash`) ?? []);
-  return [...ofRebase.map((text7) => text7.trim()), ...own4.map((each) => each.commit)].filter((id) => /^\w+$/.test(id));
-}
-async function unstash(checkout, stashes) {
-  const { git: git2, root, memory } = checkout;
-  const restored = [];
-  for (const stash of stashes) {
-    const { changes: changes2, untracked } = await readStatus(git2);
-    const committed3 = await changedPaths(git2, `${stash}^`, "HEAD");
-    const newer = /* @__PURE__ */ new Set([...committed3, ...changes2.map((each) => each.path), ...untracked]);
-    const edited = (await changedPaths(git2, `${stash}^`, stash)).filter((path2) => !newer.has(path2));
-    await restorePaths(git2, stash, edited, ["--worktree"]);
-    const { stdout } = await git2.attempt(["ls-tree", "-r", "-z", "--name-only", `${stash}^3`]);
-    const created = entriesOf5(stdout).filter((path2) => !statsOf(locate2(root, path2)));
-    await restorePaths(git2, `${stash}^3`, created, ["--worktree"]);
-    restored.push(...edited, ...created);
-  }
-  if (stashes.length > 0) memory.set({ stashes: [...memory.stashes, ...stashes] });
-  return restored.filter((path2) => !checkout.untracked.isForeign(path2));
-}
-
-// src/git/regain.ts
-var PUT_BACK = "The branch was reset, rebased or left. Ralph put the earlier commits back and kept the edits on top.";
-function isAsLeft(checkout, status, { branch, head, conflict }) {
-  const isInPlace = status.commit === head.commit && status.branch === branch;
-  const isMerging = openMerge(checkout) !== void 0 || unmergedIn(status).length > 0;
-  const isRalphsMerge = conflict?.merging !== void 0 && openMerge(checkout) === conflict.merging;
-  const hasStashed = workersStashes(checkout, branch).length > 0;
-  return isInPlace && (!isMerging || isRalphsMerge) && !isMidway(checkout) && !hasStashed;
-}
-async function regain(checkout, status, position2) {
-  const { git: git2 } = checkout;
-  const { branch } = position2;
-  const known = position2.head.commit;
-  const beforeRebase = startOfRebase(checkout);
-  const stashes = workersStashes(checkout, branch);
-  const notices = [];
-  forgetOperations(checkout);
-  if (!position2.conflict?.merging || openMerge(checkout) !== position2.conflict.merging) {
-    notices.push(...await dropOwnConflicts(checkout, status));
-  }
-  if (beforeRebase) {
-    await abandonRebase(checkout, branch, beforeRebase);
-    notices.push("A rebase was left half done. Ralph abandoned it and kept the edits.");
-  }
-  const tip = beforeRebase ?? status.commit;
-  if (await isAncestor(git2, known, tip)) {
-    await git2.run(["update-ref", `refs/heads/${branch}`, tip]);
-    await git2.run(["symbolic-ref", "HEAD", `refs/heads/${branch}`]);
-  } else {
-    await moveEditsOnto(checkout, branch, known);
-    notices.push(PUT_BACK);
-  }
-  const unstashed = await unstash(checkout, stashes);
-  if (unstashed.length > 0)
-    notices.push(`Edits were left in a stash, so Ralph committed them: ${listedPaths(unstashed)}`);
-  const objection = await objectionTo(checkout, position2);
-  if (objection) {
-    await fold(checkout, position2);
-    notices.push(`The worker's own commits held ${objection}, so Ralph folded them into one commit without it.`);
-  }
-  return notices;
-}
-async function dropOwnConflicts(checkout, status) {
-  rmSync8(join24(checkout.gitDir, "MERGE_HEAD"), { force: true });
-  const marked3 = withMarkers(checkout, unmergedIn(status));
-  await resolveFrom(checkout, "HEAD", marked3);
-  return marked3.length > 0 ? [`Left as last committed, because a conflict was not resolved: ${listedPaths(marked3)}`] : [];
-}
-function startOfRebase({ gitDir }) {
-  const text7 = readInside(gitDir, "rebase-merge/orig-head") ?? readInside(gitDir, "rebase-apply/orig-head");
-  return text7 && /^[0-9a-f]{40,}/.exec(text7)?.[0];
-}
-async function abandonRebase(checkout, branch, start4) {
-  const { git: git2 } = checkout;
-  const { commit: stoppedAt, changes: changes2 } = await readStatus(git2);
-  const pending = new Set(await changedPaths(git2, stoppedAt, start4));
-  const picked = changes2.filter((each) => pending.has(each.path) && !each.unstaged).map((each) => each.path);
-  await restorePaths(git2, stoppedAt, picked);
-  const edited = await treeOfEdits(checkout, start4);
-  await switchTo(checkout, branch, start4);
-  await replay(git2, { from: stoppedAt, to: edited, prevail: true });
-}
-async function moveEditsOnto(checkout, branch, known) {
-  const { git: git2 } = checkout;
-  const { commit: commit3 } = await readStatus(git2);
-  const isUnborn = commit3.startsWith("(");
-  const parent = wasAmended(checkout, known) ? known : commit3;
-  const edits = await snapshot(git2, await treeOfEdits(checkout, known), isUnborn ? void 0 : parent);
-  await switchTo(checkout, branch, known);
-  const flags = ["--squash", "--ff", "--strategy-option=theirs", "--allow-unrelated-histories"];
-  const { ok: ok3 } = await git2.attempt(["merge", ...flags, edits]);
-  const neverBegan = !ok3 && unmergedIn(await readStatus(git2)).length === 0;
-  if (neverBegan) await git2.run(["read-tree", "--reset", "-u", edits]);
-}
-function wasAmended({ gitDir }, known) {
-  const moves = (readInside(gitDir, "logs/HEAD") ?? "").trimEnd().split("\n");
-  const left = moves.findLastIndex((line) => line.startsWith(known));
-  return left >= 0 && moves.slice(left).every((line) => /^[^\t]*\tcommit\b/.test(line));
-}
-async function treeOfEdits(checkout, commit3) {
-  const status = await readStatus(checkout.git);
-  await stageSelection(checkout, await select(checkout, { ...status, commit: commit3 }));
-  return (await checkout.git.run(["write-tree"])).trim();
-}
-
-// src/git/submodules.ts
-import { existsSync as existsSync9, mkdirSync as mkdirSync6 } from "node:fs";
-import { join as join27, resolve as resolve3 } from "node:path";
-
-// src/git/patches.ts
-import { join as join26 } from "node:path";
-
-// src/git/diff.ts
-import { mkdirSync as mkdirSync5, writeFileSync as writeFileSync7 } from "node:fs";
-import { join as join25 } from "node:path";
-var MAX_DIFF_BYTES = 4 * 1024 * 1024;
-var RAW_ENTRY = /:\d+ \d+ \w+ (\w+) (?:R\d*\0([^\0]*)|([A-Z])\d*)\0([^\0]*)\0/gy;
-var STATUSES = { A: "added", D: "deleted" };
-async function withBaseAttributes({ git: git2, scratchDir }, mergeBase) {
-  return withAttributes(git2, join25(scratchDir, "attributes"), await fileAt(git2, mergeBase, ".gitattributes") ?? "");
-}
-function withAttributes(git2, folder, attributes) {
-  mkdirSync5(folder, { recursive: true });
-  writeFileSync7(join25(folder, ".gitattributes"), attributes);
-  return git2.with({ cwd: folder, env: { GIT_WORK_TREE: folder, GIT_INDEX_FILE: join25(folder, "no-index") } });
-}
-async function diffOf(git2, ranges) {
-  const files = /* @__PURE__ */ new Map();
-  let patch = "";
-  for (const { from, to } of ranges) {
-    const args2 = ["diff-tree", "-r", "-z", "--find-renames", "--raw", "--patch", "--ignore-submodules=none", from, to];
-    const output2 = await git2.run(args2, { maxBytes: MAX_DIFF_BYTES });
-    let end = 0;
-    for (const [entry, blob = "", renamed, letter = "A", path2 = ""] of output2.matchAll(RAW_ENTRY)) {
-      if (renamed) files.set(renamed, { path: renamed, status: "deleted", blob: "" });
-      files.set(path2, { path: path2, status: STATUSES[letter] ?? "modified", blob });
-      end += entry.length;
-    }
-    patch += output2.slice(end + 1);
-  }
-  return { files: [...files.values()], patch: readable(patch) };
-}
-
-// src/git/patches.ts
-var MAX_PATCH_BYTES = 2 * 1024 * 1024;
-var FRAGILE = /[\r\ufffd]/;
-async function patchBetween({ git: git2, scratchDir }, from, to, paths = []) {
-  const args2 = ["diff-tree", "-r", "--binary", from, to, "--", ...paths];
-  const options = { maxBytes: MAX_PATCH_BYTES, config: { "core.quotePath": "true" } };
-  const patchWith = (attributes) => withAttributes(git2, join26(scratchDir, "patch-attributes"), attributes).attempt(args2, options);
-  const text7 = await patchWith("");
-  const { ok: ok3, stdout, stderr, cut: cut2 } = FRAGILE.test(text7.stdout) ? await patchWith("* binary\n") : text7;
-  if (!ok3) throw new Error(`git diff-tree failed: ${stderr.trim()}`);
-  return cut2 ? `${stdout}
-[cut short at ${MAX_PATCH_BYTES} bytes; the rest is in git: ${from}..${to}]
-` : stdout;
-}
-async function undo(checkout, ranges) {
-  const { git: git2 } = checkout;
-  let patch = "";
-  for (const { from, to } of ranges.toReversed()) {
-    if (!await isAncestor(git2, to, "HEAD")) continue;
-    patch = await patchBetween(checkout, from, to) + patch;
-    await resolveFrom(checkout, from, await replay(git2, { from: to, to: from, prevail: true }));
-  }
-  return patch;
-}
-
-// src/git/submodules.ts
-async function findSubmodules(checkout, visit6) {
-  const submodules = [];
-  async function search2(git2, prefix) {
-    if (readInside(checkout.root, `${prefix}.gitmodules`) === void 0) return;
-    for (const entry of entriesOf5(await git2.run(["ls-files", "--stage", "-z"]))) {
-      const [, commit3, name] = /^160000 (\w+) 0\t(.*)$/s.exec(entry) ?? [];
-      if (!commit3 || !name) continue;
-      const link = { path: prefix + name, commit: commit3 };
-      await visit6?.(link);
-      const known = checkout.memory.submodules.find((each) => each.path === link.path);
-      submodules.push({ edited: [], foreign: [], ...known, ...link });
-      const inside = await viewOf(checkout, link);
-      if (inside) await search2(inside.git, `${link.path}/`);
-    }
-  }
-  await search2(checkout.git, "");
-  if (submodules.length + checkout.memory.submodules.length > 0) checkout.memory.set({ submodules });
-}
-async function alignSubmodules(checkout) {
-  const { memory, log } = checkout;
-  await findSubmodules(checkout, async ({ path: path2, commit: commit3 }) => {
-    const gitDir = gitDirOf(checkout, path2);
-    const isAligned = memory.submodules.some((each) => each.path === path2 && each.commit === commit3);
-    if (!gitDir || isAligned || !memory.gitDirs.includes(gitDir)) return;
-    const git2 = pinnedTo(checkout.git, join27(checkout.root, path2), gitDir);
-    if (!await resolveCommit(git2, commit3)) await checkout.remote.fetchSubmodule(git2, commit3);
-    const { ok: ok3 } = await git2.attempt(["checkout", "--quiet", "--detach", commit3]);
-    if (!ok3) log.warn(`Could not move the submodule ${path2} to ${commit3}; it stays as it is.`);
-  });
-  await noteSubmoduleOutputs(checkout);
-}
-async function noteSubmoduleOutputs(checkout) {
-  await update(checkout, (submodule, { root }, differing) => {
-    const edited = new Set(submodule.edited);
-    const outputs = differing.filter((path2) => !edited.has(path2));
-    return { foreign: outputs.map((path2) => [path2, stampOf(root, path2)]) };
-  });
-}
-async function submoduleEdits(checkout) {
-  const edits = [];
-  await update(checkout, async ({ path: path2, commit: commit3, foreign }, inside, differing) => {
-    const stamps = new Map(foreign);
-    const edited = differing.filter((each) => stamps.get(each) !== stampOf(inside.root, each));
-    if (edited.length === 0) return { edited };
-    await censor(inside, edited, [commit3]);
-    const before = (await inside.git.run(["write-tree"])).trim();
-    const git2 = inside.git.with({ env: { GIT_INDEX_FILE: join27(checkout.scratchDir, "submodule-edits") } });
-    await git2.run(["read-tree", before]);
-    await stage({ git: git2, root: inside.root }, edited);
-    const patch = await patchBetween(inside, before, (await git2.run(["write-tree"])).trim());
-    if (patch) edits.push({ path: path2, kind: "submodule", patch: checkout.sanitiser.redactKnown(patch) });
-    return { edited };
-  });
-  return edits;
-}
-async function copySubmodules(checkout, root) {
-  for (const submodule of checkout.memory.submodules) {
-    const inside = await viewOf(checkout, submodule);
-    if (!inside) continue;
-    const folder = join27(root, submodule.path);
-    mkdirSync6(folder, { recursive: true });
-    await inside.git.run(["checkout-index", "--all", "--force"], { cwd: folder, env: { GIT_WORK_TREE: folder } });
-  }
-}
-async function update(checkout, look) {
-  const submodules = [];
-  for (const submodule of checkout.memory.submodules) {
-    const inside = await viewOf(checkout, submodule);
-    const news = inside ? await look(submodule, inside, await differingIn(checkout, submodule, inside)) : { edited: [] };
-    submodules.push({ ...submodule, ...news });
-  }
-  if (submodules.length > 0) checkout.memory.set({ submodules });
-}
-async function differingIn({ memory }, { path: path2 }, { git: git2 }) {
-  const paths = entriesOf5(await git2.run(["ls-files", "-z", "--modified", "--others", "--exclude-standard"]));
-  const nested = new Set(memory.submodules.map((each) => each.path));
-  return paths.filter((each) => !each.endsWith("/") && !nested.has(`${path2}/${each}`));
-}
-async function viewOf(checkout, { path: path2, commit: commit3 }) {
-  if (listInside(checkout.root, path2).length === 0) return void 0;
-  const root = join27(checkout.root, path2);
-  const gitDir = gitDirOf(checkout, path2);
-  const index2 = join27(checkout.scratchDir, `submodule-${digest([path2, commit3, gitDir])}`);
-  const objects = gitDir ? JSON.stringify(join27(gitDir, "objects")) : "";
-  const env = { GIT_INDEX_FILE: index2, GIT_ALTERNATE_OBJECT_DIRECTORIES: objects };
-  const config2 = { "core.sparseCheckout": "false" };
-  const git2 = pinnedTo(checkout.git, root, checkout.gitDir).with({ env, config: config2 });
-  if (!existsSync9(index2)) {
-    const { ok: ok3 } = await git2.attempt(["read-tree", commit3]);
-    await git2.attempt(ok3 ? ["update-index", "-q", "--ignore-submodules", "--refresh"] : ["read-tree", "--empty"]);
-  }
-  return { ...checkout, root, git: git2 };
-}
-function gitDirOf({ root }, path2) {
-  const named = /^gitdir: (.+)/.exec(readInside(root, `${path2}/.git`) ?? "")?.[1];
-  return realPath(resolve3(root, path2, named ?? ".git"));
-}
-
-// src/git/commit.ts
-async function commit(checkout, position2, message, revision) {
-  const { git: git2, memory } = checkout;
-  const known = position2.head;
-  let status = await readStatus(git2);
-  const asLeft = isAsLeft(checkout, status, position2);
-  const notices = asLeft ? [] : await regain(checkout, status, position2);
-  const revised = revision !== void 0 && await revise(checkout, known, revision);
-  if (!asLeft || revised) status = await readStatus(git2);
-  notices.push(...noteWork(checkout, status));
-  const merging = openMerge(checkout);
-  const selection = await select(checkout, status);
-  const censored = await censor(checkout, selection.wanted, merging ? [known.commit, merging] : [known.commit]);
-  if (censored.length > 0) {
-    notices.push(`A secret was masked or removed in ${listedPaths(censored)}. Never write a credential into a file.`);
-  }
-  const conflict = unresolved(checkout, position2.conflict);
-  const report = async () => ({
-    notices,
-    censored: censored.length > 0,
-    submoduleEdits: await submoduleEdits(checkout)
-  });
-  if (merging && conflict && stampOfMerge(checkout, status) === memory.asMerged) {
-    return { ...await report(), head: known, fileCount: 0, conflict: position2.conflict };
-  }
-  await stageSelection(checkout, selection, merging);
-  const edited = [.../* @__PURE__ */ new Set([...selection.wanted, ...selection.staged])];
-  const head = edited.length > 0 || merging ? await record3(checkout, position2, { message, parent: status.commit, isMerge: merging !== void 0 }) : await headNow(checkout, known, status);
-  if (status.changes.some((each) => each.isSubmodule)) await findSubmodules(checkout);
-  const files = asLeft ? edited : await changedPaths(git2, known.commit, head.commit);
-  return { ...await report(), head, fileCount: head.tree === known.tree ? 0 : files.length, conflict };
-}
-function noteWork(checkout, status) {
-  const added = openMerge(checkout) ? [] : status.changes.filter((each) => each.isNew);
-  const staged = added.filter((each) => !isMovedSubmodule(checkout, each)).map(({ path: path2, isSubmodule }) => isSubmodule ? `${path2}/` : path2);
-  const untracked = [...status.untracked, ...staged];
-  const outside = checkout.untracked.noteWork({ ...status, untracked });
-  if (outside.length === 0) return [];
-  return [`Not committed, being another repository or an earlier step's file: ${listedPaths(outside)}`];
-}
-async function revise(checkout, head, revision) {
-  const path2 = pathIn(checkout, revision.path);
-  const committed3 = await fileAt(checkout.git, head.commit, path2);
-  if (committed3 === void 0) return false;
-  const edited = readInside(checkout.root, path2);
-  const text7 = revision.revise(edited ?? committed3, committed3);
-  if (text7 !== edited) writeInside(checkout.root, path2, text7);
-  return text7 !== edited;
-}
-function headNow({ git: git2 }, known, status) {
-  return status.commit === known.commit ? known : headAt(git2, status.commit, known.mergeBase);
-}
-async function record3(checkout, { head: known, branch, iteration }, { message, parent, isMerge }) {
-  const { git: git2 } = checkout;
-  const trailers = { "Ralph-Iteration": String(iteration), ...checkout.trailers() };
-  const input2 = commitMessage(checkout.sanitiser.redact(message), trailers).replaceAll("\0", "");
-  await git2.run(["commit", "--quiet", "--no-verify", "--allow-empty", "--cleanup=whitespace", "--file=-"], { input: input2 });
-  const head = await headAt(git2, "HEAD", known.mergeBase);
-  if (isMerge || parent !== known.commit || head.tree !== known.tree) return head;
-  await git2.run(["update-ref", `refs/heads/${branch}`, known.commit]);
-  return known;
-}
-
-// src/git/hidden-edits.ts
-import { existsSync as existsSync10 } from "node:fs";
-import { join as join28 } from "node:path";
-function indexStamp({ gitDir }) {
-  const stats = statsOf(join28(gitDir, "index"));
-  return stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : "";
-}
-async function revealEdits({ git: git2, root, gitDir }) {
-  const entries = entriesOf5(await git2.run(["ls-files", "-v", "-z"]));
-  const tagged = (tag) => entries.filter((entry) => tag.test(entry)).map((entry) => entry.slice(2));
-  const isSparse = existsSync10(join28(gitDir, "info", "sparse-checkout"));
-  const flagged = {
-    "--no-assume-unchanged": tagged(/^[a-z]/),
-    "--no-skip-worktree": tagged(/^s/i).filter((path2) => !isSparse || statsOf(locate2(root, path2)))
-  };
-  for (const [flag2, paths] of Object.entries(flagged)) {
-    if (paths.length > 0) await git2.run(["update-index", flag2, "-z", "--stdin"], asInput(paths));
-  }
-}
-
-// src/git/leftovers.ts
-import { rmSync as rmSync9, writeFileSync as writeFileSync8 } from "node:fs";
-import { join as join29 } from "node:path";
-var markOf2 = ({ gitDir }) => join29(gitDir, "ralph-at-work");
-async function takeOver(checkout) {
-  if (checkout.memory.isNew) await takeStock(checkout);
-  writeFileSync8(markOf2(checkout), "");
-}
-function handBack(checkout) {
-  rmSync9(markOf2(checkout), { force: true });
-}
-async function takeStock(checkout) {
-  const { git: git2, untracked, memory, log } = checkout;
-  removeStaleLocks(checkout);
-  await revealEdits(checkout);
-  if (statsOf(markOf2(checkout))) untracked.removeUnclaimed(await readStatus(git2), isFromKilledJob(checkout));
-  const status = await readStatus(git2);
-  untracked.noteStart(status);
-  memory.set({ gitDirs: gitDirsOf(checkout), stashes: unseenStashes(checkout).map((each) => each.commit) });
-  const edited = status.changes.filter((each) => !each.isSubmodule).map((each) => each.path);
-  if (edited.length === 0) return;
-  const fix = "Make such changes in `setup` or in a check.";
-  log.warn(`Discarding an earlier step's changes to tracked files (${listedPaths(edited)}). ${fix}`);
-}
-function isFromKilledJob(repository) {
-  const changedAt = (file2) => statsOf(file2)?.ctimeMs ?? NaN;
-  const from = changedAt(markOf2(repository));
-  const until = changedAt(join29(repository.gitDir, "HEAD"));
-  return (path2) => {
-    const at = changedAt(locate2(repository.root, path2));
-    return at > from && at < until;
-  };
-}
-function removeStaleLocks({ gitDir, commonDir }, branch) {
-  const shared = gitDir === commonDir ? ["shallow", "packed-refs"] : [];
-  const own4 = ["index", "HEAD", "ORIG_HEAD", ...shared].map((name) => join29(gitDir, name));
-  const refs = branch ? ["heads", "remotes/origin"].map((kind) => join29(commonDir, "refs", kind, branch)) : [];
-  for (const path2 of [...own4, ...refs]) rmSync9(`${path2}.lock`, { force: true });
-}
-
-// src/git/memory.ts
-var import_write_file_atomic4 = __toESM(require_lib(), 1);
-import { existsSync as existsSync11, readFileSync as readFileSync9 } from "node:fs";
-var Foreign = external_exports.array(external_exports.tuple([external_exports.string(), external_exports.string()]));
-var Submodule = external_exports.object({
-  path: external_exports.string(),
-  /** What the branch records for it. */
-  commit: external_exports.string(),
-  /** Where it differs from that commit: by the worker's hand, and by anyone else's. */
-  edited: external_exports.array(external_exports.string()),
-  foreign: Foreign
-});
-var Facts = external_exports.object({
-  /** The branch that Ralph has checked out here. */
-  branch: external_exports.string().optional(),
-  foreign: Foreign.default([]),
-  submodules: external_exports.array(Submodule).default([]),
-  /** The git directories that were there before any child ran. A worker could have written any other's config. */
-  gitDirs: external_exports.array(external_exports.string()).default([]),
-  /** The stashes that are not the worker's, or have been dealt with. */
-  stashes: external_exports.array(external_exports.string()).default([]),
-  /** A stamp of the files as the last conflicting merge left them. */
-  asMerged: external_exports.string().optional()
-});
-function openMemory(file2) {
-  const isNew = !existsSync11(file2);
-  const memory = {
-    ...Facts.parse(isNew ? {} : JSON.parse(readFileSync9(file2, "utf8"))),
-    isNew,
-    set(changes2) {
-      Object.assign(memory, changes2);
-      import_write_file_atomic4.default.sync(file2, JSON.stringify(Facts.parse(memory)));
-    }
-  };
-  return memory;
-}
-
-// src/git/sync.ts
-var MAX_TRAILER_ITERATION = 1e6;
-async function sync(checkout, wanted, bundle2) {
-  const { git: git2, remote, memory, untracked } = checkout;
-  const { branch } = wanted;
-  if (!(await git2.attempt(["check-ref-format", `refs/heads/${branch}`])).ok) {
-    throw new UserError(`git does not accept ${branch} as the name of a branch. Choose another name.`);
-  }
-  removeStaleLocks(checkout, branch);
-  const base = await remote.base();
-  const remoteHead = await remote.head(branch);
-  const own4 = memory.branch === branch ? await resolveCommit(git2, `refs/heads/${branch}`) : void 0;
-  const local = own4 ?? (bundle2 && await unbundle(checkout, bundle2, branch));
-  untracked.removeOutputs("all");
-  await switchTo(checkout, branch, local ?? remoteHead ?? base);
-  memory.set({ branch });
-  untracked.removeUnclaimed(await readStatus(git2));
-  const isBehind = local && remoteHead && await mergeBaseWith(checkout, remoteHead) !== remoteHead;
-  const found = isBehind ? remoteHead : local ?? remoteHead;
-  const clash = isBehind ? await merge3(checkout, remoteHead, branch) : void 0;
-  const earlier = unresolved(checkout, wanted.conflict);
-  let conflict = clash ? { ...clash, files: [.../* @__PURE__ */ new Set([...clash.files, ...earlier?.files ?? []])] } : earlier;
-  if (!conflict && wanted.mergeBase && await mergeBaseWith(checkout, base) !== base) {
-    conflict = await merge3(checkout, base, remote.baseBranch);
-  }
-  const head = await headAt(git2, "HEAD", await mergeBaseWith(checkout, base));
-  await remote.fetchLargeFiles();
-  await alignSubmodules(checkout);
-  if (conflict?.merging) memory.set({ asMerged: stampOfMerge(checkout, await readStatus(git2)) });
-  return { head, remoteHead, found, conflict, iteration: await highestIteration(checkout, head.mergeBase) };
-}
-async function mergeBaseWith(checkout, other, commit3 = "HEAD") {
-  do {
-    const { ok: ok3, stdout } = await checkout.git.attempt(["merge-base", commit3, other]);
-    if (ok3) return stdout.trim();
-  } while (await checkout.remote.deepen());
-  throw new UserError(
-    `Ralph's branch shares no history with ${other.slice(0, 7)}. Delete or rename the branch, or correct base_branch.`
-  );
-}
-async function merge3(checkout, commit3, name) {
-  const { git: git2 } = checkout;
-  const { untracked } = await readStatus(git2);
-  const incoming = new Set(untracked.length > 0 ? await changedPaths(git2, "HEAD", commit3) : []);
-  for (const path2 of untracked.filter((each) => incoming.has(each))) removeInside(checkout.root, path2);
-  const flags = ["--quiet", "--ff", "--commit", "--no-squash", "--no-edit", "--no-verify", "--no-log", "--no-stat"];
-  const merged = await git2.attempt(["merge", ...flags, "-m", `chore: merge ${name}`, commit3]);
-  if (merged.ok) return void 0;
-  const files = unmergedIn(await readStatus(git2));
-  if (files.length === 0) throw new UserError(`Could not merge ${name}: ${merged.stderr.trim()}`);
-  return { files, merging: commit3 };
-}
-async function highestIteration({ git: git2 }, mergeBase) {
-  const trailers = await git2.run([
-    "log",
-    "--format=%(trailers:key=Ralph-Iteration,valueonly)",
-    `${mergeBase}..HEAD`,
-    "--"
-  ]);
-  const numbers = trailers.split("\n").filter((line) => /^\d+$/.test(line));
-  return numbers.map(Number).reduce((most, each) => each <= MAX_TRAILER_ITERATION ? Math.max(most, each) : most, 0);
-}
-
-// src/git/push.ts
-var WORKFLOWS = ".github/workflows";
-async function push2(checkout, position2) {
-  const result = await checkout.remote.push(position2.head.commit, position2.branch);
-  if (result.kind === "pushed") return { kind: "pushed", remoteHead: position2.head.commit };
-  if (result.kind === "behind") return result;
-  const mergeBase = await mergeBaseWith(checkout, await checkout.remote.base());
-  const unpushed = { ...position2, anchor: position2.pushed ?? mergeBase, mergeBase };
-  const { anchor: anchor2 } = unpushed;
-  const log = ["log", "--cc", "--no-renames", "--name-only", "-z", "--format=", "HEAD", "--not", anchor2, mergeBase];
-  const own4 = [...new Set(entriesOf5(await checkout.git.run([...log, "--", WORKFLOWS])))];
-  const mergesBase = !await isAncestor(checkout.git, mergeBase, anchor2);
-  const fork = mergesBase ? await mergeBaseWith(checkout, mergeBase, anchor2) : mergeBase;
-  const fromBase = new Set(await changedPaths(checkout.git, fork, mergeBase));
-  if (own4.length > 0 && !own4.some((path2) => fromBase.has(path2))) return withhold(checkout, unpushed, own4, mergesBase);
-  if (mergesBase) return unmerge(checkout, unpushed);
-  throw new UserError(`GitHub refused the push (${result.message}). Give Ralph a token with that permission.`);
-}
-async function withhold(checkout, unpushed, paths, mergesBase) {
-  const { git: git2 } = checkout;
-  const { anchor: anchor2, mergeBase, head } = unpushed;
-  const changed = new Set(await changedPaths(git2, anchor2, head.commit));
-  const differing = paths.filter((path2) => changed.has(path2));
-  await restorePaths(git2, anchor2, differing);
-  const commit3 = await recommit(checkout, unpushed, mergesBase ? [anchor2, mergeBase] : [anchor2]);
-  const withheld = [];
-  for (const path2 of differing) {
-    const patch = await patchBetween(checkout, commit3, head.commit, [path2]);
-    withheld.push({ path: readable(path2), kind: "workflow", patch });
-  }
-  return { kind: "withheld", head: await headAt(git2, commit3, mergeBase), withheld };
-}
-async function unmerge(checkout, unpushed) {
-  const { git: git2 } = checkout;
-  const { anchor: anchor2, mergeBase, head } = unpushed;
-  const merges = await git2.run(["rev-list", "--first-parent", "--merges", "--parents", `${anchor2}..${head.commit}`]);
-  const merge4 = merges.split("\n").findLast((line) => line.endsWith(mergeBase));
-  const before = merge4?.split(" ")[1] ?? anchor2;
-  const earlierBase = await mergeBaseWith(checkout, mergeBase, before);
-  const entangled = await replay(git2, { from: mergeBase, to: earlierBase, prevail: false });
-  await resolveFrom(checkout, before, entangled);
-  if (entangled.length > 0) checkout.log.warn(`Put back as before the merge of the base: ${listedPaths(entangled)}`);
-  return { kind: "unmerged", head: await headAt(git2, await recommit(checkout, unpushed, [before]), earlierBase) };
-}
-async function recommit(checkout, { branch, head }, parents) {
-  const { git: git2 } = checkout;
-  const tree = (await git2.run(["write-tree"])).trim();
-  const [first] = parents;
-  const isEmpty2 = parents.length === 1 && tree === (await git2.run(["rev-parse", `${first}^{tree}`])).trim();
-  const input2 = await git2.run(["log", "-1", "--format=%B", head.commit, "--"]);
-  const args2 = ["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent])];
-  const commit3 = isEmpty2 ? first : (await git2.run(args2, { input: input2 })).trim();
-  await switchTo(checkout, branch, commit3);
-  return commit3;
-}
-
-// src/git/spare-tree.ts
-import { mkdirSync as mkdirSync7, readFileSync as readFileSync10, realpathSync as realpathSync4, rmSync as rmSync10 } from "node:fs";
-import { basename, join as join30, resolve as resolve4 } from "node:path";
-var SpareTree = class {
-  constructor(checkout) {
-    this.checkout = checkout;
-  }
-  checkout;
-  spare;
-  holds;
-  /** `commit`, with the `overlay` files as `head` has them. */
-  async prepare(commit3, overlay, head) {
-    const wanted = overlay.length > 0 ? JSON.stringify([commit3, head, overlay]) : commit3;
-    if (wanted !== this.holds) this.remove();
-    this.holds = wanted;
-    const spare = this.spare ??= await this.create(commit3);
-    await spare.git.run(["checkout", "--quiet", "--force", "--detach", commit3]);
-    await restorePaths(spare.git, head, overlay);
-    mkdirSync7(spare.cwd, { recursive: true });
-    return spare;
-  }
-  remove() {
-    if (!this.spare) return;
-    for (const folder of [this.spare.root, this.spare.gitDir]) rmSync10(folder, { recursive: true, force: true });
-    this.spare = void 0;
-  }
-  async create(commit3) {
-    const { checkout } = this;
-    const root = join30(realpathSync4.native(checkout.scratchDir), "base", basename(checkout.root));
-    rmSync10(root, { recursive: true, force: true });
-    const flags = ["--quiet", "--force", "--force", "--detach", "--no-checkout"];
-    await checkout.git.run(["worktree", "add", ...flags, root, commit3]);
-    const gitDir = resolve4(root, readFileSync10(join30(root, ".git"), "utf8").replace("gitdir:", "").trim());
-    await copySubmodules(checkout, root);
-    return {
-      ...checkout,
-      root,
-      cwd: resolve4(root, checkout.prefix),
-      gitDir,
-      git: pinnedTo(checkout.git, root, gitDir)
-    };
-  }
-};
-
-// src/git/tidy.ts
-async function tidy(checkout, { branch, commit: commit3 }, after) {
-  const { git: git2, untracked, memory } = checkout;
-  let status = await readStatus(git2);
-  const edited = status.changes.some((each) => (each.isStaged || !each.isSubmodule) && !checkout.isState(each.path));
-  if (edited || status.commit !== commit3 || status.branch !== branch) {
-    await git2.run(["read-tree", "--reset", commit3]);
-    await switchTo(checkout, branch, commit3);
-    status = await readStatus(git2);
-  }
-  const stashes = unseenStashes(checkout).map((each) => each.commit);
-  if (stashes.length > 0) memory.set({ stashes: [...memory.stashes, ...stashes] });
-  if (after === "setup") untracked.noteSetup(status);
-  else if (after === "check") untracked.noteOutputs(status);
-  else untracked.removeUnclaimed(status);
-}
-
-// src/git/workspace.ts
-async function openWorkspace(options) {
-  const checkout = checkoutOf(options);
-  await takeOver(checkout);
-  const { git: git2, untracked, memory } = checkout;
-  const tree = { root: checkout.root, cwd: checkout.cwd };
-  const spare = new SpareTree(checkout);
-  let head;
-  let indexAsLeft;
-  let reviewing;
-  let latestDiff;
-  function follow(result) {
-    head = result.head ?? head;
-    indexAsLeft = indexStamp(checkout);
-    return result;
-  }
-  async function afterChild(branch) {
-    removeStaleLocks(checkout, branch);
-    if (indexStamp(checkout) !== indexAsLeft) await revealEdits(checkout);
-  }
-  function current() {
-    if (!head || !memory.branch) throw new Error("The branch has not been checked out.");
-    return { ...head, branch: memory.branch };
-  }
-  return {
-    tree,
-    sync: async (wanted) => follow(await sync(checkout, wanted, options.bundle)),
-    push: async (position2) => follow(await push2(checkout, position2)),
-    undo: (ranges) => undo(checkout, ranges),
-    read: (at, path2) => fileAt(git2, at, pathIn(checkout, path2)),
-    async commit(position2, message, revision) {
-      await afterChild(position2.branch);
-      return follow(await commit(checkout, position2, message, revision));
-    },
-    async diff(ranges) {
-      const { mergeBase } = current();
-      if (reviewing?.mergeBase !== mergeBase) {
-        reviewing = { mergeBase, git: await withBaseAttributes(checkout, mergeBase) };
-      }
-      const key = JSON.stringify(ranges);
-      if (latestDiff?.key === key) return latestDiff.diff;
-      const { git: reviewer } = reviewing;
-      const diff = await diffOf(reviewer, ranges).catch(
-        () => diffOf(reviewer, [{ from: mergeBase, to: current().commit }])
-      );
-      latestDiff = { key, diff };
-      return diff;
-    },
-    async lend({ commit: wanted, overlay }, use) {
-      const isExact = overlay.length === 0 && memory.submodules.every((each) => each.edited.length === 0);
-      if (wanted !== current().commit || !isExact) return use(await spare.prepare(wanted, overlay, current().commit));
-      untracked.setAside();
-      return use(tree);
-    },
-    async tidy(after) {
-      await afterChild(current().branch);
-      await tidy(checkout, current(), after);
-      indexAsLeft = indexStamp(checkout);
-    },
-    async clearOutputs(which2) {
-      untracked.removeOutputs(which2);
-      if (which2 === "latest") return;
-      untracked.bringBack();
-      await noteSubmoduleOutputs(checkout);
-    },
-    close() {
-      untracked.removeOutputs("all");
-      untracked.bringBack();
-      spare.remove();
-      handBack(checkout);
-    }
-  };
-}
-function checkoutOf({ repository, author, memoryFile, ...options }) {
-  const { name, email: email3 } = author;
-  const env = { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email3, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email3 };
-  const git2 = repository.git.with({ env });
-  const memory = openMemory(memoryFile);
-  const untracked = new Untracked(repository, memory, options.isState);
-  return { ...options, ...repository, git: git2, memory, untracked };
-}
-
 // src/report/narration.ts
-function narrate(event2, state, config2, log) {
+function narrate({ before, after, event: event2, config: config2 }, log) {
+  describe3(event2, after, config2, log);
+  if (after.escalated && !before.escalated) {
+    log.say("ralph", `The worker is stuck, and moves to ${config2.escalation_model ?? ""}`);
+  }
+}
+function describe3(event2, state, config2, log) {
   switch (event2.type) {
     case "began":
       if (event2.activity === "working") log.section(iterationTitle(state, config2));
-      if (event2.activity === "waiting")
+      if (event2.activity === "waiting") {
         log.say("ralph", `Trying again in ${duration3(state.run.retryAt - state.run.now)}`);
+      }
       return;
     case "synced":
       log.say("git", `On ${state.branch} at ${short(event2.synced.head.commit)}`);
@@ -78050,13 +76172,11 @@ function narrate(event2, state, config2, log) {
       return log.say(passed2 ? "PASS" : "FAIL", `${GATE_NAMES[role]}${feedback2 && `: ${clip(feedback2, 2e3)}`}`);
     }
     case "refused":
-      return event2.gate === "CI" ? log.say("FAIL", clip(event2.feedback, 2e3)) : void 0;
+      return event2.gate === CI_GATE ? log.say("FAIL", clip(event2.feedback, 2e3)) : void 0;
     case "unanswered":
       return log.say("ralph", "The gate gave no valid verdict");
     case "call-failed":
       return log.say("ralph", `The agent call failed, and uses no iteration: ${event2.failure.message}`);
-    case "escalated":
-      return log.say("ralph", `The worker is stuck, and moves to ${config2.escalation_model ?? ""}`);
     case "published":
       return state.pullRequest && log.say("ralph", `Pull request: ${state.pullRequest.url}`);
     default:
@@ -78117,6 +76237,9 @@ function save(state, config2) {
   const checkedOut = checkout === "current" || checkout === "stale";
   return checkedOut && hasUnpushedWork(state) && !state.conflict?.merging ? { kind: "push" } : void 0;
 }
+function endsSaving(effect, { run: run2 }) {
+  return !effect || ["sync", "commit", "chore", "push"].includes(effect.kind) || run2.halt !== void 0;
+}
 function pursue(state, config2, head) {
   if (state.question !== void 0) {
     const message = `${state.question}
@@ -78149,7 +76272,7 @@ function judge(round) {
 }
 function success2(head) {
   if (isEmpty(head)) return { status: "NO_CHANGE", message: "Nothing needed changing, and the reviewer agrees." };
-  return { status: "SHIPPED", message: `Every gate passed on ${head.commit.slice(0, 7)}.` };
+  return { status: "SHIPPED", message: `Every gate passed on ${short(head.commit)}.` };
 }
 function prerequisite(effect, state) {
   const { run: run2 } = state;
@@ -78198,9 +76321,9 @@ function changes({ request: request2, iteration }) {
   return iteration > 0 && changed ? `The request has changed since work on it began:
 ${changed}` : "";
 }
-function earlierWork({ history }, maxChars = BUDGET.summaries) {
+function earlierWork({ history }) {
   const summaries = history.slice(-100).filter(({ summary: summary3 }) => summary3).map(({ iteration, summary: summary3 }) => `Iteration ${iteration}: ${summary3}`);
-  return block("earlier-work", latestWithin(summaries, maxChars, "summaries").join("\n"));
+  return block("earlier-work", latestWithin(summaries, BUDGET.summaries, "summaries").join("\n"));
 }
 function situation(state, config2) {
   const { conflict, head } = state;
@@ -78275,52 +76398,6 @@ function diffText({ files, patch }) {
     `The diff is cut short. Read the rest in these files:
 ${block("files", names2)}`
   );
-}
-
-// src/loop/answers.ts
-var MAX_SUMMARY_CHARS2 = 4e3;
-var MAX_FEEDBACK_CHARS = 12e3;
-var optionalText = external_exports.string().optional().catch(void 0);
-var WorkerAnswer = external_exports.object({
-  status: external_exports.enum(["COMPLETE", "IN_PROGRESS", "BLOCKED"]),
-  summary: optionalText,
-  commit_message: optionalText,
-  threads: external_exports.array(external_exports.object({ id: external_exports.string(), fixed: external_exports.boolean(), reply: external_exports.string() })).optional().catch(void 0)
-});
-var GATE_ANSWERS = {
-  reviewer: external_exports.object({ verdict: external_exports.enum(["SHIP", "REVISE"]), feedback: optionalText, pr_title: optionalText }),
-  security: external_exports.object({ verdict: external_exports.enum(["PASS", "FAIL"]), feedback: optionalText })
-};
-function jsonSchema(schema) {
-  const { properties } = external_exports.toJSONSchema(schema, { target: "draft-7" });
-  return { type: "object", properties, required: Object.keys(schema.shape).slice(0, 1), additionalProperties: false };
-}
-var workerSchema = (withThreads) => jsonSchema(withThreads ? WorkerAnswer : WorkerAnswer.omit({ threads: true }));
-var gateSchema = (role) => jsonSchema(GATE_ANSWERS[role]);
-function workReportOf(answer, text7) {
-  const parsed = WorkerAnswer.safeParse(answer);
-  if (!parsed.success) {
-    const triedToAnswer = external_exports.object({ status: external_exports.string() }).safeParse(answer).success;
-    const summary4 = text7.replace(/<promise>[^<]*<\/promise>/g, "").trim();
-    return { status: triedToAnswer ? "IN_PROGRESS" : "COMPLETE", summary: clip(summary4, MAX_SUMMARY_CHARS2) };
-  }
-  const { status, summary: summary3 = "", commit_message, threads } = parsed.data;
-  return {
-    status,
-    summary: clip(summary3.trim(), MAX_SUMMARY_CHARS2),
-    commitMessage: commit_message && clip(commit_message.trim(), MAX_SUMMARY_CHARS2),
-    threads: threads?.slice(0, 100).map((thread) => ({ ...thread, reply: clip(thread.reply, 2e3) }))
-  };
-}
-function verdictOf(role, answer) {
-  const parsed = GATE_ANSWERS[role].safeParse(answer);
-  if (!parsed.success) return void 0;
-  const { verdict, feedback: feedback2 = "" } = parsed.data;
-  return {
-    passed: verdict === "SHIP" || verdict === "PASS",
-    feedback: clip(feedback2.trim(), MAX_FEEDBACK_CHARS),
-    title: "pr_title" in parsed.data ? parsed.data.pr_title?.trim().slice(0, 1e3) : void 0
-  };
 }
 
 // src/loop/steps/step.ts
@@ -78402,25 +76479,17 @@ function redacted(result, { sanitiser }) {
   return JSON.parse(JSON.stringify(result, redact));
 }
 
-// src/loop/findings.ts
-import { posix as posix5 } from "node:path";
+// src/loop/findings/check-config.ts
+import { posix as posix2 } from "node:path";
+
+// src/loop/findings/globs.ts
 var import_picomatch = __toESM(require_picomatch2(), 1);
-var MAX_LISTED = 20;
-var MAX_LINE_CHARS = 200;
 var anywhere = (globs) => (0, import_picomatch.default)(
   globs.map((glob) => `**/${glob}`),
   { dot: true }
 );
-var isTest = anywhere([
-  "{test,tests,Tests,spec,e2e,cypress,testdata,fixtures,__tests__,__mocks__,__fixtures__,__snapshots__,*.Tests}/**",
-  "*.{test,spec,cy}.*",
-  "*_{test,spec,unittest}.*",
-  "test_*.{py,rb,c,cc,cpp,sh}",
-  "{test,tests}.{js,mjs,cjs,ts,py,rs,sh}",
-  "*{Test,Tests,Spec}.{java,kt,scala,groovy,cs,swift,php}",
-  "*.{bats,feature}",
-  "conftest.py"
-]);
+
+// src/loop/findings/check-config.ts
 var isCheckConfig = anywhere([
   "{jest,vitest,vite,playwright,cypress,ava,karma,eslint,prettier}.{config,conf,setup,workspace}.*",
   ".{eslintrc,eslintignore,prettierrc,prettierignore,mocharc,nycrc,c8rc,golangci,rubocop}*",
@@ -78431,42 +76500,30 @@ var isCheckConfig = anywhere([
   "{.github/workflows,.github/actions,.circleci,.ci}/**",
   "{.gitlab-ci.yml,.pre-commit-config.yaml,ralph.yml,ralph.yaml,.gitattributes}"
 ]);
-var TEST_NAMES = [
-  /(?<![\w.])[xf]?(?:it|test|specify|scenario)(?:\.\w{1,12}){0,3}[( ]\s{0,40}(["'`])(?<name>(?:\\.|(?!\1)[^\\\n]){1,200})\1/g,
-  /\b(?:def|function) (?<name>test\w*)/g,
-  /\bfunc (?:\([^()\n]{1,80}\) )?(?<name>(?:[Tt]est|Fuzz)\w*)/g,
-  /(?:#\[(?:\w{1,20}::)?test|@(?:Parameterized)?Test|\[(?:Fact|Theory|Test))\b[^]{0,200}?\b(?:fn|void|fun|Task) (?<name>\w+)/g
-];
-var SKIPS = [
-  /\b(?:it|test|describe|suite|context|this|t)(?:\.\w+)?\.(?:skip|skipIf|only|todo|fixme|failing)\b/,
-  /(?<![\w.])(?:x(?:it|test|describe|context)|fit|fdescribe)[( ] ?["'`]|\b(?:skip|only): ?(?:true|["'])/,
-  /\b(?:pytest(?:\.mark)?|unittest)\.(?:skip|xfail|importorskip|expectedFailure)|\.skipTest\(|@skip/,
-  /\.Skip(?:f|Now)?\(|^\/\/go:build ignore|#\[ignore\b|@(?:Disabled|Ignore)|\[Ignore\b|\bSkip ?= ?"|markTestSkipped/,
-  /^(?:skip|pending)(?:$|[( ]["'])/
-];
 var CHECK_KEY = /^(?:scripts|jest|mocha|ava|c8|nyc|tap|eslintConfig|prettier|workspaces)$/;
 var PACKAGE_FACT = /^(?:name|version|description|license|author|homepage|url|type|main|module|types|private)$/;
 var VERSION9 = /^"(?:[\^~<>=v ]*\d|\*"|latest"|(?:workspace|npm|file|link|catalog|github|https?):|git\+)/;
-function findingsOf({ files, patch }, checks2) {
-  const changes2 = changesByPath(patch);
-  const kept = files.filter(({ status }) => status !== "deleted").map(({ path: path2 }) => path2);
-  const deleted = files.filter(({ status }) => status === "deleted").map(({ path: path2 }) => path2);
-  const suites = kept.filter((path2) => isTest(path2) || path2.endsWith(".rs")).map((path2) => ({ path: path2, ...compare(changes2.get(path2)?.flat() ?? []) }));
-  const moved = new Set(suites.flatMap(({ addedCases }) => addedCases));
-  const named = new Set(checks2.flatMap((check3) => check3.split(/[\s"'=;&|<>()]+/)).map((word) => posix5.normalize(word)));
-  const steersChecks = (path2) => posix5.basename(path2) === "package.json" ? changes2.get(path2)?.some(changesScripts) ?? true : isCheckConfig(path2) || named.has(path2);
-  return {
-    tests: kept.filter((path2) => isTest(path2)),
-    deletedTests: bounded([
-      ...deleted.filter((path2) => isTest(path2)),
-      ...suites.flatMap(
-        ({ path: path2, removedCases }) => removedCases.filter((name) => !moved.has(name)).map((name) => `${path2}: ${name}`)
-      )
-    ]),
-    skippedTests: bounded(suites.flatMap(({ path: path2, skips }) => skips.map((line) => `${path2}: ${line}`))),
-    checkConfig: bounded(files.map(({ path: path2 }) => path2).filter(steersChecks))
-  };
+function steersChecks(path2, hunks, checks2) {
+  if (posix2.basename(path2) === "package.json") return hunks?.some(changesScripts) ?? true;
+  const words2 = checks2.flatMap((check3) => check3.split(/[\s"'=;&|<>()]+/));
+  return isCheckConfig(path2) || words2.some((word) => posix2.normalize(word) === path2);
 }
+function changesScripts(hunk) {
+  let block2;
+  for (const line of hunk) {
+    const indent2 = line.slice(1).search(/\S/);
+    const [, key = "", value = ""] = /^.\s*"([^"]*)": ?(.*)/.exec(line) ?? [];
+    if (block2 && indent2 >= 0 && indent2 <= block2.indent) block2 = void 0;
+    if (CHECK_KEY.test(key) && /^[{[]/.test(value)) block2 ??= { indent: indent2, steersChecks: true };
+    else if (/^[{[]/.test(value)) block2 ??= { indent: indent2, steersChecks: /^(?:test|coverage|setupFiles)/.test(key) };
+    const counts = block2?.steersChecks ?? (key !== "" && !PACKAGE_FACT.test(key) && !VERSION9.test(value));
+    if (counts && /^[+-]/.test(line)) return true;
+  }
+  return false;
+}
+
+// src/loop/findings/patch.ts
+var MAX_LINE_CHARS = 200;
 function changesByPath(patch) {
   const sections2 = patch.split(/(?<=\n)(?=diff --git )/);
   const files = sections2.flatMap((section2) => tryParse(section2) ?? tryParse(withLastHunkRecounted(section2)) ?? []);
@@ -78490,7 +76547,32 @@ function withLastHunkRecounted(section2) {
 function without(sign, lines) {
   return lines.filter((line) => !line.startsWith(sign)).map((line) => line.slice(1, MAX_LINE_CHARS).trim());
 }
-function compare(lines) {
+
+// src/loop/findings/tests.ts
+var isTest = anywhere([
+  "{test,tests,Tests,spec,e2e,cypress,testdata,fixtures,__tests__,__mocks__,__fixtures__,__snapshots__,*.Tests}/**",
+  "*.{test,spec,cy}.*",
+  "*_{test,spec,unittest}.*",
+  "test_*.{py,rb,c,cc,cpp,sh}",
+  "{test,tests}.{js,mjs,cjs,ts,py,rs,sh}",
+  "*{Test,Tests,Spec}.{java,kt,scala,groovy,cs,swift,php}",
+  "*.{bats,feature}",
+  "conftest.py"
+]);
+var TEST_NAMES = [
+  /(?<![\w.])[xf]?(?:it|test|specify|scenario)(?:\.\w{1,12}){0,3}[( ]\s{0,40}(["'`])(?<name>(?:\\.|(?!\1)[^\\\n]){1,200})\1/g,
+  /\b(?:def|function) (?<name>test\w*)/g,
+  /\bfunc (?:\([^()\n]{1,80}\) )?(?<name>(?:[Tt]est|Fuzz)\w*)/g,
+  /(?:#\[(?:\w{1,20}::)?test|@(?:Parameterized)?Test|\[(?:Fact|Theory|Test))\b[^]{0,200}?\b(?:fn|void|fun|Task) (?<name>\w+)/g
+];
+var SKIPS = [
+  /\b(?:it|test|describe|suite|context|this|t)(?:\.\w+)?\.(?:skip|skipIf|only|todo|fixme|failing)\b/,
+  /(?<![\w.])(?:x(?:it|test|describe|context)|fit|fdescribe)[( ] ?["'`]|\b(?:skip|only): ?(?:true|["'])/,
+  /\b(?:pytest(?:\.mark)?|unittest)\.(?:skip|xfail|importorskip|expectedFailure)|\.skipTest\(|@skip/,
+  /\.Skip(?:f|Now)?\(|^\/\/go:build ignore|#\[ignore\b|@(?:Disabled|Ignore)|\[Ignore\b|\bSkip ?= ?"|markTestSkipped/,
+  /^(?:skip|pending)(?:$|[( ]["'])/
+];
+function caseChanges(lines) {
   const before = without("+", lines);
   const after = without("-", lines);
   const [casesBefore, casesAfter] = [casesIn(before), casesIn(after)];
@@ -78513,18 +76595,26 @@ function surplus(items, others) {
     return count2 <= 0;
   });
 }
-function changesScripts(hunk) {
-  let block2;
-  for (const line of hunk) {
-    const indent2 = line.slice(1).search(/\S/);
-    const [, key = "", value = ""] = /^.\s*"([^"]*)": ?(.*)/.exec(line) ?? [];
-    if (block2 && indent2 >= 0 && indent2 <= block2.indent) block2 = void 0;
-    if (CHECK_KEY.test(key) && /^[{[]/.test(value)) block2 ??= { indent: indent2, steersChecks: true };
-    else if (/^[{[]/.test(value)) block2 ??= { indent: indent2, steersChecks: /^(?:test|coverage|setupFiles)/.test(key) };
-    const counts = block2?.steersChecks ?? (key !== "" && !PACKAGE_FACT.test(key) && !VERSION9.test(value));
-    if (counts && /^[+-]/.test(line)) return true;
-  }
-  return false;
+
+// src/loop/findings/index.ts
+var MAX_LISTED = 20;
+function findingsOf({ files, patch }, checks2) {
+  const changes2 = changesByPath(patch);
+  const kept = files.filter(({ status }) => status !== "deleted").map(({ path: path2 }) => path2);
+  const deleted = files.filter(({ status }) => status === "deleted").map(({ path: path2 }) => path2);
+  const suites = kept.filter((path2) => isTest(path2) || path2.endsWith(".rs")).map((path2) => ({ path: path2, ...caseChanges(changes2.get(path2)?.flat() ?? []) }));
+  const moved = new Set(suites.flatMap(({ addedCases }) => addedCases));
+  return {
+    tests: kept.filter((path2) => isTest(path2)),
+    deletedTests: bounded([
+      ...deleted.filter((path2) => isTest(path2)),
+      ...suites.flatMap(
+        ({ path: path2, removedCases }) => removedCases.filter((name) => !moved.has(name)).map((name) => `${path2}: ${name}`)
+      )
+    ]),
+    skippedTests: bounded(suites.flatMap(({ path: path2, skips }) => skips.map((line) => `${path2}: ${line}`))),
+    checkConfig: bounded(files.map(({ path: path2 }) => path2).filter((path2) => steersChecks(path2, changes2.get(path2), checks2)))
+  };
 }
 function bounded(items) {
   const more = items.length - MAX_LISTED;
@@ -78536,7 +76626,7 @@ function positionOf(step) {
   const { branch, pushed: pushed2, conflict, iteration } = step.state;
   return { branch, head: headOf(step), pushed: pushed2, conflict, iteration };
 }
-async function sync2(step) {
+async function sync(step) {
   const { state, config: config2, workspace } = step;
   const { branch, conflict, run: run2 } = state;
   const isRed = Boolean(state.ci?.failures.length);
@@ -78552,7 +76642,7 @@ async function landedBy({ commit: commit3, mergeBase }, { state, workspace }) {
   }
   return paths;
 }
-async function commit2({ message, revision }, step) {
+async function commit({ message, revision }, step) {
   return { type: "committed", committed: await step.workspace.commit(positionOf(step), message, revision) };
 }
 async function chore2({ message, chore: chore3 }, step) {
@@ -78565,7 +76655,7 @@ async function chore2({ message, chore: chore3 }, step) {
   const { head } = await workspace.commit(positionOf(step), message, revision);
   return { type: "chore-done", chore: chore3.kind, head };
 }
-async function push3(step) {
+async function push2(step) {
   const pushed2 = await step.workspace.push(positionOf(step));
   return { type: "pushed", pushed: pushed2, landed: pushed2.kind === "pushed" ? await landedBy(headOf(step), step) : [] };
 }
@@ -78587,7 +76677,7 @@ async function prepare2(step) {
     throw new UserError(
       `Setup fails before any change is made. Correct \`setup\`, or set it to \`none\`.
 
-${describe3(setup)}`
+${failureReport(setup)}`
     );
   }
   return { type: "prepared" };
@@ -78613,8 +76703,8 @@ async function examine(command2, tree, retry, step) {
   await step.workspace.clearOutputs("latest");
   const second = await run2();
   const durationMs = first.durationMs + second.durationMs;
-  if (second.ending === "passed") return { result: "flaky", durationMs, report: describe3(first) };
-  return second.ending === "stopped" ? void 0 : { result: "failed", durationMs, report: describe3(second) };
+  if (second.ending === "passed") return { result: "flaky", durationMs, report: failureReport(first) };
+  return second.ending === "stopped" ? void 0 : { result: "failed", durationMs, report: failureReport(second) };
 }
 async function setUp(tree, step) {
   const result = await withinDeadline(step, (ms) => step.checks.setUp(tree, ms, step.stop));
@@ -78630,13 +76720,7 @@ function findingOf(result, failure3) {
   const { ending, durationMs } = result;
   if (ending === "stopped") return void 0;
   if (ending === "passed") return { result: "passed", durationMs, report: "" };
-  return { result: failure3, durationMs, report: describe3(result) };
-}
-function describe3({ command: command2, ending, excerpt, logPath }) {
-  const how = ending === "timed-out" ? "ran past `check_timeout_minutes`" : "failed";
-  return `${code2(command2)} ${how}:
-${fence(excerpt)}
-Full log: ${logPath}`;
+  return { result: failure3, durationMs, report: failureReport(result) };
 }
 
 // src/loop/perform.ts
@@ -78646,17 +76730,17 @@ async function perform(effect, state, config2, ports) {
     case "read":
       return { type: "read", reading: await ports.source.read(state, effect.thorough), thorough: effect.thorough };
     case "sync":
-      return sync2(step);
+      return sync(step);
     case "prepare":
       return prepare2(step);
     case "work":
       return work(effect, step);
     case "commit":
-      return commit2(effect, step);
+      return commit(effect, step);
     case "chore":
       return chore2(effect, step);
     case "push":
-      return push3(step);
+      return push2(step);
     case "check":
       return check2(effect, step);
     case "inspect":
@@ -78690,7 +76774,6 @@ function activityOf(effect) {
 }
 
 // src/loop/driver.ts
-var SAVING = ["sync", "commit", "chore", "push"];
 var Driver = class {
   constructor(state, config2, ports) {
     this.state = state;
@@ -78701,17 +76784,18 @@ var Driver = class {
   config;
   ports;
   record(event2) {
-    this.state = apply2(this.state, { ...event2, at: this.ports.clock.now() }, this.config);
-    this.ports.store.save(this.state, event2);
-    narrate(event2, this.state, this.config, this.ports.log);
+    const { state: before, config: config2, ports } = this;
+    const timed = { ...event2, at: ports.clock.now() };
+    this.state = apply2(before, timed, config2);
+    ports.store.save(this.state, event2);
+    narrate({ before, after: this.state, event: timed, config: config2 }, ports.log);
   }
   /** Steps until the run has an outcome, or until there is no time left even to save to git. */
   async run(abandon) {
     const { stop } = this.ports;
     while (!this.state.run.outcome) {
       if (stop.aborted && !this.state.run.halt) {
-        const message = `${messageOf(stop.reason)} To go on, ${howToResume(this.config)}.`;
-        this.record({ type: "halted", outcome: { status: "STOPPED", message } });
+        this.record({ type: "halted", outcome: stopped(stop.reason, this.config) });
       }
       if (abandon?.aborted) return;
       await this.step();
@@ -78730,7 +76814,7 @@ var Driver = class {
       this.record(await perform(effect, this.state, this.config, this.ports));
     } catch (error63) {
       if (this.state.run.cannotSave) throw error63;
-      this.fail(error63, !effect || SAVING.includes(effect.kind) || this.state.run.halt !== void 0);
+      this.fail(error63, endsSaving(effect, this.state));
     }
   }
   async publishOutcome() {
@@ -78757,18 +76841,189 @@ var Driver = class {
   }
 };
 
+// src/store/prompt-lock.ts
+import { chmodSync as chmodSync2, lstatSync as lstatSync3 } from "node:fs";
+
+// src/process/snapshot.ts
+import * as fs3 from "node:fs";
+import { dirname as dirname5, join as join18 } from "node:path";
+var SETTLING_MS = 2e3;
+var modeOf = (stats) => Number(stats.mode) & 4095;
+var stampOf = (stats) => [stats.ino, stats.size, stats.ctimeNs].join();
+function snapshot(path2, previous3) {
+  const stats = lstat2(path2);
+  if (!stats) return { kind: "absent" };
+  if (stats.isSymbolicLink()) return { kind: "link", target: fs3.readlinkSync(path2) };
+  if (previous3?.kind === "file" && previous3.stamp === stampOf(stats)) return previous3;
+  if (!(stats.isFile() || stats.isDirectory()) || !isReadable(path2)) return { kind: "opaque" };
+  if (stats.isDirectory()) {
+    const known = previous3?.kind === "folder" ? previous3.entries : void 0;
+    const entries = fs3.readdirSync(path2).map((name) => [name, snapshot(join18(path2, name), known?.get(name))]);
+    return { kind: "folder", mode: modeOf(stats), entries: new Map(entries) };
+  }
+  const stamp = Date.now() - Number(stats.ctimeMs) > SETTLING_MS ? stampOf(stats) : void 0;
+  return { kind: "file", mode: modeOf(stats), content: fs3.readFileSync(path2), stamp };
+}
+function restore(path2, before) {
+  const stats = lstat2(path2);
+  if (before.kind === "folder" && stats?.isDirectory()) {
+    const modeChanged = modeOf(stats) !== before.mode;
+    if (modeChanged) fs3.chmodSync(path2, before.mode);
+    const names2 = /* @__PURE__ */ new Set([...before.entries.keys(), ...fs3.readdirSync(path2)]);
+    const inside = [...names2].flatMap(
+      (name) => restore(join18(path2, name), before.entries.get(name) ?? { kind: "absent" })
+    );
+    return modeChanged ? [path2, ...inside] : inside;
+  }
+  if (matches2(path2, stats, before)) return [];
+  if (stats) fs3.rmSync(path2, { recursive: true, force: true });
+  create(path2, before);
+  return [path2];
+}
+function matches2(path2, stats, before) {
+  switch (before.kind) {
+    case "absent":
+      return stats === void 0;
+    case "opaque":
+      return true;
+    case "link":
+      return stats?.isSymbolicLink() === true && fs3.readlinkSync(path2) === before.target;
+    case "folder":
+      return false;
+    case "file":
+      if (!stats?.isFile() || modeOf(stats) !== before.mode || Number(stats.size) !== before.content.length) {
+        return false;
+      }
+      return stampOf(stats) === before.stamp || fs3.readFileSync(path2).equals(before.content);
+  }
+}
+function create(path2, from) {
+  if (from.kind === "absent" || from.kind === "opaque") return;
+  fs3.mkdirSync(dirname5(path2), { recursive: true });
+  if (from.kind === "link") {
+    fs3.symlinkSync(from.target, path2);
+    return;
+  }
+  if (from.kind === "file") {
+    fs3.writeFileSync(path2, from.content, { flag: "wx", mode: from.mode });
+  } else {
+    fs3.mkdirSync(path2);
+    for (const [name, entry] of from.entries) create(join18(path2, name), entry);
+  }
+  fs3.chmodSync(path2, from.mode);
+}
+function lstat2(path2) {
+  try {
+    return fs3.lstatSync(path2, { bigint: true, throwIfNoEntry: false });
+  } catch {
+    return void 0;
+  }
+}
+function isReadable(path2) {
+  try {
+    fs3.accessSync(path2, fs3.constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+// src/process/guard.ts
+function guardFiles(paths, log) {
+  let latest2 = /* @__PURE__ */ new Map();
+  return {
+    async around(run2) {
+      const guarded = new Set(paths.flatMap((path2) => [path2, realPath(path2) ?? path2]));
+      const before = new Map([...guarded].map((path2) => [path2, snapshot(path2, latest2.get(path2))]));
+      latest2 = before;
+      try {
+        return await run2();
+      } finally {
+        putBack(before, log);
+      }
+    }
+  };
+}
+function combineGuards(...guards) {
+  return { around: (run2) => guards.reduceRight((inner, guard) => () => guard.around(inner), run2)() };
+}
+function putBack(snapshots, log) {
+  const undone = [];
+  const failures = [];
+  for (const [path2, before] of snapshots) {
+    try {
+      undone.push(...restore(path2, before));
+    } catch (error63) {
+      failures.push(`${path2} (${messageOf(error63)})`);
+    }
+  }
+  if (undone.length > 0) log.warn(`Undid changes that an agent or check made to protected files: ${listed(undone)}`);
+  if (failures.length > 0) {
+    throw new UserError(
+      `An agent or check changed protected files that Ralph could not put back: ${listed(failures)}. Inspect and restore them before running again.`
+    );
+  }
+}
+
+// src/store/prompt-lock.ts
+function promptLock(files, log) {
+  const undoing = guardFiles(files, log);
+  function setModes(verb, change) {
+    const failures = files.flatMap((file2) => {
+      try {
+        const stats = lstatSync3(file2, { throwIfNoEntry: false });
+        if (stats?.isFile() && change(stats.mode) !== stats.mode) chmodSync2(file2, change(stats.mode));
+        return [];
+      } catch (error63) {
+        return `Could not ${verb} ${file2}: ${messageOf(error63)}`;
+      }
+    });
+    return failures.join("\n") || null;
+  }
+  const lock = () => setModes("lock", (mode) => mode & ~146);
+  function warned(warning2) {
+    if (warning2) log.warn(warning2);
+    return warning2;
+  }
+  return {
+    lock() {
+      const lastWarning = warned(lock());
+      return { locked: lastWarning === null, restoreNeeded: true, restored: false, lastWarning };
+    },
+    restore() {
+      const lastWarning = warned(setModes("unlock", (mode) => mode | 128));
+      return { locked: false, restoreNeeded: lastWarning !== null, restored: lastWarning === null, lastWarning };
+    },
+    guard: {
+      around(run2) {
+        lock();
+        return undoing.around(run2);
+      }
+    }
+  };
+}
+
+// src/wiring/instructions.ts
+async function instructionsIn(files, prefix) {
+  const texts = /* @__PURE__ */ new Set();
+  for (const folder of /* @__PURE__ */ new Set(["", prefix])) {
+    for (const name of ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"]) texts.add(await files.read(folder + name));
+  }
+  return [...texts].filter(Boolean).join("\n\n") || void 0;
+}
+
 // src/process/create-launcher.ts
-import { existsSync as existsSync14, mkdirSync as mkdirSync10, mkdtempSync as mkdtempSync3, realpathSync as realpathSync5, writeFileSync as writeFileSync10 } from "node:fs";
+import { existsSync as existsSync9, mkdirSync as mkdirSync7, mkdtempSync as mkdtempSync3, realpathSync as realpathSync3, writeFileSync as writeFileSync7 } from "node:fs";
 import { homedir as homedir2 } from "node:os";
-import { basename as basename2, dirname as dirname9, isAbsolute as isAbsolute4, join as join35, resolve as resolve6 } from "node:path";
+import { basename, dirname as dirname8, isAbsolute as isAbsolute4, join as join23, resolve as resolve4 } from "node:path";
 
 // src/process/sandboxes/bubblewrap.ts
 import { spawn as spawn2 } from "node:child_process";
 
 // src/process/descendants.ts
 import { readdirSync as readdirSync6 } from "node:fs";
-import { readFile as readFile5 } from "node:fs/promises";
-import { setTimeout as sleep4 } from "node:timers/promises";
+import { readFile as readFile4 } from "node:fs/promises";
+import { setTimeout as sleep2 } from "node:timers/promises";
 var MAX_SWEEPS = 10;
 var MAX_POLLS = 200;
 var POLL_MS = 2;
@@ -78804,12 +77059,12 @@ async function killMarked(marker, older) {
   }
 }
 async function untilDead(pid) {
-  for (let poll = 0; poll < MAX_POLLS && await isAlive(pid); poll++) await sleep4(POLL_MS);
+  for (let poll = 0; poll < MAX_POLLS && await isAlive(pid); poll++) await sleep2(POLL_MS);
 }
 async function environmentOf(pid) {
   const environment = await readProc(pid, "environ");
   if (environment !== "" || !await isAlive(pid)) return environment ?? "";
-  await sleep4(POLL_MS);
+  await sleep2(POLL_MS);
   return await readProc(pid, "environ") ?? "";
 }
 async function isAlive(pid) {
@@ -78818,7 +77073,7 @@ async function isAlive(pid) {
   return stat4 !== void 0 && !isZombie.test(stat4);
 }
 function readProc(pid, file2) {
-  return readFile5(`/proc/${pid}/${file2}`, "latin1").catch(() => void 0);
+  return readFile4(`/proc/${pid}/${file2}`, "latin1").catch(() => void 0);
 }
 
 // src/process/sandboxes/command.ts
@@ -78833,11 +77088,11 @@ function environmentOf2(launch, env) {
 }
 
 // src/process/sandboxes/layout.ts
-import { existsSync as existsSync12, mkdirSync as mkdirSync8, statSync as statSync2 } from "node:fs";
-import { delimiter as delimiter4, dirname as dirname7, isAbsolute as isAbsolute3, join as join32, resolve as resolve5 } from "node:path";
+import { existsSync as existsSync7, mkdirSync as mkdirSync5, statSync as statSync2 } from "node:fs";
+import { delimiter as delimiter4, dirname as dirname6, isAbsolute as isAbsolute3, join as join20, resolve as resolve3 } from "node:path";
 
 // src/process/sandboxes/private-paths.ts
-import { join as join31 } from "node:path";
+import { join as join19 } from "node:path";
 var CREDENTIALS_IN_HOME = [
   ".ssh",
   ".gnupg",
@@ -78893,11 +77148,11 @@ function privatePaths({ hostEnv, realHome }) {
   const { RUNNER_TEMP, XDG_RUNTIME_DIR, SSH_AUTH_SOCK, DOCKER_CONFIG, DOCKER_HOST, CONTAINER_HOST } = hostEnv;
   const engines = [DOCKER_HOST, CONTAINER_HOST].map((address) => address?.match(/^unix:\/\/(.+)/)?.[1]);
   const registration = [".credentials", ".credentials_rsaparams"].map(
-    (name) => RUNNER_TEMP && join31(RUNNER_TEMP, "../..", name)
+    (name) => RUNNER_TEMP && join19(RUNNER_TEMP, "../..", name)
   );
   const named = [RUNNER_TEMP, XDG_RUNTIME_DIR, SSH_AUTH_SOCK, DOCKER_CONFIG, ...engines, ...registration];
   return [
-    ...CREDENTIALS_IN_HOME.map((name) => join31(realHome, name)),
+    ...CREDENTIALS_IN_HOME.map((name) => join19(realHome, name)),
     ...SERVICE_SOCKETS,
     ...named.flatMap((path2) => path2 ? [path2] : [])
   ];
@@ -78911,8 +77166,8 @@ function layOut(site, launch, elsewhere) {
   const own4 = [root, site.home, site.sharedDir, site.cacheDir];
   const isSafe = (path2) => !isInside2(path2, root) && own4.every((folder) => !isInside2(path2, folder) || isInside2(realPath(path2) ?? path2, folder));
   const hidden = [...elsewhere === "read" ? ["/tmp", "/var/tmp"] : [], ...privatePaths(site), ...site.hidden];
-  const readable2 = [...site.readable, ...namedFiles(site), ...launch.mounts?.readable ?? []];
-  const asked = [...site.writable.map((path2) => resolve5(root, path2)), ...launch.mounts?.writable ?? []];
+  const readable2 = [...namedFiles(site), ...launch.mounts?.readable ?? []];
+  const asked = [...site.writable.map((path2) => resolve3(root, path2)), ...launch.mounts?.writable ?? []];
   const writable = asked.filter(isSafe);
   const onPath2 = trustedPath(site.hostEnv, own4).split(delimiter4).filter(Boolean);
   const exposed = onPath2.filter((folder) => writable.some((path2) => isInside2(folder, path2)));
@@ -78923,17 +77178,17 @@ function layOut(site, launch, elsewhere) {
     ...all2("hide", hidden),
     ...all2("read", [...readable2, ...launch.pathPrefix ?? []].filter(isSafe)),
     ...all2("write", [...writable, ...own4]),
-    ...all2("read", [...exposed, site.gitDir, join32(root, ".git")])
+    ...all2("read", [...exposed, site.gitDir, join20(root, ".git")])
   ];
   return arrange(wanted, elsewhere);
 }
 function namedFiles({ hostEnv, passed: passed2 }) {
-  return Object.keys(hostEnv).filter((name) => passed2.includes(name) || CERTIFICATE_VARIABLE.test(name)).map((name) => hostEnv[name] ?? "").filter((path2) => isAbsolute3(path2) && existsSync12(path2) && !isFolder(path2));
+  return Object.keys(hostEnv).filter((name) => passed2.includes(name) || CERTIFICATE_VARIABLE.test(name)).map((name) => hostEnv[name] ?? "").filter((path2) => isAbsolute3(path2) && existsSync7(path2) && !isFolder(path2));
 }
 function arrange(wanted, elsewhere) {
   const existing = wanted.flatMap(({ path: path2, access: access2 }) => {
     const real = realPath(path2);
-    return real === void 0 ? [] : [{ given: resolve5(path2), real, access: access2 }];
+    return real === void 0 ? [] : [{ given: resolve3(path2), real, access: access2 }];
   });
   const accessByPath = new Map(existing.map(({ real, access: access2 }) => [real, access2]));
   const mounts = [];
@@ -78953,12 +77208,12 @@ function arrange(wanted, elsewhere) {
   return { mounts, links };
 }
 function foldersBetween(top, path2) {
-  const parent = dirname7(path2);
+  const parent = dirname6(path2);
   return parent === top ? [] : [...foldersBetween(top, parent), parent];
 }
 function makeIfMissing(folder) {
   try {
-    mkdirSync8(folder, { recursive: true });
+    mkdirSync5(folder, { recursive: true });
   } catch {
   }
 }
@@ -79025,13 +77280,13 @@ function start2(bwrap, args2, env) {
     detached: true,
     stdio: ["pipe", "pipe", "pipe", "pipe"]
   });
-  const leader = new Promise((resolve8) => {
+  const leader = new Promise((resolve9) => {
     let info2 = "";
-    child.on("error", () => resolve8(void 0));
-    child.stdio[INFO_FD]?.on("close", () => resolve8(void 0)).on("data", (chunk) => {
+    child.on("error", () => resolve9(void 0));
+    child.stdio[INFO_FD]?.on("close", () => resolve9(void 0)).on("data", (chunk) => {
       info2 += chunk.toString();
       const pid = /"child-pid": *(\d+)\D/.exec(info2)?.[1];
-      if (pid !== void 0) resolve8(Number(pid));
+      if (pid !== void 0) resolve9(Number(pid));
     });
   });
   async function end() {
@@ -79160,7 +77415,7 @@ function mountOptions2({ path: path2, access: access2 }, { emptyFile }) {
 // src/process/sandboxes/none.ts
 import { spawn as spawn4 } from "node:child_process";
 import { randomUUID as randomUUID4 } from "node:crypto";
-import { join as join33 } from "node:path";
+import { join as join21 } from "node:path";
 var TASKKILL_MS = 1e3;
 function noSandbox(site, shell) {
   return {
@@ -79191,7 +77446,7 @@ function startOnWindows(launch, env, { hostEnv }) {
   const { command: command2 } = launch;
   const options = { cwd: launch.tree.cwd, env: environmentOf2(launch, env), windowsHide: true };
   const child = "shell" in command2 ? spawn4(command2.shell, { ...options, shell: true }) : spawn4(command2.file, command2.args, options);
-  const taskkill = join33(hostEnv.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe");
+  const taskkill = join21(hostEnv.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe");
   async function end() {
     if (child.pid === void 0 || child.exitCode !== null) return;
     await runTool(taskkill, ["/pid", String(child.pid), "/t", "/f"], hostEnv, TASKKILL_MS);
@@ -79214,8 +77469,8 @@ async function chooseSandbox(config2, site, log) {
 }
 
 // src/process/scratch-home.ts
-import { existsSync as existsSync13, lstatSync as lstatSync3, mkdirSync as mkdirSync9, readFileSync as readFileSync11, symlinkSync, writeFileSync as writeFileSync9 } from "node:fs";
-import { dirname as dirname8, join as join34, relative as relative2 } from "node:path";
+import { existsSync as existsSync8, lstatSync as lstatSync4, mkdirSync as mkdirSync6, readFileSync as readFileSync8, symlinkSync as symlinkSync2, writeFileSync as writeFileSync6 } from "node:fs";
+import { dirname as dirname7, join as join22, relative as relative2 } from "node:path";
 var TOOLCHAINS = {
   RUSTUP_HOME: ".rustup",
   NVM_DIR: ".nvm",
@@ -79268,48 +77523,48 @@ var SETTINGS = [
 function furnishHome({ home, realHome, cacheDir, sandbox, writable, author }) {
   const lent = writable.filter((path2) => isInside2(path2, realHome)).map((path2) => relative2(realHome, path2));
   const links = [];
-  const isFree = (name) => !existsSync13(join34(home, name)) && !links.some((link2) => isInside2(name, link2));
+  const isFree = (name) => !existsSync8(join22(home, name)) && !links.some((link2) => isInside2(name, link2));
   const placeFor = (name) => {
-    mkdirSync9(dirname8(join34(home, name)), { recursive: true });
-    return join34(home, name);
+    mkdirSync6(dirname7(join22(home, name)), { recursive: true });
+    return join22(home, name);
   };
   const link = (name, target) => {
-    if (!isFree(name) || !existsSync13(target)) return;
-    symlinkSync(target, placeFor(name), "junction");
+    if (!isFree(name) || !existsSync8(target)) return;
+    symlinkSync2(target, placeFor(name), "junction");
     links.push(name);
   };
   const write = (name, text7) => {
-    if (text7 !== void 0 && isFree(name)) writeFileSync9(placeFor(name), text7);
+    if (text7 !== void 0 && isFree(name)) writeFileSync6(placeFor(name), text7);
   };
-  for (const name of lent.sort()) link(name, join34(realHome, name));
-  for (const name of CACHES) link(name, sandbox === "none" ? join34(realHome, name) : projectCache(cacheDir, name));
-  for (const name of SETTINGS) write(name, withoutCredentials(join34(realHome, name)));
+  for (const name of lent.sort()) link(name, join22(realHome, name));
+  for (const name of CACHES) link(name, sandbox === "none" ? join22(realHome, name) : projectCache(cacheDir, name));
+  for (const name of SETTINGS) write(name, withoutCredentials(join22(realHome, name)));
   write(".gitconfig", gitConfig(author));
-  if (sandbox !== "none") write(".config/pnpm/rc", `store-dir=${join34(home, PNPM_STORE)}
+  if (sandbox !== "none") write(".config/pnpm/rc", `store-dir=${join22(home, PNPM_STORE)}
 `);
 }
 function moveHome(env, { home, realHome, sandbox }) {
-  const toolchains = Object.entries(TOOLCHAINS).map(([name, folder]) => [name, join34(realHome, folder)]);
-  const installed = Object.fromEntries(toolchains.filter(([, folder]) => existsSync13(folder)));
+  const toolchains = Object.entries(TOOLCHAINS).map(([name, folder]) => [name, join22(realHome, folder)]);
+  const installed = Object.fromEntries(toolchains.filter(([, folder]) => existsSync8(folder)));
   const moved = { ...installed, ...pickVariables(env, (name) => !XDG_HOME.test(name)), HOME: home };
   if (sandbox === "none") return process.platform === "win32" ? { ...moved, USERPROFILE: home } : moved;
   return {
     ...pickVariables(moved, (name) => !CACHE_VARIABLE.test(name)),
-    pnpm_config_store_dir: join34(home, PNPM_STORE),
+    pnpm_config_store_dir: join22(home, PNPM_STORE),
     // Java takes its home from the password file, not from HOME.
     MAVEN_OPTS: `${env.MAVEN_OPTS ?? ""} -Duser.home=${home}`.trim(),
-    GRADLE_USER_HOME: join34(home, ".gradle")
+    GRADLE_USER_HOME: join22(home, ".gradle")
   };
 }
 function projectCache(cacheDir, name) {
-  const folder = join34(cacheDir, name.replaceAll(".", "").replaceAll("/", "-"));
-  if (!lstatSync3(folder, { throwIfNoEntry: false })) mkdirSync9(folder, { recursive: true });
+  const folder = join22(cacheDir, name.replaceAll(".", "").replaceAll("/", "-"));
+  if (!lstatSync4(folder, { throwIfNoEntry: false })) mkdirSync6(folder, { recursive: true });
   return folder;
 }
 function withoutCredentials(file2) {
   let lines;
   try {
-    lines = readFileSync11(file2, "utf8").split("\n");
+    lines = readFileSync8(file2, "utf8").split("\n");
   } catch {
     return void 0;
   }
@@ -79326,7 +77581,7 @@ directory = *
 }
 
 // src/process/supervise.ts
-import { constants as constants5 } from "node:os";
+import { constants as constants6 } from "node:os";
 import { setImmediate as setImmediate2 } from "node:timers/promises";
 
 // src/process/lines.ts
@@ -79395,8 +77650,8 @@ function graceOf(reason) {
   return hasGrace && typeof reason.graceMs === "number" ? reason.graceMs : GRACE_MS;
 }
 function exitCode(process2, launch) {
-  return new Promise((resolve8, reject) => {
-    process2.on("exit", (code3, signal2) => resolve8(code3 ?? 128 + (signal2 ? constants5.signals[signal2] : 0)));
+  return new Promise((resolve9, reject) => {
+    process2.on("exit", (code3, signal2) => resolve9(code3 ?? 128 + (signal2 ? constants6.signals[signal2] : 0)));
     process2.on("error", reject);
   }).catch((error63) => cannotStart(launch, error63));
 }
@@ -79405,7 +77660,7 @@ function cannotStart(launch, error63) {
   return CANNOT_START;
 }
 function readOutput(process2, launch) {
-  const closed = new Promise((resolve8) => process2.on("close", resolve8));
+  const closed = new Promise((resolve9) => process2.on("close", resolve9));
   const streams = ["stdout", "stderr"].map((name) => ({
     pipe: process2[name],
     lines: splitLines2((line) => launch.onLine(line, name))
@@ -79433,7 +77688,7 @@ function readOutput(process2, launch) {
 async function within(promise2, ms, signals) {
   if (signals.some((signal2) => signal2.aborted)) return void 0;
   let giveUp = () => void 0;
-  const givenUp = new Promise((resolve8) => giveUp = () => resolve8(void 0));
+  const givenUp = new Promise((resolve9) => giveUp = () => resolve9(void 0));
   const timer = setTimeout(giveUp, Math.min(ms, LONGEST_TIMER_MS));
   for (const signal2 of signals) signal2.addEventListener("abort", giveUp);
   try {
@@ -79446,9 +77701,10 @@ async function within(promise2, ms, signals) {
 
 // src/process/create-launcher.ts
 async function createLauncher(options) {
-  const { config: config2, guard } = options;
+  const { config: config2 } = options;
   const site = prepareSite(options);
   const sandbox = await chooseSandbox(config2, site, options.log);
+  const guard = options.guardIn(sandbox.name);
   let env = scrubEnvironment(options.env, config2.pass_env, options.secrets);
   const movesHome = config2.host === "action" || sandbox.name !== "none";
   const writable = site.writable.filter((path2) => isAbsolute4(path2));
@@ -79476,36 +77732,35 @@ async function createLauncher(options) {
     }
   };
 }
-function prepareSite({ config: config2, env, gitDir, readable: readable2, hidden, ...folders }) {
+function prepareSite({ config: config2, env, gitDir, hidden, ...folders }) {
   const scratchDir = makeFolder(folders.scratchDir);
   const cacheDir = makeFolder(folders.cacheDir);
   const realHome = env.HOME ?? env.USERPROFILE ?? homedir2();
-  const checkout = basename2(gitDir) === ".git" ? dirname9(gitDir) : gitDir;
-  const own4 = mkdtempSync3(join35(scratchDir, "run-"));
-  const emptyFile = join35(own4, "empty");
-  writeFileSync10(emptyFile, "");
+  const checkout = basename(gitDir) === ".git" ? dirname8(gitDir) : gitDir;
+  const own4 = mkdtempSync3(join23(scratchDir, "run-"));
+  const emptyFile = join23(own4, "empty");
+  writeFileSync7(emptyFile, "");
   return {
     hostEnv: env,
     passed: config2.pass_env,
     programPath: trustedPath(env, [checkout, scratchDir, cacheDir]),
     realHome,
-    home: makeFolder(join35(own4, "home")),
-    sharedDir: makeFolder(join35(own4, "shared")),
+    home: makeFolder(join23(own4, "home")),
+    sharedDir: makeFolder(join23(own4, "shared")),
     cacheDir,
     gitDir,
     emptyFile,
-    readable: readable2,
-    writable: config2.sandbox_writable.map((path2) => /^~(\/|$)/.test(path2) ? resolve6(realHome, path2.slice(2)) : path2),
+    writable: config2.sandbox_writable.map((path2) => /^~(\/|$)/.test(path2) ? resolve4(realHome, path2.slice(2)) : path2),
     hidden: [scratchDir, ...hidden]
   };
 }
 function makeFolder(path2) {
-  mkdirSync10(path2, { recursive: true, mode: 448 });
-  return realpathSync5.native(path2);
+  mkdirSync7(path2, { recursive: true, mode: 448 });
+  return realpathSync3.native(path2);
 }
 function makeWritableFolder(path2) {
   try {
-    if (!existsSync14(path2)) mkdirSync10(path2, { recursive: true });
+    if (!existsSync9(path2)) mkdirSync7(path2, { recursive: true });
   } catch (error63) {
     throw new UserError(
       `sandbox_writable names ${path2}, which cannot be made (${messageOf(error63)}). Create it first or remove it.`
@@ -79513,214 +77768,1312 @@ function makeWritableFolder(path2) {
   }
 }
 
-// src/process/snapshot.ts
+// src/wiring/launcher.ts
+async function launcherFor(host, lock) {
+  const { env, repository, paths, log } = host;
+  const guarded = [...await steeringFiles(repository, env), ...paths.guarded];
+  const promptsInCheckout = paths.prompts.filter((path2) => isInside2(path2, repository.root));
+  const launcher = await createLauncher({
+    ...host,
+    scratchDir: paths.scratch,
+    cacheDir: paths.cache,
+    gitDir: repository.commonDir,
+    hidden: paths.hidden,
+    // A sandbox keeps children in the checkout. A change anywhere else is then the person's, and must stay.
+    guardIn: (sandbox) => host.isAttended && sandbox !== "none" ? guardFiles(promptsInCheckout, log) : combineGuards(guardFiles(guarded, log), lock.guard)
+  });
+  host.kill?.addEventListener("abort", () => void launcher.close());
+  return launcher;
+}
+
+// src/wiring/workspace.ts
+import { mkdirSync as mkdirSync12 } from "node:fs";
+import { join as join37 } from "node:path";
+
+// src/git/censor.ts
+import { createReadStream, readFileSync as readFileSync10, readlinkSync as readlinkSync2 } from "node:fs";
+
+// src/git/files.ts
+import { createHash as createHash5 } from "node:crypto";
 import * as fs4 from "node:fs";
-import { dirname as dirname10, join as join36 } from "node:path";
-var SETTLING_MS = 2e3;
-var modeOf = (stats) => Number(stats.mode) & 4095;
-var stampOf2 = (stats) => [stats.ino, stats.size, stats.ctimeNs].join();
-function snapshot2(path2, previous3) {
-  const stats = lstat2(path2);
-  if (!stats) return { kind: "absent" };
-  if (stats.isSymbolicLink()) return { kind: "link", target: fs4.readlinkSync(path2) };
-  if (previous3?.kind === "file" && previous3.stamp === stampOf2(stats)) return previous3;
-  if (!(stats.isFile() || stats.isDirectory()) || !isReadable(path2)) return { kind: "opaque" };
-  if (stats.isDirectory()) {
-    const known = previous3?.kind === "folder" ? previous3.entries : void 0;
-    const entries = fs4.readdirSync(path2).map((name) => [name, snapshot2(join36(path2, name), known?.get(name))]);
-    return { kind: "folder", mode: modeOf(stats), entries: new Map(entries) };
-  }
-  const stamp = Date.now() - Number(stats.ctimeMs) > SETTLING_MS ? stampOf2(stats) : void 0;
-  return { kind: "file", mode: modeOf(stats), content: fs4.readFileSync(path2), stamp };
+import { dirname as dirname9, join as join24, posix as posix3 } from "node:path";
+var MAX_DIGESTED_BYTES = 4 * 1024 * 1024;
+function locate2(root, path2) {
+  const onDisk = (each) => encodeNames(join24(root, each).replace(/(?<=.)[\\/]$/, ""));
+  const isBeyondLink = foldersAbove(path2).some((folder) => statsOf(onDisk(folder))?.isSymbolicLink());
+  return isBeyondLink ? void 0 : onDisk(path2);
 }
-function restore(path2, before) {
-  const stats = lstat2(path2);
-  if (before.kind === "folder" && stats?.isDirectory()) {
-    const modeChanged = modeOf(stats) !== before.mode;
-    if (modeChanged) fs4.chmodSync(path2, before.mode);
-    const names2 = /* @__PURE__ */ new Set([...before.entries.keys(), ...fs4.readdirSync(path2)]);
-    const inside = [...names2].flatMap(
-      (name) => restore(join36(path2, name), before.entries.get(name) ?? { kind: "absent" })
-    );
-    return modeChanged ? [path2, ...inside] : inside;
-  }
-  if (matches2(path2, stats, before)) return [];
-  if (stats) fs4.rmSync(path2, { recursive: true, force: true });
-  create(path2, before);
-  return [path2];
+function foldersAbove(path2) {
+  return [...path2.matchAll(/\/(?!$)/g)].map(({ index: index2 }) => path2.slice(0, index2 + 1));
 }
-function matches2(path2, stats, before) {
-  switch (before.kind) {
-    case "absent":
-      return stats === void 0;
-    case "opaque":
-      return true;
-    case "link":
-      return stats?.isSymbolicLink() === true && fs4.readlinkSync(path2) === before.target;
-    case "folder":
-      return false;
-    case "file":
-      if (!stats?.isFile() || modeOf(stats) !== before.mode || Number(stats.size) !== before.content.length)
-        return false;
-      return stampOf2(stats) === before.stamp || fs4.readFileSync(path2).equals(before.content);
-  }
-}
-function create(path2, from) {
-  if (from.kind === "absent" || from.kind === "opaque") return;
-  fs4.mkdirSync(dirname10(path2), { recursive: true });
-  if (from.kind === "link") {
-    fs4.symlinkSync(from.target, path2);
-    return;
-  }
-  if (from.kind === "file") {
-    fs4.writeFileSync(path2, from.content, { flag: "wx", mode: from.mode });
-  } else {
-    fs4.mkdirSync(path2);
-    for (const [name, entry] of from.entries) create(join36(path2, name), entry);
-  }
-  fs4.chmodSync(path2, from.mode);
-}
-function lstat2(path2) {
+function statsOf(file2) {
   try {
-    return fs4.lstatSync(path2, { bigint: true, throwIfNoEntry: false });
+    return file2 === void 0 ? void 0 : fs4.lstatSync(file2, { throwIfNoEntry: false });
   } catch {
     return void 0;
   }
 }
-function isReadable(path2) {
+function readInside(root, path2) {
+  const file2 = locate2(root, path2);
+  return file2 && statsOf(file2)?.isFile() ? fs4.readFileSync(file2, "utf8") : void 0;
+}
+function listInside(root, folder) {
+  const place = locate2(root, folder);
+  if (!place || !statsOf(place)?.isDirectory()) return [];
+  return fs4.readdirSync(place, "buffer").map((name) => {
+    const path2 = posix3.join(folder, decodeNames(name));
+    return statsOf(locate2(root, path2))?.isDirectory() ? `${path2}/` : path2;
+  });
+}
+function stampOf2(root, path2) {
+  const file2 = locate2(root, path2);
+  const stats = statsOf(file2);
+  if (!file2 || !stats) return "absent";
+  if (stats.isDirectory()) return "folder";
+  if (!stats.isFile() || stats.size > MAX_DIGESTED_BYTES) return `${stats.size} ${stats.mtimeMs}`;
   try {
-    fs4.accessSync(path2, fs4.constants.R_OK);
-    return true;
+    return createHash5("sha256").update(fs4.readFileSync(file2)).digest("base64");
   } catch {
-    return false;
+    return "unreadable";
+  }
+}
+function writeInside(root, path2, content3) {
+  const stats = statsOf(locate2(root, path2));
+  fs4.writeFileSync(makeRoom(root, path2), content3, { flag: "wx", mode: stats?.isFile() ? stats.mode : void 0 });
+}
+function removeWithFolders(root, path2, since) {
+  removeInside(root, path2);
+  const parent = posix3.dirname(path2);
+  const folder = parent === "." ? void 0 : locate2(root, parent);
+  const stats = statsOf(folder);
+  const isNew = stats?.isDirectory() && stats.birthtimeMs > since;
+  if (folder && isNew && fs4.readdirSync(folder).length === 0) removeWithFolders(root, parent, since);
+}
+function removeInside(root, path2) {
+  const file2 = locate2(root, path2);
+  const stats = statsOf(file2);
+  if (!file2 || !stats) return;
+  if (stats.isDirectory()) fs4.rmSync(file2, { recursive: true, force: true });
+  else fs4.unlinkSync(file2);
+}
+function moveBetween(from, to, path2) {
+  const source = locate2(from, path2);
+  if (!source || !statsOf(source) || !locate2(to, path2)) return false;
+  const target = makeRoom(to, path2);
+  try {
+    fs4.renameSync(source, target);
+  } catch {
+    fs4.cpSync(source.toString(), target.toString(), { recursive: true, verbatimSymlinks: true });
+    removeInside(from, path2);
+  }
+  return true;
+}
+function makeRoom(root, path2) {
+  const file2 = locate2(root, path2);
+  if (!file2) throw new Error(`Cannot write ${path2}: a folder above it is a symbolic link.`);
+  removeInside(root, path2);
+  fs4.mkdirSync(encodeNames(dirname9(join24(root, path2))), { recursive: true });
+  return file2;
+}
+
+// src/git/history.ts
+import { posix as posix4 } from "node:path";
+var MAX_FILE_BYTES3 = 8 * 1024 * 1024;
+async function resolveCommit(git2, name) {
+  const { ok: ok3, stdout } = await git2.attempt([
+    "rev-parse",
+    "--verify",
+    "--quiet",
+    "--end-of-options",
+    `${name}^{commit}`
+  ]);
+  return ok3 ? stdout.trim() : void 0;
+}
+async function isAncestor(git2, ancestor, commit3) {
+  return ancestor === commit3 || (await git2.attempt(["merge-base", "--is-ancestor", ancestor, commit3])).ok;
+}
+async function fileAt(git2, commit3, path2) {
+  const { ok: ok3, stdout } = await git2.attempt(["cat-file", "blob", `${commit3}:${path2}`], { maxBytes: MAX_FILE_BYTES3 });
+  return ok3 ? stdout : void 0;
+}
+async function changedPaths(git2, from, to) {
+  return entriesOf5(await git2.run(["diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none", from, to]));
+}
+function filesAt(git2, commit3) {
+  const folders = /* @__PURE__ */ new Map();
+  async function list3(folder) {
+    const isThere = folder === "." || (await modesIn(posix4.dirname(folder))).has(posix4.basename(folder));
+    const listing = isThere ? await git2.attempt(["ls-tree", "-z", `${commit3}:${folder === "." ? "" : folder}`]) : void 0;
+    return new Map(
+      entriesOf5(listing?.stdout ?? "").map((line) => [line.slice(line.indexOf("	") + 1), line.slice(0, 6)])
+    );
+  }
+  function modesIn(given) {
+    const folder = posix4.normalize(`${given}/`).slice(0, -1);
+    const modes = folders.get(folder) ?? (folder ? list3(folder) : Promise.resolve(/* @__PURE__ */ new Map()));
+    folders.set(folder, modes);
+    return modes;
+  }
+  async function read3(path2, linksLeft = 3) {
+    const mode = (await modesIn(posix4.dirname(path2))).get(posix4.basename(path2));
+    const text7 = mode && await fileAt(git2, commit3, path2);
+    if (mode !== "120000" || text7 === void 0) return text7;
+    return linksLeft > 0 ? read3(posix4.join(posix4.dirname(path2), text7), linksLeft - 1) : void 0;
+  }
+  return { names: async (folder) => [...(await modesIn(folder || ".")).keys()], read: read3 };
+}
+
+// src/git/censor.ts
+var MAX_REWRITTEN_BYTES = 32 * 1024 * 1024;
+var OVERLAP_CHARS = 16 * 1024;
+async function censor(checkout, paths, published2) {
+  const { root, sanitiser } = checkout;
+  const censored = [];
+  for (const path2 of paths) {
+    const file2 = locate2(root, path2);
+    const stats = statsOf(file2);
+    if (!file2 || !stats) continue;
+    const inName = sanitiser.holdsSecret(`${path2}
+${stats.isSymbolicLink() ? readlinkSync2(file2) : ""}`);
+    if (!inName && !(stats.isFile() && await holdsSecret(checkout, file2))) continue;
+    const versions = await Promise.all(published2.map((commit3) => fileAt(checkout.git, commit3, path2)));
+    const isPublished = versions.some((version2) => version2 !== void 0);
+    if (inName && !(isPublished && stats.isFile()) || stats.size > MAX_REWRITTEN_BYTES) removeInside(root, path2);
+    else if (!mask2(checkout, path2, file2, versions.join("\n"))) continue;
+    censored.push(sanitiser.redactKnown(path2));
+  }
+  return censored;
+}
+async function holdsSecret({ sanitiser }, file2) {
+  let text7 = "";
+  for await (const chunk of createReadStream(file2, { encoding: "utf8", highWaterMark: 1024 * 1024 })) {
+    text7 = text7.slice(-OVERLAP_CHARS) + String(chunk);
+    if (sanitiser.holdsSecret(text7)) return true;
+  }
+  return false;
+}
+function mask2({ root, sanitiser }, path2, file2, published2) {
+  const known = new Set(published2.split("\n").map((line) => line.trim()));
+  const before = readFileSync10(file2, "latin1");
+  const asText2 = (bytes) => Buffer.from(bytes, "latin1").toString();
+  const redact = (bytes) => Buffer.from(sanitiser.redactKnown(asText2(bytes))).toString("latin1");
+  const isNewSecret = (line) => !known.has(line.trim()) && sanitiser.holdsSecret(line);
+  let after = before.replace(/[^\n]+/g, (line) => isNewSecret(asText2(line)) ? redact(line) : line);
+  if (sanitiser.holdsSecret(asText2(after)) && !sanitiser.holdsSecret(published2)) after = redact(after);
+  if (after !== before) writeInside(root, path2, Buffer.from(after, "latin1"));
+  return after !== before;
+}
+
+// src/git/checkout.ts
+import { existsSync as existsSync10, rmSync as rmSync8 } from "node:fs";
+import { join as join25 } from "node:path";
+var UNFINISHED_OPERATIONS = ["rebase-merge", "rebase-apply", "sequencer", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
+function isMidway({ gitDir }) {
+  return UNFINISHED_OPERATIONS.some((name) => existsSync10(join25(gitDir, name)));
+}
+function forgetOperations({ gitDir }) {
+  for (const name of UNFINISHED_OPERATIONS) rmSync8(join25(gitDir, name), { recursive: true, force: true });
+}
+async function switchTo(checkout, branch, commit3) {
+  forgetOperations(checkout);
+  await checkout.git.run(["checkout", "--quiet", "--force", "--no-track", "-B", branch, commit3, "--"]);
+}
+async function headAt(git2, commit3, mergeBase) {
+  const ids = await git2.run(["rev-parse", commit3, `${commit3}^{tree}`, `${mergeBase}^{tree}`]);
+  const [id = "", tree = "", baseTree = ""] = ids.split("\n");
+  return { commit: id, tree, mergeBase, baseTree };
+}
+
+// src/git/conflicts.ts
+var MARKER = /^(<{7,}|>{7,}) \S/m;
+function withMarkers({ root }, paths) {
+  return paths.filter((path2) => MARKER.test(readInside(root, path2) ?? ""));
+}
+function unmergedIn({ changes: changes2 }) {
+  return changes2.filter((each) => each.unmerged).map((each) => each.path);
+}
+function openMerge({ gitDir }) {
+  return readInside(gitDir, "MERGE_HEAD")?.trim();
+}
+function unresolved(repository, earlier) {
+  const files = withMarkers(repository, earlier?.files ?? []);
+  return files.length > 0 ? { files } : void 0;
+}
+function stampOfMerge({ root, untracked }, status) {
+  const paths = [...status.changes.map((each) => each.path), ...status.untracked];
+  const work3 = paths.filter((path2) => !untracked.isForeign(path2)).sort();
+  return digest(work3.map((path2) => [path2, stampOf2(root, path2)]));
+}
+
+// src/git/new-commit.ts
+import { readFileSync as readFileSync11 } from "node:fs";
+import { join as join26 } from "node:path";
+import { inflateSync as inflateSync2 } from "node:zlib";
+function newCommitOn({ commonDir }, branch) {
+  try {
+    const commit3 = readFileSync11(join26(commonDir, "refs/heads", branch), "utf8").trim();
+    const object2 = inflateSync2(readFileSync11(join26(commonDir, "objects", commit3.slice(0, 2), commit3.slice(2))));
+    const tree = /^commit \d+\0tree (\w+)\n/.exec(object2.toString())?.[1];
+    return tree === void 0 ? void 0 : { commit: commit3, tree };
+  } catch {
+    return void 0;
   }
 }
 
-// src/process/guard.ts
-function guardFiles(paths, log) {
-  let latest2 = /* @__PURE__ */ new Map();
+// src/git/regain.ts
+import { rmSync as rmSync10 } from "node:fs";
+import { join as join29 } from "node:path";
+
+// src/git/own-commits.ts
+import { writeFileSync as writeFileSync9 } from "node:fs";
+import { join as join28 } from "node:path";
+
+// src/git/status.ts
+var FIELDS_BEFORE_PATH = { "1": 8, u: 10, "?": 1, "!": 1 };
+async function readStatus(git2) {
+  const flags = ["--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty"];
+  const lines = entriesOf5(await git2.run(["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", ...flags]));
+  const header = (name) => lines.find((line) => line.startsWith(`# branch.${name} `))?.split(" ")[2] ?? "";
+  const status = { commit: header("oid"), branch: header("head"), changes: [], untracked: [], ignored: [] };
+  for (const line of lines) {
+    const fields = line.split(" ");
+    const [kind = "", states = "", submodule = "", modeInHead] = fields;
+    const path2 = fields.slice(FIELDS_BEFORE_PATH[kind]).join(" ");
+    if (kind === "?") status.untracked.push(path2);
+    if (kind === "!") status.ignored.push(path2);
+    if (kind !== "1" && kind !== "u") continue;
+    const unmerged = kind === "u";
+    const isRemoved = !unmerged && states.startsWith("D");
+    status.changes.push({
+      path: path2,
+      isNew: !unmerged && modeInHead === "000000",
+      isRemoved,
+      isSubmodule: submodule.startsWith("S"),
+      unmerged,
+      isStaged: !states.startsWith("."),
+      unstaged: !states.endsWith("."),
+      object: unmerged || isRemoved ? void 0 : fields[7]
+    });
+  }
+  return status;
+}
+async function stage({ git: git2, root }, paths) {
+  const isReplaced = (file2) => !file2 || statsOf(file2)?.isDirectory();
+  const gone = new Set(paths.filter((path2) => isReplaced(locate2(root, path2))));
+  const rest = paths.filter((path2) => !gone.has(path2));
+  await unstage(git2, [...gone]);
+  if (rest.length === 0) return;
+  await git2.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], asInput(rest));
+}
+async function unstage(git2, paths) {
+  if (paths.length > 0) await git2.run(["update-index", "--force-remove", "-z", "--stdin"], asInput(paths));
+}
+async function restorePaths(git2, commit3, paths, where = ["--staged", "--worktree"]) {
+  if (paths.length === 0) return;
+  const fromInput = ["--pathspec-from-file=-", "--pathspec-file-nul"];
+  await git2.run(["restore", `--source=${commit3}`, ...where, ...fromInput], asInput(paths));
+}
+async function resolveFrom(repository, commit3, paths) {
+  const { git: git2 } = repository;
+  if (paths.length === 0) return;
+  await stage(repository, paths);
+  const differing = new Set(entriesOf5(await git2.run(["diff-index", "--cached", "--name-only", "-z", commit3])));
+  const outdated = paths.filter((path2) => differing.has(path2));
+  await restorePaths(git2, commit3, outdated);
+}
+
+// src/git/untracked.ts
+import { rmSync as rmSync9 } from "node:fs";
+import { join as join27 } from "node:path";
+var TOOL_FOLDER = /^(.*?\/)??(node_modules|__pycache__|\.venv|\.(pytest|mypy|ruff)_cache|\.gradle|\.tox)\//s;
+var CACHE = /(^|\/)(target|venv|vendor|\.cache|\.yarn|\.pnp\.[^/]*|[^/]*\.egg-info)(\/|$)/;
+var MAX_LISTED_ENTRIES = 1e3;
+var UNWATCHED = "";
+var toolFolderOf = (path2) => TOOL_FOLDER.exec(path2)?.[0];
+var Untracked = class {
+  constructor({ root, gitDir }, memory, isState) {
+    this.memory = memory;
+    this.isState = isState;
+    this.root = root;
+    this.shelf = join27(gitDir, "ralph-aside");
+    this.foreign = new Map(memory.foreign);
+  }
+  memory;
+  isState;
+  root;
+  shelf;
+  foreign;
+  /** What each check has left, the latest last. */
+  outputs = [];
+  /** The worker's files that no commit holds: those in place, those on the shelf, and caches, which stay in place. */
+  uncommitted = [];
+  aside = [];
+  /** When setup or the worker last ended. A folder that is newer was made by a check. */
+  settledAt = Date.now();
+  caches = [];
+  /** Whatever is there before Ralph starts belongs to an earlier step. */
+  noteStart(status) {
+    rmSync9(this.shelf, { recursive: true, force: true });
+    const { files, caches } = this.unclaimed(status);
+    const watched = new Set(status.untracked);
+    this.disown([...files, ...caches], (path2) => watched.has(path2) ? stampOf2(this.root, path2) : UNWATCHED);
+  }
+  /** Setup's folders are noted file by file, so that what others add to them can be told apart. */
+  noteSetup(status) {
+    this.settledAt = Date.now();
+    const { files, caches } = this.unclaimed(status);
+    this.disown([...files.flatMap((path2) => this.filesIn(path2)), ...caches]);
+  }
+  noteOutputs(status) {
+    const { files, caches } = this.unclaimed(status);
+    this.outputs.push(files);
+    this.disown(caches);
+  }
+  /** Notes what a worker left outside the commit, and gives what it may wrongly think is in it. */
+  noteWork(status) {
+    this.settledAt = Date.now();
+    const edited = status.untracked.filter((path2) => this.isEdited(path2));
+    const repositories = status.untracked.filter((path2) => path2.endsWith("/") && !this.isForeign(path2));
+    const unexpected = [...edited, ...repositories].filter((path2) => !toolFolderOf(path2));
+    this.uncommitted = [];
+    this.caches = [];
+    const { files, caches } = this.unclaimed({ untracked: [], ignored: status.ignored });
+    this.uncommitted = [...files, ...unexpected];
+    this.caches = caches;
+    return unexpected;
+  }
+  isForeign(path2) {
+    return this.isState(path2) || [path2, ...foldersAbove(path2)].some((each) => this.foreign.has(each));
+  }
+  /** `isDoomed` narrows it down. */
+  removeUnclaimed(status, isDoomed = () => true) {
+    for (const path2 of this.unclaimed(status).files.filter(isDoomed)) removeInside(this.root, path2);
+  }
+  removeOutputs(which2) {
+    const doomed = this.outputs.splice(which2 === "all" ? 0 : -1);
+    for (const path2 of doomed.flat()) removeWithFolders(this.root, path2, this.settledAt);
+  }
+  /** A check that passes only thanks to a file that was never committed would be a false success. */
+  setAside() {
+    for (const path2 of this.uncommitted.splice(0)) {
+      if (moveBetween(this.root, this.shelf, path2)) this.aside.push(path2);
+    }
+  }
+  bringBack() {
+    for (const path2 of this.aside.splice(0)) {
+      const isFree = !statsOf(locate2(this.root, path2));
+      if (isFree && moveBetween(this.shelf, this.root, path2)) this.uncommitted.push(path2);
+    }
+  }
+  disown(paths, stamp = () => UNWATCHED) {
+    for (const path2 of paths) this.foreign.set(path2, stamp(path2));
+    if (paths.length > 0) this.memory.set({ foreign: [...this.foreign] });
+  }
+  unclaimed({ untracked, ignored }) {
+    const claimed = /* @__PURE__ */ new Set([...this.outputs.flat(), ...this.uncommitted, ...this.caches]);
+    const isUnclaimed = (path2) => !toolFolderOf(path2) && !claimed.has(path2) && !this.isForeign(path2);
+    const shared = new Set([...this.foreign.keys()].flatMap(foldersAbove));
+    const open4 = (path2) => shared.has(path2) ? listInside(this.root, path2).flatMap(open4) : [path2];
+    const hidden = ignored.flatMap(open4).filter(isUnclaimed);
+    return {
+      files: [...untracked.filter(isUnclaimed), ...hidden.filter((path2) => !CACHE.test(path2))],
+      caches: hidden.filter((path2) => CACHE.test(path2))
+    };
+  }
+  /** The path itself if it is a file, another repository, or too big a folder. */
+  filesIn(path2) {
+    const files = [];
+    const pending = [path2];
+    for (const each of pending) {
+      const entries = toolFolderOf(each) ? [] : listInside(this.root, each);
+      if (entries.length === 0 || entries.some((entry) => /\/\.git\/?$/.test(entry))) files.push(each);
+      else if (pending.length + entries.length > MAX_LISTED_ENTRIES) return [path2];
+      else pending.push(...entries);
+    }
+    return files;
+  }
+  isEdited(path2) {
+    const stamp = this.foreign.get(path2) ?? UNWATCHED;
+    return stamp !== UNWATCHED && stamp !== stampOf2(this.root, path2);
+  }
+};
+
+// src/git/staging.ts
+var MAX_TOOL_FOLDERS = 500;
+async function select(checkout, status) {
+  const candidates = [...status.changes.filter((each) => each.isNew).map((each) => each.path), ...status.untracked];
+  const strays = await straysAmong(checkout, candidates, status.commit);
+  const selection = {
+    wanted: status.untracked.filter((path2) => !strays.has(path2)),
+    staged: [],
+    unwanted: []
+  };
+  for (const change of status.changes) {
+    const { path: path2, isNew, isRemoved, isSubmodule } = change;
+    if (checkout.isState(path2) || isNew && strays.has(path2)) selection.unwanted.push(change);
+    else if (isRemoved || isMovedSubmodule(checkout, change)) selection.staged.push(path2);
+    else if (isSubmodule) selection.unwanted.push(change);
+    else selection.wanted.push(path2);
+  }
+  return selection;
+}
+function isMovedSubmodule({ memory }, { isNew, isSubmodule, object: object2 }) {
+  return isNew && isSubmodule && memory.submodules.some((each) => each.commit === object2);
+}
+async function straysAmong(checkout, paths, commit3) {
+  const folders = [...new Set(paths.flatMap((path2) => toolFolderOf(path2)?.slice(0, -1) ?? []))];
+  const args2 = ["ls-tree", "-z", "--name-only", commit3, "--", ...folders.slice(0, MAX_TOOL_FOLDERS)];
+  const listing = folders.length > 0 ? await checkout.git.run(args2) : "";
+  const tracked = new Set(entriesOf5(listing).map((folder) => `${folder}/`));
+  function isStray(path2) {
+    const folder = toolFolderOf(path2);
+    const isRepository = path2.endsWith("/");
+    return isRepository || checkout.untracked.isForeign(path2) || folder !== void 0 && !tracked.has(folder);
+  }
+  return new Set(paths.filter(isStray));
+}
+async function stageSelection(checkout, { wanted, unwanted }, merging) {
+  const { git: git2 } = checkout;
+  const args2 = ["diff", "--name-only", "-z", "--no-renames", "--ignore-submodules=none", `HEAD...${merging ?? ""}`];
+  const theirs = new Set(merging && unwanted.length > 0 ? entriesOf5(await git2.run([...args2, "--"])) : []);
+  const pathsOf2 = (isPicked) => unwanted.filter(isPicked).map((each) => each.path);
+  const added = pathsOf2((each) => each.isNew && !theirs.has(each.path));
+  const changed = pathsOf2((each) => !each.isNew && !theirs.has(each.path) && each.isStaged);
+  const merged = pathsOf2((each) => theirs.has(each.path) && (each.object !== void 0 || each.unmerged));
+  await unstage(git2, added);
+  await restorePaths(git2, "HEAD", changed, ["--staged"]);
+  if (merging) await restorePaths(git2, merging, merged, ["--staged"]);
+  await stage(checkout, wanted);
+}
+
+// src/git/own-commits.ts
+var MAX_VETTED_BYTES = 32 * 1024 * 1024;
+var POINTER = /^\+*(Subproject commit |version https:\/\/git-lfs)/m;
+async function objectionTo(checkout, { head, conflict }) {
+  const { git: git2, sanitiser } = checkout;
+  const own4 = ["HEAD", "--not", head.commit, ...conflict?.merging ? [conflict.merging] : [], "--"];
+  const plainly = ["--cc", "--root", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"];
+  const log = (...flags) => git2.run(["log", ...plainly, ...flags, ...own4], { maxBytes: MAX_VETTED_BYTES });
+  const messages = await log("--no-patch", "--format=%an %ae %cn %ce%n%B");
+  if (messages === "") return void 0;
+  const patches = await log("--patch", "--text", "--unified=0", "--submodule=short", "--format=");
+  if (Buffer.byteLength(patches) >= MAX_VETTED_BYTES) return "too much to search for secrets";
+  const written = addedLines(patches);
+  const touched = entriesOf5(await log("--name-only", "-z", "--format="));
+  const added = entriesOf5(await log("--name-only", "-z", "--format=", "--diff-filter=A"));
+  if (sanitiser.holdsSecret([messages, written, ...added].join("\n"))) return "a secret";
+  if (POINTER.test(written)) return "content from outside git";
+  const state = touched.filter((path2) => checkout.isState(path2));
+  const [stray] = [...state, ...await straysAmong(checkout, added, head.commit)];
+  if (stray) return `${readable(stray)}, which is not part of the work`;
+  if (!isPlain(messages.replaceAll("\r", ""))) return "a message that mentions someone, closes an issue or skips CI";
+  return /^Ralph-Iteration\s*:/im.test(messages) ? "a trailer that only Ralph's own record can vouch for" : void 0;
+}
+function addedLines(patches) {
+  const added = patches.split("\n").filter((line) => /^ ?\+/.test(line));
+  return added.map((line) => line.slice(1)).join("\n");
+}
+async function fold({ git: git2, gitDir }, { branch, head, conflict }) {
+  const merging = conflict?.merging;
+  const isMerged = merging !== void 0 && await isAncestor(git2, merging, "HEAD");
+  await git2.run(["update-ref", `refs/heads/${branch}`, head.commit]);
+  if (isMerged) writeFileSync9(join28(gitDir, "MERGE_HEAD"), `${merging}
+`);
+}
+
+// src/git/replay.ts
+async function snapshot2(git2, content3, parent) {
+  const parents = parent ? ["-p", parent] : [];
+  return (await git2.run(["commit-tree", "-m", "snapshot", ...parents, `${content3}^{tree}`])).trim();
+}
+async function replay(git2, change) {
+  const flags = ["--no-commit", ...change.prevail ? ["--strategy-option=theirs"] : []];
+  const { ok: ok3, stderr } = await git2.attempt(["cherry-pick", ...flags, await snapshot2(git2, change.to, change.from)]);
+  if (ok3) return [];
+  const conflicts = unmergedIn(await readStatus(git2));
+  if (conflicts.length === 0) throw new Error(`git cherry-pick failed: ${stderr.trim()}`);
+  return conflicts;
+}
+
+// src/git/stashes.ts
+var LOG_ENTRY = /^\w+ (\w+) [^\t\n]*\t(.*)$/gm;
+function unseenStashes({ commonDir, memory }) {
+  const entries = [...(readInside(commonDir, "logs/refs/stash") ?? "").matchAll(LOG_ENTRY)].reverse();
+  const stashes = entries.map(([, commit3 = "", message = ""]) => ({ commit: commit3, message }));
+  return stashes.filter(({ commit: commit3 }) => !memory.stashes.includes(commit3));
+}
+function workersStashes(checkout, branch) {
+  const { gitDir, commonDir } = checkout;
+  const own4 = unseenStashes(checkout).filter(({ message }) => gitDir === commonDir || message.includes(` ${branch}: `));
+  const ofRebase = ["rebase-merge", "rebase-apply"].flatMap((name) => readInside(gitDir, `${name}/autostash`) ?? []);
+  return [...ofRebase.map((text7) => text7.trim()), ...own4.map((each) => each.commit)].filter((id) => /^\w+$/.test(id));
+}
+async function unstash(checkout, stashes) {
+  const { git: git2, root, memory } = checkout;
+  const restored = [];
+  for (const stash of stashes) {
+    const { changes: changes2, untracked } = await readStatus(git2);
+    const committed3 = await changedPaths(git2, `${stash}^`, "HEAD");
+    const newer = /* @__PURE__ */ new Set([...committed3, ...changes2.map((each) => each.path), ...untracked]);
+    const edited = (await changedPaths(git2, `${stash}^`, stash)).filter((path2) => !newer.has(path2));
+    await restorePaths(git2, stash, edited, ["--worktree"]);
+    const { stdout } = await git2.attempt(["ls-tree", "-r", "-z", "--name-only", `${stash}^3`]);
+    const created = entriesOf5(stdout).filter((path2) => !statsOf(locate2(root, path2)));
+    await restorePaths(git2, `${stash}^3`, created, ["--worktree"]);
+    restored.push(...edited, ...created);
+  }
+  if (stashes.length > 0) memory.set({ stashes: [...memory.stashes, ...stashes] });
+  return restored.filter((path2) => !checkout.untracked.isForeign(path2));
+}
+
+// src/git/regain.ts
+var PUT_BACK = "The branch was reset, rebased or left. Ralph put the earlier commits back and kept the edits on top.";
+function isAsLeft(checkout, status, { branch, head, conflict }) {
+  const isInPlace = status.commit === head.commit && status.branch === branch;
+  const isMerging = openMerge(checkout) !== void 0 || unmergedIn(status).length > 0;
+  const isRalphsMerge = conflict?.merging !== void 0 && openMerge(checkout) === conflict.merging;
+  const hasStashed = workersStashes(checkout, branch).length > 0;
+  return isInPlace && (!isMerging || isRalphsMerge) && !isMidway(checkout) && !hasStashed;
+}
+async function regain(checkout, status, position2) {
+  const { git: git2 } = checkout;
+  const { branch } = position2;
+  const known = position2.head.commit;
+  const beforeRebase = startOfRebase(checkout);
+  const stashes = workersStashes(checkout, branch);
+  const notices = [];
+  forgetOperations(checkout);
+  if (!position2.conflict?.merging || openMerge(checkout) !== position2.conflict.merging) {
+    notices.push(...await dropOwnConflicts(checkout, status));
+  }
+  if (beforeRebase) {
+    await abandonRebase(checkout, branch, beforeRebase);
+    notices.push("A rebase was left half done. Ralph abandoned it and kept the edits.");
+  }
+  const tip = beforeRebase ?? status.commit;
+  if (await isAncestor(git2, known, tip)) {
+    await git2.run(["update-ref", `refs/heads/${branch}`, tip]);
+    await git2.run(["symbolic-ref", "HEAD", `refs/heads/${branch}`]);
+  } else {
+    await moveEditsOnto(checkout, branch, known);
+    notices.push(PUT_BACK);
+  }
+  const unstashed = await unstash(checkout, stashes);
+  if (unstashed.length > 0) {
+    notices.push(`Edits were left in a stash, so Ralph committed them: ${listedPaths(unstashed)}`);
+  }
+  const objection = await objectionTo(checkout, position2);
+  if (objection) {
+    await fold(checkout, position2);
+    notices.push(`The worker's own commits held ${objection}, so Ralph folded them into one commit without it.`);
+  }
+  return notices;
+}
+async function dropOwnConflicts(checkout, status) {
+  rmSync10(join29(checkout.gitDir, "MERGE_HEAD"), { force: true });
+  const marked3 = withMarkers(checkout, unmergedIn(status));
+  await resolveFrom(checkout, "HEAD", marked3);
+  return marked3.length > 0 ? [`Left as last committed, because a conflict was not resolved: ${listedPaths(marked3)}`] : [];
+}
+function startOfRebase({ gitDir }) {
+  const text7 = readInside(gitDir, "rebase-merge/orig-head") ?? readInside(gitDir, "rebase-apply/orig-head");
+  return text7 && /^[0-9a-f]{40,}/.exec(text7)?.[0];
+}
+async function abandonRebase(checkout, branch, start4) {
+  const { git: git2 } = checkout;
+  const { commit: stoppedAt, changes: changes2 } = await readStatus(git2);
+  const pending = new Set(await changedPaths(git2, stoppedAt, start4));
+  const picked = changes2.filter((each) => pending.has(each.path) && !each.unstaged).map((each) => each.path);
+  await restorePaths(git2, stoppedAt, picked);
+  const edited = await treeOfEdits(checkout, start4);
+  await switchTo(checkout, branch, start4);
+  await replay(git2, { from: stoppedAt, to: edited, prevail: true });
+}
+async function moveEditsOnto(checkout, branch, known) {
+  const { git: git2 } = checkout;
+  const { commit: commit3 } = await readStatus(git2);
+  const isUnborn = commit3.startsWith("(");
+  const parent = wasAmended(checkout, known) ? known : commit3;
+  const edits = await snapshot2(git2, await treeOfEdits(checkout, known), isUnborn ? void 0 : parent);
+  await switchTo(checkout, branch, known);
+  const flags = ["--squash", "--ff", "--strategy-option=theirs", "--allow-unrelated-histories"];
+  const { ok: ok3 } = await git2.attempt(["merge", ...flags, edits]);
+  const neverBegan = !ok3 && unmergedIn(await readStatus(git2)).length === 0;
+  if (neverBegan) await git2.run(["read-tree", "--reset", "-u", edits]);
+}
+function wasAmended({ gitDir }, known) {
+  const moves = (readInside(gitDir, "logs/HEAD") ?? "").trimEnd().split("\n");
+  const left = moves.findLastIndex((line) => line.startsWith(known));
+  return left >= 0 && moves.slice(left).every((line) => /^[^\t]*\tcommit\b/.test(line));
+}
+async function treeOfEdits(checkout, commit3) {
+  const status = await readStatus(checkout.git);
+  await stageSelection(checkout, await select(checkout, { ...status, commit: commit3 }));
+  return (await checkout.git.run(["write-tree"])).trim();
+}
+
+// src/git/repository.ts
+import { existsSync as existsSync11, realpathSync as realpathSync4 } from "node:fs";
+import { dirname as dirname10, join as join30, posix as posix5, resolve as resolve5 } from "node:path";
+var NOT_FOR_GIT = /^(INPUT_|STATE_|ACTIONS_|GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|PREFIX|CONFIG_PARAMETERS)$)/;
+async function openRepository(folder, env, runCommand = runDirectly) {
+  if (!existsSync11(folder)) return void 0;
+  const cwd = realpathSync4.native(folder);
+  const top = enclosingCheckout(cwd);
+  if (!top) return void 0;
+  const path2 = trustedPath(env, [top]);
+  const file2 = findProgram("git", path2);
+  if (!file2) throw new UserError("git is not on PATH. Install git 2.31 or newer.");
+  const variables = { ...pickVariables(env, (name) => !NOT_FOR_GIT.test(name)), [pathVariable(env)]: path2 };
+  const git2 = createGit({ file: file2, runCommand }, { cwd, env: variables });
+  const facts = await git2.run([
+    "rev-parse",
+    "--show-toplevel",
+    "--absolute-git-dir",
+    "--git-common-dir",
+    "--show-prefix"
+  ]);
+  const [root = "", gitDir = "", commonDir = "", prefix = ""] = facts.split("\n");
   return {
-    async around(run2) {
-      const guarded = new Set(paths.flatMap((path2) => [path2, realPath(path2) ?? path2]));
-      const before = new Map([...guarded].map((path2) => [path2, snapshot2(path2, latest2.get(path2))]));
-      latest2 = before;
-      try {
-        return await run2();
-      } finally {
-        putBack(before, log);
+    root: resolve5(root),
+    cwd,
+    prefix,
+    gitDir: resolve5(gitDir),
+    commonDir: resolve5(cwd, commonDir),
+    git: pinnedTo(git2, resolve5(root), gitDir)
+  };
+}
+function pinnedTo(git2, root, gitDir) {
+  return git2.with({ cwd: root, env: { GIT_DIR: gitDir, GIT_WORK_TREE: root } });
+}
+function enclosingCheckout(folder) {
+  if (existsSync11(join30(folder, ".git"))) return folder;
+  return dirname10(folder) === folder ? void 0 : enclosingCheckout(dirname10(folder));
+}
+function pathIn({ prefix }, path2) {
+  return posix5.normalize(prefix + path2.replaceAll("\\", "/"));
+}
+
+// src/git/submodules.ts
+import { existsSync as existsSync12, mkdirSync as mkdirSync10 } from "node:fs";
+import { join as join33, resolve as resolve6 } from "node:path";
+
+// src/git/patches.ts
+import { join as join32 } from "node:path";
+
+// src/git/diff.ts
+import { mkdirSync as mkdirSync9, writeFileSync as writeFileSync10 } from "node:fs";
+import { join as join31 } from "node:path";
+var MAX_DIFF_BYTES = 4 * 1024 * 1024;
+var RAW_ENTRY = /:\d+ \d+ \w+ (\w+) (?:R\d*\0([^\0]*)|([A-Z])\d*)\0([^\0]*)\0/gy;
+var STATUSES = { A: "added", D: "deleted" };
+async function withBaseAttributes({ git: git2, scratchDir }, mergeBase) {
+  return withAttributes(git2, join31(scratchDir, "attributes"), await fileAt(git2, mergeBase, ".gitattributes") ?? "");
+}
+function withAttributes(git2, folder, attributes) {
+  mkdirSync9(folder, { recursive: true });
+  writeFileSync10(join31(folder, ".gitattributes"), attributes);
+  return git2.with({ cwd: folder, env: { GIT_WORK_TREE: folder, GIT_INDEX_FILE: join31(folder, "no-index") } });
+}
+async function diffOf(git2, ranges) {
+  const files = /* @__PURE__ */ new Map();
+  let patch = "";
+  for (const { from, to } of ranges) {
+    const args2 = ["diff-tree", "-r", "-z", "--find-renames", "--raw", "--patch", "--ignore-submodules=none", from, to];
+    const output2 = await git2.run(args2, { maxBytes: MAX_DIFF_BYTES });
+    let end = 0;
+    for (const [entry, blob = "", renamed, letter = "A", path2 = ""] of output2.matchAll(RAW_ENTRY)) {
+      if (renamed) files.set(renamed, { path: renamed, status: "deleted", blob: "" });
+      files.set(path2, { path: path2, status: STATUSES[letter] ?? "modified", blob });
+      end += entry.length;
+    }
+    patch += output2.slice(end + 1);
+  }
+  return { files: [...files.values()], patch: readable(patch) };
+}
+
+// src/git/patches.ts
+var MAX_PATCH_BYTES = 2 * 1024 * 1024;
+var FRAGILE = /[\r\ufffd]/;
+async function patchBetween({ git: git2, scratchDir }, from, to, paths = []) {
+  const args2 = ["diff-tree", "-r", "--binary", from, to, "--", ...paths];
+  const options = { maxBytes: MAX_PATCH_BYTES, config: { "core.quotePath": "true" } };
+  const patchWith = (attributes) => withAttributes(git2, join32(scratchDir, "patch-attributes"), attributes).attempt(args2, options);
+  const text7 = await patchWith("");
+  const { ok: ok3, stdout, stderr, cut: cut2 } = FRAGILE.test(text7.stdout) ? await patchWith("* binary\n") : text7;
+  if (!ok3) throw new Error(`git diff-tree failed: ${stderr.trim()}`);
+  return cut2 ? `${stdout}
+[cut short at ${MAX_PATCH_BYTES} bytes; the rest is in git: ${from}..${to}]
+` : stdout;
+}
+async function undo(checkout, ranges) {
+  const { git: git2 } = checkout;
+  let patch = "";
+  for (const { from, to } of ranges.toReversed()) {
+    if (!await isAncestor(git2, to, "HEAD")) continue;
+    patch = await patchBetween(checkout, from, to) + patch;
+    await resolveFrom(checkout, from, await replay(git2, { from: to, to: from, prevail: true }));
+  }
+  return patch;
+}
+
+// src/git/submodules.ts
+async function findSubmodules(checkout, visit6) {
+  const submodules = [];
+  async function search2(git2, prefix) {
+    if (readInside(checkout.root, `${prefix}.gitmodules`) === void 0) return;
+    for (const entry of entriesOf5(await git2.run(["ls-files", "--stage", "-z"]))) {
+      const [, commit3, name] = /^160000 (\w+) 0\t(.*)$/s.exec(entry) ?? [];
+      if (!commit3 || !name) continue;
+      const link = { path: prefix + name, commit: commit3 };
+      await visit6?.(link);
+      const known = checkout.memory.submodules.find((each) => each.path === link.path);
+      submodules.push({ edited: [], foreign: [], ...known, ...link });
+      const inside = await viewOf(checkout, link);
+      if (inside) await search2(inside.git, `${link.path}/`);
+    }
+  }
+  await search2(checkout.git, "");
+  if (submodules.length + checkout.memory.submodules.length > 0) checkout.memory.set({ submodules });
+}
+async function alignSubmodules(checkout) {
+  const { memory, log } = checkout;
+  await findSubmodules(checkout, async ({ path: path2, commit: commit3 }) => {
+    const gitDir = gitDirOf(checkout, path2);
+    const isAligned = memory.submodules.some((each) => each.path === path2 && each.commit === commit3);
+    if (!gitDir || isAligned || !memory.gitDirs.includes(gitDir)) return;
+    const git2 = pinnedTo(checkout.git, join33(checkout.root, path2), gitDir);
+    if (!await resolveCommit(git2, commit3)) await checkout.remote.fetchSubmodule(git2, commit3);
+    const { ok: ok3 } = await git2.attempt(["checkout", "--quiet", "--detach", commit3]);
+    if (!ok3) log.warn(`Could not move the submodule ${path2} to ${commit3}; it stays as it is.`);
+  });
+  await noteSubmoduleOutputs(checkout);
+}
+async function noteSubmoduleOutputs(checkout) {
+  await update(checkout, (submodule, { root }, differing) => {
+    const edited = new Set(submodule.edited);
+    const outputs = differing.filter((path2) => !edited.has(path2));
+    return { foreign: outputs.map((path2) => [path2, stampOf2(root, path2)]) };
+  });
+}
+async function submoduleEdits(checkout) {
+  const edits = [];
+  await update(checkout, async ({ path: path2, commit: commit3, foreign }, inside, differing) => {
+    const stamps = new Map(foreign);
+    const edited = differing.filter((each) => stamps.get(each) !== stampOf2(inside.root, each));
+    if (edited.length === 0) return { edited };
+    await censor(inside, edited, [commit3]);
+    const before = (await inside.git.run(["write-tree"])).trim();
+    const git2 = inside.git.with({ env: { GIT_INDEX_FILE: join33(checkout.scratchDir, "submodule-edits") } });
+    await git2.run(["read-tree", before]);
+    await stage({ git: git2, root: inside.root }, edited);
+    const patch = await patchBetween(inside, before, (await git2.run(["write-tree"])).trim());
+    if (patch) edits.push({ path: path2, kind: "submodule", patch: checkout.sanitiser.redactKnown(patch) });
+    return { edited };
+  });
+  return edits;
+}
+async function copySubmodules(checkout, root) {
+  for (const submodule of checkout.memory.submodules) {
+    const inside = await viewOf(checkout, submodule);
+    if (!inside) continue;
+    const folder = join33(root, submodule.path);
+    mkdirSync10(folder, { recursive: true });
+    await inside.git.run(["checkout-index", "--all", "--force"], { cwd: folder, env: { GIT_WORK_TREE: folder } });
+  }
+}
+async function update(checkout, look) {
+  const submodules = [];
+  for (const submodule of checkout.memory.submodules) {
+    const inside = await viewOf(checkout, submodule);
+    const news = inside ? await look(submodule, inside, await differingIn(checkout, submodule, inside)) : { edited: [] };
+    submodules.push({ ...submodule, ...news });
+  }
+  if (submodules.length > 0) checkout.memory.set({ submodules });
+}
+async function differingIn({ memory }, { path: path2 }, { git: git2 }) {
+  const paths = entriesOf5(await git2.run(["ls-files", "-z", "--modified", "--others", "--exclude-standard"]));
+  const nested = new Set(memory.submodules.map((each) => each.path));
+  return paths.filter((each) => !each.endsWith("/") && !nested.has(`${path2}/${each}`));
+}
+async function viewOf(checkout, { path: path2, commit: commit3 }) {
+  if (listInside(checkout.root, path2).length === 0) return void 0;
+  const root = join33(checkout.root, path2);
+  const gitDir = gitDirOf(checkout, path2);
+  const index2 = join33(checkout.scratchDir, `submodule-${digest([path2, commit3, gitDir])}`);
+  const objects = gitDir ? JSON.stringify(join33(gitDir, "objects")) : "";
+  const env = { GIT_INDEX_FILE: index2, GIT_ALTERNATE_OBJECT_DIRECTORIES: objects };
+  const config2 = { "core.sparseCheckout": "false" };
+  const git2 = pinnedTo(checkout.git, root, checkout.gitDir).with({ env, config: config2 });
+  if (!existsSync12(index2)) {
+    const { ok: ok3 } = await git2.attempt(["read-tree", commit3]);
+    await git2.attempt(ok3 ? ["update-index", "-q", "--ignore-submodules", "--refresh"] : ["read-tree", "--empty"]);
+  }
+  return { ...checkout, root, git: git2 };
+}
+function gitDirOf({ root }, path2) {
+  const named = /^gitdir: (.+)/.exec(readInside(root, `${path2}/.git`) ?? "")?.[1];
+  return realPath(resolve6(root, path2, named ?? ".git"));
+}
+
+// src/git/commit.ts
+async function commit2(checkout, position2, message, revision) {
+  const { git: git2, memory } = checkout;
+  const known = position2.head;
+  let status = await readStatus(git2);
+  const asLeft = isAsLeft(checkout, status, position2);
+  const notices = asLeft ? [] : await regain(checkout, status, position2);
+  const revised = revision !== void 0 && await revise(checkout, known, revision);
+  if (!asLeft || revised) status = await readStatus(git2);
+  notices.push(...noteWork(checkout, status));
+  const merging = openMerge(checkout);
+  const selection = await select(checkout, status);
+  const censored = await censor(checkout, selection.wanted, merging ? [known.commit, merging] : [known.commit]);
+  if (censored.length > 0) {
+    notices.push(`A secret was masked or removed in ${listedPaths(censored)}. Never write a credential into a file.`);
+  }
+  const conflict = unresolved(checkout, position2.conflict);
+  const report = async () => ({
+    notices,
+    censored: censored.length > 0,
+    submoduleEdits: await submoduleEdits(checkout)
+  });
+  if (merging && conflict && stampOfMerge(checkout, status) === memory.asMerged) {
+    return { ...await report(), head: known, fileCount: 0, conflict: position2.conflict };
+  }
+  await stageSelection(checkout, selection, merging);
+  const edited = [.../* @__PURE__ */ new Set([...selection.wanted, ...selection.staged])];
+  const head = edited.length > 0 || merging ? await record3(checkout, position2, { message, parent: status.commit, isMerge: merging !== void 0 }) : await headNow(checkout, known, status);
+  if (status.changes.some((each) => each.isSubmodule)) await findSubmodules(checkout);
+  const files = asLeft ? edited : await changedPaths(git2, known.commit, head.commit);
+  return { ...await report(), head, fileCount: head.tree === known.tree ? 0 : files.length, conflict };
+}
+function noteWork(checkout, status) {
+  const added = openMerge(checkout) ? [] : status.changes.filter((each) => each.isNew);
+  const staged = added.filter((each) => !isMovedSubmodule(checkout, each)).map(({ path: path2, isSubmodule }) => isSubmodule ? `${path2}/` : path2);
+  const untracked = [...status.untracked, ...staged];
+  const outside = checkout.untracked.noteWork({ ...status, untracked });
+  if (outside.length === 0) return [];
+  return [`Not committed, being another repository or an earlier step's file: ${listedPaths(outside)}`];
+}
+async function revise(checkout, head, revision) {
+  const path2 = pathIn(checkout, revision.path);
+  const committed3 = await fileAt(checkout.git, head.commit, path2);
+  if (committed3 === void 0) return false;
+  const edited = readInside(checkout.root, path2);
+  const text7 = revision.revise(edited ?? committed3, committed3);
+  if (text7 !== edited) writeInside(checkout.root, path2, text7);
+  return text7 !== edited;
+}
+function headNow({ git: git2 }, known, status) {
+  return status.commit === known.commit ? known : headAt(git2, status.commit, known.mergeBase);
+}
+async function record3(checkout, { head: known, branch, iteration }, { message, parent, isMerge }) {
+  const { git: git2 } = checkout;
+  const trailers = { "Ralph-Iteration": String(iteration), ...checkout.trailers() };
+  const input2 = commitMessage(checkout.sanitiser.redact(message), trailers).replaceAll("\0", "");
+  await git2.run(["commit", "--quiet", "--no-verify", "--allow-empty", "--cleanup=whitespace", "--file=-"], { input: input2 });
+  const made = newCommitOn(checkout, branch);
+  const head = made ? { ...known, ...made } : await headAt(git2, "HEAD", known.mergeBase);
+  if (isMerge || parent !== known.commit || head.tree !== known.tree) return head;
+  await git2.run(["update-ref", `refs/heads/${branch}`, known.commit]);
+  return known;
+}
+
+// src/git/hidden-edits.ts
+import { existsSync as existsSync13 } from "node:fs";
+import { join as join34 } from "node:path";
+function indexStamp({ gitDir }) {
+  const stats = statsOf(join34(gitDir, "index"));
+  return stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : "";
+}
+async function revealEdits({ git: git2, root, gitDir }) {
+  const entries = entriesOf5(await git2.run(["ls-files", "-v", "-z"]));
+  const tagged = (tag) => entries.filter((entry) => tag.test(entry)).map((entry) => entry.slice(2));
+  const isSparse = existsSync13(join34(gitDir, "info", "sparse-checkout"));
+  const flagged = {
+    "--no-assume-unchanged": tagged(/^[a-z]/),
+    "--no-skip-worktree": tagged(/^s/i).filter((path2) => !isSparse || statsOf(locate2(root, path2)))
+  };
+  for (const [flag2, paths] of Object.entries(flagged)) {
+    if (paths.length > 0) await git2.run(["update-index", flag2, "-z", "--stdin"], asInput(paths));
+  }
+}
+
+// src/git/leftovers.ts
+import { rmSync as rmSync11, writeFileSync as writeFileSync11 } from "node:fs";
+import { join as join35 } from "node:path";
+var markOf2 = ({ gitDir }) => join35(gitDir, "ralph-at-work");
+async function takeOver(checkout) {
+  if (checkout.memory.isNew) await takeStock(checkout);
+  writeFileSync11(markOf2(checkout), "");
+}
+function handBack(checkout) {
+  rmSync11(markOf2(checkout), { force: true });
+}
+async function takeStock(checkout) {
+  const { git: git2, untracked, memory, log } = checkout;
+  removeStaleLocks(checkout);
+  await revealEdits(checkout);
+  if (statsOf(markOf2(checkout))) untracked.removeUnclaimed(await readStatus(git2), isFromKilledJob(checkout));
+  const status = await readStatus(git2);
+  untracked.noteStart(status);
+  memory.set({ gitDirs: gitDirsOf(checkout), stashes: unseenStashes(checkout).map((each) => each.commit) });
+  const edited = status.changes.filter((each) => !each.isSubmodule).map((each) => each.path);
+  if (edited.length === 0) return;
+  const fix = "Make such changes in `setup` or in a check.";
+  log.warn(`Discarding an earlier step's changes to tracked files (${listedPaths(edited)}). ${fix}`);
+}
+function isFromKilledJob(repository) {
+  const changedAt = (file2) => statsOf(file2)?.ctimeMs ?? NaN;
+  const from = changedAt(markOf2(repository));
+  const until = changedAt(join35(repository.gitDir, "HEAD"));
+  return (path2) => {
+    const at = changedAt(locate2(repository.root, path2));
+    return at > from && at < until;
+  };
+}
+function removeStaleLocks({ gitDir, commonDir }, branch) {
+  const shared = gitDir === commonDir ? ["shallow", "packed-refs"] : [];
+  const own4 = ["index", "HEAD", "ORIG_HEAD", ...shared].map((name) => join35(gitDir, name));
+  const refs = branch ? ["heads", "remotes/origin"].map((kind) => join35(commonDir, "refs", kind, branch)) : [];
+  for (const path2 of [...own4, ...refs]) rmSync11(`${path2}.lock`, { force: true });
+}
+
+// src/git/memory.ts
+var import_write_file_atomic3 = __toESM(require_lib(), 1);
+import { existsSync as existsSync14, readFileSync as readFileSync12 } from "node:fs";
+var Foreign = external_exports.array(external_exports.tuple([external_exports.string(), external_exports.string()]));
+var Submodule = external_exports.object({
+  path: external_exports.string(),
+  /** What the branch records for it. */
+  commit: external_exports.string(),
+  /** Where it differs from that commit: by the worker's hand, and by anyone else's. */
+  edited: external_exports.array(external_exports.string()),
+  foreign: Foreign
+});
+var Facts = external_exports.object({
+  /** The branch that Ralph has checked out here. */
+  branch: external_exports.string().optional(),
+  foreign: Foreign.default([]),
+  submodules: external_exports.array(Submodule).default([]),
+  /** The git directories that were there before any child ran. A worker could have written any other's config. */
+  gitDirs: external_exports.array(external_exports.string()).default([]),
+  /** The stashes that are not the worker's, or have been dealt with. */
+  stashes: external_exports.array(external_exports.string()).default([]),
+  /** A stamp of the files as the last conflicting merge left them. */
+  asMerged: external_exports.string().optional()
+});
+function openMemory(file2) {
+  const isNew = !existsSync14(file2);
+  const memory = {
+    ...Facts.parse(isNew ? {} : JSON.parse(readFileSync12(file2, "utf8"))),
+    isNew,
+    set(changes2) {
+      Object.assign(memory, changes2);
+      import_write_file_atomic3.default.sync(file2, JSON.stringify(Facts.parse(memory)));
+    }
+  };
+  return memory;
+}
+
+// src/git/sync.ts
+var MAX_TRAILER_ITERATION = 1e6;
+async function sync2(checkout, wanted, bundle2) {
+  const { git: git2, remote, memory, untracked } = checkout;
+  const { branch } = wanted;
+  if (!(await git2.attempt(["check-ref-format", `refs/heads/${branch}`])).ok) {
+    throw new UserError(`git does not accept ${branch} as the name of a branch. Choose another name.`);
+  }
+  removeStaleLocks(checkout, branch);
+  const base = await remote.base();
+  const remoteHead = await remote.head(branch);
+  const own4 = memory.branch === branch ? await resolveCommit(git2, `refs/heads/${branch}`) : void 0;
+  const local = own4 ?? (bundle2 && await unbundle(checkout, bundle2, branch));
+  untracked.removeOutputs("all");
+  await switchTo(checkout, branch, local ?? remoteHead ?? base);
+  memory.set({ branch });
+  untracked.removeUnclaimed(await readStatus(git2));
+  const isBehind = local && remoteHead && await mergeBaseWith(checkout, remoteHead) !== remoteHead;
+  const found = isBehind ? remoteHead : local ?? remoteHead;
+  const clash = isBehind ? await merge3(checkout, remoteHead, branch) : void 0;
+  const earlier = unresolved(checkout, wanted.conflict);
+  let conflict = clash ? { ...clash, files: [.../* @__PURE__ */ new Set([...clash.files, ...earlier?.files ?? []])] } : earlier;
+  if (!conflict && wanted.mergeBase && await mergeBaseWith(checkout, base) !== base) {
+    conflict = await merge3(checkout, base, remote.baseBranch);
+  }
+  const head = await headAt(git2, "HEAD", await mergeBaseWith(checkout, base));
+  await remote.fetchLargeFiles();
+  await alignSubmodules(checkout);
+  if (conflict?.merging) memory.set({ asMerged: stampOfMerge(checkout, await readStatus(git2)) });
+  return { head, remoteHead, found, conflict, iteration: await highestIteration(checkout, head.mergeBase) };
+}
+async function mergeBaseWith(checkout, other, commit3 = "HEAD") {
+  do {
+    const { ok: ok3, stdout } = await checkout.git.attempt(["merge-base", commit3, other]);
+    if (ok3) return stdout.trim();
+  } while (await checkout.remote.deepen());
+  throw new UserError(
+    `Ralph's branch shares no history with ${short(other)}. Delete or rename the branch, or correct base_branch.`
+  );
+}
+async function merge3(checkout, commit3, name) {
+  const { git: git2 } = checkout;
+  const { untracked } = await readStatus(git2);
+  const incoming = new Set(untracked.length > 0 ? await changedPaths(git2, "HEAD", commit3) : []);
+  for (const path2 of untracked.filter((each) => incoming.has(each))) removeInside(checkout.root, path2);
+  const flags = ["--quiet", "--ff", "--commit", "--no-squash", "--no-edit", "--no-verify", "--no-log", "--no-stat"];
+  const merged = await git2.attempt(["merge", ...flags, "-m", `chore: merge ${name}`, commit3]);
+  if (merged.ok) return void 0;
+  const files = unmergedIn(await readStatus(git2));
+  if (files.length === 0) throw new UserError(`Could not merge ${name}: ${merged.stderr.trim()}`);
+  return { files, merging: commit3 };
+}
+async function highestIteration({ git: git2 }, mergeBase) {
+  const trailers = await git2.run([
+    "log",
+    "--format=%(trailers:key=Ralph-Iteration,valueonly)",
+    `${mergeBase}..HEAD`,
+    "--"
+  ]);
+  const numbers = trailers.split("\n").filter((line) => /^\d+$/.test(line));
+  return numbers.map(Number).reduce((most, each) => each <= MAX_TRAILER_ITERATION ? Math.max(most, each) : most, 0);
+}
+
+// src/git/push.ts
+var WORKFLOWS = ".github/workflows";
+async function push3(checkout, position2) {
+  const result = await checkout.remote.push(position2.head.commit, position2.branch);
+  if (result.kind === "pushed") return { kind: "pushed", remoteHead: position2.head.commit };
+  if (result.kind === "behind") return result;
+  const mergeBase = await mergeBaseWith(checkout, await checkout.remote.base());
+  const unpushed = { ...position2, anchor: position2.pushed ?? mergeBase, mergeBase };
+  const { anchor: anchor2 } = unpushed;
+  const log = ["log", "--cc", "--no-renames", "--name-only", "-z", "--format=", "HEAD", "--not", anchor2, mergeBase];
+  const own4 = [...new Set(entriesOf5(await checkout.git.run([...log, "--", WORKFLOWS])))];
+  const mergesBase = !await isAncestor(checkout.git, mergeBase, anchor2);
+  const fork2 = mergesBase ? await mergeBaseWith(checkout, mergeBase, anchor2) : mergeBase;
+  const fromBase = new Set(await changedPaths(checkout.git, fork2, mergeBase));
+  if (own4.length > 0 && !own4.some((path2) => fromBase.has(path2))) return withhold(checkout, unpushed, own4, mergesBase);
+  if (mergesBase) return unmerge(checkout, unpushed);
+  throw new UserError(`GitHub refused the push (${result.message}). Give Ralph a token with that permission.`);
+}
+async function withhold(checkout, unpushed, paths, mergesBase) {
+  const { git: git2 } = checkout;
+  const { anchor: anchor2, mergeBase, head } = unpushed;
+  const changed = new Set(await changedPaths(git2, anchor2, head.commit));
+  const differing = paths.filter((path2) => changed.has(path2));
+  await restorePaths(git2, anchor2, differing);
+  const commit3 = await recommit(checkout, unpushed, mergesBase ? [anchor2, mergeBase] : [anchor2]);
+  const withheld = [];
+  for (const path2 of differing) {
+    const patch = await patchBetween(checkout, commit3, head.commit, [path2]);
+    withheld.push({ path: readable(path2), kind: "workflow", patch });
+  }
+  return { kind: "withheld", head: await headAt(git2, commit3, mergeBase), withheld };
+}
+async function unmerge(checkout, unpushed) {
+  const { git: git2 } = checkout;
+  const { anchor: anchor2, mergeBase, head } = unpushed;
+  const merges = await git2.run(["rev-list", "--first-parent", "--merges", "--parents", `${anchor2}..${head.commit}`]);
+  const merge4 = merges.split("\n").findLast((line) => line.endsWith(mergeBase));
+  const before = merge4?.split(" ")[1] ?? anchor2;
+  const earlierBase = await mergeBaseWith(checkout, mergeBase, before);
+  const entangled = await replay(git2, { from: mergeBase, to: earlierBase, prevail: false });
+  await resolveFrom(checkout, before, entangled);
+  if (entangled.length > 0) checkout.log.warn(`Put back as before the merge of the base: ${listedPaths(entangled)}`);
+  return { kind: "unmerged", head: await headAt(git2, await recommit(checkout, unpushed, [before]), earlierBase) };
+}
+async function recommit(checkout, { branch, head }, parents) {
+  const { git: git2 } = checkout;
+  const tree = (await git2.run(["write-tree"])).trim();
+  const [first] = parents;
+  const isEmpty2 = parents.length === 1 && tree === (await git2.run(["rev-parse", `${first}^{tree}`])).trim();
+  const input2 = await git2.run(["log", "-1", "--format=%B", head.commit, "--"]);
+  const args2 = ["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent])];
+  const commit3 = isEmpty2 ? first : (await git2.run(args2, { input: input2 })).trim();
+  await switchTo(checkout, branch, commit3);
+  return commit3;
+}
+
+// src/git/spare-tree.ts
+import { mkdirSync as mkdirSync11, readFileSync as readFileSync13, realpathSync as realpathSync5, rmSync as rmSync12 } from "node:fs";
+import { basename as basename2, join as join36, resolve as resolve7 } from "node:path";
+var SpareTree = class {
+  constructor(checkout) {
+    this.checkout = checkout;
+  }
+  checkout;
+  spare;
+  holds;
+  /** `commit`, with the `overlay` files as `head` has them. */
+  async prepare(commit3, overlay, head) {
+    const wanted = overlay.length > 0 ? JSON.stringify([commit3, head, overlay]) : commit3;
+    if (wanted !== this.holds) this.remove();
+    this.holds = wanted;
+    const spare = this.spare ??= await this.create(commit3);
+    await spare.git.run(["checkout", "--quiet", "--force", "--detach", commit3]);
+    await restorePaths(spare.git, head, overlay);
+    mkdirSync11(spare.cwd, { recursive: true });
+    return spare;
+  }
+  remove() {
+    if (!this.spare) return;
+    for (const folder of [this.spare.root, this.spare.gitDir]) rmSync12(folder, { recursive: true, force: true });
+    this.spare = void 0;
+  }
+  async create(commit3) {
+    const { checkout } = this;
+    const root = join36(realpathSync5.native(checkout.scratchDir), "base", basename2(checkout.root));
+    rmSync12(root, { recursive: true, force: true });
+    const flags = ["--quiet", "--force", "--force", "--detach", "--no-checkout"];
+    await checkout.git.run(["worktree", "add", ...flags, root, commit3]);
+    const gitDir = resolve7(root, readFileSync13(join36(root, ".git"), "utf8").replace("gitdir:", "").trim());
+    await copySubmodules(checkout, root);
+    return {
+      ...checkout,
+      root,
+      cwd: resolve7(root, checkout.prefix),
+      gitDir,
+      git: pinnedTo(checkout.git, root, gitDir)
+    };
+  }
+};
+
+// src/git/tidy.ts
+async function tidy(checkout, { branch, commit: commit3 }, after) {
+  const { git: git2, untracked, memory } = checkout;
+  let status = await readStatus(git2);
+  const edited = status.changes.some((each) => (each.isStaged || !each.isSubmodule) && !checkout.isState(each.path));
+  if (edited || status.commit !== commit3 || status.branch !== branch) {
+    await git2.run(["read-tree", "--reset", commit3]);
+    await switchTo(checkout, branch, commit3);
+    status = await readStatus(git2);
+  }
+  const stashes = unseenStashes(checkout).map((each) => each.commit);
+  if (stashes.length > 0) memory.set({ stashes: [...memory.stashes, ...stashes] });
+  if (after === "setup") untracked.noteSetup(status);
+  else if (after === "check") untracked.noteOutputs(status);
+  else untracked.removeUnclaimed(status);
+}
+
+// src/git/workspace.ts
+async function openWorkspace(options) {
+  const checkout = checkoutOf(options);
+  await takeOver(checkout);
+  const { git: git2, untracked, memory } = checkout;
+  const tree = { root: checkout.root, cwd: checkout.cwd };
+  const spare = new SpareTree(checkout);
+  let head;
+  let indexAsLeft;
+  let reviewing;
+  let latestDiff;
+  function follow(result) {
+    head = result.head ?? head;
+    indexAsLeft = indexStamp(checkout);
+    return result;
+  }
+  async function afterChild(branch) {
+    removeStaleLocks(checkout, branch);
+    if (indexStamp(checkout) !== indexAsLeft) await revealEdits(checkout);
+  }
+  function current() {
+    if (!head || !memory.branch) throw new Error("The branch has not been checked out.");
+    return { ...head, branch: memory.branch };
+  }
+  return {
+    tree,
+    sync: async (wanted) => follow(await sync2(checkout, wanted, options.bundle)),
+    push: async (position2) => follow(await push3(checkout, position2)),
+    undo: (ranges) => undo(checkout, ranges),
+    read: (at, path2) => fileAt(git2, at, pathIn(checkout, path2)),
+    async commit(position2, message, revision) {
+      await afterChild(position2.branch);
+      return follow(await commit2(checkout, position2, message, revision));
+    },
+    async diff(ranges) {
+      const { mergeBase } = current();
+      if (reviewing?.mergeBase !== mergeBase) {
+        reviewing = { mergeBase, git: await withBaseAttributes(checkout, mergeBase) };
       }
+      const key = JSON.stringify(ranges);
+      if (latestDiff?.key === key) return latestDiff.diff;
+      const { git: reviewer } = reviewing;
+      const diff = await diffOf(reviewer, ranges).catch(
+        () => diffOf(reviewer, [{ from: mergeBase, to: current().commit }])
+      );
+      latestDiff = { key, diff };
+      return diff;
+    },
+    async lend({ commit: wanted, overlay }, use) {
+      const isExact = overlay.length === 0 && memory.submodules.every((each) => each.edited.length === 0);
+      if (wanted !== current().commit || !isExact) return use(await spare.prepare(wanted, overlay, current().commit));
+      untracked.setAside();
+      return use(tree);
+    },
+    async tidy(after) {
+      await afterChild(current().branch);
+      await tidy(checkout, current(), after);
+      indexAsLeft = indexStamp(checkout);
+    },
+    async clearOutputs(which2) {
+      untracked.removeOutputs(which2);
+      if (which2 === "latest") return;
+      untracked.bringBack();
+      await noteSubmoduleOutputs(checkout);
+    },
+    close() {
+      untracked.removeOutputs("all");
+      untracked.bringBack();
+      spare.remove();
+      handBack(checkout);
     }
   };
 }
-function combineGuards(...guards) {
-  return { around: (run2) => guards.reduceRight((inner, guard) => () => guard.around(inner), run2)() };
-}
-function putBack(snapshots, log) {
-  const undone = [];
-  const failures = [];
-  for (const [path2, before] of snapshots) {
-    try {
-      undone.push(...restore(path2, before));
-    } catch (error63) {
-      failures.push(`${path2} (${messageOf(error63)})`);
-    }
-  }
-  if (undone.length > 0) log.warn(`Undid changes that an agent or check made to protected files: ${listed(undone)}`);
-  if (failures.length > 0) {
-    throw new UserError(
-      `An agent or check changed protected files that Ralph could not put back: ${listed(failures)}. Inspect and restore them before running again.`
-    );
-  }
+function checkoutOf({ repository, author, memoryFile, ...options }) {
+  const memory = openMemory(memoryFile);
+  const untracked = new Untracked(repository, memory, options.isState);
+  return { ...options, ...repository, git: asAuthor(repository.git, author), memory, untracked };
 }
 
-// src/store/prompt-lock.ts
-import { chmodSync as chmodSync2, lstatSync as lstatSync5 } from "node:fs";
-function promptLock(files, log) {
-  const undoing = guardFiles(files, log);
-  function setModes(verb, change) {
-    const failures = files.flatMap((file2) => {
-      try {
-        const stats = lstatSync5(file2, { throwIfNoEntry: false });
-        if (stats?.isFile() && change(stats.mode) !== stats.mode) chmodSync2(file2, change(stats.mode));
-        return [];
-      } catch (error63) {
-        return `Could not ${verb} ${file2}: ${messageOf(error63)}`;
-      }
-    });
-    return failures.join("\n") || null;
-  }
-  const lock = () => setModes("lock", (mode) => mode & ~146);
-  function warned(warning2) {
-    if (warning2) log.warn(warning2);
-    return warning2;
-  }
+// src/wiring/workspace.ts
+function workspaceFor(host, stateNow) {
+  const { config: config2, repository, paths } = host;
+  const scratchDir = join37(paths.scratch, "git");
+  mkdirSync12(scratchDir, { recursive: true });
+  const stateFolder = `${repository.prefix}${STATE_FOLDER}/`;
+  return openWorkspace({
+    ...host,
+    scratchDir,
+    author: config2,
+    memoryFile: paths.memory,
+    bundle: paths.bundle,
+    isState: (path2) => path2.startsWith(stateFolder) && (path2 === stateFolder || isRalphsFile(path2.slice(stateFolder.length))),
+    trailers: () => trailersOf(host, stateNow())
+  });
+}
+function trailersOf({ config: config2, run: run2 }, { escalated: escalated2 }) {
+  const { agent, model: model2 = agent === "claude" ? DEFAULT_CLAUDE_MODEL : agent } = settingsOf("worker", config2);
   return {
-    lock() {
-      const lastWarning = warned(lock());
-      return { locked: lastWarning === null, restoreNeeded: true, restored: false, lastWarning };
-    },
-    restore() {
-      const lastWarning = warned(setModes("unlock", (mode) => mode | 128));
-      return { locked: false, restoreNeeded: lastWarning !== null, restored: lastWarning === null, lastWarning };
-    },
-    guard: {
-      around(run2) {
-        lock();
-        return undoing.around(run2);
-      }
-    }
+    "Ralph-Run-Id": run2.id,
+    "Ralph-Run-Url": run2.url,
+    "Ralph-Worker-Model": escalated2 ? config2.escalation_model : model2
   };
 }
 
 // src/wiring/run-loop.ts
 var clock = {
   now: () => Date.now(),
-  sleep: (ms, stop) => sleep5(Math.max(0, ms), void 0, { signal: stop }).catch(() => void 0)
+  sleep: (ms, stop) => sleep3(Math.max(0, ms), void 0, { signal: stop }).catch(() => void 0)
 };
 async function runLoop(host, state, start4) {
   const { config: config2, env, repository, paths, log, sanitiser } = host;
   const lock = promptLock(paths.prompts, log);
   lock.restore();
-  const scratchDir = join37(paths.scratch, "git");
-  mkdirSync12(scratchDir, { recursive: true });
-  const stateFolder = `${repository.prefix}${STATE_FOLDER}/`;
-  const workspace = await openWorkspace({
-    ...host,
-    scratchDir,
-    author: { name: config2.commit_author_name, email: config2.commit_author_email },
-    memoryFile: paths.memory,
-    bundle: paths.bundle,
-    isState: (path2) => path2.startsWith(stateFolder) && (path2 === stateFolder || isRalphsFile(path2.slice(stateFolder.length))),
-    trailers: () => trailersOf(host, driver.state)
-  });
-  const guarded = [...await steeringFiles(repository, env), ...paths.guarded];
-  const everywhere = combineGuards(guardFiles(guarded, log), lock.guard);
-  const inCheckout = guardFiles(
-    paths.prompts.filter((path2) => isInside2(path2, repository.root)),
-    log
-  );
-  const guard = () => config2.host === "terminal" && launcher.sandbox !== "none" ? inCheckout : everywhere;
-  const launcher = await createLauncher({
-    ...host,
-    scratchDir: paths.scratch,
-    cacheDir: paths.cache,
-    gitDir: repository.commonDir,
-    readable: [],
-    hidden: paths.hidden,
-    guard: { around: (run2) => guard().around(run2) }
-  });
-  host.kill?.addEventListener("abort", () => void launcher.close());
+  const workspace = await workspaceFor(host, () => driver.state);
+  const launcher = await launcherFor(host, lock);
   const instructions = await instructionsIn(host.files, repository.prefix);
-  const { tree } = workspace;
-  const agent = createAgent({
-    config: config2,
-    env,
-    launcher,
-    tree,
-    toolCache: paths.tools,
-    log,
-    instructions: () => Promise.resolve(instructions)
-  });
+  const agent = createAgent({ config: config2, env, launcher, tree: workspace.tree, toolCache: paths.tools, log, instructions });
   const checks2 = createChecks({ config: config2, launcher, log, redact: (text7) => sanitiser.redact(text7) });
   const driver = new Driver(state, config2, { ...host, workspace, agent, checks: checks2, clock });
   try {
@@ -79735,26 +79088,10 @@ async function runLoop(host, state, start4) {
   }
   return driver.state;
 }
-function trailersOf({ config: config2, run: run2 }, { escalated: escalated2 }) {
-  const { agent, model: model2 = agent === "claude" ? "sonnet" : agent } = settingsOf("worker", config2);
-  return {
-    "Ralph-Run-Id": run2.id,
-    "Ralph-Run-Url": run2.url,
-    "Ralph-Worker-Model": escalated2 ? config2.escalation_model : model2
-  };
-}
-async function instructionsIn(files, prefix) {
-  const texts = /* @__PURE__ */ new Set();
-  for (const folder of /* @__PURE__ */ new Set(["", prefix])) {
-    for (const name of ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"]) texts.add(await files.read(folder + name));
-  }
-  return [...texts].filter(Boolean).join("\n\n") || void 0;
-}
 
 // src/action/paths.ts
 import { existsSync as existsSync15 } from "node:fs";
 import { join as join38 } from "node:path";
-import { fileURLToPath as fileURLToPath2 } from "node:url";
 var STEP_FILES = [
   "GITHUB_ENV",
   "GITHUB_PATH",
@@ -79763,9 +79100,6 @@ var STEP_FILES = [
   "GITHUB_STEP_SUMMARY",
   "GITHUB_EVENT_PATH"
 ];
-function ownFile(path2) {
-  return fileURLToPath2(new URL(path2, import.meta.url));
-}
 function pathsOf({ runner: { env }, dir, store }, { repository }) {
   const memory = join38(dir, "checkout.json");
   const bundle2 = join38(store.dir, BUNDLE);
@@ -79783,7 +79117,7 @@ function pathsOf({ runner: { env }, dir, store }, { repository }) {
 }
 
 // src/action/project.ts
-import { resolve as resolve7 } from "node:path";
+import { resolve as resolve8 } from "node:path";
 
 // src/git/origin.ts
 import { existsSync as existsSync16 } from "node:fs";
@@ -79895,17 +79229,478 @@ ${stdout.trim()}
 ${stderr.trim()}`);
 }
 
+// src/wiring/configure.ts
+import { posix as posix6 } from "node:path";
+
+// src/checks/detect.ts
+var SCRIPTS = [["lint"], ["typecheck", "type-check"], ["test"]];
+var PLACEHOLDER_SCRIPT = /no test specified/;
+var PYTEST_FILES = ["pytest.ini", ".pytest.ini", "pytest.toml", "conftest.py"];
+var PYTHON_FILES = [
+  "pyproject.toml",
+  "setup.cfg",
+  "setup.py",
+  "tox.ini",
+  "requirements.txt",
+  "requirements-dev.txt",
+  "requirements-test.txt"
+];
+var MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
+var ECOSYSTEMS = [
+  { markers: ["package.json"], checks: packageScripts },
+  { markers: ["Cargo.toml"], checks: () => ["cargo test"] },
+  { markers: ["go.mod"], checks: () => ["go test ./..."] },
+  { markers: [...PYTEST_FILES, ...PYTHON_FILES], checks: pytest },
+  { markers: ["pom.xml"], checks: ({ names: names2 }) => [`${names2.includes("mvnw") ? "./mvnw" : "mvn"} -B test`] },
+  {
+    markers: ["build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"],
+    checks: ({ names: names2 }) => [`${names2.includes("gradlew") ? "./gradlew" : "gradle"} test`]
+  }
+];
+async function detectChecks(files) {
+  const present = ECOSYSTEMS.filter(({ markers }) => markers.some((name) => files.names.includes(name)));
+  const checks2 = (await Promise.all(present.map(async (ecosystem) => ecosystem.checks(files)))).flat();
+  return checks2.length > 0 ? checks2 : makeTarget(files);
+}
+async function packageScripts(files) {
+  const manifest = parseManifest(await files.read("package.json"));
+  if (!manifest) return [];
+  const manager = packageManagerOf(manifest, files.names);
+  const exists2 = (name) => {
+    const script = manifest.scripts[name];
+    return typeof script === "string" && script.trim() !== "" && !PLACEHOLDER_SCRIPT.test(script);
+  };
+  return SCRIPTS.flatMap((spellings) => spellings.find(exists2) ?? []).map(
+    (name) => name === "test" ? `${manager} test` : `${manager} run ${name}`
+  );
+}
+async function pytest(files) {
+  const has = (name) => files.names.includes(name);
+  const texts = await Promise.all(PYTHON_FILES.filter(has).map((name) => files.read(name)));
+  if (!PYTEST_FILES.some(has) && !texts.some((text7) => text7?.includes("pytest"))) return [];
+  if (has("uv.lock")) return ["uv run pytest"];
+  if (has("poetry.lock")) return ["poetry run pytest"];
+  return ["python3 -m pytest"];
+}
+async function makeTarget(files) {
+  const name = MAKEFILES.find((makefile) => files.names.includes(makefile));
+  const text7 = name === void 0 ? "" : await files.read(name) ?? "";
+  const rules = [...text7.matchAll(/^\uFEFF?(\w[^:=#\n]*):(?!:?=)/gm)];
+  const targets = rules.flatMap(([, names2 = ""]) => names2.split(/\s+/));
+  const target = ["test", "check"].find((candidate) => targets.includes(candidate));
+  return target === void 0 ? [] : [`make ${target}`];
+}
+
+// src/config/hat-backend.ts
+var AGENTS_BY_BACKEND = /* @__PURE__ */ new Map([
+  ["claude", "claude"],
+  ["claude-code", "claude"],
+  ["codex", "codex"]
+]);
+function agentFor(backend2) {
+  return AGENTS_BY_BACKEND.get(backend2);
+}
+function readBackend(section2, place) {
+  const { command: command2, args: args2, prompt_mode: promptMode, prompt_flag: promptFlag } = section2;
+  const type = section2.type ?? (command2 ? "custom" : "auto");
+  if (type === "custom") {
+    if (!command2) throw new UserError(`${place}: a custom back end needs a program. Add "command: <program>".`);
+    return { agent: "command", custom: { command: command2, promptMode, promptFlag }, args: args2 };
+  }
+  const agent = agentFor(type);
+  if (!agent && type !== "auto") {
+    const fix = 'Use claude or codex, or run it as "custom" with its "command" and "args".';
+    throw new UserError(`${place}: the back end "${type}" is not supported. ${fix}`);
+  }
+  return { agent, args: args2 };
+}
+
+// src/config/hat-schema.ts
+var FIVE_DAYS_IN_SECONDS = 432e3;
+var A_MAPPING = { error: 'a mapping of "name: value" lines' };
+var prose3 = () => text4(2e5).transform((value) => value.trim());
+var topic = () => text4(200).transform((value) => value.trim());
+var seconds = () => amount(FIVE_DAYS_IN_SECONDS);
+var listOf = (item) => external_exports.preprocess((value) => [value].flat(2), external_exports.array(item)).default([]);
+var args = () => external_exports.array(text4(), { error: 'a list, such as ["--model", "opus"]' }).default([]);
+function section(shape, shorthand) {
+  const asKeys = (value) => {
+    if (shorthand && typeof value === "string") return { [shorthand]: value };
+    if (!isMapping(value)) return value ?? {};
+    return Object.fromEntries(Object.entries(value).filter(([, each]) => !isUnset(each)));
+  };
+  return external_exports.preprocess(asKeys, external_exports.object(shape, A_MAPPING));
+}
+var eventLoop = {
+  prompt: prose3().optional(),
+  prompt_file: text4().optional(),
+  starting_event: topic().default("task.start"),
+  completion_promise: topic().default("LOOP_COMPLETE"),
+  cancellation_promise: topic().optional(),
+  required_events: names().default([]),
+  checkpoint_interval: wholeNumber(0, 1e6).default(1),
+  max_iterations: wholeNumber(1, MAX_ITERATIONS).optional(),
+  max_runtime_seconds: seconds().optional(),
+  max_cost_usd: amount(1e6).optional()
+};
+var program = {
+  command: text4().optional(),
+  args: args(),
+  prompt_mode: oneOf(["arg", "stdin"]).default("arg"),
+  prompt_flag: text4().optional()
+};
+var cli = { backend: text4().optional(), ...program };
+var backend = { type: text4().optional(), ...program };
+var scratchpad = { enabled: flag().default(true), path: text4().optional() };
+var core = {
+  guardrails: listOf(prose3()),
+  specs_dir: text4().optional(),
+  scratchpad: section(scratchpad, "path").optional()
+};
+var hat = {
+  name: prose3().optional(),
+  description: prose3().default(""),
+  triggers: names().default([]),
+  publishes: names().default([]),
+  instructions: prose3().default(""),
+  extra_instructions: listOf(prose3()),
+  default_publishes: topic().optional(),
+  max_activations: wholeNumber(1, 1e6).optional(),
+  backend: section(backend, "type").optional(),
+  backend_args: args(),
+  disallowed_tools: names().default([]),
+  timeout: seconds().optional()
+};
+var event = { description: prose3().optional(), on_trigger: prose3().optional(), on_publish: prose3().optional() };
+var sections = {
+  event_loop: section(eventLoop).prefault({}),
+  cli: section(cli).prefault({}),
+  core: section(core).prefault({}),
+  hats: external_exports.record(external_exports.string(), section(hat), { error: "a mapping from each hat's id to its keys" }),
+  events: external_exports.record(external_exports.string(), section(event), A_MAPPING).default({})
+};
+var HatSections = section(sections);
+var SECTION_NAMES = Object.keys(sections);
+function ignoredHatKeys(values) {
+  const unknown2 = (path2, value, shape) => Object.keys(asMapping(value)).filter((key) => !Object.hasOwn(shape, key)).map((key) => `${path2}.${key}`);
+  const idleCommand = (path2, value, nameKey) => agentFor(asMapping(value)[nameKey]) && asMapping(value).command ? [`${path2}.command`] : [];
+  return [
+    ...unknown2("event_loop", values.event_loop, eventLoop),
+    ...unknown2("cli", values.cli, cli),
+    ...idleCommand("cli", values.cli, "backend"),
+    ...unknown2("core", values.core, core),
+    ...unknown2("core.scratchpad", asMapping(values.core).scratchpad, scratchpad),
+    ...Object.entries(asMapping(values.hats)).flatMap(([id, keys2]) => [
+      ...unknown2(`hats.${id}`, keys2, hat),
+      ...unknown2(`hats.${id}.backend`, asMapping(keys2).backend, backend),
+      ...idleCommand(`hats.${id}.backend`, asMapping(keys2).backend, "type")
+    ]),
+    ...Object.entries(asMapping(values.events)).flatMap(([name, keys2]) => unknown2(`events.${name}`, keys2, event))
+  ];
+}
+
+// src/config/hat-file.ts
+var DEFAULT_MAX_ITERATIONS2 = 100;
+var RESERVED_TRIGGERS = ["task.start", "task.resume"];
+var SOURCES = {
+  max_iterations: ["event_loop", "max_iterations"],
+  max_runtime_minutes: ["event_loop", "max_runtime_seconds"],
+  max_cost_usd: ["event_loop", "max_cost_usd"]
+};
+function hatLayer(file2) {
+  const { max_iterations, max_runtime_seconds: seconds2, max_cost_usd } = asMapping(file2.values.event_loop);
+  return {
+    values: {
+      max_iterations: isUnset(max_iterations) ? DEFAULT_MAX_ITERATIONS2 : max_iterations,
+      // What is not a number goes through as it is, so that it is refused and not dropped.
+      max_runtime_minutes: Number(seconds2) / 60 || seconds2,
+      max_cost_usd,
+      agent: agentFor(asMapping(file2.values.cli).backend)
+    },
+    where: (name) => file2.where(SOURCES[name] ?? [])
+  };
+}
+function readHats(file2) {
+  const sections2 = parseSections(file2);
+  checkTopics(sections2, file2);
+  const { event_loop: loop, core: core2 } = sections2;
+  const backend2 = sharedBackend(sections2, file2);
+  return {
+    hats: Object.entries(sections2.hats).map(([id, hat2]) => ({
+      ...hatOf(id, hat2, sections2.events),
+      backend: ownBackend(hat2, backend2, file2.where(["hats", id, "backend"]))
+    })),
+    prompt: loop.prompt,
+    promptFile: loop.prompt_file,
+    startingEvent: loop.starting_event,
+    completionPromise: loop.completion_promise,
+    cancellationPromise: loop.cancellation_promise,
+    requiredEvents: loop.required_events,
+    checkpointInterval: loop.checkpoint_interval,
+    guardrails: guardrailsOf(core2),
+    backend: backend2
+  };
+}
+function parseSections(file2) {
+  const result = HatSections.safeParse(file2.values, { reportInput: true });
+  if (result.success) return result.data;
+  const mistakes = result.error.issues.map(({ path: path2, message, input: input2 }) => {
+    const name = path2.filter((key) => typeof key === "string").join(".");
+    const isItem = typeof path2.at(-1) === "number";
+    const problem = isItem ? `a list of text, got ${shown([input2])}` : `${message}, got ${shown(input2)}`;
+    return `${file2.where(path2)}: ${name} must be ${problem}`;
+  });
+  throw new UserError(mistakes.join("\n"));
+}
+function checkTopics({ hats }, file2) {
+  const owners = /* @__PURE__ */ new Map();
+  for (const [id, hat2] of Object.entries(hats)) {
+    const mistake = (keys2, problem, fix) => new UserError(`${file2.where(["hats", id, ...keys2])}: hat "${id}" ${problem}. ${fix}`);
+    if (hat2.triggers.length === 0) {
+      throw mistake(["triggers"], "would never run", 'List the topics that start it under "triggers".');
+    }
+    for (const [index2, trigger2] of hat2.triggers.entries()) {
+      if (RESERVED_TRIGGERS.includes(trigger2)) {
+        const fix = 'Use a topic of your own, such as "work.start", and name it in event_loop.starting_event.';
+        throw mistake(["triggers", index2], `is triggered by "${trigger2}", which is reserved`, fix);
+      }
+      const owner = owners.get(trigger2) ?? id;
+      if (owner !== id) {
+        const fix = "Give each trigger to one hat.";
+        throw mistake(["triggers", index2], `shares the trigger "${trigger2}" with hat "${owner}"`, fix);
+      }
+      owners.set(trigger2, id);
+    }
+    if (hat2.default_publishes && !covers2(hat2.publishes, hat2.default_publishes)) {
+      const problem = `publishes "${hat2.default_publishes}" by default but does not declare it`;
+      throw mistake(["default_publishes"], problem, 'Add it to "publishes".');
+    }
+  }
+}
+function covers2(patterns, topic2) {
+  return patterns.some((pattern) => matches(pattern, topic2));
+}
+function hatOf(id, hat2, events) {
+  return {
+    id,
+    name: hat2.name ?? id,
+    description: hat2.description,
+    triggers: [...new Set(hat2.triggers)],
+    publishes: hat2.publishes,
+    instructions: [hat2.instructions, ...hat2.extra_instructions, ...eventNotes(hat2, events)].filter(Boolean).join("\n\n"),
+    defaultPublishes: hat2.default_publishes,
+    maxActivations: hat2.max_activations,
+    disallowedTools: hat2.disallowed_tools,
+    timeoutMs: hat2.timeout && Math.ceil(hat2.timeout * 1e3)
+  };
+}
+function eventNotes(hat2, events) {
+  return Object.entries(events).flatMap(([topic2, { description, on_trigger, on_publish }]) => {
+    const receives = covers2(hat2.triggers, topic2);
+    const publishes = covers2(hat2.publishes, topic2);
+    return [
+      ...description && (receives || publishes) ? [`The event ${topic2} means: ${description}`] : [],
+      ...on_trigger && receives ? [`When you receive ${topic2}: ${on_trigger}`] : [],
+      ...on_publish && publishes ? [`When you publish ${topic2}: ${on_publish}`] : []
+    ];
+  });
+}
+function guardrailsOf({ guardrails, specs_dir, scratchpad: scratchpad2 }) {
+  const notes = scratchpad2?.enabled ? scratchpad2.path : void 0;
+  return [
+    ...guardrails.filter(Boolean),
+    ...specs_dir ? [`The specifications are in ${specs_dir}. Read the ones that apply, and follow them.`] : [],
+    ...notes ? [`Read ${notes} first if it exists, and leave there what the next hat needs to know.`] : []
+  ];
+}
+function sharedBackend({ cli: cli2 }, file2) {
+  const backend2 = readBackend({ ...cli2, type: cli2.backend }, file2.where(["cli", "backend"]));
+  if (backend2.custom) return backend2;
+  return backend2.args.length > 0 ? { args: backend2.args } : void 0;
+}
+function ownBackend(hat2, shared, place) {
+  const { backend: section2, backend_args: extra } = hat2;
+  if (!section2 && extra.length === 0) return void 0;
+  const meansShared = section2?.type === "custom" && !section2.command && shared?.custom;
+  const backend2 = section2 && !meansShared ? readBackend(section2, place) : shared;
+  const args2 = [...backend2?.args ?? [], ...meansShared ? section2.args : [], ...extra];
+  return { ...backend2, args: args2 };
+}
+
+// src/config/near-miss.ts
+var LONG_NAME = 7;
+function letters(name) {
+  return name.toLowerCase().replace(/[-_\s]/g, "");
+}
+function nearMiss(key, names2) {
+  const typed = letters(key);
+  const within2 = (edits) => names2.find((name) => isWithin(typed, letters(name), edits));
+  const completed = () => names2.find((name) => letters(name).startsWith(typed));
+  const close2 = within2(0) ?? within2(1);
+  return typed.length < LONG_NAME ? close2 : close2 ?? within2(2) ?? completed();
+}
+function isWithin(a, b, edits) {
+  if (a === b) return true;
+  if (edits === 0 || Math.abs(a.length - b.length) > edits) return false;
+  if (a[0] === b[0]) return isWithin(a.slice(1), b.slice(1), edits);
+  const skipping = (inA, inB) => isWithin(a.slice(inA), b.slice(inB), edits - 1);
+  const swapped = a[0] === b[1] && a[1] === b[0];
+  return skipping(1, 0) || skipping(0, 1) || skipping(1, 1) || swapped && skipping(2, 2);
+}
+
+// src/config/yaml-file.ts
+var import_yaml = __toESM(require_dist(), 1);
+var MAX_CHARACTERS = 5e5;
+var MAX_ALIASES = 1e3;
+var QUOTE_IT = 'Check the indentation, and quote a value that contains ": " or starts with a symbol.';
+var FIXES = {
+  TAB_AS_INDENT: "Indent every line with spaces.",
+  DUPLICATE_KEY: "Keep one of the two.",
+  MULTIPLE_DOCS: 'Remove the "---" line.'
+};
+function readYamlFile(saved, path2) {
+  assertReadable(saved, path2, MAX_CHARACTERS);
+  const text7 = withoutTabIndents(plainText(saved));
+  const place = (offset) => `${path2}:${lineAt(text7, offset)}`;
+  const document3 = (0, import_yaml.parseDocument)(text7, { merge: true, prettyErrors: false });
+  const [error63] = document3.errors;
+  if (error63) {
+    const problem = error63.code === "MULTIPLE_DOCS" ? "A second document starts here" : error63.message;
+    throw new UserError(`${place(error63.pos[0])}: ${problem}. ${FIXES[error63.code] ?? pasteFix(text7) ?? QUOTE_IT}`);
+  }
+  const anchors = /* @__PURE__ */ new Set();
+  (0, import_yaml.visit)(document3, {
+    Value(_, node3) {
+      if (node3.anchor) anchors.add(node3.anchor);
+      if ((0, import_yaml.isScalar)(node3) && typeof node3.value === "number") node3.value = node3.source;
+    },
+    Alias(_, { source, range }) {
+      if (anchors.has(source)) return;
+      const fix = `Define &${source} above it, or quote the value if it is text.`;
+      throw new UserError(`${place(range?.[0] ?? 0)}: *${source} names no anchor. ${fix}`);
+    }
+  });
+  return {
+    values: valuesOf(document3, path2),
+    where: (keys2) => place(offsetOf(document3, document3.contents, keys2) ?? 0),
+    definesAnchor: (key) => hasAnchor(document3.get(key, true))
+  };
+}
+function withoutTabIndents(text7) {
+  return /^ +[^\s#]/m.test(text7) ? text7 : text7.replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length));
+}
+function valuesOf(document3, path2) {
+  let values;
+  try {
+    values = document3.toJS({ maxAliasCount: MAX_ALIASES }) ?? {};
+  } catch (error63) {
+    throw new UserError(`${path2}: its aliases cannot be expanded (${messageOf(error63)}). Write the values out.`);
+  }
+  if (!isMapping(values)) throw new UserError(`${path2}:1: expected "name: value" lines, such as "max_iterations: 5".`);
+  return values;
+}
+function offsetOf(document3, parent, [key, ...rest]) {
+  if (key === void 0) return void 0;
+  const node3 = (0, import_yaml.isAlias)(parent) ? parent.resolve(document3) : parent;
+  const start4 = (child) => (0, import_yaml.isNode)(child) ? child.range?.[0] : void 0;
+  if ((0, import_yaml.isSeq)(node3)) return start4(node3.items[Number(key)]);
+  if (!(0, import_yaml.isMap)(node3)) return void 0;
+  const pair = node3.items.find((item) => (0, import_yaml.isScalar)(item.key) && item.key.value === key);
+  return pair && (offsetOf(document3, pair.value, rest) ?? start4(pair.key));
+}
+function hasAnchor(node3) {
+  if ((0, import_yaml.isNode)(node3) && node3.anchor) return true;
+  if ((0, import_yaml.isMap)(node3)) return node3.items.some((pair) => hasAnchor(pair.value));
+  return (0, import_yaml.isSeq)(node3) && node3.items.some(hasAnchor);
+}
+
+// src/config/settings-file.ts
+var KNOWN = [...NAMES_IN_FILE, ...SECTION_NAMES];
+function readSettingsFile(text7, path2) {
+  const file2 = readYamlFile(text7, path2);
+  const keys2 = Object.keys(file2.values);
+  for (const key of keys2) refuseForbidden(key, file2);
+  const unknown2 = keys2.filter((key) => !KNOWN.includes(key) && !file2.definesAnchor(key));
+  for (const key of unknown2) refuseTypo(key, file2);
+  const withHats = hasHats(file2.values.hats);
+  const idleSections = keys2.filter((key) => SECTION_NAMES.includes(key) && key !== "hats");
+  const ignored = [...unknown2, ...withHats ? ignoredHatKeys(file2.values) : idleSections];
+  return {
+    layers: [{ values: file2.values, where: (name) => file2.where([name]) }],
+    hats: () => withHats ? readHats(file2) : void 0,
+    hatLayer: hatLayer(file2),
+    warnings: ignored.length > 0 ? [`${path2}: Ralph does not act on these keys: ${ignored.join(", ")}`] : []
+  };
+}
+function hasHats(section2) {
+  if (Array.isArray(section2)) return section2.length > 0;
+  return isMapping(section2) ? Object.keys(section2).length > 0 : !isUnset(section2);
+}
+function refuseForbidden(key, file2) {
+  const name = NAMES_NOT_IN_FILE.find((each) => letters(each) === letters(key));
+  if (!name) return;
+  const fix = KEY_NAMES.some((each) => each === name) ? `Store it as a secret and pass it under the workflow step's "with:", or set ${name.toUpperCase()} at a terminal.` : `Put it under the workflow step's "with:".`;
+  throw new UserError(`${file2.where([key])}: ${name} cannot be set in this file. ${fix}`);
+}
+function refuseTypo(key, file2) {
+  const meant = nearMiss(key, KNOWN);
+  if (meant) throw new UserError(`${file2.where([key])}: ${key} is not a setting. Did you mean ${meant}?`);
+}
+
+// src/wiring/configure.ts
+var MAX_CHECKS = 25;
+async function configure2(sources) {
+  const { host, isIssue = host === "action", given, fallbacks = [], files, prefix } = sources;
+  const file2 = await settingsFile(resolveSettings(...given).config_file, sources);
+  for (const warning2 of file2?.warnings ?? []) sources.log.warn(warning2);
+  const layers = [...given, ...file2?.layers ?? [], ...fallbacks];
+  const { agenda, plan } = resolveSettings(...layers);
+  const mayWearHats = agenda === "hats" || agenda === "auto" && !isIssue && plan === void 0;
+  const hats = mayWearHats ? file2?.hats() : void 0;
+  const settings = resolveSettings(...layers, ...hats && file2 ? [file2.hatLayer] : []);
+  const hatsCap = hats ? void 0 : file2?.hatLayer.values.max_cost_usd;
+  if (host === "terminal" && hatsCap !== void 0 && layers.every(({ values }) => isUnset(values.max_cost_usd))) {
+    sources.log.warn(
+      "event_loop.max_cost_usd holds only for hats. To cap this run, set max_cost_usd at the top level."
+    );
+  }
+  const read3 = (name) => files.read(prefix + name);
+  const detected = settings.checks ? void 0 : await detectChecks({ names: await files.names(prefix), read: read3 });
+  const config2 = { ...configOf(settings, host), hats, ...detected && { checks: detected, checksDetected: true } };
+  if (config2.checks.length + config2.final_checks.length > MAX_CHECKS) {
+    throw new UserError(`checks and final_checks may hold ${MAX_CHECKS} commands in all. Move some into a script.`);
+  }
+  return config2;
+}
+function configOf(settings, host) {
+  const unlessNone = (commands2) => commands2.join().toLowerCase() === "none" ? [] : commands2;
+  return {
+    ...settings,
+    host,
+    setup: settings.setup && unlessNone(settings.setup),
+    checks: unlessNone(settings.checks ?? []),
+    checksDetected: false,
+    final_checks: unlessNone(settings.final_checks),
+    max_runtime_minutes: settings.max_runtime_minutes ?? DEFAULT_RUNTIME_MINUTES[host],
+    hats: void 0
+  };
+}
+async function settingsFile(named, sources) {
+  const name = named ?? SETTINGS_FILE;
+  for (const path2 of /* @__PURE__ */ new Set([pathIn(sources, name), posix6.normalize(name)])) {
+    const text7 = await (sources.readSettings ? sources.readSettings(path2) : sources.files.read(path2));
+    if (text7 !== void 0) return readSettingsFile(text7, path2);
+  }
+  if (named === void 0) return void 0;
+  const fix = sources.host === "action" ? "Commit it to the base branch" : "Create it";
+  throw new UserError(`config_file names ${named}, which is not there. ${fix}, or correct the path.`);
+}
+
 // src/action/project.ts
-async function openProject({
-  runner,
-  place,
-  settings,
-  token,
-  baseBranch,
-  ...known
-}) {
-  const folder = resolve7(place.workspace, settings.working_directory);
-  const repository = await openRepository(folder, runner.env);
+async function openProject(options) {
+  const { runner, place, settings, token, baseBranch, runCommand } = options;
+  const folder = resolve8(place.workspace, settings.working_directory);
+  const repository = await openRepository(folder, runner.env, runCommand);
   const workspace = realPath(place.workspace) ?? place.workspace;
   if (!repository || isInside2(workspace, repository.root) && workspace !== repository.root) {
     throw new UserError(
@@ -79913,7 +79708,7 @@ async function openProject({
     );
   }
   const remote = originRemote(repository, { ...place, token, baseBranch });
-  const base = known.base ?? await remote.base();
+  const base = options.base ?? await remote.base();
   const files = filesAt(repository.git, base);
   const config2 = await configure2({
     host: "action",
@@ -79924,6 +79719,8 @@ async function openProject({
   });
   return { repository, remote, base, files, config: config2 };
 }
+
+// src/action/pull-template.ts
 async function pullRequestTemplate(files) {
   for (const folder of [".github/", "", "docs/"]) {
     const name = (await files.names(folder)).find((each) => /^pull_request_template(\.(md|txt))?$/i.test(each));
@@ -79945,7 +79742,15 @@ var IssueRun = class {
     const { config: config2, repository, files } = project;
     const target = (config2.merge_strategy === "squash-merge" ? config2.default_branch : void 0) ?? desk.baseBranch;
     const template = () => pullRequestTemplate(files);
-    this.publisher = new IssuePublisher({ ...runner, conversation, config: config2, target, template, facts: () => this.facts });
+    const publisher = new IssuePublisher({
+      ...runner,
+      conversation,
+      config: config2,
+      target,
+      template,
+      facts: () => this.facts
+    });
+    this.publisher = new UnhurriedPublisher(publisher, runner.log);
     const facts = { issue: issue3, repo: place.repository, merge_strategy: config2.merge_strategy, default_branch: target };
     store.showIn({ folder: join40(repository.cwd, STATE_FOLDER), facts });
     if (!config2.persist_context) return;
@@ -79981,29 +79786,25 @@ var IssueRun = class {
     if (restored) this.known.artifact = restored.artifact;
     return restored?.state;
   }
+  /** An error outside the loop ends the run as one inside it does. */
   async loop(state, start4, signals, onStarted) {
-    const { runner, place, store, source } = this.desk;
+    const { desk, project } = this;
+    const { runner, place, store, source } = desk;
+    let unrecordedStart = start4;
     const save2 = (saved, event2) => {
       store.save(saved, event2);
-      if (event2.type === "started") onStarted?.();
+      if (event2.type === "started") {
+        onStarted?.();
+        unrecordedStart = void 0;
+      }
       if (isWorthACheckpoint(event2)) this.checkpoints?.schedule();
     };
-    const paths = pathsOf(this.desk, this.project);
     const ports = { source, publisher: this.publisher, store: { save: save2, keepPatch: store.keepPatch.bind(store) } };
-    const host = {
-      ...runner,
-      ...this.project,
-      ...signals,
-      ...ports,
-      paths,
-      run: { id: place.runId, url: place.runUrl }
-    };
-    const [putBack2] = await Promise.all([removeCredentials(this.project.repository), this.library?.loaded]);
+    const where = { paths: pathsOf(desk, project), run: { id: place.runId, url: place.runUrl }, isAttended: false };
     try {
-      return await runLoop(host, state, start4);
-    } finally {
-      putBack2();
-      this.checkpoints?.cancel();
+      return await this.runWithoutCredentials({ ...runner, ...project, ...signals, ...ports, ...where }, state, start4);
+    } catch (error63) {
+      return failed(desk, store.latest ?? state, unrecordedStart, error63, project.config);
     }
   }
   /** Uploads the context, and says whether all that is to be kept now is. */
@@ -80029,6 +79830,15 @@ var IssueRun = class {
     const summary3 = jobSummary({ ...state, run: { ...state.run, outcome } }, this.project.config, this.facts);
     return { outcome, issue: this.desk.issue, state, artifact: this.checkpoints?.id, summary: summary3 };
   }
+  async runWithoutCredentials(host, state, start4) {
+    const [putBack2] = await Promise.all([removeCredentials(host.repository), this.library?.loaded]);
+    try {
+      return await runLoop(host, state, start4);
+    } finally {
+      putBack2();
+      this.checkpoints?.cancel();
+    }
+  }
   warning(what) {
     return (error63) => this.desk.runner.log.warn(`Could not ${what}: ${messageOf(error63)}`);
   }
@@ -80036,12 +79846,410 @@ var IssueRun = class {
     const { head, run: run2 } = state;
     if (!head || run2.checkout === "none" || run2.checkout === "unneeded") return;
     const file2 = join40(this.desk.store.dir, BUNDLE);
-    rmSync12(file2, { force: true });
+    rmSync13(file2, { force: true });
     if (hasUnpushedWork(state)) await bundle(this.project.repository.git, { ...state, head }, file2);
   }
 };
 function isWorthACheckpoint({ type }) {
   return type === "pushed" || type === "checked" || type === "judged" || type === "refused" || type === "committed";
+}
+
+// src/action/finish.ts
+var Handover = external_exports.object({
+  issue: external_exports.int(),
+  dir: external_exports.string(),
+  base: external_exports.string(),
+  artifact: external_exports.int().optional(),
+  continuation: external_exports.string().optional()
+});
+async function finishWork(desk, { base, artifact, continuation }) {
+  const stored = desk.store.load();
+  if (!stored) throw new Error("The state that the job saved is gone.");
+  const project = await openProject({ ...desk, base });
+  const config2 = { ...project.config, sandbox: "none" };
+  const run2 = new IssueRun(desk, { ...project, config: config2 }, { artifact, continuation });
+  const state = await run2.loop(stored, void 0, { stop: AbortSignal.abort(new Error("The job was cancelled.")) });
+  const isSaved = await run2.save(state);
+  await run2.report(state);
+  return { outcome: state.run.outcome, unsaved: !isSaved };
+}
+
+// src/report/log.ts
+var import_picocolors = __toESM(require_picocolors(), 1);
+
+// src/report/json-log.ts
+var JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
+var UNSAFE_IN_JSON = new RegExp("#(?=\\p{DI}*\\[)|[\\x7f-\\x9f\\u2028\\u2029\\p{Bidi_Control}]", "gu");
+function jsonLine(raw, sanitiser) {
+  if (isJson(raw)) {
+    const redacted2 = raw.replace(JSON_STRING, (literal2) => {
+      const value = String(JSON.parse(literal2));
+      const safe = sanitiser.redact(value);
+      return safe === value ? literal2 : JSON.stringify(safe);
+    });
+    if (!sanitiser.holdsSecret(redacted2)) return inert(redacted2);
+  }
+  return jsonRecord({ type: "text" }, raw, sanitiser);
+}
+function jsonRecord(fields, text7, sanitiser) {
+  return inert(JSON.stringify({ ...fields, text: sanitiser.redact(text7) }));
+}
+function inert(json2) {
+  return json2.replace(/[\r\n]/g, " ").replace(UNSAFE_IN_JSON, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+function isJson(text7) {
+  try {
+    JSON.parse(text7);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+// src/report/log.ts
+var COLOURS = {
+  file: "blue",
+  tool: "cyan",
+  grep: "magenta",
+  git: "yellow",
+  event: "magenta",
+  PASS: "green",
+  FAIL: "red",
+  ralph: "bold",
+  think: "gray",
+  other: "dim"
+};
+var HIDDEN = { normal: ["think", "other"], think: ["other"], verbose: [], json: [] };
+var MAX_ACTIVITY_CHARS = 240;
+var MAX_STREAMED = { activities: 5e3, jsonChars: 2e7 };
+function createLog({ sink, sanitiser, level: initialLevel, colour }) {
+  const palette = import_picocolors.default.createColors(colour);
+  let level = initialLevel;
+  let streamed = { activities: 0, jsonChars: 0, cut: false };
+  const shows = (tag) => !HIDDEN[level].includes(tag);
+  const label = (tag) => palette[COLOURS[tag]](`[${tag}]`);
+  const safeLine = (text7) => oneLine(sanitiser.logLine(text7));
+  const record4 = (tag, text7) => sink.line(jsonRecord({ type: "ralph", tag }, text7, sanitiser));
+  function say(tag, text7) {
+    if (!shows(tag)) return;
+    if (level === "json") record4(tag, text7);
+    else print(tag, text7);
+  }
+  function print(tag, text7) {
+    const [first = "", ...rest] = sanitiser.logLine(text7).trimEnd().split("\n");
+    sink.line(`${label(tag)} ${first}`);
+    for (const line of rest) sink.line(`  ${line}`);
+  }
+  function cut2() {
+    if (!streamed.cut) say("ralph", "The agent's output is too long; the rest of it is left out of this section.");
+    streamed.cut = true;
+  }
+  function streamJson(raw) {
+    if (streamed.jsonChars >= MAX_STREAMED.jsonChars) {
+      cut2();
+      return;
+    }
+    const line = jsonLine(raw, sanitiser);
+    streamed.jsonChars += line.length;
+    sink.line(line);
+  }
+  function streamActivity({ tag, text: text7 }) {
+    if (!shows(tag)) return;
+    if (streamed.activities >= MAX_STREAMED.activities) {
+      cut2();
+      return;
+    }
+    streamed.activities += 1;
+    sink.line(`${label(tag)} ${clip(safeLine(text7), MAX_ACTIVITY_CHARS)}`);
+  }
+  return {
+    say,
+    stream(raw, activities) {
+      if (activities.length === 0 && raw.trim() === "") return;
+      if (level === "json") streamJson(raw);
+      else if (activities.length === 0) streamActivity({ tag: "other", text: raw });
+      else activities.forEach(streamActivity);
+    },
+    warn(text7) {
+      if (level === "json") record4("warning", text7);
+      else sink.warning(sanitiser.logLine(text7));
+    },
+    section(title) {
+      streamed = { activities: 0, jsonChars: 0, cut: false };
+      if (level === "json") record4("section", title);
+      else sink.section(safeLine(title));
+    },
+    setLevel(next4) {
+      level = next4;
+    }
+  };
+}
+
+// src/wiring/secrets.ts
+function keysIn(values) {
+  return KEY_NAMES.map((name) => values[name]).flatMap((value) => typeof value === "string" && value.trim() || []);
+}
+function knownSecrets(values, env) {
+  return [...keysIn(values), ...secretsIn(env)];
+}
+
+// src/action/event.ts
+function inputOf(name, env) {
+  return env[`INPUT_${name.toUpperCase()}`]?.trim() ?? "";
+}
+
+// src/action/runner.ts
+function openRunner(env, payload) {
+  const inputs = Object.fromEntries(SETTING_NAMES.map((name) => [name, inputOf(name, env)]));
+  for (const key of keysIn(inputs)) setSecret(key);
+  const secrets = knownSecrets(inputs, env);
+  const sanitiser = createSanitiser(secrets);
+  let inSection = false;
+  function endSection() {
+    if (inSection) endGroup();
+    inSection = false;
+  }
+  function section2(title) {
+    endSection();
+    startGroup(title);
+    inSection = true;
+  }
+  const sink = { line: info, warning, section: section2 };
+  const log = createLog({ sink, sanitiser, level: "normal", colour: !env.NO_COLOR });
+  const layers = [dispatchLayer(payload), { values: inputs }];
+  return { env, payload, startedAt: Date.now(), layers, secrets, sanitiser, log, endSection };
+}
+function dispatchLayer({ inputs }) {
+  const names2 = ["issue_number", ...NAMES_IN_FILE.filter((name) => name !== "max_iterations")];
+  return { values: Object.fromEntries(names2.map((name) => [name, inputs?.[name]])) };
+}
+
+// src/control/consul.ts
+import http from "node:http";
+import https from "node:https";
+import { text as text6 } from "node:stream/consumers";
+var TIMEOUT_MS2 = 2e3;
+function consulKeyValue({ address, token, key: statusKey }) {
+  const base = (address.includes("://") ? address : `http://${address}`).replace(/\/$/, "");
+  const statusPath = statusKey.split("/").filter(Boolean).map(encodeURIComponent).join("/");
+  async function call(method, key, body) {
+    const path2 = key === "status" ? statusPath : `${statusPath}/${key}`;
+    const url2 = new URL(`${base}/v1/kv/${path2}${method === "GET" ? "?raw" : ""}`);
+    const signal2 = AbortSignal.timeout(TIMEOUT_MS2);
+    const options = { method, signal: signal2, agent: false, headers: token ? { "X-Consul-Token": token } : {} };
+    try {
+      const response = await new Promise((resolve9, reject) => {
+        (url2.protocol === "https:" ? https : http).request(url2, options, resolve9).on("error", reject).end(body);
+      });
+      const answer = await text6(response);
+      if (response.statusCode === 200) return answer.trim();
+      if (response.statusCode === 404 && method === "GET") return void 0;
+      throw new Error(refusal2(response.statusCode ?? 0, statusKey));
+    } catch (error63) {
+      throw signal2.aborted ? new Error(`no answer in ${TIMEOUT_MS2 / 1e3} seconds`, { cause: error63 }) : error63;
+    }
+  }
+  return {
+    place: `Consul at ${base.replace(/\/\/[^/]*@/, "//")}`,
+    pollMs: 500,
+    get: (key) => call("GET", key),
+    async put(key, value) {
+      await call("PUT", key, value);
+    },
+    async delete(key) {
+      await call("DELETE", key);
+    }
+  };
+}
+function refusal2(status, key) {
+  return status === 403 ? `CONSUL_HTTP_TOKEN needs write access to the key prefix ${key}` : `HTTP status ${status}`;
+}
+
+// src/control/file.ts
+var import_write_file_atomic4 = __toESM(require_lib(), 1);
+import { mkdir as mkdir7, readFile as readFile5, rm as rm4 } from "node:fs/promises";
+import { join as join41 } from "node:path";
+import { isNativeError } from "node:util/types";
+function fileKeyValue(dir) {
+  return {
+    place: dir,
+    pollMs: 200,
+    async get(key) {
+      try {
+        return (await readFile5(join41(dir, key), "utf8")).trim();
+      } catch (error63) {
+        if (isNativeError(error63) && "code" in error63 && error63.code === "ENOENT") return void 0;
+        throw error63;
+      }
+    },
+    async put(key, value) {
+      await mkdir7(dir, { recursive: true });
+      await (0, import_write_file_atomic4.default)(join41(dir, key), `${value}
+`, { fsync: false });
+    },
+    delete: (key) => rm4(join41(dir, key), { force: true })
+  };
+}
+
+// src/control/remote.ts
+import { setTimeout as sleep4 } from "node:timers/promises";
+
+// src/control/key-value.ts
+var RUNNING = "running";
+var STOP = "stop";
+
+// src/control/remote.ts
+var STOP_TIMEOUT_MS = 12e4;
+function remoteFor(store) {
+  async function whileRunning(action) {
+    try {
+      const status = await store.get("status");
+      if (status === STOP) throw new UserError("The run has already been asked to stop.");
+      if (status !== RUNNING) throw new UserError(`No run is live, according to ${store.place}. Check --name.`);
+      return await action();
+    } catch (error63) {
+      if (error63 instanceof UserError) throw error63;
+      throw new UserError(`Cannot use ${store.place}: ${messageOf(error63)}.`, { cause: error63 });
+    }
+  }
+  async function stop(timeoutMs) {
+    await store.put("status", STOP);
+    const deadline = AbortSignal.timeout(timeoutMs);
+    while (await store.get("status") === STOP) {
+      if (deadline.aborted) {
+        throw new UserError(
+          `The run has not ended after ${timeoutMs / 1e3} seconds. It may still be saving, or it may have died; the request will not stop a later run.`
+        );
+      }
+      await sleep4(store.pollMs);
+    }
+  }
+  async function logLevel() {
+    const value = await store.get("log-level");
+    const level = LOG_LEVELS.find((known) => known === value);
+    if (level) return level;
+    throw new UserError(`${store.place} holds no valid log level. Set one of ${LOG_LEVELS.join(", ")}.`);
+  }
+  return {
+    stop: (timeoutMs = STOP_TIMEOUT_MS) => whileRunning(() => stop(timeoutMs)),
+    logLevel: () => whileRunning(logLevel),
+    setLogLevel: (level) => whileRunning(() => store.put("log-level", level))
+  };
+}
+
+// src/control/watch.ts
+import { setTimeout as sleep5 } from "node:timers/promises";
+var START_GRACE_MS = 500;
+async function watch(store, steering, options) {
+  const ending = new AbortController();
+  let level = options.level ?? "normal";
+  let announced = false;
+  let stopped2 = false;
+  let warned = false;
+  function warnOnce(error63) {
+    if (warned) return;
+    warned = true;
+    options.log?.warn(`Cannot use ${store.place}: ${messageOf(error63)}. The run goes on without it.`);
+  }
+  async function announce() {
+    await store.put("log-level", level);
+    await store.put("status", RUNNING);
+    announced = true;
+  }
+  async function obey() {
+    const [status, asked] = await Promise.all([store.get("status"), store.get("log-level")]);
+    if (ending.signal.aborted) return;
+    const askedLevel = LOG_LEVELS.find((known) => known === asked);
+    if (askedLevel && askedLevel !== level) {
+      level = askedLevel;
+      steering.setLogLevel(level);
+    }
+    if (stopped2) return;
+    if (status === STOP) {
+      stopped2 = true;
+      steering.stop();
+    } else if (status === void 0) {
+      await announce();
+    }
+  }
+  const step = () => (announced ? obey() : announce()).catch(warnOnce);
+  async function keepWatching() {
+    while (await sleep5(store.pollMs, true, { signal: ending.signal, ref: false }).catch(() => false)) await step();
+  }
+  const started2 = step();
+  const watching = started2.then(keepWatching);
+  await Promise.race([started2, sleep5(START_GRACE_MS, void 0, { ref: false })]);
+  return async () => {
+    ending.abort();
+    await watching;
+    if (!announced) return;
+    await store.delete("log-level").then(() => store.delete("status")).catch(warnOnce);
+  };
+}
+
+// src/control/control.ts
+function chooseControl({ env, dir, key, ...options }) {
+  const address = env.CONSUL_HTTP_ADDR?.trim();
+  if (!address) return fileControl(dir, options);
+  const secure = /^(?:1|t|true)$/i.test(env.CONSUL_HTTP_SSL ?? "");
+  return consulControl({
+    address: secure ? address.replace(/^(?:https?:\/\/)?/, "https://") : address,
+    token: env.CONSUL_HTTP_TOKEN?.trim(),
+    key,
+    ...options
+  });
+}
+function fileControl(dir, options = {}) {
+  return controlThrough(fileKeyValue(dir), options);
+}
+function consulControl(options) {
+  return controlThrough(consulKeyValue(options), options);
+}
+function controlThrough(store, options) {
+  return { watch: (steering) => watch(store, steering, options), ...remoteFor(store) };
+}
+
+// src/wiring/steering.ts
+var STOP_GRACE_MS = 3e4;
+function consulKeyOf(settings, name) {
+  return settings.consul_key ?? `ralph/${name}/status`;
+}
+function steer(control2, stopping, log) {
+  return control2.watch({
+    stop: () => stopping.abort(Object.assign(new Error("Told to stop."), { graceMs: STOP_GRACE_MS })),
+    setLogLevel: (level) => log.setLevel(level)
+  });
+}
+
+// src/action/watch.ts
+var LOOK_EVERY_MS = 2e4;
+var FLUSH_WITHIN_MS = 6e3;
+function onCancel(stopping, lastResort) {
+  const abandoning = new AbortController();
+  for (const signal2 of ["SIGINT", "SIGTERM"]) {
+    process.on(signal2, () => {
+      stopping.abort(new Error("The job was cancelled."));
+      abandoning.abort();
+      setTimeout(lastResort, FLUSH_WITHIN_MS);
+    });
+  }
+  return abandoning.signal;
+}
+async function watchForStop(desk, config2, stopping) {
+  const { runner, store, source, dir } = desk;
+  const { env, log } = runner;
+  async function look() {
+    if (!store.latest || !(await source.look(store.latest)).signals.halt) return;
+    stopping.abort(new Error("A maintainer said stop, removed the label, or closed the issue or its pull request."));
+  }
+  const timer = setInterval(() => void look().catch(() => void 0), LOOK_EVERY_MS).unref();
+  const key = consulKeyOf(config2, changeIdOf(desk.issue));
+  const control2 = env.CONSUL_HTTP_ADDR && chooseControl({ env, dir, key, level: config2.log_level, log });
+  const release = control2 && await steer(control2, stopping, log);
+  return async () => {
+    clearInterval(timer);
+    if (release) await release();
+  };
 }
 
 // src/action/opening.ts
@@ -80062,13 +80270,6 @@ async function openIssue({ conversation, source, github, issue: issue3 }, trigge
 }
 
 // src/action/work.ts
-var Handover = external_exports.object({
-  issue: external_exports.int(),
-  dir: external_exports.string(),
-  base: external_exports.string(),
-  artifact: external_exports.int().optional(),
-  continuation: external_exports.string().optional()
-});
 async function work2(desk, trigger2, stopping, abandon) {
   const opening = await openIssue(desk, trigger2);
   const { halt, blank, ledger } = opening;
@@ -80077,18 +80278,14 @@ async function work2(desk, trigger2, stopping, abandon) {
   const ready = await prepare3(desk, trigger2, opening).catch((error63) => ({ error: error63 }));
   if ("error" in ready) return failUnprepared(desk, opening, ready.error);
   const { run: run2, project, stored, start: start4 } = ready;
-  let started2 = false;
   function handOver() {
     const { issue: issue3, dir } = desk;
     const { artifact, continuation } = run2.facts;
     saveState("handover", { issue: issue3, dir, base: project.base, artifact, continuation });
-    started2 = true;
   }
   const release = await watchForStop(desk, project.config, stopping);
   try {
-    const state = await run2.loop(stored, start4, { stop: stopping.signal, abandon }, handOver).catch((error63) => {
-      return failed(desk, desk.store.latest ?? stored, started2 ? void 0 : start4, error63, project.config);
-    });
+    const state = await run2.loop(stored, start4, { stop: stopping.signal, abandon }, handOver);
     if (abandon.aborted) return { ...run2.conclusionOf(state), unsaved: true };
     const isSaved = await run2.save(state);
     if (!stopping.signal.aborted) await run2.continueIfOutOfTime(state);
@@ -80109,10 +80306,7 @@ async function prepare3(desk, trigger2, { blank, ledger }) {
   const byPerson = isByPerson(trigger2);
   const stored = await run2.restore(blank) ?? (ledger && !byPerson ? continueFrom(ledger, blank) : blank);
   const fresh = project.config.fresh && byPerson;
-  if (fresh) {
-    store.notes.clear();
-    rmSync13(join41(store.dir, BUNDLE), { force: true });
-  }
+  if (fresh) store.startAfresh();
   return { run: run2, project, stored, start: { ...startOf(desk, ledger), fresh, dispatchedLimit } };
 }
 function startOf({ runner }, ledger) {
@@ -80126,23 +80320,6 @@ async function failUnprepared(desk, { blank, ledger }, error63) {
   const publisher = new IssuePublisher({ ...desk, ...desk.runner, config: config2, target: desk.baseBranch, template, facts });
   await publisher.publish(state).catch(() => void 0);
   return { outcome: state.run.outcome, issue: desk.issue, state };
-}
-async function finishWork(desk, { base, artifact, continuation }) {
-  const stored = desk.store.load();
-  if (!stored) throw new Error("The state that the job saved is gone.");
-  const project = await openProject({ ...desk, base });
-  const run2 = new IssueRun(
-    desk,
-    { ...project, config: { ...project.config, sandbox: "none" } },
-    { artifact, continuation }
-  );
-  const signals = { stop: AbortSignal.abort(new Error("The job was cancelled.")) };
-  const state = await run2.loop(stored, void 0, signals).catch((error63) => {
-    return failed(desk, desk.store.latest ?? stored, void 0, error63, project.config);
-  });
-  const isSaved = await run2.save(state);
-  await run2.report(state);
-  return { outcome: state.run.outcome, unsaved: !isSaved };
 }
 
 // src/action/job.ts

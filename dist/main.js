@@ -84,8 +84,9 @@ function ofReview({ action, review, pull_request: pull }, words) {
 }
 function ofWorkflowRun({ workflow_run: run, repository }) {
   const issue = issueOfBranch(run?.head_branch ?? "");
-  if (!run || issue === void 0 || run.head_repository?.id !== repository?.id)
+  if (!run || issue === void 0 || run.head_repository?.id !== repository?.id) {
     return "The run is not on Ralph's branch.";
+  }
   const failed = run.conclusion === "failure" || run.conclusion === "timed_out";
   return failed ? { kind: "ci", issue, commit: run.head_sha } : "The run did not fail.";
 }
