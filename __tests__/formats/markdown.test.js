@@ -50,6 +50,12 @@ describe('a Markdown checklist', () => {
     expect(itemsOf(path, plan).map(({ status }) => status)).toEqual(['open', 'done']);
   });
 
+  test('a note that was pasted with no-break spaces is still a note', () => {
+    const plan = lines('- [ ] Lend', '  Skipped by ralph: unclear'.replaceAll(/\b /g, '\u00A0'));
+
+    expect(itemsOf(path, plan)).toMatchObject([{ text: 'Lend', status: 'skipped', reason: 'unclear' }]);
+  });
+
   test('a file without boxes is a mistake and not a finished plan', () => {
     expect(() => itemsOf(path, '- Lend')).toThrow('PLAN.md:1: the plan has no items. Write each as a line like');
   });

@@ -5,9 +5,10 @@ import type { Mark, PlanItem } from './format.js';
 const LONGEST_REASON = 500;
 const NO_REASON = 'no reason given';
 
-const DONE = /^\s*Done by ralph: (?<commit>[\w-]+)\s*$/;
+const DONE = /^\s*Done\sby\sralph:\s(?<commit>[\w-]+)\s*$/;
 // Hats and people write this note too, perhaps after a bullet, a date or "Note:".
-const SKIPPED = /^[\s#:+-]*(?:\[[^\]]*\]\s*)?(?:note:\s*)?(?:skipped|attempted) by ralph\b(?: ?[:,.-])?(?<reason>.*)/i;
+const SKIPPED =
+  /^[\s#:+-]*(?:\[[^\]]*\]\s*)?(?:note:\s*)?(?:skipped|attempted)\sby\sralph\b(?: ?[:,.-])?(?<reason>.*)/i;
 
 export function isNote(line: string): boolean {
   return DONE.test(line) || SKIPPED.test(line);
