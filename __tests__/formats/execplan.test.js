@@ -51,7 +51,7 @@ describe("a worker's edits", () => {
     ['renames Progress', plan.replace('## Progress', '## Steps')],
     ['leaves a fence open', plan.replace('Members', '```\nMembers')],
     ['empties the file', ''],
-    ['is too intricate to read', `${plan}\n${'> '.repeat(200)}deep`],
+    ['is too intricate to read', `${plan}\n${'> '.repeat(900)}deep`],
   ])('are dropped when one %s', (_, edited) => {
     expect(execplan.keepEdits(plan, edited)).toBe(plan);
   });

@@ -64,7 +64,14 @@ describe('a Markdown checklist', () => {
 describe("an issue's checklist", () => {
   const titles = (body) => issueChecklist(body).map(({ title }) => title);
 
-  test.each(['## Plan', '### tasks:', '# 📋 **Tasks**', '## :memo: Plan', 'Plan\n----'])('%j starts it', (heading) => {
+  test.each([
+    '## Plan',
+    '### tasks:',
+    '# 📋 **Tasks**',
+    '## :memo: Plan',
+    '## <a id="p"></a>[Plan](#steps)',
+    'Plan\n----',
+  ])('%j starts it', (heading) => {
     const body = lines('- [x] I searched', '', heading, '- [ ] Lend', '#### Then', '- [ ] Return', '# QA', '- [ ] Try');
 
     expect(titles(body)).toEqual(['Lend', 'Return']);
@@ -97,13 +104,23 @@ test.each(['- [] Lend', '-[ ] Lend', '1. [  ] Lend'])('the mistyped box in %j is
   expect(() => markdown.items(`- [ ] Return\n\n${typed}\n`, 'PLAN.md')).toThrow('PLAN.md:3: this box is mistyped');
 });
 
-test.each([
-  ['nested without end', `${'> '.repeat(30_000)}deep`],
-  ['full of open brackets', '[a '.repeat(20_000)],
-])('an issue that is %s is a request like any other', (_how, tangle) => {
-  const body = `## Plan\n- [x] Lend\n\n${tangle}`;
+test('an issue that is nested without end is a request like any other', () => {
+  const body = `## Plan\n- [x] Lend\n\n${'> '.repeat(30_000)}deep`;
 
   expect([issueChecklist(body), withoutTicks(body)]).toEqual([[], body]);
+});
+
+test.each([
+  ['open brackets', '[a '.repeat(20_000)],
+  ['an unfenced log', '[2026-03-09] [INFO] [main] started <worker>\n'.repeat(1400)],
+  ['Chinese around an address', `${'请修复这个问题'.repeat(50)}https://example.com${'，谢谢'.repeat(100)}`],
+  ['a line of addresses', JSON.stringify(Array(60).fill('https://www.example.com'))],
+  ['a banner in a fence', lines('```', '>'.repeat(120), '```')],
+])('a checklist beside %s is read', (_what, text) => {
+  const body = `## Plan\n- [x] Lend\n\n${text}`;
+
+  expect([issueChecklist(body), itemsOf(path, body)]).toMatchObject([[{ title: 'Lend' }], [{ title: 'Lend' }]]);
+  expect(withoutTicks(body)).toBe(body.replace('[x]', '[ ]'));
 });
 
 test('a checklist that fills a whole issue is read', () => {
@@ -113,5 +130,7 @@ test('a checklist that fills a whole issue is read', () => {
 });
 
 test('a plan file that is nested without end is refused by name', () => {
-  expect(() => itemsOf(path, `- [ ] Lend\n\n${'> '.repeat(200)}deep`)).toThrow('PLAN.md: it is nested too deeply');
+  expect(() => itemsOf(path, `- [ ] Lend\n\n${'> '.repeat(900)}deep`)).toThrow(
+    'PLAN.md: its lists or quotations are nested too deeply',
+  );
 });

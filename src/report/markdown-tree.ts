@@ -8,14 +8,8 @@ type Extension = ReturnType<typeof gfm>;
 type Construct = Extract<NonNullable<Extension['text']>[string], { tokenize: unknown }>;
 
 /** A few seconds' worth. A checklist that fills a whole issue needs less. */
-export const MAX_PARSER_WORK = 50_000_000;
-const DEEP_NESTING = /^(?:[ \t]*(?:>|[*+-][ \t]|\d{1,9}[.)][ \t])){100}/m;
-
-interface ParseOptions {
-  /** More of micromark's constructs to leave out. */
-  disable?: string[];
-  maxWork?: number;
-}
+const MAX_PARSER_WORK = 50_000_000;
+const DEEP_NESTING = /^(?:[ \t]*(?:>|[*+-][ \t]|\d{1,9}[.)][ \t])){200}/m;
 
 export interface Edit {
   start: number;
@@ -23,16 +17,35 @@ export interface Edit {
   text: string;
 }
 
+const LINKS_AND_TAGS = [
+  ...['labelStartLink', 'labelStartImage', 'labelEnd', 'gfmFootnoteCall', 'gfmPotentialFootnoteCall'],
+  ...['autolink', 'wwwAutolink', 'protocolAutolink', 'htmlText'],
+];
+
 /** The syntax tree without emphasis, or undefined for text that is built to keep a parser busy for minutes. */
-export function parse(
-  markdown: string,
-  { disable = [], maxWork = MAX_PARSER_WORK }: ParseOptions = {},
-): Root | undefined {
-  if (DEEP_NESTING.test(markdown) || markdown.split(/\s+/).some(isTangledAddress)) return undefined;
+export function parse(markdown: string, disable: string[] = []): Root | undefined {
+  if (markdown.split(/\s+/).some(isTangledAddress)) return undefined;
+  const meter = workMeter(MAX_PARSER_WORK);
+  const bracket = meter((events) => events * 10);
+  const text = {
+    ['['.charCodeAt(0)]: bracket,
+    [']'.charCodeAt(0)]: bracket,
+    ['<'.charCodeAt(0)]: meter(() => markdown.length / 2),
+  };
+  return treeOf(markdown, disable, { document: { null: [meter((events) => events)] }, text });
+}
+
+/** For those who need only headings, lists and code. Links and tags stay text, so no number of them is too many. */
+export function parseBlocks(markdown: string, maxWork: number): Root | undefined {
+  return treeOf(markdown, LINKS_AND_TAGS, { document: { null: [workMeter(maxWork)((events) => events)] } });
+}
+
+function treeOf(markdown: string, disable: string[], meters: Extension): Root | undefined {
+  if (DEEP_NESTING.test(markdown)) return undefined;
   const unneeded = { disable: { null: ['attention', 'strikethrough', 'emailAutolink', ...disable] } };
   try {
     return fromMarkdown(markdown, {
-      extensions: [gfm(), unneeded, workLimit(markdown.length, maxWork)],
+      extensions: [gfm(), unneeded, meters],
       // The transforms only find more links, and make nodes that have no position.
       mdastExtensions: gfmFromMarkdown().map((extension) => ({ ...extension, transforms: [] })),
     });
@@ -43,29 +56,24 @@ export function parse(
 }
 
 /**
- * The parser looks back over all it has read at each line and bracket, and ahead at each `<`. This extension matches
- * nothing and adds up that work. Fenced code costs none, so a long pasted log is still read.
+ * The parser looks back over all it has read at each line and bracket, and ahead at each `<`. These constructs match
+ * nothing and add up that work. Fenced code costs none, so a long pasted log is still read.
  */
-function workLimit(length: number, maxWork: number): Extension {
+function workMeter(maxWork: number): (cost: (eventsSoFar: number) => number) => Construct {
   let work = 0;
-  const meter = (cost: (eventsSoFar: number) => number): Construct => ({
+  return (cost) => ({
     tokenize(_effects, _ok, nok) {
       work += cost(this.events.length);
       if (work > maxWork) throw new RangeError('Too intricate to parse');
       return nok;
     },
   });
-  const bracket = meter((events) => events * 10);
-  return {
-    document: { null: [meter((events) => events)] },
-    text: { ['['.charCodeAt(0)]: bracket, [']'.charCodeAt(0)]: bracket, ['<'.charCodeAt(0)]: meter(() => length / 2) },
-  };
 }
 
 /** A bare address is read to its end again from each start, and from each mark in a run of punctuation. */
 function isTangledAddress(word: string): boolean {
   if (word.length < 500 || !/www\.|:\/\//i.test(word)) return false;
-  return word.split(/www\./i).length > 50 || /[^a-z0-9]{201}/i.test(word);
+  return word.split(/www\./i).length > 50 || /[!-/:-@[-`{-~]{201}/.test(word);
 }
 
 export function spanOf({ position }: Nodes): { start: number; end: number } {

@@ -102,7 +102,7 @@ export function withoutClosing(markdown: string): string {
 function defuseAroundCode(source: string): string | undefined {
   if (!/`|~~~|^(?: {4}| {0,3}\t)/m.test(source)) return defuse(source);
   // Read as it will be once HTML, images and definitions are escaped.
-  const tree = parse(source, { disable: ['htmlFlow', 'htmlText', 'autolink', 'labelStartImage', 'definition'] });
+  const tree = parse(source, ['htmlFlow', 'htmlText', 'autolink', 'labelStartImage', 'definition']);
   if (!tree) return undefined;
 
   const kept: Edit[] = [];

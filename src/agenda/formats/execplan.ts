@@ -6,7 +6,7 @@ import { EXECPLAN_GUIDANCE, EXECPLAN_STARTER } from './execplan-texts.js';
 import type { PlanFormat } from './format.js';
 import { editLines, numbersIn, type LineEdits, type LineRange } from './lines.js';
 import {
-  isInside,
+  isInSections,
   outerTasks,
   parsePlanFile,
   refuseMistypedTasks,
@@ -52,7 +52,7 @@ function entriesOf(text: string, path: string): Entry[] {
   }
   refuseMistypedTasks(document, path, document.progress);
   return outerTasks(document)
-    .filter((task) => isInside(document.progress, task))
+    .filter((task) => isInSections(document.progress, task))
     .map((task) => checklistEntry(text, document.lines, task, STAMPED_TICK))
     .filter(({ item }) => item.text);
 }

@@ -6,13 +6,15 @@ import type { PlanItem } from './format.js';
 import { editLines } from './lines.js';
 import {
   allTasks,
-  isInside,
+  isInSections,
   outerTasks,
   parseMarkdown,
   sectionsNamed,
   type MarkdownDocument,
 } from './markdown-document.js';
 
+/** More than an issue of ordinary lines can need. Its author may be a stranger, who must not hold up the job. */
+const MAX_PARSER_WORK = 200_000_000;
 const PLAN_HEADINGS = ['plan', 'tasks'];
 const ANY_BOX = /\[[\sxX]\]/;
 
@@ -24,7 +26,7 @@ export function issueChecklist(body: string): PlanItem[] {
   const tasks = outerTasks(document);
 
   // Keys are given over the whole body, so that they are the ones that the Markdown format marks by.
-  const planned = tasks.map((task) => isInside(sections, task));
+  const planned = tasks.map((task) => isInSections(sections, task));
   const items = itemsOf(tasks.map((task) => checklistEntry(body, document.lines, task, PLAIN_TICK)));
   return items.filter((item, index) => planned[index] && item.text);
 }
@@ -39,5 +41,5 @@ export function withoutTicks(body: string): string {
 
 /** Undefined for a body with no box, or one too intricate to parse. That is then a request like any other. */
 function documentOf(body: string): MarkdownDocument | undefined {
-  return ANY_BOX.test(body) ? parseMarkdown(plainText(body)) : undefined;
+  return ANY_BOX.test(body) ? parseMarkdown(plainText(body), MAX_PARSER_WORK) : undefined;
 }

@@ -2,7 +2,7 @@
 import type { ListItem, Nodes, Root } from 'mdast';
 import { CONTINUE, SKIP, visit } from 'unist-util-visit';
 import { UserError } from '../../config/user-error.js';
-import { MAX_PARSER_WORK, parse } from '../../report/markdown-tree.js';
+import { parseBlocks } from '../../report/markdown-tree.js';
 import { lineOf, numbersIn, rangeOf, type LineRange } from './lines.js';
 import { isNote } from './notes.js';
 
@@ -25,9 +25,9 @@ export interface Task extends LineRange {
 }
 
 /** Undefined for text that is built to keep a parser busy. */
-export function parseMarkdown(plain: string, maxWork = MAX_PARSER_WORK): MarkdownDocument | undefined {
+export function parseMarkdown(plain: string, maxWork: number): MarkdownDocument | undefined {
   // Text pasted from a web page or a word processor has no-break spaces where the syntax wants spaces.
-  const root = parse(plain.replaceAll('\u00A0', ' '), { maxWork });
+  const root = parseBlocks(plain.replaceAll('\u00A0', ' '), maxWork);
   return root && { lines: plain.split('\n'), root };
 }
 
@@ -35,7 +35,7 @@ export function parseMarkdown(plain: string, maxWork = MAX_PARSER_WORK): Markdow
 export function parsePlanFile(plain: string, path: string): MarkdownDocument {
   const document = parseMarkdown(plain, Infinity);
   if (document) return document;
-  throw new UserError(`${path}: it is nested too deeply, or has too tangled an address, to be read. Simplify it.`);
+  throw new UserError(`${path}: its lists or quotations are nested too deeply to be read. Flatten them.`);
 }
 
 /** The tasks that are items of a plan: not quoted, and not part of another task. */
@@ -52,7 +52,7 @@ export function outerTasks({ root, lines }: MarkdownDocument): Task[] {
 /** Refuses a line outside any task that was surely meant as one, such as `- [] text` or `-[ ] text`. */
 export function refuseMistypedTasks({ root, lines }: MarkdownDocument, path: string, within?: LineRange[]): void {
   const isMistyped = (line: number) =>
-    MISTYPED_BOX.test(lineOf(lines, line)) && (!within || isInside(within, { first: line }));
+    MISTYPED_BOX.test(lineOf(lines, line)) && (!within || isInSections(within, { first: line }));
   visit(root, (node) => {
     const line = node.type === 'paragraph' ? numbersIn(rangeOf(node)).find(isMistyped) : undefined;
     if (line) throw new UserError(`${path}:${line}: this box is mistyped, so it is no item. ${HOW_TO_WRITE_A_TASK}`);
@@ -103,14 +103,15 @@ export function sectionsNamed({ root }: MarkdownDocument, names: string[]): Line
   return sections;
 }
 
-export function isInside(sections: LineRange[], task: Pick<LineRange, 'first'>): boolean {
+export function isInSections(sections: LineRange[], task: Pick<LineRange, 'first'>): boolean {
   return sections.some(({ first, last }) => first <= task.first && task.first <= last);
 }
 
+/** Without its images, tags and the addresses of its links, which the parser has left as text. */
 function lettersOf(heading: Nodes): string {
   let text = '';
   visit(heading, 'text', ({ value }) => {
     text += value;
   });
-  return text.replace(/:\w+:|\P{L}/gu, '').toLowerCase();
+  return text.replace(/!\[[^[\]]*\]\([^()]*\)|\]\([^()]*\)|\]\[[^[\]]*\]|<[^<>]*>|:\w+:|\P{L}/gu, '').toLowerCase();
 }
