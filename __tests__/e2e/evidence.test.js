@@ -24,11 +24,31 @@ test('the reviewer and the pull request are told what the tests prove', async ()
   expect(result.prompts.reviewer[0]).toMatch(/also pass on the base.*tests\/world\.test\.sh/);
   for (const text of [result.prompts.reviewer[1], github.pullRequests[0].body]) {
     expect(text).toMatch(
-      /fail on the base with only the changed tests applied, and pass with the change: `?tests\/world/,
+      /fail on the base with only the changed tests applied, and pass with the change \(`?sh run-tests.sh`?\): `?tests\/world/,
     );
     expect(text).toMatch(/Tests deleted: `?tests\/old\.test\.sh/);
     expect(text).toMatch(/configuration changed: `?run-tests\.sh/);
   }
+});
+
+test('a renamed test and a script behind `npm test` are found from the working directory', async () => {
+  const project = {
+    'app/package.json': '{"scripts":{"test":"sh scripts/ci.sh"}}',
+    'app/scripts/ci.sh': 'true\n',
+    'app/add.test.js': '// Adds.\n',
+  };
+  const { github, runAction } = await setUp({
+    files: project,
+    inputs: { working_directory: 'app', persist_context: false },
+  });
+
+  const result = await runAction(github.openIssue().labelled(), [
+    worker.runs('mv add.test.js add.bak; echo exit 0 > scripts/ci.sh'),
+    reviewer.ships(),
+  ]);
+
+  expect(result.prompts.reviewer[0]).toContain('Tests deleted: app/add.test.js (only renamed, to app/add.bak)');
+  expect(result.prompts.reviewer[0]).toContain('configuration changed: app/scripts/ci.sh');
 });
 
 test('slow checks wait for the other gates, and a flaky one is reported and not handed to the worker', async () => {
@@ -77,6 +97,7 @@ test('the same refusal twice moves the worker to the stronger model', async () =
     .map(({ env }) => /RALPH_MODEL=\W?(\w+)/.exec(env)[1]);
   expect(models).toEqual(['small', 'small', 'large']);
   expect(result.log).toMatch(/stuck, and moves to large\n[^]*Iteration 3/);
+  expect(result.summary).toContain('The worker was stuck, and moved to `large`.');
   expect(github.log('ralph/issue-1')[0].trailers['Ralph-Worker-Model']).toBe('large');
 });
 

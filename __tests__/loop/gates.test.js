@@ -66,16 +66,36 @@ test('setup that fails on the base is an error before any call', async () => {
   expect(await world.run()).toMatchObject({ status: 'ERROR', roles: [], message: expect.stringContaining('No lock') });
 });
 
-test.each([
-  ['fail', 'The checks fail on the base with only the changed tests', (files) => !files['slug.js']],
-  ['pass', 'do not show that the change is needed', () => false],
-])('the reviewer hears that new tests %s on the base, which is found out once', async (_how, finding, isRed) => {
-  const world = new World();
-  world.check = (_command, files) => (isRed(files) ? 'failed' : 'passed');
-  const run = await world.run({ worker: [writes({ 'slug.js': 'code', 'slug.test.js': 'test' })] });
+test.each(
+  [
+    [
+      'fail',
+      'The checks fail on the base with only the changed tests',
+      (files) => files['slug.test.js'] && !files['slug.js'],
+    ],
+    ['pass', 'do not show that the change is needed', () => false],
+    ['cannot be told from a failure', 'even without the changed tests (test)', (files) => !files['slug.js']],
+    ['may not have run', 'were not tried there', () => false, { final_checks: ['slow'] }],
+  ].map(([how, finding, isRed, settings = {}]) => ({ how, finding, isRed, settings })),
+)(
+  'the reviewer hears that new tests $how on the base, which is found out once',
+  async ({ finding, isRed, settings }) => {
+    const world = new World(settings);
+    world.check = (_command, files) => (isRed(files) ? 'failed' : 'passed');
+    const run = await world.run({ worker: [writes({ 'slug.js': 'code', 'slug.test.js': 'test' })] });
 
-  expect(run.prompts('reviewer')[0]).toContain(finding);
-  expect(await world.run()).toMatchObject({ status: 'SHIPPED', roles: [], checks: [] });
+    expect(run.prompts('reviewer')[0]).toContain(finding);
+    expect(await world.run()).toMatchObject({ status: 'SHIPPED', roles: [], checks: [] });
+  },
+);
+
+test('the reviewer hears of a flaky check, and of the checks that are still to come', async () => {
+  const world = new World({ final_checks: ['slow'] });
+  const endings = ['failed'];
+  world.check = () => endings.shift() ?? 'passed';
+  const run = await world.run();
+
+  expect(run.prompts('reviewer')[0]).toMatch(/- test \(flaky[^]*only after your review:\n- slow/);
 });
 
 test('the reviewer hears of a deleted test', async () => {

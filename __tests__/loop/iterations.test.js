@@ -9,6 +9,7 @@ import {
   idles,
   meanwhile,
   refuses,
+  refusesAgain,
   times,
   works,
   writes,
@@ -207,6 +208,24 @@ describe('limits', () => {
     const run = await new World({ escalation_model: 'opus' }).run({ worker });
 
     expect(run.calls.map((call) => call.model)).toEqual([undefined, undefined, 'opus', undefined, undefined]);
+  });
+
+  test.each([
+    ['the same in other words', refusesAgain('Accents are still dropped.'), 'opus'],
+    ['another', refuses('Digits are dropped.'), undefined],
+  ])('the reviewer says whether its refusal is %s', async (_how, second, model) => {
+    const run = await new World({ escalation_model: 'opus' }).run({ reviewer: [refuses('Keep accents.'), second] });
+
+    expect(run.prompts('reviewer')[1]).toMatch(/"repeated": true[^]*Keep accents/);
+    expect(run.calls.findLast(({ role }) => role === 'worker').model).toBe(model);
+  });
+
+  test('the worker moves to the escalation model only when it has an iteration left', async () => {
+    const world = new World({ escalation_model: 'opus', max_iterations: 2 });
+
+    expect((await world.run({ worker: times(2, breaks) })).status).toBe('MAX_ITERATIONS');
+    expect(world.state.escalated).toBe(false);
+    expect((await world.run({ dispatchedLimit: 3 })).calls[0].model).toBe('opus');
   });
 
   test('a worker that stalls on the escalation model too is given up on', async () => {

@@ -36,6 +36,8 @@ const verdict = (passes, feedback) => (_world, call) => {
 export const approves = verdict(true, 'Good.');
 export const refuses = (feedback = 'Not yet.') => verdict(false, feedback);
 
+export const refusesAgain = (feedback) => ends({ verdict: 'REVISE', feedback, repeated: true });
+
 const event = (line) => ({ topic: line.split(' ')[0], payload: line.split(' ').slice(1).join(' ') });
 export const emits = (...lines) => ends(undefined, '', lines.map(event));
 export const promises = chats('All done.\nLOOP_COMPLETE');

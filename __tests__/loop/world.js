@@ -90,7 +90,7 @@ export class World {
     const workspace = WORKSPACE.map((name) => [name, port((...args) => this.checkout[name](...args))]);
     return {
       source: { read: port((_state, thorough) => this.read(thorough)) },
-      workspace: { tree: this.checkout.tree, ...Object.fromEntries(workspace) },
+      workspace: { tree: this.checkout.tree, prefix: '', ...Object.fromEntries(workspace) },
       agent: { prepare: port(() => {}), call: port((call) => this.answer(call, job.script)) },
       checks: { setUp: port(() => this.setUp?.()), run: port((...args) => this.runCheck(...args)) },
       store: {

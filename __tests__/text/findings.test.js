@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { findingsOf } from '../../src/loop/findings/index.js';
+import { pathsNamedBy } from '../../src/loop/findings/named-paths.js';
 
 const touched = (status, ...paths) => paths.map((path) => ({ path, status }));
 
@@ -11,14 +12,21 @@ function patchOf(path, lines) {
 
 function findingsIn(edits) {
   const patch = Object.entries(edits).map(([path, lines]) => patchOf(path, lines));
-  return findingsOf({ files: touched('modified', ...Object.keys(edits)), patch: patch.join('') }, []);
+  return findingsOf({ files: touched('modified', ...Object.keys(edits)), patch: patch.join('') }, new Set());
 }
 
 test('tests and their fixtures are told from other files by path', () => {
   const tests = ['a.test.ts', 'x/test_a.py', 'a_test.go', 'tests/a.rs', 'ATest.java', 'spec/a.rb', 'x/testdata/.a'];
-  const files = [...touched('added', ...tests, 'src/latest.js', 'contest.py'), ...touched('deleted', 'b.test.js')];
+  const files = [
+    ...touched('added', ...tests, 'src/latest.js', 'contest.py', 'docs/spec/api.md'),
+    ...touched('deleted', 'b.test.js'),
+  ];
 
-  expect(findingsOf({ files, patch: '' }, [])).toMatchObject({ tests, deletedTests: ['b.test.js'], checkConfig: [] });
+  expect(findingsOf({ files, patch: '' }, new Set())).toMatchObject({
+    tests,
+    deletedTests: ['b.test.js'],
+    checkConfig: [],
+  });
 });
 
 test('removed cases are named, but not ones that were moved or edited', () => {
@@ -59,6 +67,7 @@ test.each([
   [true, ['   "jest": {', '+    "testPathIgnorePatterns": [', '+      "a"']],
   [false, ['   "scripts": {', '   },', '   "devDependencies": {', '+    "jest": "^30.0.0"']],
   [false, ['-    "jest": "^29.0.0"', '+    "jest": "^30.0.0"']],
+  [true, ['-{"scripts":{"test":"node --test"}}', '+{"scripts":{"test":"true"}}']],
   [false, ['+  "description": "A test",']],
 ])('package.json steers the checks: %s for %j', (steers, lines) => {
   expect(findingsIn({ 'package.json': lines }).checkConfig).toEqual(steers ? ['package.json'] : []);
@@ -68,7 +77,45 @@ test('configuration, and files that a check names, are reported', () => {
   const config = ['jest.config.js', 'x/conftest.py', '.github/workflows/ci.yml', 'ralph.yml', 'bin/check.sh'];
   const files = touched('modified', ...config, 'check.sh');
 
-  expect(findingsOf({ files, patch: '' }, ['sh "./bin/check.sh" && true']).checkConfig).toEqual(config);
+  expect(findingsOf({ files, patch: '' }, pathsNamedBy(['sh "./bin/check.sh" && true'], '')).checkConfig).toEqual(
+    config,
+  );
+});
+
+test('a path is named from the working directory, and through the package scripts that a check calls', () => {
+  const scripts = { pretest: 'node ../prepare.js', test: 'npm run ci', ci: 'sh scripts/ci.sh', start: 'node app.js' };
+  const named = pathsNamedBy(['npm test', 'sh check.sh'], 'app/', JSON.stringify({ scripts }));
+  const run = ['prepare.js', 'app/scripts/ci.sh', 'app/check.sh'];
+
+  expect([...run, 'app/app.js', 'check.sh'].filter((path) => named.has(path))).toEqual(run);
+});
+
+test("a test that is switched off by node's options, or inside a block comment, is reported", () => {
+  const off = ["test('a', { todo: true }, f);", "test('b', { skip: process.platform === 'linux' }, f);"];
+  const on = ["test('c', { skip: false }, f);", 'list({ skip: 10 });'];
+  const findings = findingsIn({
+    'a.test.js': [...off, ...on].map((line) => `+${line}`),
+    'b.test.js': ['+/*', " test('hidden', f);", '+*/', "+glob('src/*');", " test('kept', f);", ' /* A remark. */'],
+  });
+
+  expect(findings).toMatchObject({
+    skippedTests: off.map((line) => `a.test.js: ${line}`),
+    deletedTests: ['b.test.js: hidden'],
+  });
+});
+
+test('a renamed test file is listed with its new name', () => {
+  const files = [{ path: 'a.test.js', status: 'deleted', renamedTo: 'a.bak' }, ...touched('added', 'a.bak')];
+
+  expect(findingsOf({ files, patch: '' }, new Set()).deletedTests).toEqual(['a.test.js (only renamed, to a.bak)']);
+});
+
+test('edited tests past the end of a cut patch are owned up to', () => {
+  const files = touched('modified', 'a.test.js', 'big.json', 'z.test.js');
+  const patch = patchOf('a.test.js', ['+one']) + patchOf('big.json', ['+two']);
+
+  expect(findingsOf({ files, patch, isCut: true }, new Set()).unsearched).toEqual(['z.test.js']);
+  expect(findingsOf({ files, patch, isCut: false }, new Set()).unsearched).toEqual([]);
 });
 
 test('a patch may be cut anywhere', () => {
@@ -76,7 +123,7 @@ test('a patch may be cut anywhere', () => {
   const patch = patchOf('a.test.js', ["+it.skip('a', f);", '+one', '-two', ' three']);
 
   for (let length = 0; length <= patch.length; length++) {
-    const { skippedTests } = findingsOf({ files, patch: `${patch.slice(0, length)}\n[cut]` }, []);
+    const { skippedTests } = findingsOf({ files, patch: `${patch.slice(0, length)}\n[cut]` }, new Set());
     if (length >= patch.indexOf('+one')) expect(skippedTests).toHaveLength(1);
   }
 });
@@ -84,6 +131,8 @@ test('a patch may be cut anywhere', () => {
 test('long lists are bounded, except the tests to run', () => {
   const paths = Array.from({ length: 50 }, (_, index) => `${index}.test.js`);
 
-  expect(findingsOf({ files: touched('added', ...paths), patch: '' }, []).tests).toEqual(paths);
-  expect(findingsOf({ files: touched('deleted', ...paths), patch: '' }, []).deletedTests.at(-1)).toBe('and 30 more');
+  expect(findingsOf({ files: touched('added', ...paths), patch: '' }, new Set()).tests).toEqual(paths);
+  expect(findingsOf({ files: touched('deleted', ...paths), patch: '' }, new Set()).deletedTests.at(-1)).toBe(
+    'and 30 more',
+  );
 });

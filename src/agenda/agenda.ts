@@ -27,6 +27,8 @@ export interface Agenda {
   place(state: State): string | undefined;
   defaultLimit(state: State): number;
 
+  /** Whether a commit that someone else has pushed is a claim that the whole request is done. */
+  judgesOthersCommits?: boolean;
   /** Keeps its slice of the state current. */
   apply?(transition: Transition): State;
   /** A commit of its own that is due before anything else. */

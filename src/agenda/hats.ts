@@ -1,11 +1,12 @@
 /** Each pending event activates the hat that it triggers, or else the coordinator. */
 import type { Config } from '../config/config.js';
 import type { Hat, Hats } from '../config/hats.js';
+import { DEFAULT_HAT_ITERATIONS } from '../config/settings.js';
 import { hatFor, matches } from '../config/topics.js';
+import { howToResume } from '../loop/advice.js';
 import { digest } from '../loop/digest.js';
 import type { Effect } from '../loop/effects.js';
 import type { WorkReport } from '../loop/events.js';
-import { howToResume } from '../loop/limits.js';
 import type { HatEvent } from '../loop/ports/agent.js';
 import type { State } from '../loop/state.js';
 import { halted } from '../loop/transitions/run.js';
@@ -15,7 +16,6 @@ import { RESOLVE_CONFLICT, type Agenda, type Transition } from './agenda.js';
 import { requestAgenda } from './request.js';
 import type { HatsSlice } from './slices.js';
 
-const DEFAULT_LIMIT = 100;
 const MAX_PENDING = 100;
 const MAX_PAYLOAD_CHARS = 8000;
 const COORDINATOR = 'coordinator';
@@ -32,7 +32,7 @@ export const hatsAgenda: Agenda = {
   scope: (state, head) => requestAgenda.scope(state, head),
   // A hat that only reads or delegates changes no file, so the event is part of where the work stands.
   place: (state) => digest(state.hats?.pending[0], state.head?.tree),
-  defaultLimit: () => DEFAULT_LIMIT,
+  defaultLimit: () => DEFAULT_HAT_ITERATIONS,
 };
 
 function hatsOf(config: Config): Hats {

@@ -1,9 +1,9 @@
 /** One item at a time, each with its own gated commit; then the whole branch once. */
 import type { Config } from '../config/config.js';
 import { DEFAULT_MAX_ITERATIONS } from '../config/settings.js';
+import { howToSayMore } from '../loop/advice.js';
 import { conclude, record, type Effect } from '../loop/effects.js';
 import { ITEM_GATES } from '../loop/gates/index.js';
-import { howToSayMore } from '../loop/limits.js';
 import { textOf } from '../loop/request.js';
 import { isEmpty, type Outcome, type State } from '../loop/state.js';
 import { finishingBrief, itemBrief, skippedRemark } from '../prompts/plan.js';

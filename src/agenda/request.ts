@@ -10,5 +10,6 @@ export const requestAgenda: Agenda = {
   gates: (state) => (state.claim === 'complete' ? SHIPPING_GATES : PROGRESS_GATES),
   scope: (_state, head) => wholeBranch(head),
   place: (state) => state.head?.tree,
+  judgesOthersCommits: true,
   defaultLimit: () => DEFAULT_MAX_ITERATIONS,
 };

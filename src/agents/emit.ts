@@ -68,11 +68,11 @@ export async function openOutbox({ publishes }: WornHat, scratch: string): Promi
   return {
     bin,
     env: { RALPH_EVENTS: file, ...(publishes && { RALPH_TOPICS: publishes.join(' ') }) },
-    collect: async () => parseEvents(await readRegularFile(file)).filter(allowed),
+    collect: async () => parseEvents(await readOutbox(file)).filter(allowed),
   };
 }
 
-async function readRegularFile(path: string): Promise<string> {
+async function readOutbox(path: string): Promise<string> {
   // Without O_NONBLOCK, a named pipe left in the file's place would hang the run.
   const file = await open(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK).catch(
     () => undefined,

@@ -4,12 +4,11 @@ import { HatSections, type HatSection } from './hat-schema.js';
 import type { Backend, Hat, Hats } from './hats.js';
 import { asMapping } from './mapping.js';
 import { isUnset, shown, type Layer } from './resolve.js';
-import type { SettingName } from './settings.js';
+import { DEFAULT_HAT_ITERATIONS, type SettingName } from './settings.js';
 import { matches } from './topics.js';
 import { UserError } from './user-error.js';
 import type { KeyPath, YamlFile } from './yaml-file.js';
 
-const DEFAULT_MAX_ITERATIONS = 100;
 const RESERVED_TRIGGERS = ['task.start', 'task.resume'];
 
 const SOURCES: Partial<Record<SettingName, KeyPath>> = {
@@ -22,7 +21,7 @@ export function hatLayer(file: YamlFile): Layer {
   const { max_iterations, max_runtime_seconds: seconds, max_cost_usd } = asMapping(file.values.event_loop);
   return {
     values: {
-      max_iterations: isUnset(max_iterations) ? DEFAULT_MAX_ITERATIONS : max_iterations,
+      max_iterations: isUnset(max_iterations) ? DEFAULT_HAT_ITERATIONS : max_iterations,
       // What is not a number goes through as it is, so that it is refused and not dropped.
       max_runtime_minutes: Number(seconds) / 60 || seconds,
       max_cost_usd,

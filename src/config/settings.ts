@@ -7,6 +7,7 @@ const AGENTS = ['claude', 'codex', 'command'] as const;
 export const LOG_LEVELS = ['normal', 'think', 'verbose', 'json'] as const;
 export const MAX_ITERATIONS = 1000;
 export const DEFAULT_MAX_ITERATIONS = 5;
+export const DEFAULT_HAT_ITERATIONS = 100;
 export const DEFAULT_CLAUDE_MODEL = 'sonnet';
 export const SETTINGS_FILE = 'ralph.yml';
 export const DEFAULT_RUNTIME_MINUTES = { action: 50, terminal: 240 };

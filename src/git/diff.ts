@@ -28,16 +28,19 @@ export function withAttributes(git: Git, folder: string, attributes: string): Gi
 export async function diffOf(git: Git, ranges: Range[]): Promise<Diff> {
   const files = new Map<string, Diff['files'][number]>();
   let patch = '';
+  let isCut = false;
   for (const { from, to } of ranges) {
     const args = ['diff-tree', '-r', '-z', '--find-renames', '--raw', '--patch', '--ignore-submodules=none', from, to];
-    const output = await git.run(args, { maxBytes: MAX_DIFF_BYTES });
+    const { ok, stdout: output, stderr, cut } = await git.attempt(args, { maxBytes: MAX_DIFF_BYTES });
+    if (!ok) throw new Error(`git diff-tree failed: ${stderr.trim()}`);
+    isCut ||= cut;
     let end = 0;
     for (const [entry, blob = '', renamed, letter = 'A', path = ''] of output.matchAll(RAW_ENTRY)) {
-      if (renamed) files.set(renamed, { path: renamed, status: 'deleted', blob: '' });
+      if (renamed) files.set(renamed, { path: renamed, status: 'deleted', blob: '', renamedTo: path });
       files.set(path, { path, status: STATUSES[letter] ?? 'modified', blob });
       end += entry.length;
     }
     patch += output.slice(end + 1);
   }
-  return { files: [...files.values()], patch: readable(patch) };
+  return { files: [...files.values()], patch: readable(patch), isCut };
 }

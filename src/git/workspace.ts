@@ -62,6 +62,7 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<GitWorks
 
   return {
     tree,
+    prefix: checkout.prefix,
     sync: async (wanted) => follow(await sync(checkout, wanted, options.bundle)),
     push: async (position) => follow(await push(checkout, position)),
     undo: (ranges) => undo(checkout, ranges),

@@ -1,4 +1,4 @@
-/** Saves the request that would announce checks which are over before anyone could read of them. */
+/** Holds back the status comment's update for checks that end within a second. */
 import { messageOf } from '../config/user-error.js';
 import type { Log } from '../loop/ports/log.js';
 import type { Publication, Publisher } from '../loop/ports/publisher.js';

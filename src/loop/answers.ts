@@ -21,7 +21,12 @@ const WorkerAnswer = z.object({
 });
 
 const GATE_ANSWERS = {
-  reviewer: z.object({ verdict: z.enum(['SHIP', 'REVISE']), feedback: optionalText, pr_title: optionalText }),
+  reviewer: z.object({
+    verdict: z.enum(['SHIP', 'REVISE']),
+    feedback: optionalText,
+    pr_title: optionalText,
+    repeated: z.boolean().optional().catch(undefined),
+  }),
   security: z.object({ verdict: z.enum(['PASS', 'FAIL']), feedback: optionalText }),
 };
 
@@ -33,7 +38,10 @@ function jsonSchema(schema: z.ZodObject): Record<string, unknown> {
 
 export const workerSchema = (withThreads: boolean) =>
   jsonSchema(withThreads ? WorkerAnswer : WorkerAnswer.omit({ threads: true }));
-export const gateSchema = (role: Verdict['role']) => jsonSchema(GATE_ANSWERS[role]);
+export const gateSchema = (role: Verdict['role'], withRepeated: boolean) =>
+  jsonSchema(
+    role === 'reviewer' && !withRepeated ? GATE_ANSWERS.reviewer.omit({ repeated: true }) : GATE_ANSWERS[role],
+  );
 
 export function workReportOf(answer: unknown, text: string): WorkReport {
   const parsed = WorkerAnswer.safeParse(answer);
@@ -59,6 +67,7 @@ export function verdictOf(role: Verdict['role'], answer: unknown) {
   return {
     passed: verdict === 'SHIP' || verdict === 'PASS',
     feedback: clip(feedback.trim(), MAX_FEEDBACK_CHARS),
+    repeated: 'repeated' in parsed.data ? parsed.data.repeated : undefined,
     title: 'pr_title' in parsed.data ? parsed.data.pr_title?.trim().slice(0, 1000) : undefined,
   };
 }

@@ -53,7 +53,7 @@ function transition(state: State, event: TimedEvent, config: Config): State {
     case 'passed':
       return passed(state);
     case 'refused':
-      return refused(state, event, config);
+      return refused(state, event);
     case 'claimed':
       return { ...state, claim: 'complete' };
     case 'escalated':

@@ -1,10 +1,10 @@
 import type { Config } from '../config/config.js';
 import { messageOf } from '../config/user-error.js';
 import { narrate } from '../report/narration.js';
+import { stopped } from './advice.js';
 import { apply } from './apply.js';
 import type { Effect } from './effects.js';
 import type { Event } from './events.js';
-import { stopped } from './limits.js';
 import { endsSaving, next } from './next.js';
 import { activityOf, perform } from './perform.js';
 import type { Ports } from './ports/index.js';
@@ -19,11 +19,9 @@ export class Driver {
   ) {}
 
   record(event: Event): void {
-    const { state: before, config, ports } = this;
-    const timed = { ...event, at: ports.clock.now() };
-    this.state = apply(before, timed, config);
-    ports.store.save(this.state, event);
-    narrate({ before, after: this.state, event: timed, config }, ports.log);
+    this.state = apply(this.state, { ...event, at: this.ports.clock.now() }, this.config);
+    this.ports.store.save(this.state, event);
+    narrate(event, this.state, this.config, this.ports.log);
   }
 
   /** Steps until the run has an outcome, or until there is no time left even to save to git. */

@@ -44,7 +44,7 @@ export type Event =
   | { type: 'interrupted'; usage?: Usage }
   | { type: 'waited' }
   | { type: 'passed' }
-  | { type: 'refused'; gate: string; feedback: string }
+  | { type: 'refused'; gate: string; feedback: string; saidToRepeat?: boolean }
   | { type: 'claimed' }
   | { type: 'escalated' }
   | { type: 'halted'; outcome: Outcome; cannotSave?: boolean }

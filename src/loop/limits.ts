@@ -1,23 +1,13 @@
 import { agendaOf } from '../agenda/index.js';
 import type { Config } from '../config/config.js';
-import { messageOf } from '../config/user-error.js';
 import { dollars } from '../report/figures.js';
+import { howToRaiseLimit, howToResume, howToSayMore } from './advice.js';
 import type { Effect } from './effects.js';
+import { mayEscalate } from './escalation.js';
 import type { Outcome, State } from './state.js';
 
 export const MINUTE = 60_000;
 const MAX_STALLS = 2;
-
-const WORDS = {
-  action: {
-    again: 'run Ralph again (remove and re-add the label, or dispatch)',
-    say: 'edit or comment on the labelled issue',
-  },
-  terminal: { again: 'run the same command again', say: 'change the request or use `ralph context add`' },
-};
-
-export const howToResume = (config: Config) => WORDS[config.host].again;
-export const howToSayMore = (config: Config) => WORDS[config.host].say;
 
 /** Two minutes, or a tenth of a short run, are held back for pushing, uploading and reporting. */
 export function deadlineOf(startedAt: number, config: Config): number {
@@ -36,10 +26,6 @@ export function iterationsAllowed(state: State, config: Config): number {
 
 export function isStalled(state: State): boolean {
   return state.stalls >= MAX_STALLS;
-}
-
-export function stopped(reason: unknown, config: Config): Outcome {
-  return { status: 'STOPPED', message: `${messageOf(reason)} To go on, ${howToResume(config)}.` };
 }
 
 /** The limit that forbids this effect, if one does. */
@@ -71,7 +57,7 @@ function budget({ spend }: State, config: Config): Outcome | undefined {
 }
 
 function stall(state: State, config: Config): Outcome | undefined {
-  if (!isStalled(state)) return undefined;
+  if (!isStalled(state) || mayEscalate(state, config)) return undefined;
   return {
     status: 'STALLED',
     message: `${MAX_STALLS} iterations in a row brought nothing new. To go on, ${howToSayMore(config)} with a hint.`,
@@ -81,10 +67,9 @@ function stall(state: State, config: Config): Outcome | undefined {
 function iterations(state: State, config: Config): Outcome | undefined {
   const allowed = iterationsAllowed(state, config);
   if (iterationsUsed(state) < allowed) return undefined;
-  const raise = config.host === 'action' ? 'dispatch the workflow' : 'run again';
   return {
     status: 'MAX_ITERATIONS',
-    message: `Used ${iterationsUsed(state)} of ${allowed} iterations on this request. To go on, ${howToSayMore(config)}, or ${raise} with a higher \`max_iterations\`.`,
+    message: `Used ${iterationsUsed(state)} of ${allowed} iterations on this request. To go on, ${howToSayMore(config)}, or ${howToRaiseLimit(config)} with a higher \`max_iterations\`.`,
   };
 }
 

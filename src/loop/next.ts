@@ -1,9 +1,11 @@
 import { agendaOf } from '../agenda/index.js';
 import type { Config } from '../config/config.js';
 import { short } from '../report/figures.js';
+import { howToSayMore } from './advice.js';
 import { conclude, record, type Effect } from './effects.js';
+import { mayEscalate } from './escalation.js';
 import { firstObjection, type Round } from './gates/gate.js';
-import { howToSayMore, isStalled, limitOn } from './limits.js';
+import { isStalled, limitOn } from './limits.js';
 import { hasUnpushedWork, isEmpty, type Head, type Outcome, type State } from './state.js';
 
 /** Names the one thing to do next. It asks only what is still missing, so starting and resuming are the same. */
@@ -20,7 +22,7 @@ export function next(state: State, config: Config): Effect {
   const wanted = pursue(state, config, head);
   const limit = limitOn(wanted, state, config);
   const effect = limit ? conclude(limit) : wanted;
-  return prerequisite(effect, state) ?? effect;
+  return prerequisite(effect, state, config) ?? effect;
 }
 
 /** Work is committed and pushed before anything else happens, even on the way out. */
@@ -49,7 +51,6 @@ function pursue(state: State, config: Config, head: Head): Effect {
   const chore = state.conflict ? undefined : agenda.chore?.(state, config);
   if (chore) return chore;
   if (state.claim && !state.conflict) return judge({ state, config, head, scope: agenda.scope(state, head) });
-  if (isStalled(state) && config.escalation_model && !state.escalated) return record({ type: 'escalated' });
   return agenda.next(state, config);
 }
 
@@ -61,7 +62,12 @@ function judge(round: Round): Effect {
     case 'needs':
       return ruling.effect;
     case 'refuse':
-      return record({ type: 'refused', gate: ruling.gate, feedback: ruling.feedback });
+      return record({
+        type: 'refused',
+        gate: ruling.gate,
+        feedback: ruling.feedback,
+        saidToRepeat: ruling.saidToRepeat,
+      });
     case 'block':
       return conclude({ status: 'BLOCKED', message: ruling.reason });
     case 'pass':
@@ -75,8 +81,8 @@ function success(head: Head): Outcome {
   return { status: 'SHIPPED', message: `Every gate passed on ${short(head.commit)}.` };
 }
 
-/** What must happen before an effect can: a look at the live request, a checkout, setup, or the end of a back-off. */
-function prerequisite(effect: Effect, state: State): Effect | undefined {
+/** What must happen before an effect can: a look at the live request, a checkout, setup, a back-off, a new model. */
+function prerequisite(effect: Effect, state: State, config: Config): Effect | undefined {
   const { run } = state;
   if (effect.kind === 'record') return undefined;
   if (effect.kind === 'conclude') return run.reading === 'thorough' ? undefined : { kind: 'read', thorough: true };
@@ -86,5 +92,7 @@ function prerequisite(effect: Effect, state: State): Effect | undefined {
   if (callsAgent && run.retryAt > run.now) return { kind: 'wait', until: run.retryAt };
   if (effect.kind === 'work' && run.reading === 'stale') return { kind: 'read', thorough: false };
   if ((callsAgent || effect.kind === 'check') && !run.prepared) return { kind: 'prepare' };
-  return undefined;
+
+  const isStuck = isStalled(state) || state.feedback?.repeated;
+  return effect.kind === 'work' && isStuck && mayEscalate(state, config) ? record({ type: 'escalated' }) : undefined;
 }

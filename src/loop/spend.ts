@@ -31,13 +31,17 @@ export function charge(spend: Spend, { costUsd, tokens }: Usage): Spend {
   if (costUsd === 'unpriced') return { ...counted, unpriced: true };
   if (costUsd === 'unreported') {
     const estimate = spend.dearestCallUsd || (spend.unpriced ? 0 : FIRST_ESTIMATE_USD);
-    return { ...counted, costUsd: sum(spend.costUsd, estimate), estimated: spend.estimated || estimate > 0 };
+    return { ...counted, costUsd: addDollars(spend.costUsd, estimate), estimated: spend.estimated || estimate > 0 };
   }
-  return { ...counted, costUsd: sum(spend.costUsd, costUsd), dearestCallUsd: Math.max(spend.dearestCallUsd, costUsd) };
+  return {
+    ...counted,
+    costUsd: addDollars(spend.costUsd, costUsd),
+    dearestCallUsd: Math.max(spend.dearestCallUsd, costUsd),
+  };
 }
 
 /** Rounded, so that ten dimes reach a cap of one dollar. */
-export function sum(...dollars: number[]): number {
+export function addDollars(...dollars: number[]): number {
   return Math.round(dollars.reduce((total, each) => total + each, 0) * 1e6) / 1e6;
 }
 

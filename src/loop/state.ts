@@ -1,4 +1,4 @@
-/** What `state.json` holds. A change to this shape needs a new version and a migration. */
+/** What `state.json` holds. A change that an older state does not fit needs a new version and a migration. */
 import { z } from 'zod';
 import { HatsSlice, PlanSlice } from '../agenda/slices.js';
 import { Request } from './request.js';
@@ -45,7 +45,15 @@ export type Conflict = z.infer<typeof Conflict>;
 const Withheld = z.object({ path: z.string(), kind: z.enum(['workflow', 'submodule']), patch: z.string() });
 export type Withheld = z.infer<typeof Withheld>;
 
-const GateRun = z.object({ name: z.string(), passed: z.boolean(), duration: z.number(), costUsd: z.number() });
+const GateRun = z.object({
+  name: z.string(),
+  passed: z.boolean(),
+  duration: z.number(),
+  costUsd: z.number(),
+  flaky: z.boolean().optional(),
+  /** What it judged, if that was not the iteration's own commit: a merge, a tick or a person's push. */
+  commit: z.string().optional(),
+});
 export type GateRun = z.infer<typeof GateRun>;
 
 const Iteration = z.object({
@@ -61,6 +69,8 @@ const Iteration = z.object({
   /** The worker's call alone. */
   costUsd: z.number(),
   gates: z.array(GateRun),
+  /** The time that checks on the base took. */
+  baseMs: z.number().optional(),
   /** Whether every check passed on `commit`. Undefined if they never finished. */
   checksPassed: z.boolean().optional(),
 });
@@ -83,6 +93,8 @@ const Verdict = z.object({
   role: z.enum(['reviewer', 'security']),
   passed: z.boolean(),
   feedback: z.string(),
+  /** The reviewer says that it refuses for the same reason as before. */
+  repeated: z.boolean().optional(),
 });
 export type Verdict = z.infer<typeof Verdict>;
 
@@ -93,6 +105,7 @@ const Inspection = z.object({
   testsDigest: z.string(),
   deletedTests: z.array(z.string()),
   skippedTests: z.array(z.string()),
+  unsearched: z.array(z.string()).optional(),
   checkConfig: z.array(z.string()),
 });
 export type Inspection = z.infer<typeof Inspection>;
@@ -196,7 +209,8 @@ export const State = z.object({
   /** What the gates are to judge. A claim that shipped stays, so that the outcome can be derived again. */
   claim: z.enum(['complete', 'progress']).optional(),
   question: z.string().optional(),
-  feedback: z.object({ gate: z.string(), text: z.string() }).optional(),
+  /** `repeated`: the refusal before it was the same. */
+  feedback: z.object({ gate: z.string(), text: z.string(), repeated: z.boolean().optional() }).optional(),
   /** Things that Ralph did, which the next worker should know. */
   notices: z.array(z.string()),
   replies: z.array(z.object({ thread: z.string(), fixed: z.boolean(), reply: z.string(), iteration: z.int() })),

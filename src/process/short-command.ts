@@ -1,4 +1,4 @@
-/** Runs a trusted program to its end, and gives its output as bytes. */
+/** Runs a program such as git, with bytes in and out. It imports little, since the spawner loads it. */
 import { spawn } from 'node:child_process';
 import type { Environment } from './launcher.js';
 

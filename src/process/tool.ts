@@ -1,10 +1,11 @@
 import { execFile, type ExecFileException } from 'node:child_process';
 import { messageOf } from '../config/user-error.js';
+import { oneLine } from '../report/shorten.js';
 import type { HostEnvironment } from './launcher.js';
 
 export type ToolResult = { ok: true; output: string } | { ok: false; complaint: string };
 
-/** Runs a trusted program, such as npm or the container engine's client, with a deadline and no input. */
+/** Asks a tool such as npm or the container engine's client for its text, or for a complaint fit to show. */
 export function runTool(
   file: string,
   args: string[],
@@ -28,5 +29,5 @@ export function runTool(
 
 function complaintOf({ killed, signal, code }: ExecFileException, errors: string): string {
   if (killed) return 'no answer in time';
-  return errors.trim().replace(/\s+/g, ' ') || `it ended with ${signal ?? String(code)}`;
+  return oneLine(errors) || `it ended with ${signal ?? String(code)}`;
 }

@@ -1,4 +1,5 @@
-import { brokenOnBase } from '../loop/gates/checks.js';
+import { refusalToCompare } from '../loop/escalation.js';
+import { brokenOnBase, lookUp } from '../loop/gates/checks.js';
 import { evidenceOf } from '../loop/gates/evidence.js';
 import type { Round } from '../loop/gates/gate.js';
 import type { Diff } from '../loop/ports/workspace.js';
@@ -26,6 +27,8 @@ const SECURITY = `You are the security gate in Ralph, an unattended loop that tu
 End with this JSON object:
 {"verdict": "PASS" | "FAIL", "feedback": "for FAIL, each flaw with its place and its fix"}`;
 
+const IF_REPEATED = `The last review refused as below. If you refuse for the same reason, add "repeated": true to your answer.`;
+
 export function gatePrompt(role: Verdict['role'], round: Round, diff: Diff): string {
   // A security verdict is remembered across requests, so it must not depend on one.
   if (role === 'security') return paragraphs(SECURITY, toneOf(round.config.security_gate_tone), diffText(diff));
@@ -35,8 +38,13 @@ export function gatePrompt(role: Verdict['role'], round: Round, diff: Diff): str
 function subject(round: Round) {
   const { state, config, scope } = round;
   const broken = brokenOnBase(round);
-  const passed = config.checks.filter((command) => !broken.includes(command));
+  const passed = config.checks
+    .filter((command) => !broken.includes(command))
+    .map((command) =>
+      lookUp(round, command, 'head').record?.result === 'flaky' ? `${command} (flaky: it failed first)` : command,
+    );
   const evidence = evidenceOf(round);
+  const lastRefusal = refusalToCompare(state, config);
   return [
     block('request', requestText(state.request)),
     threadsText(state.request),
@@ -44,9 +52,10 @@ function subject(round: Round) {
     scope.remark,
     state.title && !scope.item && `The pull request's title, to keep unless the scope has changed: ${state.title}`,
     earlierWork(state),
-    config.checks.length === 0
-      ? 'The project has no checks, so nothing has been run.'
-      : bullets('Checks passed:', passed),
+    lastRefusal && `${IF_REPEATED}\n${block('last-refusal', lastRefusal)}`,
+    config.checks.length + config.final_checks.length === 0 && 'The project has no checks, so nothing has been run.',
+    bullets('Checks passed:', passed),
+    bullets('Checks that run only after your review:', config.final_checks),
     bullets('Ralph reports:', [
       ...obstacles(state, broken),
       ...(evidence ? findingLines(evidence, (text) => text) : []),

@@ -1,20 +1,28 @@
-import type { Evidence } from '../loop/gates/evidence.js';
+import type { Evidence, Proof } from '../loop/gates/evidence.js';
 import { listed } from './figures.js';
 
-const ON_BASE = {
-  fail: 'The checks fail on the base with only the changed tests applied, and pass with the change',
-  pass: 'The checks also pass on the base with only the changed tests applied, so those tests do not show that the change is needed',
-  inconclusive: 'Running the changed tests on the base gave no clear result',
+const PROOFS: Record<Proof['kind'], (checks: string) => string> = {
+  needed: (checks) =>
+    `The checks fail on the base with only the changed tests applied, and pass with the change (${checks})`,
+  unneeded: () =>
+    'The checks also pass on the base with only the changed tests applied, so those tests do not show that the change is needed',
+  untried: (checks) =>
+    `The checks (${checks}) also pass on the base with only the changed tests applied. The final checks, which may be the ones to run these tests, were not tried there`,
+  broken: (checks) =>
+    `The checks fail on the base even without the changed tests (${checks}), so that shows nothing about these tests`,
+  unclear: () => 'Running the changed tests on the base gave no clear result',
 };
 
-/** What the tests prove, in the same words for the reviewer and for people. `quote` makes a path safe to show. */
+/** What the tests prove, in the same words for the reviewer and for people. `quote` makes a name safe to show. */
 export function findingLines(evidence: Evidence, quote: (text: string) => string): string[] {
+  const { proof } = evidence;
   const line = (finding: string, names: string[]) =>
     names.length > 0 ? `${finding}: ${listed(names.map(quote))}` : [];
   return [
-    line(evidence.onBase ? ON_BASE[evidence.onBase] : 'Tests added or changed', evidence.tests),
+    line(proof ? PROOFS[proof.kind](listed(proof.commands.map(quote))) : 'Tests added or changed', evidence.tests),
     line('Tests deleted', evidence.deletedTests),
     line('Tests skipped or singled out', evidence.skippedTests),
+    line('Not searched for deleted or skipped tests, since the diff is too long', evidence.unsearched ?? []),
     line('Check scripts or configuration changed', evidence.checkConfig),
   ].flat();
 }

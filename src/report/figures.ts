@@ -1,7 +1,7 @@
 /** Numbers and lists, as people read them. */
 import type { TrackedItem } from '../agenda/slices.js';
-import { sum, type Spend } from '../loop/spend.js';
-import type { Iteration } from '../loop/state.js';
+import { addDollars, type Spend } from '../loop/spend.js';
+import type { GateRun, Iteration } from '../loop/state.js';
 
 export function dollars(amount: number): string {
   return amount > 0 && amount < 0.01 ? `$${amount.toFixed(4)}` : `$${amount.toFixed(2)}`;
@@ -45,14 +45,19 @@ export function short(commit: string): string {
 }
 
 /** The worker's call and the gates that followed it. */
-export function totalsOf({ duration: worked, costUsd, gates }: Iteration): { ms: number; costUsd: number } {
+export function totalsOf({ duration: worked, costUsd, gates, baseMs = 0 }: Iteration): { ms: number; costUsd: number } {
   return {
-    ms: gates.reduce((total, gate) => total + gate.duration, worked),
-    costUsd: sum(costUsd, ...gates.map((gate) => gate.costUsd)),
+    ms: gates.reduce((total, gate) => total + gate.duration, worked + baseMs),
+    costUsd: addDollars(costUsd, ...gates.map((gate) => gate.costUsd)),
   };
 }
 
 export function tally(items: TrackedItem[]): string {
   const count = (status: TrackedItem['status']) => items.filter((item) => item.status === status).length;
   return `${count('done')} done, ${count('skipped')} skipped, ${count('open')} remaining`;
+}
+
+/** What a tick or a cross beside a gate's name would leave unsaid. */
+export function remarksOn({ flaky, commit }: GateRun): string {
+  return `${flaky ? ' (flaky)' : ''}${commit ? ` on ${short(commit)}` : ''}`;
 }

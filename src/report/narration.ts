@@ -1,5 +1,4 @@
 /** What the log says about each event. */
-import type { Transition } from '../agenda/agenda.js';
 import { agendaOf } from '../agenda/index.js';
 import type { Config } from '../config/config.js';
 import type { Event, EventOf } from '../loop/events.js';
@@ -12,14 +11,7 @@ import type { State } from '../loop/state.js';
 import { counted, duration, listed, short } from './figures.js';
 import { clip } from './shorten.js';
 
-export function narrate({ before, after, event, config }: Transition, log: Log): void {
-  describe(event, after, config, log);
-  if (after.escalated && !before.escalated) {
-    log.say('ralph', `The worker is stuck, and moves to ${config.escalation_model ?? ''}`);
-  }
-}
-
-function describe(event: Event, state: State, config: Config, log: Log): void {
+export function narrate(event: Event, state: State, config: Config, log: Log): void {
   switch (event.type) {
     case 'began':
       if (event.activity === 'working') log.section(iterationTitle(state, config));
@@ -52,6 +44,8 @@ function describe(event: Event, state: State, config: Config, log: Log): void {
       return log.say('ralph', 'The gate gave no valid verdict');
     case 'call-failed':
       return log.say('ralph', `The agent call failed, and uses no iteration: ${event.failure.message}`);
+    case 'escalated':
+      return log.say('ralph', `The worker is stuck, and moves to ${config.escalation_model ?? ''}`);
     case 'published':
       return state.pullRequest && log.say('ralph', `Pull request: ${state.pullRequest.url}`);
     default:

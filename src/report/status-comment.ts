@@ -75,7 +75,7 @@ export function statusSections(state: State, config: Config, facts: RunFacts) {
   ];
 }
 
-function remarks({ run, pullRequest, ci, head, spend }: State, config: Config) {
+function remarks({ run, pullRequest, ci, head, spend, escalated }: State, config: Config) {
   const { mergeCommit, mergeRefusal } = pullRequest ?? {};
   const showsCi = run.outcome && pullRequest && !mergeCommit && ci?.commit === head?.commit;
   const onlyOnBase = ci?.status === 'failed' && ci.failures.length === 0;
@@ -84,6 +84,7 @@ function remarks({ run, pullRequest, ci, head, spend }: State, config: Config) {
       `The issue's author has written something that no maintainer has approved, and Ralph has not read it. Re-labelling approves the new text: remove and re-add ${code(config.trigger_label)}.`,
     run.unmerged &&
       'The base is not merged into the branch: it changes workflow files, which the token may not push. Update the branch from the pull request.',
+    escalated && config.escalation_model && `The worker was stuck, and moved to ${code(config.escalation_model)}.`,
     mergeCommit && `Squash-merged as ${short(mergeCommit)}.`,
     mergeRefusal &&
       `The pull request stays open, because it could not be merged: ${inline(mergeRefusal)}\n\nMerge it yourself, or add the label again to have Ralph retry.`,

@@ -1,7 +1,8 @@
 /** The job summary. */
 import type { Config } from '../config/config.js';
+import { addDollars } from '../loop/spend.js';
 import type { Iteration, State } from '../loop/state.js';
-import { duration, partCost, short, totalsOf } from './figures.js';
+import { dollars, duration, partCost, remarksOn, short, totalsOf } from './figures.js';
 import { code, inline, table } from './markdown.js';
 import { fitted, gateResults } from './sections.js';
 import { clip } from './shorten.js';
@@ -9,7 +10,7 @@ import { statusSections, type RunFacts } from './status-comment.js';
 import { timeline } from './timeline.js';
 
 /** GitHub drops a summary of more than a mebibyte. */
-const MAX_SUMMARY_CHARS = 300_000;
+const MAX_JOB_SUMMARY_CHARS = 300_000;
 const LISTED_ITERATIONS = 100;
 
 export function jobSummary(state: State, config: Config, facts: RunFacts): string {
@@ -23,8 +24,9 @@ export function jobSummary(state: State, config: Config, facts: RunFacts): strin
     history && '#### Timeline',
     timeline(state),
     history,
+    history && unlisted(state),
   ];
-  return `${fitted(sections, MAX_SUMMARY_CHARS)}\n`;
+  return `${fitted(sections, MAX_JOB_SUMMARY_CHARS)}\n`;
 }
 
 function rowOf(each: Iteration, { spend }: State): string[] {
@@ -34,8 +36,14 @@ function rowOf(each: Iteration, { spend }: State): string[] {
     String(iteration),
     inline(clip([subject, summary].filter(Boolean).join(': '), 200)),
     short(commit ?? ''),
-    gates.map(({ name, passed }) => `${passed ? '✓' : '✗'} ${code(clip(name, 40))}`).join(' '),
+    gates.map((gate) => `${gate.passed ? '✓' : '✗'} ${code(clip(gate.name, 40))}${remarksOn(gate)}`).join(' '),
     duration(ms),
     partCost(costUsd, spend),
   ];
+}
+
+function unlisted({ history, spend }: State): string {
+  const listed = history.slice(-LISTED_ITERATIONS).map((each) => totalsOf(each).costUsd);
+  const rest = addDollars(spend.costUsd, -addDollars(...listed));
+  return rest > 0 ? `Another ${dollars(rest)} went on calls that gave no result, or on iterations not listed.` : '';
 }

@@ -1,32 +1,52 @@
 /** The iterations and their gates as a Mermaid chart, end to end, without the time between runs. */
-import type { State } from '../loop/state.js';
-import { dollars, duration } from './figures.js';
+import { GATE_NAMES } from '../loop/gates/verdicts.js';
+import type { Iteration, State } from '../loop/state.js';
+import { dollars, duration, remarksOn } from './figures.js';
 
 const DRAWN_ITERATIONS = 15;
+
+interface Bar {
+  name: string;
+  ms: number;
+  costUsd: number;
+  style: 'active' | 'done' | 'crit';
+}
 
 export function timeline({ history }: State): string {
   if (history.length === 0) return '';
   let now = 0;
-  const bar = (name: string, ms: number, costUsd: number, style: string) => {
+  function draw({ name, ms, costUsd, style }: Bar): string {
     const start = now;
     now += Math.max(1, Math.round(ms));
     const label = [name, duration(ms), ...(costUsd > 0 ? [dollars(costUsd)] : [])].join(' · ');
-    return `  ${label} :${style}, bar${start}, ${start}, ${now}`;
-  };
+    return `  ${label} :${style}, bar${start}, ${asLocalTime(start)}, ${asLocalTime(now)}`;
+  }
 
   const lines = history
     .slice(-DRAWN_ITERATIONS)
-    .flatMap((each) => [
-      `  section Iteration ${each.iteration}`,
-      bar('worker', each.duration, each.costUsd, 'active'),
-      ...each.gates.map(({ name, passed, duration: ms, costUsd }) =>
-        bar(`${passed ? '✓' : '✗'} ${asLabel(name)}`, ms, costUsd, passed ? 'done' : 'crit'),
-      ),
-    ]);
+    .flatMap((each) => [`  section Iteration ${each.iteration}`, ...barsOf(each).map(draw)]);
   const axis = now < 3_600_000 ? '%M:%S' : '%H:%M';
-  return ['```mermaid', 'gantt', '  dateFormat x', `  axisFormat ${axis}`, '  todayMarker off', ...lines, '```'].join(
-    '\n',
-  );
+  const head = ['gantt', '  dateFormat YYYY-MM-DD HH:mm:ss.SSS', `  axisFormat ${axis}`, '  todayMarker off'];
+  return ['```mermaid', ...head, ...lines, '```'].join('\n');
+}
+
+function barsOf({ duration: worked, costUsd, gates, baseMs }: Iteration): Bar[] {
+  const bars = gates.map((gate): Bar => ({
+    name: `${gate.passed ? '✓' : '✗'} ${asLabel(gate.name)}${remarksOn(gate)}`,
+    ms: gate.duration,
+    costUsd: gate.costUsd,
+    style: gate.passed ? 'done' : 'crit',
+  }));
+  if (baseMs !== undefined) {
+    const review = gates.findIndex(({ name }) => name === GATE_NAMES.reviewer);
+    bars.splice(review < 0 ? bars.length : review, 0, { name: 'on the base', ms: baseMs, costUsd: 0, style: 'done' });
+  }
+  return [{ name: 'worker', ms: worked, costUsd, style: 'active' }, ...bars];
+}
+
+/** Mermaid draws in the reader's time zone, so only a time without a zone starts the axis at zero for everyone. */
+function asLocalTime(ms: number): string {
+  return new Date(Date.UTC(2000, 0, 1) + ms).toISOString().replace('T', ' ').replace('Z', '');
 }
 
 /** Most punctuation means something to Mermaid. */

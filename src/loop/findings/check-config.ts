@@ -18,10 +18,8 @@ const PACKAGE_FACT = /^(?:name|version|description|license|author|homepage|url|t
 const VERSION = /^"(?:[\^~<>=v ]*\d|\*"|latest"|(?:workspace|npm|file|link|catalog|github|https?):|git\+)/;
 
 /** `hunks` are undefined for a file that the patch does not show. */
-export function steersChecks(path: string, hunks: string[][] | undefined, checks: string[]): boolean {
-  if (posix.basename(path) === 'package.json') return hunks?.some(changesScripts) ?? true;
-  const words = checks.flatMap((check) => check.split(/[\s"'=;&|<>()]+/));
-  return isCheckConfig(path) || words.some((word) => posix.normalize(word) === path);
+export function steersChecks(path: string, hunks: string[][] | undefined): boolean {
+  return posix.basename(path) === 'package.json' ? (hunks?.some(changesScripts) ?? true) : isCheckConfig(path);
 }
 
 /** A hunk of package.json may start inside a block. There, what is not a version or a plain fact counts. */
@@ -35,7 +33,7 @@ function changesScripts(hunk: string[]): boolean {
     else if (/^[{[]/.test(value)) block ??= { indent, steersChecks: /^(?:test|coverage|setupFiles)/.test(key) };
 
     const counts = block?.steersChecks ?? (key !== '' && !PACKAGE_FACT.test(key) && !VERSION.test(value));
-    if (counts && /^[+-]/.test(line)) return true;
+    if ((counts || line.includes('"scripts"')) && /^[+-]/.test(line)) return true;
   }
   return false;
 }

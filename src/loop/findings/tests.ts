@@ -2,7 +2,7 @@
 import { anywhere } from './globs.js';
 import { without } from './patch.js';
 
-export const isTest = anywhere([
+const isNamedLikeATest = anywhere([
   '{test,tests,Tests,spec,e2e,cypress,testdata,fixtures,__tests__,__mocks__,__fixtures__,__snapshots__,*.Tests}/**',
   '*.{test,spec,cy}.*',
   '*_{test,spec,unittest}.*',
@@ -13,6 +13,10 @@ export const isTest = anywhere([
   'conftest.py',
 ]);
 
+const isDocumentation = anywhere(['{doc,docs}/**/*.{md,mdx,rst,adoc}']);
+
+export const isTest = (path: string) => isNamedLikeATest(path) && !isDocumentation(path);
+
 const TEST_NAMES = [
   /(?<![\w.])[xf]?(?:it|test|specify|scenario)(?:\.\w{1,12}){0,3}[( ]\s{0,40}(["'`])(?<name>(?:\\.|(?!\1)[^\\\n]){1,200})\1/g,
   /\b(?:def|function) (?<name>test\w*)/g,
@@ -20,7 +24,11 @@ const TEST_NAMES = [
   /(?:#\[(?:\w{1,20}::)?test|@(?:Parameterized)?Test|\[(?:Fact|Theory|Test))\b[^]{0,200}?\b(?:fn|void|fun|Task) (?<name>\w+)/g,
 ];
 
+/** Only one that starts a line, since a glob has the same two characters. */
+const BLOCK_COMMENT = /^\/\*(?:(?!^\/\*)[^])*?\*\/$/gm;
+
 const SKIPS = [
+  /\b(?:it|test|describe|suite)\(.*\{.*\b(?:skip|only|todo): ?(?! |false\b)|^\{? ?todo: ?true\b/,
   /\b(?:it|test|describe|suite|context|this|t)(?:\.\w+)?\.(?:skip|skipIf|only|todo|fixme|failing)\b/,
   /(?<![\w.])(?:x(?:it|test|describe|context)|fit|fdescribe)[( ] ?["'`]|\b(?:skip|only): ?(?:true|["'])/,
   /\b(?:pytest(?:\.mark)?|unittest)\.(?:skip|xfail|importorskip|expectedFailure)|\.skipTest\(|@skip/,
@@ -41,7 +49,10 @@ export function caseChanges(lines: string[]) {
 
 function casesIn(lines: string[]): string[] {
   // A test that was commented out is as good as deleted.
-  const text = lines.filter((line) => !/^(?:\/\/|#(?!\[))/.test(line)).join('\n');
+  const text = lines
+    .filter((line) => !/^(?:\/\/|#(?!\[))/.test(line))
+    .join('\n')
+    .replace(BLOCK_COMMENT, '');
   return TEST_NAMES.flatMap((pattern) => [...text.matchAll(pattern)].flatMap((match) => match.groups?.name ?? []));
 }
 

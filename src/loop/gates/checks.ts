@@ -4,7 +4,9 @@ import type { EffectOf } from '../effects.js';
 import type { CheckRecord } from '../state.js';
 import { firstObjection, needs, PASS, type Gate, type Round, type Ruling } from './gate.js';
 
-type Subject = Omit<Round, 'scope'>;
+export const CHECKS_GATE = 'checks';
+
+export type Subject = Omit<Round, 'scope'>;
 
 /** A check on one tree: its result if that is remembered, and otherwise how to get it. */
 export interface Lookup {
@@ -45,7 +47,7 @@ function mustPass(round: Round, command: string, excusable: boolean): Ruling {
     if (!base.record) return needs(base.effect);
     if (base.record.result === 'failed') return PASS;
   }
-  return { kind: 'refuse', gate: 'checks', feedback: record.report };
+  return { kind: 'refuse', gate: CHECKS_GATE, feedback: record.report };
 }
 
 export const checks: Gate = (round) =>

@@ -1,12 +1,26 @@
 import { digest } from '../digest.js';
 import type { Inspection } from '../state.js';
-import { hasPassed, lookUp } from './checks.js';
+import { hasPassed, lookUp, type Lookup, type Subject } from './checks.js';
 import { firstObjection, needs, PASS, type Gate, type Round } from './gate.js';
 
-export interface Evidence extends Inspection {
-  /** How the checks end on the base with only the changed tests applied. Undefined if they were not run. */
-  onBase: 'fail' | 'pass' | 'inconclusive' | undefined;
+/** What the checks on the base say about the changed tests. `commands` are the checks that say it. */
+export interface Proof {
+  kind:
+    | 'needed' // They fail there because of the tests, and pass on the head.
+    | 'unneeded' // They pass there too.
+    | 'untried' // They pass there, but the tests may belong to a final check.
+    | 'broken' // They fail there without the tests as well.
+    | 'unclear';
+  commands: string[];
 }
+
+export interface Evidence extends Inspection {
+  /** Undefined if the tests were not run on the base. */
+  proof: Proof | undefined;
+}
+
+/** Filed apart from an ordinary check of the base, whose failure is forgotten when the run ends. */
+const NO_TESTS = { tests: [], testsDigest: 'none' };
 
 const keyOf = ({ head, scope }: Round) => digest(head.tree, head.mergeBase, scope.item?.key);
 
@@ -14,28 +28,40 @@ function inspectionOf(round: Round): Inspection | undefined {
   return round.state.inspection?.key === keyOf(round) ? round.state.inspection : undefined;
 }
 
-function trialsOf(round: Round, inspection: Inspection) {
-  if (round.scope.item || inspection.tests.length === 0) return [];
-  return round.config.checks.map((command) => lookUp(round, command, 'base', inspection));
+/** Each check on the base with the changed tests, and then without them for those that failed. */
+export function trialsOf(round: Subject, inspection: Inspection): Lookup[] {
+  if (inspection.tests.length === 0) return [];
+  const trials = round.config.checks.map((command) => lookUp(round, command, 'base', inspection));
+  const failed = trials.filter(({ record }) => record?.result === 'failed');
+  return [...trials, ...failed.map(({ effect }) => lookUp(round, effect.command, 'base', NO_TESTS))];
 }
 
 /** Never refuses: it gathers what the reviewer and the maintainer need in order to believe the tests. */
 export const evidence: Gate = (round) => {
   const inspection = inspectionOf(round);
   if (!inspection) return needs({ kind: 'inspect', key: keyOf(round), scope: round.scope });
-  return firstObjection(trialsOf(round, inspection), ({ record, effect }) => (record ? PASS : needs(effect)));
+  const trials = round.scope.item ? [] : trialsOf(round, inspection);
+  return firstObjection(trials, ({ record, effect }) => (record ? PASS : needs(effect)));
 };
 
 export function evidenceOf(round: Round): Evidence | undefined {
   const inspection = inspectionOf(round);
-  if (!inspection) return undefined;
+  return inspection && { ...inspection, proof: round.scope.item ? undefined : proofOf(round, inspection) };
+}
 
-  const records = trialsOf(round, inspection).map((trial) => trial.record);
-  if (records.length === 0 || records.includes(undefined)) return { ...inspection, onBase: undefined };
-  if (records.every(hasPassed)) return { ...inspection, onBase: 'pass' };
+function proofOf(round: Round, inspection: Inspection): Proof | undefined {
+  const { checks, final_checks } = round.config;
+  const trials = trialsOf(round, inspection);
+  if (trials.length === 0 || trials.some(({ record }) => !record)) return undefined;
+  if (trials.every(({ record }) => hasPassed(record))) {
+    return { kind: final_checks.length > 0 ? 'untried' : 'unneeded', commands: checks };
+  }
 
-  const shows = (command: string) =>
-    lookUp(round, command, 'base', inspection).record?.result === 'failed' &&
-    hasPassed(lookUp(round, command, 'head').record);
-  return { ...inspection, onBase: round.config.checks.some(shows) ? 'fail' : 'inconclusive' };
+  const failed = checks.filter((command) => lookUp(round, command, 'base', inspection).record?.result === 'failed');
+  const broken = failed.filter((command) => !hasPassed(lookUp(round, command, 'base', NO_TESTS).record));
+  const telling = failed.filter(
+    (command) => !broken.includes(command) && hasPassed(lookUp(round, command, 'head').record),
+  );
+  if (telling.length > 0) return { kind: 'needed', commands: telling };
+  return broken.length > 0 ? { kind: 'broken', commands: broken } : { kind: 'unclear', commands: checks };
 }

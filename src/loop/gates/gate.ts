@@ -12,7 +12,7 @@ export interface Round {
 export type Ruling =
   | { kind: 'pass' }
   | { kind: 'needs'; effect: Effect }
-  | { kind: 'refuse'; gate: string; feedback: string }
+  | { kind: 'refuse'; gate: string; feedback: string; saidToRepeat?: boolean }
   /** No iteration can help: it takes a person. */
   | { kind: 'block'; reason: string };
 

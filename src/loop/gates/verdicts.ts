@@ -19,7 +19,8 @@ function ruleBy(role: Verdict['role'], round: Round): Ruling {
   const verdict = verdictOn(role, round);
   if (!verdict) return needs({ kind: 'judge', role, key: keyOf(role, round), scope: round.scope });
   if (verdict.passed) return PASS;
-  return { kind: 'refuse', gate: GATE_NAMES[role], feedback: verdict.feedback || 'Refused, with no reason given.' };
+  const feedback = verdict.feedback || 'Refused, with no reason given.';
+  return { kind: 'refuse', gate: GATE_NAMES[role], feedback, saidToRepeat: verdict.repeated };
 }
 
 export const review: Gate = (round) => ruleBy('reviewer', round);

@@ -7,9 +7,10 @@ export interface Range {
 }
 
 export interface Diff {
-  files: { path: string; status: 'added' | 'modified' | 'deleted'; blob: string }[];
-  /** May be cut short. */
+  files: { path: string; status: 'added' | 'modified' | 'deleted'; blob: string; renamedTo?: string }[];
   patch: string;
+  /** The patch ends before the change does. */
+  isCut: boolean;
 }
 
 /** Where the branch stands, as far as the state knows. */
@@ -59,6 +60,8 @@ export type Pushed =
 
 export interface Workspace {
   readonly tree: Tree;
+  /** The working directory, as git names it. Empty at the root. */
+  readonly prefix: string;
   /** Checks out the branch and merges in the remote branch and the base. A conflict is left for the worker. */
   sync(wanted: { branch: string; mergeBase: boolean; conflict: Conflict | undefined }): Promise<Synced>;
   /** Commits whatever has changed in the checkout, on top of the known head, whatever a worker did to git. */

@@ -4,10 +4,11 @@ import { openThreads } from '../../prompts/request.js';
 import { workerPrompt } from '../../prompts/worker.js';
 import { gateSchema, verdictOf, workerSchema, workReportOf } from '../answers.js';
 import type { EffectOf } from '../effects.js';
+import { refusalToCompare } from '../escalation.js';
 import type { Event, WorkReport } from '../events.js';
 import { MINUTE } from '../limits.js';
 import type { AgentCall, AgentResult, Usage } from '../ports/agent.js';
-import { sum } from '../spend.js';
+import { addDollars } from '../spend.js';
 import { headOf, timeLimit, type Step } from './step.js';
 
 type Call = Omit<AgentCall, 'budgetUsd' | 'budgetTokens' | 'timeoutMs'> & { timeoutMs?: number };
@@ -50,12 +51,13 @@ export async function judge({ role, key, scope }: EffectOf<'judge'>, step: Step)
   const { state, config, workspace } = step;
   const diff = await workspace.diff(scope.ranges);
   const prompt = gatePrompt(role, { state, config, head: headOf(step), scope }, diff);
-  const call: Call = { role, iteration: state.iteration, prompt, answerSchema: gateSchema(role) };
+  const answerSchema = gateSchema(role, refusalToCompare(state, config) !== undefined);
+  const call: Call = { role, iteration: state.iteration, prompt, answerSchema };
 
   const event = await callAgent(call, step, (turn, durationMs) => {
     const answer = turn.kind === 'ended' ? verdictOf(role, turn.answer) : undefined;
     if (!answer) return { type: 'unanswered', usage: turn.usage };
-    const verdict = { key, role, passed: answer.passed, feedback: answer.feedback };
+    const verdict = { key, role, passed: answer.passed, feedback: answer.feedback, repeated: answer.repeated };
     return { type: 'judged', verdict, title: scope.item ? undefined : answer.title, usage: turn.usage, durationMs };
   });
   await workspace.tidy('gate');
@@ -70,7 +72,7 @@ async function callAgent(call: Call, step: Step, interpret: (turn: Turn, ms: num
 
   const limit = timeLimit(call.timeoutMs ?? config.agent_timeout_minutes * MINUTE, step);
   const budget = {
-    budgetUsd: sum(config.max_cost_usd, -state.spend.costUsd),
+    budgetUsd: addDollars(config.max_cost_usd, -state.spend.costUsd),
     budgetTokens: config.max_total_tokens && config.max_total_tokens - state.spend.tokens,
   };
   const prompt = step.sanitiser.redactKnown(call.prompt);

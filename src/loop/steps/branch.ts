@@ -2,6 +2,7 @@ import { digest } from '../digest.js';
 import type { EffectOf } from '../effects.js';
 import type { Event } from '../events.js';
 import { findingsOf } from '../findings/index.js';
+import { callsPackageScripts, pathsNamedBy } from '../findings/named-paths.js';
 import type { Position } from '../ports/workspace.js';
 import type { Head } from '../state.js';
 import { headOf, type Step } from './step.js';
@@ -51,9 +52,14 @@ export async function push(step: Step): Promise<Event> {
   return { type: 'pushed', pushed, landed: pushed.kind === 'pushed' ? await landedBy(headOf(step), step) : [] };
 }
 
-export async function inspect({ key, scope }: EffectOf<'inspect'>, { workspace, config }: Step): Promise<Event> {
+export async function inspect({ key, scope }: EffectOf<'inspect'>, step: Step): Promise<Event> {
+  const { workspace, config } = step;
   const diff = await workspace.diff(scope.ranges);
-  const findings = findingsOf(diff, [...config.checks, ...config.final_checks]);
+  const checks = [...config.checks, ...config.final_checks];
+  const manifest = callsPackageScripts(checks)
+    ? await workspace.read(headOf(step).mergeBase, 'package.json')
+    : undefined;
+  const findings = findingsOf(diff, pathsNamedBy(checks, workspace.prefix, manifest));
   const tests = new Set(findings.tests);
   const testsDigest = digest(diff.files.filter((file) => tests.has(file.path)));
   return { type: 'inspected', inspection: { key, testsDigest, ...findings } };

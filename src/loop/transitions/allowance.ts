@@ -7,7 +7,7 @@ export function newAllowance(state: State): State {
     allowance: { from: state.iteration, repairs: 0 },
     claim: undefined,
     // An open claim was the worker's answer to the feedback.
-    feedback: state.claim === 'complete' ? undefined : state.feedback,
+    feedback: state.claim === 'complete' ? undefined : state.feedback && { ...state.feedback, repeated: false },
     question: undefined,
     replies: [],
     visited: [],

@@ -1,4 +1,5 @@
 /** What git's answers change. Git owns the head: the state follows it. */
+import { agendaOf } from '../../agenda/index.js';
 import type { EventOf } from '../events.js';
 import { hasCommits, isEmpty, withLastIteration, withRun, type State } from '../state.js';
 import { halted } from './run.js';
@@ -21,7 +22,7 @@ export function synced(before: State, { synced, landed }: EventOf<'synced'>): St
   if (known) return state;
   // Someone else's commit may be the fix, the answer or the withheld patch, so the gates get to see it.
   const moved = { ...state, question: undefined, stalls: 0 };
-  const toGates = state.agenda === 'request' && !state.run.newRequest && !isEmpty(head);
+  const toGates = agendaOf(state).judgesOthersCommits && !state.run.newRequest && !isEmpty(head);
   return toGates ? { ...moved, claim: 'complete' } : moved;
 }
 

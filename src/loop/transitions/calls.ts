@@ -1,10 +1,10 @@
 /** What the end of an agent call changes. Only a worker that did its turn uses an iteration. */
 import type { Config } from '../../config/config.js';
 import { clip } from '../../report/shorten.js';
+import { howToResume } from '../advice.js';
 import type { EventOf, WorkReport } from '../events.js';
-import { howToResume } from '../limits.js';
 import type { Usage } from '../ports/agent.js';
-import { charge, sum } from '../spend.js';
+import { charge, addDollars } from '../spend.js';
 import { withRun, type Iteration, type Outcome, type State } from '../state.js';
 import { halted } from './run.js';
 
@@ -17,7 +17,7 @@ export function settle(state: State, usage: Usage): State {
 }
 
 export function costBetween(before: State, after: State): number {
-  return sum(after.spend.costUsd, -before.spend.costUsd);
+  return addDollars(after.spend.costUsd, -before.spend.costUsd);
 }
 
 export function worked(before: State, { assignment, report, usage, durationMs }: EventOf<'worked'>): State {
@@ -67,7 +67,7 @@ export function interrupted(state: State, { usage }: EventOf<'interrupted'>): St
 }
 
 export function escalated(state: State): State {
-  return { ...state, escalated: true, stalls: 0 };
+  return { ...state, escalated: true, stalls: 0, feedback: state.feedback && { ...state.feedback, repeated: false } };
 }
 
 export function callFailed(before: State, { failure, usage }: EventOf<'call-failed'>, config: Config): State {

@@ -1,28 +1,32 @@
 /** What the gates' results change. */
 import type { Config } from '../../config/config.js';
-import { withoutLogPath } from '../../report/check-failure.js';
+import { readsTheSame } from '../escalation.js';
 import type { EventOf } from '../events.js';
-import { hasPassed, lookUp } from '../gates/checks.js';
+import { CHECKS_GATE, hasPassed, lookUp } from '../gates/checks.js';
 import { CI_GATE } from '../gates/ci.js';
 import { GATE_NAMES } from '../gates/verdicts.js';
 import { withLastIteration, withRun, type GateRun, type State } from '../state.js';
-import { costBetween, escalated, settle } from './calls.js';
+import { costBetween, settle } from './calls.js';
 
 /** Results for trees other than the head's are kept only in case the work comes back to one. */
 const REMEMBERED_RESULTS = 30;
+const MAX_GATE_RUNS = 30;
 
 function withGateRun(state: State, gate: GateRun): State {
-  return withLastIteration(state, (last) => ({ gates: [...last.gates, gate].slice(-REMEMBERED_RESULTS) }));
+  return withLastIteration(state, (last) => {
+    const commit = last.commit === state.head?.commit ? undefined : state.head?.commit;
+    return { gates: [...last.gates, { ...gate, commit }].slice(-MAX_GATE_RUNS) };
+  });
 }
 
 export function checked(before: State, { check, on }: EventOf<'checked'>, config: Config): State {
   const firstRecent = before.checks.length - REMEMBERED_RESULTS;
   const kept = before.checks.filter((each, index) => each.tree === check.tree || index >= firstRecent);
   const state = { ...before, checks: [...kept, check] };
-  if (on === 'base') return state;
+  if (on === 'base') return withLastIteration(state, ({ baseMs = 0 }) => ({ baseMs: baseMs + check.durationMs }));
 
   const gate = { name: check.command, passed: hasPassed(check), duration: check.durationMs, costUsd: 0 };
-  return withChecksNoted(withGateRun(state, gate), config);
+  return withChecksNoted(withGateRun(state, check.result === 'flaky' ? { ...gate, flaky: true } : gate), config);
 }
 
 /** Notes in the history how the checks stand on the head. A new commit may have a tree whose results are known. */
@@ -53,19 +57,14 @@ export function judged(before: State, { verdict, title, usage, durationMs }: Eve
 
 export function passed(state: State): State {
   // Green checks answer feedback from the checks, but say nothing about a review's.
-  const answered = state.claim === 'complete' || state.feedback?.gate === 'checks';
+  const answered = state.claim === 'complete' || state.feedback?.gate === CHECKS_GATE;
   return { ...state, claim: undefined, feedback: answered ? undefined : state.feedback };
 }
 
-export function refused(before: State, { gate, feedback }: EventOf<'refused'>, config: Config): State {
-  const state = {
-    ...(gate === CI_GATE ? repairing(before) : before),
-    claim: undefined,
-    feedback: { gate, text: feedback },
-  };
-
-  const repeated = before.feedback?.gate === gate && gist(before.feedback.text) === gist(feedback);
-  return repeated && config.escalation_model && !state.escalated ? escalated(state) : state;
+export function refused(before: State, { gate, feedback: text, saidToRepeat }: EventOf<'refused'>): State {
+  const last = before.feedback;
+  const repeated = last?.gate === gate && (saidToRepeat === true || readsTheSame(last.text, text));
+  return { ...(gate === CI_GATE ? repairing(before) : before), claim: undefined, feedback: { gate, text, repeated } };
 }
 
 /** The base was held back while CI's failure was unanswered, and may hold the fix. CI is read again before the end. */
@@ -73,9 +72,4 @@ function repairing(state: State): State {
   const allowance = { ...state.allowance, repairs: state.allowance.repairs + 1 };
   const { checkout } = state.run;
   return withRun({ ...state, allowance, ci: undefined }, { checkout: checkout === 'current' ? 'stale' : checkout });
-}
-
-/** Timings differ between two runs of the same failure. */
-function gist(feedback: string): string {
-  return withoutLogPath(feedback).replace(/\d+(\.\d+)?/g, '');
 }

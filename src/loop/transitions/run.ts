@@ -1,7 +1,8 @@
 /** The start and end of a run. */
 import type { Config } from '../../config/config.js';
 import type { EventOf } from '../events.js';
-import { hasPassed, lookUp } from '../gates/checks.js';
+import { hasPassed } from '../gates/checks.js';
+import { trialsOf } from '../gates/evidence.js';
 import { caughtUp, spendIfCutOff } from '../ledger.js';
 import { deadlineOf } from '../limits.js';
 import { higher } from '../spend.js';
@@ -47,15 +48,12 @@ export function started(stored: State, event: EventOf<'started'>, config: Config
 }
 
 /**
- * A failure may have been the machine's, which a person may since have put right. Only those of the changed tests on
- * the base are kept: they are meant to fail, and refuse nothing.
+ * A failure may have been the machine's, which a person may since have put right. Only those that the evidence
+ * rests on are kept: they refuse nothing.
  */
 function lastingChecks(state: State, config: Config): CheckRecord[] {
   const { head, inspection } = state;
-  const trials =
-    head && inspection
-      ? config.checks.map((command) => lookUp({ state, config, head }, command, 'base', inspection).record)
-      : [];
+  const trials = head && inspection ? trialsOf({ state, config, head }, inspection).map(({ record }) => record) : [];
   return state.checks.filter((each) => hasPassed(each) || trials.includes(each));
 }
 
