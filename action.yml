@@ -12,7 +12,7 @@ inputs:
   openai_api_key:
     description: OpenAI API key, for the `codex` agent.
   github_token:
-    description: Token with which Ralph pushes, comments and opens the pull request.
+    description: Token with which Ralph pushes, comments and opens the pull request. The job's own if unset.
     default: ${{ github.token }}
   trigger_label:
     description: 'The label that starts Ralph on an issue. Default: `ralph`.'

@@ -28,7 +28,7 @@ test("init writes the README's workflow and the detected checks, and never overw
     user.ralph(['run', '--dry-run', '--config-file', 'ralph.hats.yml']),
   ]);
   expect(plan.stdout).toMatch(/checks: npm run lint, npm test\n[^]*Items:\n {2}open /);
-  expect(hats.stdout).toContain('builder: task.picked -> task.finished');
+  expect(hats.stdout).toMatch(/checks: npm run lint, npm test\n[^]*builder: task.picked -> task.finished/);
 });
 
 test('doctor passes a project that would run, and names the fix for one that would not', async () => {

@@ -114,3 +114,16 @@ test('a resumed run keeps its checks and its cap, and gather says what did not p
     'has not shipped, and was last refused by the checks',
   );
 });
+
+test('a resumed run keeps its settings file, and so its checks', async () => {
+  const user = atTerminal({ 'strict.yml': 'checks: "false"\n' });
+  const first = await user.run(
+    ['Add slugify', '--config-file=strict.yml', '--max-iterations=1'],
+    [worker.writes('a.js')],
+  );
+  expect(first.stdout).toContain('`false` failed, and printed nothing.');
+
+  const second = await user.run(['--max-iterations=2'], [worker.writes('b.js')]);
+
+  expect(second).toMatchObject({ code: 2, roles: ['worker'] });
+});

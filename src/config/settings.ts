@@ -29,7 +29,9 @@ const keys = {
   anthropic_api_key: text().optional().describe('Anthropic API key, for the `claude` agent.'),
   claude_code_oauth_token: text().optional().describe('Token from `claude setup-token`, in place of an API key.'),
   openai_api_key: text().optional().describe('OpenAI API key, for the `codex` agent.'),
-  github_token: text().optional().describe('Token with which Ralph pushes, comments and opens the pull request.'),
+  github_token: text()
+    .optional()
+    .describe("Token with which Ralph pushes, comments and opens the pull request. The job's own if unset."),
 };
 
 const trigger = {

@@ -80,10 +80,11 @@ function haltOf(
   const skipped = (message: string): Outcome => ({ status: 'SKIPPED', message });
   if (issue.closed) return skipped('The issue is closed.');
   if (!isWanted) return skipped('The issue does not have the label. Add it to go on.');
-  if (pull?.state === 'MERGED')
+  if (pull?.state === 'MERGED') {
     return skipped(
       `Pull request ${pull.number} is merged, without anything that was pushed to its branch later. To go on, add the label again.`,
     );
+  }
   if (pull?.state === 'CLOSED' && approvedAt < (pull.closedAt ?? 0)) {
     return skipped(`Pull request ${pull.number} was closed. To take it up again, add the label again or dispatch.`);
   }

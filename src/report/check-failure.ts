@@ -4,7 +4,7 @@ import { code, fence } from './markdown.js';
 
 export function failureReport({ command, ending, excerpt, logPath }: CommandResult): string {
   const how = ending === 'timed-out' ? 'ran past `check_timeout_minutes`' : 'failed';
-  return `${code(command)} ${how}:\n${fence(excerpt)}\nFull log: ${logPath}`;
+  return `${code(command)} ${how}${excerpt ? `:\n${fence(excerpt)}\nFull log: ${logPath}` : ', and printed nothing.'}`;
 }
 
 /** The log has another name each time, and is gone when the run ends. */

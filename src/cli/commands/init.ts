@@ -1,6 +1,6 @@
 import { lstatSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { stringify } from 'yaml';
+import { parseDocument, stringify } from 'yaml';
 import { PLAN_FORMATS } from '../../agenda/formats/index.js';
 import { org } from '../../agenda/formats/org.js';
 import { detectChecks } from '../../checks/detect.js';
@@ -42,18 +42,27 @@ export async function init({ repository: { root } }: Site, { plan, hats }: InitO
 
 function planStarter(name: string | undefined): Starter[] {
   return PLAN_FORMATS.filter((format) => format.name === name).map(({ starter }) => {
-    const [path = ''] = Object.keys(starter);
-    return { files: starter, advice: `Write your items into ${path}, then: ralph run --plan ${path}` };
+    const [path = '', ...others] = Object.keys(starter);
+    const commit = others.map((other) => `, commit ${other}`).join('');
+    return { files: starter, advice: `Write your items into ${path}${commit}, then: ralph run --plan ${path}` };
   });
 }
 
 function hatsStarter(root: string): Starter {
+  const advice =
+    'Write your tasks into todo.org and commit it, since the hats read it from the branch. Then: ralph run';
   const settings = textIn(root, SETTINGS_FILE);
-  const isTaken = settings !== undefined && !/^hats:/m.test(settings);
-  const run = isTaken ? `ralph run --config-file ${SECOND_SETTINGS_FILE}` : 'ralph run';
+  if (settings === undefined || /^hats:/m.test(settings)) {
+    return { files: { [SETTINGS_FILE]: STARTER_HATS, ...org.starter }, advice };
+  }
+
+  // A run reads one settings file, so the second must hold the first one's checks and limits too.
+  const both = `${settings.trimEnd()}\n\n${STARTER_HATS}`;
+  const isJoinable = parseDocument(both).errors.length === 0;
+  const remark = isJoinable ? 'so it starts as a copy of it' : 'so copy your checks and limits into it';
   return {
-    files: { [isTaken ? SECOND_SETTINGS_FILE : SETTINGS_FILE]: STARTER_HATS, ...org.starter },
-    advice: `Write your tasks into todo.org and commit it, since the hats read it from the branch. Then: ${run}`,
+    files: { [SECOND_SETTINGS_FILE]: isJoinable ? both : STARTER_HATS, ...org.starter },
+    advice: `${SECOND_SETTINGS_FILE} is read in place of ${SETTINGS_FILE}, ${remark}.\n${advice} --config-file ${SECOND_SETTINGS_FILE}`,
   };
 }
 

@@ -19,9 +19,6 @@ export interface Evidence extends Inspection {
   proof: Proof | undefined;
 }
 
-/** Filed apart from an ordinary check of the base, whose failure is forgotten when the run ends. */
-const NO_TESTS = { tests: [], testsDigest: 'none' };
-
 const keyOf = ({ head, scope }: Round) => digest(head.tree, head.mergeBase, scope.item?.key);
 
 function inspectionOf(round: Round): Inspection | undefined {
@@ -33,7 +30,7 @@ export function trialsOf(round: Subject, inspection: Inspection): Lookup[] {
   if (inspection.tests.length === 0) return [];
   const trials = round.config.checks.map((command) => lookUp(round, command, 'base', inspection));
   const failed = trials.filter(({ record }) => record?.result === 'failed');
-  return [...trials, ...failed.map(({ effect }) => lookUp(round, effect.command, 'base', NO_TESTS))];
+  return [...trials, ...failed.map(({ effect }) => lookUp(round, effect.command, 'base'))];
 }
 
 /** Never refuses: it gathers what the reviewer and the maintainer need in order to believe the tests. */
@@ -58,7 +55,7 @@ function proofOf(round: Round, inspection: Inspection): Proof | undefined {
   }
 
   const failed = checks.filter((command) => lookUp(round, command, 'base', inspection).record?.result === 'failed');
-  const broken = failed.filter((command) => !hasPassed(lookUp(round, command, 'base', NO_TESTS).record));
+  const broken = failed.filter((command) => !hasPassed(lookUp(round, command, 'base').record));
   const telling = failed.filter(
     (command) => !broken.includes(command) && hasPassed(lookUp(round, command, 'head').record),
   );

@@ -49,7 +49,7 @@ export function started(stored: State, event: EventOf<'started'>, config: Config
 
 /**
  * A failure may have been the machine's, which a person may since have put right. Only those that the evidence
- * rests on are kept: they refuse nothing.
+ * rests on are kept: they are of the base, and let nothing ship that would not otherwise.
  */
 function lastingChecks(state: State, config: Config): CheckRecord[] {
   const { head, inspection } = state;
