@@ -47,7 +47,7 @@ test('a renamed test and a script behind `npm test` are found from the working d
     reviewer.ships(),
   ]);
 
-  expect(result.prompts.reviewer[0]).toContain('Tests deleted: app/add.test.js (only renamed, to app/add.bak)');
+  expect(result.prompts.reviewer[0]).toContain('Tests deleted: app/add.test.js (renamed to app/add.bak)');
   expect(result.prompts.reviewer[0]).toContain('configuration changed: app/scripts/ci.sh');
 });
 

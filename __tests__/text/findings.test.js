@@ -107,7 +107,7 @@ test("a test that is switched off by node's options, or inside a block comment, 
 test('a renamed test file is listed with its new name', () => {
   const files = [{ path: 'a.test.js', status: 'deleted', renamedTo: 'a.bak' }, ...touched('added', 'a.bak')];
 
-  expect(findingsOf({ files, patch: '' }, new Set()).deletedTests).toEqual(['a.test.js (only renamed, to a.bak)']);
+  expect(findingsOf({ files, patch: '' }, new Set()).deletedTests).toEqual(['a.test.js (renamed to a.bak)']);
 });
 
 test('edited tests past the end of a cut patch are owned up to', () => {

@@ -34,7 +34,7 @@ export function findingsOf({ files, patch, isCut }: Diff, named: Set<string>): F
     tests: kept.filter(isTest),
     deletedTests: bounded([
       // A new name can take a file out of the suite as surely as deleting it.
-      ...deleted.map(({ path, renamedTo }) => (renamedTo ? `${path} (only renamed, to ${renamedTo})` : path)),
+      ...deleted.map(({ path, renamedTo }) => (renamedTo ? `${path} (renamed to ${renamedTo})` : path)),
       ...suites.flatMap(({ path, removedCases }) =>
         removedCases.filter((name) => !moved.has(name)).map((name) => `${path}: ${name}`),
       ),
