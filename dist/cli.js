@@ -2344,13 +2344,13 @@ function isValidBase64URL(data) {
 function isLuhnAlgo(digits2) {
   let length = digits2.length;
   let bit = 1;
-  let sum3 = 0;
+  let sum2 = 0;
   while (length) {
     const value = digits2.charCodeAt(--length) - 48;
     bit ^= 1;
-    sum3 += bit ? [0, 2, 4, 6, 8, 1, 3, 5, 7, 9][value] : value;
+    sum2 += bit ? [0, 2, 4, 6, 8, 1, 3, 5, 7, 9][value] : value;
   }
-  return sum3 % 10 === 0;
+  return sum2 % 10 === 0;
 }
 function isValidCreditCard(input2) {
   if (!creditCard.test(input2))
@@ -20627,7 +20627,7 @@ var init_values = __esm({
 });
 
 // src/config/settings.ts
-var AGENTS, LOG_LEVELS, MAX_ITERATIONS, DEFAULT_MAX_ITERATIONS, DEFAULT_CLAUDE_MODEL, SETTINGS_FILE, DEFAULT_RUNTIME_MINUTES, FIVE_DAYS_IN_MINUTES, READING_TOOLS, WORKING_TOOLS, minutes, model, turns, tools, tone, keys, trigger, agents, roles, gates, limits, context, git, isolation, control, SETTING_GROUPS, Settings, SETTING_NAMES, KEY_NAMES, namesWhere, NAMES_IN_FILE, NAMES_NOT_IN_FILE;
+var AGENTS, LOG_LEVELS, MAX_ITERATIONS, DEFAULT_MAX_ITERATIONS, DEFAULT_HAT_ITERATIONS, DEFAULT_CLAUDE_MODEL, SETTINGS_FILE, DEFAULT_RUNTIME_MINUTES, FIVE_DAYS_IN_MINUTES, READING_TOOLS, WORKING_TOOLS, minutes, model, turns, tools, tone, keys, trigger, agents, roles, gates, limits, context, git, isolation, control, SETTING_GROUPS, Settings, SETTING_NAMES, KEY_NAMES, namesWhere, NAMES_IN_FILE, NAMES_NOT_IN_FILE;
 var init_settings = __esm({
   "src/config/settings.ts"() {
     "use strict";
@@ -20638,6 +20638,7 @@ var init_settings = __esm({
     LOG_LEVELS = ["normal", "think", "verbose", "json"];
     MAX_ITERATIONS = 1e3;
     DEFAULT_MAX_ITERATIONS = 5;
+    DEFAULT_HAT_ITERATIONS = 100;
     DEFAULT_CLAUDE_MODEL = "sonnet";
     SETTINGS_FILE = "ralph.yml";
     DEFAULT_RUNTIME_MINUTES = { action: 50, terminal: 240 };
@@ -20653,7 +20654,7 @@ var init_settings = __esm({
       anthropic_api_key: text().optional().describe("Anthropic API key, for the `claude` agent."),
       claude_code_oauth_token: text().optional().describe("Token from `claude setup-token`, in place of an API key."),
       openai_api_key: text().optional().describe("OpenAI API key, for the `codex` agent."),
-      github_token: text().optional().describe("Token with which Ralph pushes, comments and opens the pull request.")
+      github_token: text().optional().describe("Token with which Ralph pushes, comments and opens the pull request. The job's own if unset.")
     };
     trigger = {
       trigger_label: text(50).default(TRIGGER_DEFAULTS.trigger_label).describe("The label that starts Ralph on an issue."),
@@ -34153,12 +34154,26 @@ var init_micromark_extension_gfm = __esm({
 });
 
 // src/report/markdown-tree.ts
-function parse4(markdown2, { disable: disable2 = [], maxWork = MAX_PARSER_WORK } = {}) {
-  if (DEEP_NESTING.test(markdown2) || markdown2.split(/\s+/).some(isTangledAddress)) return void 0;
+function parse4(markdown2, disable2 = []) {
+  if (markdown2.split(/\s+/).some(isTangledAddress)) return void 0;
+  const meter = workMeter(MAX_PARSER_WORK);
+  const bracket = meter((events2) => events2 * 10);
+  const text7 = {
+    ["[".charCodeAt(0)]: bracket,
+    ["]".charCodeAt(0)]: bracket,
+    ["<".charCodeAt(0)]: meter(() => markdown2.length / 2)
+  };
+  return treeOf(markdown2, disable2, { document: { null: [meter((events2) => events2)] }, text: text7 });
+}
+function parseBlocks(markdown2, maxWork) {
+  return treeOf(markdown2, LINKS_AND_TAGS, { document: { null: [workMeter(maxWork)((events2) => events2)] } });
+}
+function treeOf(markdown2, disable2, meters) {
+  if (DEEP_NESTING.test(markdown2)) return void 0;
   const unneeded = { disable: { null: ["attention", "strikethrough", "emailAutolink", ...disable2] } };
   try {
     return fromMarkdown(markdown2, {
-      extensions: [gfm(), unneeded, workLimit(markdown2.length, maxWork)],
+      extensions: [gfm(), unneeded, meters],
       // The transforms only find more links, and make nodes that have no position.
       mdastExtensions: gfmFromMarkdown().map((extension2) => ({ ...extension2, transforms: [] }))
     });
@@ -34167,24 +34182,19 @@ function parse4(markdown2, { disable: disable2 = [], maxWork = MAX_PARSER_WORK }
     throw error62;
   }
 }
-function workLimit(length, maxWork) {
+function workMeter(maxWork) {
   let work3 = 0;
-  const meter = (cost2) => ({
+  return (cost2) => ({
     tokenize(_effects, _ok, nok) {
       work3 += cost2(this.events.length);
       if (work3 > maxWork) throw new RangeError("Too intricate to parse");
       return nok;
     }
   });
-  const bracket = meter((events2) => events2 * 10);
-  return {
-    document: { null: [meter((events2) => events2)] },
-    text: { ["[".charCodeAt(0)]: bracket, ["]".charCodeAt(0)]: bracket, ["<".charCodeAt(0)]: meter(() => length / 2) }
-  };
 }
 function isTangledAddress(word) {
   if (word.length < 500 || !/www\.|:\/\//i.test(word)) return false;
-  return word.split(/www\./i).length > 50 || /[^a-z0-9]{201}/i.test(word);
+  return word.split(/www\./i).length > 50 || /[!-/:-@[-`{-~]{201}/.test(word);
 }
 function spanOf({ position: position2 }) {
   return { start: position2?.start.offset ?? 0, end: position2?.end.offset ?? 0 };
@@ -34199,7 +34209,7 @@ function rewrite(source, edits, between) {
   }
   return result + between(source.slice(done));
 }
-var MAX_PARSER_WORK, DEEP_NESTING;
+var MAX_PARSER_WORK, DEEP_NESTING, LINKS_AND_TAGS;
 var init_markdown_tree = __esm({
   "src/report/markdown-tree.ts"() {
     "use strict";
@@ -34207,7 +34217,11 @@ var init_markdown_tree = __esm({
     init_mdast_util_gfm();
     init_micromark_extension_gfm();
     MAX_PARSER_WORK = 5e7;
-    DEEP_NESTING = /^(?:[ \t]*(?:>|[*+-][ \t]|\d{1,9}[.)][ \t])){100}/m;
+    DEEP_NESTING = /^(?:[ \t]*(?:>|[*+-][ \t]|\d{1,9}[.)][ \t])){200}/m;
+    LINKS_AND_TAGS = [
+      ...["labelStartLink", "labelStartImage", "labelEnd", "gfmFootnoteCall", "gfmPotentialFootnoteCall"],
+      ...["autolink", "wwwAutolink", "protocolAutolink", "htmlText"]
+    ];
   }
 });
 
@@ -34217,11 +34231,15 @@ function charge(spend, { costUsd, tokens }) {
   if (costUsd === "unpriced") return { ...counted2, unpriced: true };
   if (costUsd === "unreported") {
     const estimate = spend.dearestCallUsd || (spend.unpriced ? 0 : FIRST_ESTIMATE_USD);
-    return { ...counted2, costUsd: sum(spend.costUsd, estimate), estimated: spend.estimated || estimate > 0 };
+    return { ...counted2, costUsd: addDollars(spend.costUsd, estimate), estimated: spend.estimated || estimate > 0 };
   }
-  return { ...counted2, costUsd: sum(spend.costUsd, costUsd), dearestCallUsd: Math.max(spend.dearestCallUsd, costUsd) };
+  return {
+    ...counted2,
+    costUsd: addDollars(spend.costUsd, costUsd),
+    dearestCallUsd: Math.max(spend.dearestCallUsd, costUsd)
+  };
 }
-function sum(...dollars2) {
+function addDollars(...dollars2) {
   return Math.round(dollars2.reduce((total, each) => total + each, 0) * 1e6) / 1e6;
 }
 function higher(a, b) {
@@ -34293,10 +34311,10 @@ function listed(names2, most = 10) {
 function short(commit3) {
   return commit3.slice(0, 7);
 }
-function totalsOf({ duration: worked2, costUsd, gates: gates2 }) {
+function totalsOf({ duration: worked2, costUsd, gates: gates2, baseMs = 0 }) {
   return {
-    ms: gates2.reduce((total, gate) => total + gate.duration, worked2),
-    costUsd: sum(costUsd, ...gates2.map((gate) => gate.costUsd))
+    ms: gates2.reduce((total, gate) => total + gate.duration, worked2 + baseMs),
+    costUsd: addDollars(costUsd, ...gates2.map((gate) => gate.costUsd))
   };
 }
 function tally(items) {
@@ -34344,20 +34362,20 @@ var init_notes = __esm({
     init_figures();
     LONGEST_REASON = 500;
     NO_REASON = "no reason given";
-    DONE = /^\s*Done by ralph: (?<commit>[\w-]+)\s*$/;
-    SKIPPED = /^[\s#:+-]*(?:\[[^\]]*\]\s*)?(?:note:\s*)?(?:skipped|attempted) by ralph\b(?: ?[:,.-])?(?<reason>.*)/i;
+    DONE = /^\s*Done\sby\sralph:\s(?<commit>[\w-]+)\s*$/;
+    SKIPPED = /^[\s#:+-]*(?:\[[^\]]*\]\s*)?(?:note:\s*)?(?:skipped|attempted)\sby\sralph\b(?: ?[:,.-])?(?<reason>.*)/i;
   }
 });
 
 // src/agenda/formats/markdown-document.ts
-function parseMarkdown(plain2, maxWork = MAX_PARSER_WORK) {
-  const root = parse4(plain2.replaceAll("\xA0", " "), { maxWork });
+function parseMarkdown(plain2, maxWork) {
+  const root = parseBlocks(plain2.replaceAll("\xA0", " "), maxWork);
   return root && { lines: plain2.split("\n"), root };
 }
 function parsePlanFile(plain2, path6) {
   const document3 = parseMarkdown(plain2, Infinity);
   if (document3) return document3;
-  throw new UserError(`${path6}: it is nested too deeply, or has too tangled an address, to be read. Simplify it.`);
+  throw new UserError(`${path6}: its lists or quotations are nested too deeply to be read. Flatten them.`);
 }
 function outerTasks({ root, lines }) {
   const tasks = [];
@@ -34369,7 +34387,7 @@ function outerTasks({ root, lines }) {
   return tasks;
 }
 function refuseMistypedTasks({ root, lines }, path6, within2) {
-  const isMistyped = (line) => MISTYPED_BOX.test(lineOf(lines, line)) && (!within2 || isInside(within2, { first: line }));
+  const isMistyped = (line) => MISTYPED_BOX.test(lineOf(lines, line)) && (!within2 || isInSections(within2, { first: line }));
   visit2(root, (node3) => {
     const line = node3.type === "paragraph" ? numbersIn(rangeOf(node3)).find(isMistyped) : void 0;
     if (line) throw new UserError(`${path6}:${line}: this box is mistyped, so it is no item. ${HOW_TO_WRITE_A_TASK}`);
@@ -34408,7 +34426,7 @@ function sectionsNamed({ root }, names2) {
   }
   return sections2;
 }
-function isInside(sections2, task) {
+function isInSections(sections2, task) {
   return sections2.some(({ first, last }) => first <= task.first && task.first <= last);
 }
 function lettersOf(heading) {
@@ -34416,7 +34434,7 @@ function lettersOf(heading) {
   visit2(heading, "text", ({ value }) => {
     text7 += value;
   });
-  return text7.replace(new RegExp(":\\w+:|\\P{L}", "gu"), "").toLowerCase();
+  return text7.replace(new RegExp("!\\[[^[\\]]*\\]\\([^()]*\\)|\\]\\([^()]*\\)|\\]\\[[^[\\]]*\\]|<[^<>]*>|:\\w+:|\\P{L}", "gu"), "").toLowerCase();
 }
 var HOW_TO_WRITE_A_TASK, MISTYPED_BOX;
 var init_markdown_document = __esm({
@@ -34594,7 +34612,7 @@ function entriesOf(text7, path6) {
     );
   }
   refuseMistypedTasks(document3, path6, document3.progress);
-  return outerTasks(document3).filter((task) => isInside(document3.progress, task)).map((task) => checklistEntry(text7, document3.lines, task, STAMPED_TICK)).filter(({ item }) => item.text);
+  return outerTasks(document3).filter((task) => isInSections(document3.progress, task)).map((task) => checklistEntry(text7, document3.lines, task, STAMPED_TICK)).filter(({ item }) => item.text);
 }
 function keepEdits(committed3, edited) {
   if (edited === committed3) return committed3;
@@ -39941,12 +39959,12 @@ var init_main = __esm({
 });
 
 // src/agenda/formats/json-file.ts
-function treeOf(text7, errors = []) {
+function treeOf2(text7, errors = []) {
   return parseTree2(text7.replace(/^\uFEFF/, " "), errors, { allowTrailingComma: true });
 }
 function readJsonFile(text7, path6) {
   const errors = [];
-  const root = treeOf(text7, errors);
+  const root = treeOf2(text7, errors);
   const [error62] = errors;
   if (error62 || !root) {
     const problem = error62 ? printParseErrorCode(error62.error).replace(/\B[A-Z]/g, " $&") : "no value";
@@ -39958,7 +39976,7 @@ function readJsonFile(text7, path6) {
   return { value: getNodeValue2(root), where: (keys2) => `${path6}:${lineAt(text7, nearest(keys2).offset)}` };
 }
 function updateProperty(text7, object2, name, update2) {
-  const root = treeOf(text7);
+  const root = treeOf2(text7);
   const properties = (root && findNodeAtLocation2(root, object2)?.children) ?? [];
   const end = (node3) => node3.offset + node3.length;
   const value = properties.findLast(({ children }) => children?.[0]?.value === name)?.children?.[1];
@@ -40082,7 +40100,7 @@ function issueChecklist(body) {
   if (!document3) return [];
   const sections2 = sectionsNamed(document3, PLAN_HEADINGS);
   const tasks = outerTasks(document3);
-  const planned = tasks.map((task) => isInside(sections2, task));
+  const planned = tasks.map((task) => isInSections(sections2, task));
   const items = itemsOf(tasks.map((task) => checklistEntry(body, document3.lines, task, PLAIN_TICK)));
   return items.filter((item, index2) => planned[index2] && item.text);
 }
@@ -40093,9 +40111,9 @@ function withoutTicks(body) {
   return editLines(body, reopening(allTasks(root, lines), lines));
 }
 function documentOf(body) {
-  return ANY_BOX.test(body) ? parseMarkdown(plainText(body)) : void 0;
+  return ANY_BOX.test(body) ? parseMarkdown(plainText(body), MAX_PARSER_WORK2) : void 0;
 }
-var PLAN_HEADINGS, ANY_BOX;
+var MAX_PARSER_WORK2, PLAN_HEADINGS, ANY_BOX;
 var init_issue = __esm({
   "src/agenda/formats/issue.ts"() {
     "use strict";
@@ -40104,6 +40122,7 @@ var init_issue = __esm({
     init_entries();
     init_lines();
     init_markdown_document();
+    MAX_PARSER_WORK2 = 2e8;
     PLAN_HEADINGS = ["plan", "tasks"];
     ANY_BOX = /\[[\sxX]\]/;
   }
@@ -40163,6 +40182,26 @@ var init_environment = __esm({
       // Consul steers the run.
       /^CONSUL_/i
     ];
+  }
+});
+
+// src/report/shorten.ts
+function clip(text7, maxChars) {
+  if (text7.length <= maxChars) return text7;
+  return maxChars < 1 ? "" : text7.slice(0, maxChars - 1).replace(/[\ud800-\udbff]$/, "") + ELLIPSIS;
+}
+function clipTail(text7, maxChars) {
+  if (text7.length <= maxChars) return text7;
+  return maxChars < 1 ? "" : ELLIPSIS + text7.slice(text7.length - maxChars + 1).replace(/^[\udc00-\udfff]/, "");
+}
+function oneLine(text7) {
+  return text7.replace(/\s+/g, " ").trim();
+}
+var ELLIPSIS;
+var init_shorten = __esm({
+  "src/report/shorten.ts"() {
+    "use strict";
+    ELLIPSIS = "\u2026";
   }
 });
 
@@ -59106,7 +59145,7 @@ var init_mapping = __esm({
 // src/process/paths.ts
 import { realpathSync } from "node:fs";
 import { isAbsolute, relative, sep } from "node:path";
-function isInside2(path6, folder) {
+function isInside(path6, folder) {
   const way = relative(folder, path6);
   return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }
@@ -59132,7 +59171,7 @@ function pathVariable(env2) {
 function trustedPath(env2, untrustedRoots) {
   const spellings = (path6) => [path6, realPath(path6) ?? path6];
   const roots = untrustedRoots.flatMap(spellings);
-  const isUntrusted = (path6) => roots.some((root) => isInside2(path6, root));
+  const isUntrusted = (path6) => roots.some((root) => isInside(path6, root));
   return (env2[pathVariable(env2)] ?? "").split(delimiter).filter((entry) => isAbsolute2(entry) && !spellings(entry).some(isUntrusted)).join(delimiter);
 }
 function findProgram(name, path6) {
@@ -61653,26 +61692,6 @@ var init_libesm = __esm({
   }
 });
 
-// src/report/shorten.ts
-function clip(text7, maxChars) {
-  if (text7.length <= maxChars) return text7;
-  return maxChars < 1 ? "" : text7.slice(0, maxChars - 1).replace(/[\ud800-\udbff]$/, "") + ELLIPSIS;
-}
-function clipTail(text7, maxChars) {
-  if (text7.length <= maxChars) return text7;
-  return maxChars < 1 ? "" : ELLIPSIS + text7.slice(text7.length - maxChars + 1).replace(/^[\udc00-\udfff]/, "");
-}
-function oneLine(text7) {
-  return text7.replace(/\s+/g, " ").trim();
-}
-var ELLIPSIS;
-var init_shorten = __esm({
-  "src/report/shorten.ts"() {
-    "use strict";
-    ELLIPSIS = "\u2026";
-  }
-});
-
 // src/loop/digest.ts
 import { createHash as createHash2 } from "node:crypto";
 function digest(...parts) {
@@ -62676,7 +62695,7 @@ function hatLayer(file2) {
   const { max_iterations, max_runtime_seconds: seconds2, max_cost_usd } = asMapping(file2.values.event_loop);
   return {
     values: {
-      max_iterations: isUnset(max_iterations) ? DEFAULT_MAX_ITERATIONS2 : max_iterations,
+      max_iterations: isUnset(max_iterations) ? DEFAULT_HAT_ITERATIONS : max_iterations,
       // What is not a number goes through as it is, so that it is refused and not dropped.
       max_runtime_minutes: Number(seconds2) / 60 || seconds2,
       max_cost_usd,
@@ -62791,7 +62810,7 @@ function ownBackend(hat2, shared, place) {
   const args2 = [...backend2?.args ?? [], ...meansShared ? section3.args : [], ...extra];
   return { ...backend2, args: args2 };
 }
-var DEFAULT_MAX_ITERATIONS2, RESERVED_TRIGGERS, SOURCES;
+var RESERVED_TRIGGERS, SOURCES;
 var init_hat_file = __esm({
   "src/config/hat-file.ts"() {
     "use strict";
@@ -62799,9 +62818,9 @@ var init_hat_file = __esm({
     init_hat_schema();
     init_mapping();
     init_resolve();
+    init_settings();
     init_topics();
     init_user_error();
-    DEFAULT_MAX_ITERATIONS2 = 100;
     RESERVED_TRIGGERS = ["task.start", "task.resume"];
     SOURCES = {
       max_iterations: ["event_loop", "max_iterations"],
@@ -64768,7 +64787,7 @@ ${indent2}${line}` : "\n";
           str += ",";
         } else if (ctx.options.trailingComma) {
           if (ctx.options.lineWidth > 0) {
-            reqNewline || (reqNewline = lines.reduce((sum3, line) => sum3 + line.length + 2, 2) + (str.length + 2) > ctx.options.lineWidth);
+            reqNewline || (reqNewline = lines.reduce((sum2, line) => sum2 + line.length + 2, 2) + (str.length + 2) > ctx.options.lineWidth);
           }
           if (reqNewline) {
             str += ",";
@@ -64784,7 +64803,7 @@ ${indent2}${line}` : "\n";
         return start4 + end;
       } else {
         if (!reqNewline) {
-          const len = lines.reduce((sum3, line) => sum3 + line.length + 2, 2);
+          const len = lines.reduce((sum2, line) => sum2 + line.length + 2, 2);
           reqNewline = ctx.options.lineWidth > 0 && len > ctx.options.lineWidth;
         }
         if (reqNewline) {
@@ -70049,7 +70068,7 @@ var require_public_api = __commonJS({
         return docs;
       return Object.assign([], { empty: true }, composer$1.streamInfo());
     }
-    function parseDocument2(source, options = {}) {
+    function parseDocument3(source, options = {}) {
       const { lineCounter: lineCounter2, prettyErrors } = parseOptions(options);
       const parser$1 = new parser.Parser(lineCounter2?.addNewLine);
       const composer$1 = new composer.Composer(options);
@@ -70075,7 +70094,7 @@ var require_public_api = __commonJS({
       } else if (options === void 0 && reviver && typeof reviver === "object") {
         options = reviver;
       }
-      const doc = parseDocument2(src, options);
+      const doc = parseDocument3(src, options);
       if (!doc)
         return null;
       doc.warnings.forEach((warning) => log.warn(doc.options.logLevel, warning));
@@ -70111,7 +70130,7 @@ var require_public_api = __commonJS({
     }
     exports.parse = parse12;
     exports.parseAllDocuments = parseAllDocuments;
-    exports.parseDocument = parseDocument2;
+    exports.parseDocument = parseDocument3;
     exports.stringify = stringify3;
   }
 });
@@ -70503,7 +70522,15 @@ var init_state = __esm({
       merging: ObjectId.optional()
     });
     Withheld = external_exports.object({ path: external_exports.string(), kind: external_exports.enum(["workflow", "submodule"]), patch: external_exports.string() });
-    GateRun = external_exports.object({ name: external_exports.string(), passed: external_exports.boolean(), duration: external_exports.number(), costUsd: external_exports.number() });
+    GateRun = external_exports.object({
+      name: external_exports.string(),
+      passed: external_exports.boolean(),
+      duration: external_exports.number(),
+      costUsd: external_exports.number(),
+      flaky: external_exports.boolean().optional(),
+      /** What it judged, if that was not the iteration's own commit: a merge, a tick or a person's push. */
+      commit: external_exports.string().optional()
+    });
     Iteration = external_exports.object({
       iteration: external_exports.int(),
       timestamp: external_exports.number(),
@@ -70517,6 +70544,8 @@ var init_state = __esm({
       /** The worker's call alone. */
       costUsd: external_exports.number(),
       gates: external_exports.array(GateRun),
+      /** The time that checks on the base took. */
+      baseMs: external_exports.number().optional(),
       /** Whether every check passed on `commit`. Undefined if they never finished. */
       checksPassed: external_exports.boolean().optional()
     });
@@ -70534,7 +70563,9 @@ var init_state = __esm({
       key: external_exports.string(),
       role: external_exports.enum(["reviewer", "security"]),
       passed: external_exports.boolean(),
-      feedback: external_exports.string()
+      feedback: external_exports.string(),
+      /** The reviewer says that it refuses for the same reason as before. */
+      repeated: external_exports.boolean().optional()
     });
     Inspection = external_exports.object({
       key: external_exports.string(),
@@ -70543,6 +70574,7 @@ var init_state = __esm({
       testsDigest: external_exports.string(),
       deletedTests: external_exports.array(external_exports.string()),
       skippedTests: external_exports.array(external_exports.string()),
+      unsearched: external_exports.array(external_exports.string()).optional(),
       checkConfig: external_exports.array(external_exports.string())
     });
     Ci = external_exports.object({
@@ -70627,7 +70659,8 @@ var init_state = __esm({
       /** What the gates are to judge. A claim that shipped stays, so that the outcome can be derived again. */
       claim: external_exports.enum(["complete", "progress"]).optional(),
       question: external_exports.string().optional(),
-      feedback: external_exports.object({ gate: external_exports.string(), text: external_exports.string() }).optional(),
+      /** `repeated`: the refusal before it was the same. */
+      feedback: external_exports.object({ gate: external_exports.string(), text: external_exports.string(), repeated: external_exports.boolean().optional() }).optional(),
       /** Things that Ralph did, which the next worker should know. */
       notices: external_exports.array(external_exports.string()),
       replies: external_exports.array(external_exports.object({ thread: external_exports.string(), fixed: external_exports.boolean(), reply: external_exports.string(), iteration: external_exports.int() })),
@@ -70999,7 +71032,7 @@ function planNamed(site, path6, prefix) {
   return fromRoot(site.repository, join15(realPath(dirname6(file2)) ?? dirname6(file2), basename4(file2)), "--plan");
 }
 function fromRoot({ root }, path6, setting) {
-  if (isInside2(path6, root)) return relative3(root, path6).replaceAll(sep4, "/");
+  if (isInside(path6, root)) return relative3(root, path6).replaceAll(sep4, "/");
   throw new UserError(`${setting} names ${path6}, which is outside the repository. Choose a path in ${root}.`);
 }
 var init_project = __esm({
@@ -72752,6 +72785,7 @@ function verdictOf(role, answer) {
   return {
     passed: verdict === "SHIP" || verdict === "PASS",
     feedback: clip(feedback2.trim(), MAX_FEEDBACK_CHARS),
+    repeated: "repeated" in parsed.data ? parsed.data.repeated : void 0,
     title: "pr_title" in parsed.data ? parsed.data.pr_title?.trim().slice(0, 1e3) : void 0
   };
 }
@@ -72771,11 +72805,18 @@ var init_answers = __esm({
       threads: external_exports.array(external_exports.object({ id: external_exports.string(), fixed: external_exports.boolean(), reply: external_exports.string() })).optional().catch(void 0)
     });
     GATE_ANSWERS = {
-      reviewer: external_exports.object({ verdict: external_exports.enum(["SHIP", "REVISE"]), feedback: optionalText, pr_title: optionalText }),
+      reviewer: external_exports.object({
+        verdict: external_exports.enum(["SHIP", "REVISE"]),
+        feedback: optionalText,
+        pr_title: optionalText,
+        repeated: external_exports.boolean().optional().catch(void 0)
+      }),
       security: external_exports.object({ verdict: external_exports.enum(["PASS", "FAIL"]), feedback: optionalText })
     };
     workerSchema = (withThreads) => jsonSchema(withThreads ? WorkerAnswer : WorkerAnswer.omit({ threads: true }));
-    gateSchema = (role) => jsonSchema(GATE_ANSWERS[role]);
+    gateSchema = (role, withRepeated) => jsonSchema(
+      role === "reviewer" && !withRepeated ? GATE_ANSWERS.reviewer.omit({ repeated: true }) : GATE_ANSWERS[role]
+    );
   }
 });
 
@@ -73905,9 +73946,9 @@ var require_parse2 = __commonJS({
                 const idx = prev.value.lastIndexOf("[");
                 const pre = prev.value.slice(0, idx);
                 const rest2 = prev.value.slice(idx + 2);
-                const posix8 = POSIX_REGEX_SOURCE[rest2];
-                if (posix8) {
-                  prev.value = pre + posix8;
+                const posix9 = POSIX_REGEX_SOURCE[rest2];
+                if (posix9) {
+                  prev.value = pre + posix9;
                   state.backtrack = true;
                   advance();
                   if (!bos.output && tokens.indexOf(prev) === 1) {
@@ -74424,7 +74465,7 @@ var require_picomatch = __commonJS({
         throw new TypeError("Expected pattern to be a non-empty string");
       }
       const opts = options || {};
-      const posix8 = opts.windows;
+      const posix9 = opts.windows;
       const regex = isState ? picomatch2.compileRe(glob, options) : picomatch2.makeRe(glob, options, false, true);
       const state = regex.state;
       delete regex.state;
@@ -74434,8 +74475,8 @@ var require_picomatch = __commonJS({
         isIgnored = picomatch2(opts.ignore, ignoreOpts, returnState);
       }
       const matcher = (input2, returnObject = false) => {
-        const { isMatch, match, output: output2 } = picomatch2.test(input2, regex, options, { glob, posix: posix8 });
-        const result = { glob, state, regex, posix: posix8, input: input2, output: output2, match, isMatch };
+        const { isMatch, match, output: output2 } = picomatch2.test(input2, regex, options, { glob, posix: posix9 });
+        const result = { glob, state, regex, posix: posix9, input: input2, output: output2, match, isMatch };
         if (typeof opts.onResult === "function") {
           opts.onResult(result);
         }
@@ -74460,7 +74501,7 @@ var require_picomatch = __commonJS({
       }
       return matcher;
     };
-    picomatch2.test = (input2, regex, options, { glob, posix: posix8 } = {}) => {
+    picomatch2.test = (input2, regex, options, { glob, posix: posix9 } = {}) => {
       if (typeof input2 !== "string") {
         throw new TypeError("Expected input to be a string");
       }
@@ -74468,7 +74509,7 @@ var require_picomatch = __commonJS({
         return { isMatch: false, output: "" };
       }
       const opts = options || {};
-      const format2 = opts.format || (posix8 ? utils.toPosixSlashes : null);
+      const format2 = opts.format || (posix9 ? utils.toPosixSlashes : null);
       let match = input2 === glob;
       let output2 = match && format2 ? format2(input2) : input2;
       if (match === false) {
@@ -74477,16 +74518,16 @@ var require_picomatch = __commonJS({
       }
       if (match === false || opts.capture === true) {
         if (opts.matchBase === true || opts.basename === true) {
-          match = picomatch2.matchBase(input2, regex, options, posix8);
+          match = picomatch2.matchBase(input2, regex, options, posix9);
         } else {
           match = regex.exec(output2);
         }
       }
       return { isMatch: Boolean(match), match, output: output2 };
     };
-    picomatch2.matchBase = (input2, glob, options, posix8 = options && options.windows) => {
+    picomatch2.matchBase = (input2, glob, options, posix9 = options && options.windows) => {
       const regex = glob instanceof RegExp ? glob : picomatch2.makeRe(glob, options);
-      return regex.test(utils.basename(input2, { windows: posix8 }));
+      return regex.test(utils.basename(input2, { windows: posix9 }));
     };
     picomatch2.isMatch = (str, patterns, options) => picomatch2(patterns, options)(str);
     picomatch2.parse = (pattern, options) => {
@@ -75072,7 +75113,7 @@ var init_retries = __esm({
 });
 
 // src/github/ci.ts
-import { posix as posix7 } from "node:path";
+import { posix as posix8 } from "node:path";
 import { stripVTControlCharacters as stripVTControlCharacters2 } from "node:util";
 async function readCi(options, commit3) {
   const runs = await runsOn(options, commit3);
@@ -75113,7 +75154,7 @@ async function failuresOnBase({ github, baseBranch }, { workflow_id }) {
   return last && hasFailed(last) ? failuresOf(github, last) : [];
 }
 async function failuresOf({ api, repo }, run3) {
-  const workflow = posix7.basename(run3.path);
+  const workflow = posix8.basename(run3.path);
   const jobs = await api.paginate(api.actions.listJobsForWorkflowRun, { ...repo, run_id: run3.id, per_page: 100 });
   const failures = jobs.filter(hasFailed).map(({ id, name, steps }) => {
     const step = steps?.find(hasFailed)?.name.split("\n", 1) ?? [];
@@ -79770,10 +79811,11 @@ function haltOf({ issue: issue2, pull }, { approvedAt }, { isWanted, isStopped }
   const skipped = (message) => ({ status: "SKIPPED", message });
   if (issue2.closed) return skipped("The issue is closed.");
   if (!isWanted) return skipped("The issue does not have the label. Add it to go on.");
-  if (pull?.state === "MERGED")
+  if (pull?.state === "MERGED") {
     return skipped(
       `Pull request ${pull.number} is merged, without anything that was pushed to its branch later. To go on, add the label again.`
     );
+  }
   if (pull?.state === "CLOSED" && approvedAt < (pull.closedAt ?? 0)) {
     return skipped(`Pull request ${pull.number} was closed. To take it up again, add the label again or dispatch.`);
   }
@@ -81090,11 +81132,12 @@ function cutOff(exit3) {
 var couldNotStart = (code4) => code4 === 126 || code4 === 127;
 
 // src/agents/text/limits.ts
+init_shorten();
 var MAX_ANSWER_CHARS = 1024 * 1024;
 var MAX_ERROR_CHARS = 2e3;
 var MAX_MESSAGE_CHARS = 16e3;
 function endOf(text7, maxChars = MAX_MESSAGE_CHARS) {
-  return text7.trim().slice(-maxChars);
+  return clipTail(text7.trim(), maxChars);
 }
 
 // src/agents/text/usage-limit.ts
@@ -81146,8 +81189,8 @@ var PROBLEMS = {
   model_not_found: "unknown-model",
   invalid_request: "refused"
 };
-var sum2 = (numbers) => numbers.reduce((total, each) => total + each, 0);
-var tokensOf = (usage) => sum2(Object.values(usage ?? {}));
+var sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
+var tokensOf = (usage) => sum(Object.values(usage ?? {}));
 var ClaudeTranscript = class {
   started = false;
   result;
@@ -81181,7 +81224,7 @@ var ClaudeTranscript = class {
   }
   usage() {
     const { result } = this;
-    const byModel = sum2(Object.values(result?.modelUsage ?? {}).flatMap((usage) => Object.values(usage)));
+    const byModel = sum(Object.values(result?.modelUsage ?? {}).flatMap((usage) => Object.values(usage)));
     return {
       costUsd: result?.total_cost_usd ?? (this.started ? "unreported" : 0),
       tokens: Math.max(byModel, tokensOf(result?.usage), this.openingTokens)
@@ -81675,6 +81718,7 @@ import { delimiter as delimiter2, dirname, join as join3, sep as sep2 } from "no
 
 // src/process/tool.ts
 init_user_error();
+init_shorten();
 import { execFile } from "node:child_process";
 function runTool(file2, args2, env2, timeoutMs, cwd) {
   const shell = process.platform === "win32" && file2.endsWith(".cmd");
@@ -81689,7 +81733,7 @@ function runTool(file2, args2, env2, timeoutMs, cwd) {
 }
 function complaintOf({ killed, signal: signal2, code: code4 }, errors) {
   if (killed) return "no answer in time";
-  return errors.trim().replace(/\s+/g, " ") || `it ended with ${signal2 ?? String(code4)}`;
+  return oneLine(errors) || `it ended with ${signal2 ?? String(code4)}`;
 }
 
 // src/agents/cli/program.ts
@@ -81703,7 +81747,7 @@ function onPath(name, { env: env2, tree }) {
 function programOnPath(cli2, machine) {
   const found = onPath(cli2.name, machine);
   const file2 = found && realPath(found);
-  if (!file2 || isInside2(file2, realPath(machine.tree.root) ?? machine.tree.root)) return void 0;
+  if (!file2 || isInside(file2, realPath(machine.tree.root) ?? machine.tree.root)) return void 0;
   const at = file2.lastIndexOf(sep2 + join3("node_modules", cli2.npm.name) + sep2);
   const prefix = at >= 0 ? file2.slice(0, at) : file2.endsWith(".cmd") && dirname(file2);
   if (!prefix) return { file: file2, root: file2 };
@@ -82975,10 +83019,10 @@ async function openOutbox({ publishes }, scratch) {
   return {
     bin,
     env: { RALPH_EVENTS: file2, ...publishes && { RALPH_TOPICS: publishes.join(" ") } },
-    collect: async () => parseEvents(await readRegularFile(file2)).filter(allowed)
+    collect: async () => parseEvents(await readOutbox(file2)).filter(allowed)
   };
 }
-async function readRegularFile(path6) {
+async function readOutbox(path6) {
   const file2 = await open3(path6, constants3.O_RDONLY | constants3.O_NOFOLLOW | constants3.O_NONBLOCK).catch(
     () => void 0
   );
@@ -83502,13 +83546,13 @@ var all2 = (access, paths) => paths.map((path6) => ({ path: path6, access }));
 function layOut(site, launch, elsewhere) {
   const { root } = launch.tree;
   const own4 = [root, site.home, site.sharedDir, site.cacheDir];
-  const isSafe = (path6) => !isInside2(path6, root) && own4.every((folder) => !isInside2(path6, folder) || isInside2(realPath(path6) ?? path6, folder));
+  const isSafe = (path6) => !isInside(path6, root) && own4.every((folder) => !isInside(path6, folder) || isInside(realPath(path6) ?? path6, folder));
   const hidden = [...elsewhere === "read" ? ["/tmp", "/var/tmp"] : [], ...privatePaths(site), ...site.hidden];
   const readable2 = [...namedFiles(site), ...launch.mounts?.readable ?? []];
   const asked = [...site.writable.map((path6) => resolve5(root, path6)), ...launch.mounts?.writable ?? []];
   const writable = asked.filter(isSafe);
   const onPath2 = trustedPath(site.hostEnv, own4).split(delimiter5).filter(Boolean);
-  const exposed = onPath2.filter((folder) => writable.some((path6) => isInside2(folder, path6)));
+  const exposed = onPath2.filter((folder) => writable.some((path6) => isInside(folder, path6)));
   exposed.forEach(makeIfMissing);
   const programs = elsewhere === "read" ? onPath2 : exposed;
   const wanted = [
@@ -83530,7 +83574,7 @@ function arrange(wanted, elsewhere) {
   });
   const accessByPath = new Map(existing.map(({ real, access }) => [real, access]));
   const mounts = [];
-  const enclosing = (path6) => mounts.findLast((mount) => isInside2(path6, mount.path));
+  const enclosing = (path6) => mounts.findLast((mount) => isInside(path6, mount.path));
   for (const [path6, access] of [...accessByPath].sort(([a], [b]) => a.length - b.length)) {
     const parent = enclosing(path6);
     const isWanted = access === "write" || access === "hide" && parent !== void 0 && isFolder(path6);
@@ -83541,7 +83585,7 @@ function arrange(wanted, elsewhere) {
   const links = [];
   for (const { given, real, access } of existing.sort((a, b) => a.given.length - b.given.length)) {
     const isCutOff = given !== real && access !== "hide" && enclosing(given)?.access === "hide";
-    if (isCutOff && !links.some((link) => isInside2(given, link.path))) links.push({ path: given, target: real });
+    if (isCutOff && !links.some((link) => isInside(given, link.path))) links.push({ path: given, target: real });
   }
   return { mounts, links };
 }
@@ -83868,9 +83912,9 @@ var SETTINGS = [
   ".config/mise/config.toml"
 ];
 function furnishHome({ home, realHome, cacheDir, sandbox, writable, author }) {
-  const lent = writable.filter((path6) => isInside2(path6, realHome)).map((path6) => relative4(realHome, path6));
+  const lent = writable.filter((path6) => isInside(path6, realHome)).map((path6) => relative4(realHome, path6));
   const links = [];
-  const isFree = (name) => !existsSync9(join19(home, name)) && !links.some((link2) => isInside2(name, link2));
+  const isFree = (name) => !existsSync9(join19(home, name)) && !links.some((link2) => isInside(name, link2));
   const placeFor = (name) => {
     mkdirSync4(dirname8(join19(home, name)), { recursive: true });
     return join19(home, name);
@@ -84789,17 +84833,26 @@ async function init({ repository: { root } }, { plan, hats }) {
 }
 function planStarter(name) {
   return PLAN_FORMATS.filter((format2) => format2.name === name).map(({ starter }) => {
-    const [path6 = ""] = Object.keys(starter);
-    return { files: starter, advice: `Write your items into ${path6}, then: ralph run --plan ${path6}` };
+    const [path6 = "", ...others] = Object.keys(starter);
+    const commit3 = others.map((other) => `, commit ${other}`).join("");
+    return { files: starter, advice: `Write your items into ${path6}${commit3}, then: ralph run --plan ${path6}` };
   });
 }
 function hatsStarter(root) {
+  const advice = "Write your tasks into todo.org and commit it, since the hats read it from the branch. Then: ralph run";
   const settings = textIn(root, SETTINGS_FILE);
-  const isTaken = settings !== void 0 && !/^hats:/m.test(settings);
-  const run3 = isTaken ? `ralph run --config-file ${SECOND_SETTINGS_FILE}` : "ralph run";
+  if (settings === void 0 || /^hats:/m.test(settings)) {
+    return { files: { [SETTINGS_FILE]: STARTER_HATS, ...org.starter }, advice };
+  }
+  const both = `${settings.trimEnd()}
+
+${STARTER_HATS}`;
+  const isJoinable = (0, import_yaml3.parseDocument)(both).errors.length === 0;
+  const remark = isJoinable ? "so it starts as a copy of it" : "so copy your checks and limits into it";
   return {
-    files: { [isTaken ? SECOND_SETTINGS_FILE : SETTINGS_FILE]: STARTER_HATS, ...org.starter },
-    advice: `Write your tasks into todo.org and commit it, since the hats read it from the branch. Then: ${run3}`
+    files: { [SECOND_SETTINGS_FILE]: isJoinable ? both : STARTER_HATS, ...org.starter },
+    advice: `${SECOND_SETTINGS_FILE} is read in place of ${SETTINGS_FILE}, ${remark}.
+${advice} --config-file ${SECOND_SETTINGS_FILE}`
   };
 }
 async function projectStarter(root) {
@@ -85314,7 +85367,7 @@ var LASTING_GROUPS = ["Agents", "Per role", "Gates", "Limits", "Git", "Isolation
 function lastingFlags({ values }) {
   const groups = SETTING_GROUPS.filter(({ title }) => LASTING_GROUPS.includes(title));
   const names2 = groups.flatMap(({ settings }) => Object.keys(settings)).filter((name) => name !== "max_iterations");
-  const given = names2.map((name) => [name, values[name]]);
+  const given = [...names2, "config_file"].map((name) => [name, values[name]]);
   return Object.fromEntries(
     given.flatMap(([name, value]) => typeof value === "string" && value ? [[name, value]] : [])
   );
@@ -85380,23 +85433,183 @@ init_formats();
 init_user_error();
 
 // src/agenda/hats.ts
+init_settings();
 init_topics();
-init_digest();
 
-// src/loop/limits.ts
+// src/loop/advice.ts
 init_user_error();
-init_figures();
-var MINUTE = 6e4;
-var MAX_STALLS = 2;
 var WORDS = {
   action: {
     again: "run Ralph again (remove and re-add the label, or dispatch)",
-    say: "edit or comment on the labelled issue"
+    say: "edit or comment on the labelled issue",
+    raise: "dispatch the workflow"
   },
-  terminal: { again: "run the same command again", say: "change the request or use `ralph context add`" }
+  terminal: {
+    again: "run the same command again",
+    say: "change the request or use `ralph context add`",
+    raise: "run again"
+  }
 };
 var howToResume = (config2) => WORDS[config2.host].again;
 var howToSayMore = (config2) => WORDS[config2.host].say;
+var howToRaiseLimit = (config2) => WORDS[config2.host].raise;
+function stopped(reason, config2) {
+  return { status: "STOPPED", message: `${messageOf(reason)} To go on, ${howToResume(config2)}.` };
+}
+
+// src/agenda/hats.ts
+init_digest();
+
+// src/loop/gates/checks.ts
+init_markdown2();
+init_digest();
+
+// src/loop/gates/gate.ts
+var PASS = { kind: "pass" };
+var needs = (effect) => ({ kind: "needs", effect });
+function firstObjection(subjects, rule) {
+  for (const subject2 of subjects) {
+    const ruling = rule(subject2);
+    if (ruling.kind !== "pass") return ruling;
+  }
+  return PASS;
+}
+function wholeBranch(head) {
+  return { ranges: [{ from: head.mergeBase, to: head.commit }] };
+}
+
+// src/loop/gates/checks.ts
+var CHECKS_GATE = "checks";
+function lookUp({ state, config: config2, head }, command2, on, overlay) {
+  const tree = on === "head" ? head.tree : head.baseTree;
+  const key = digest(command2, tree, overlay?.testsDigest, config2.setup, config2.working_directory);
+  const record4 = state.checks.find((each) => each.key === key);
+  return { record: record4, effect: { kind: "check", key, command: command2, on, overlay: overlay?.tests ?? [] } };
+}
+function hasPassed(record4) {
+  return record4?.result === "passed" || record4?.result === "flaky";
+}
+function brokenOnBase(subject2) {
+  if (!subject2.config.checksDetected) return [];
+  const fails = (command2, on) => lookUp(subject2, command2, on).record?.result === "failed";
+  return subject2.config.checks.filter((command2) => fails(command2, "head") && fails(command2, "base"));
+}
+function mustPass(round, command2, excusable) {
+  const { record: record4, effect } = lookUp(round, command2, "head");
+  if (!record4) return needs(effect);
+  if (hasPassed(record4)) return PASS;
+  if (excusable && record4.result === "failed") {
+    const base = lookUp(round, command2, "base");
+    if (!base.record) return needs(base.effect);
+    if (base.record.result === "failed") return PASS;
+  }
+  return { kind: "refuse", gate: CHECKS_GATE, feedback: record4.report };
+}
+var checks = (round) => firstObjection(round.config.checks, (command2) => mustPass(round, command2, round.config.checksDetected));
+var finalChecks = (round) => firstObjection(round.config.final_checks, (command2) => mustPass(round, command2, false));
+var noExcusedChecks = (round) => {
+  const broken = brokenOnBase(round).map(code2).join(", ");
+  if (!broken) return PASS;
+  return {
+    kind: "block",
+    reason: `Everything else passed, but the detected check ${broken} fails, and fails on the base too. Fix it there, or set \`checks\` to the commands that should pass.`
+  };
+};
+
+// src/loop/gates/evidence.ts
+init_digest();
+var keyOf = ({ head, scope }) => digest(head.tree, head.mergeBase, scope.item?.key);
+function inspectionOf(round) {
+  return round.state.inspection?.key === keyOf(round) ? round.state.inspection : void 0;
+}
+function trialsOf(round, inspection) {
+  if (inspection.tests.length === 0) return [];
+  const trials = round.config.checks.map((command2) => lookUp(round, command2, "base", inspection));
+  const failed = trials.filter(({ record: record4 }) => record4?.result === "failed");
+  return [...trials, ...failed.map(({ effect }) => lookUp(round, effect.command, "base"))];
+}
+var evidence = (round) => {
+  const inspection = inspectionOf(round);
+  if (!inspection) return needs({ kind: "inspect", key: keyOf(round), scope: round.scope });
+  const trials = round.scope.item ? [] : trialsOf(round, inspection);
+  return firstObjection(trials, ({ record: record4, effect }) => record4 ? PASS : needs(effect));
+};
+function evidenceOf(round) {
+  const inspection = inspectionOf(round);
+  return inspection && { ...inspection, proof: round.scope.item ? void 0 : proofOf(round, inspection) };
+}
+function proofOf(round, inspection) {
+  const { checks: checks2, final_checks } = round.config;
+  const trials = trialsOf(round, inspection);
+  if (trials.length === 0 || trials.some(({ record: record4 }) => !record4)) return void 0;
+  if (trials.every(({ record: record4 }) => hasPassed(record4))) {
+    return { kind: final_checks.length > 0 ? "untried" : "unneeded", commands: checks2 };
+  }
+  const failed = checks2.filter((command2) => lookUp(round, command2, "base", inspection).record?.result === "failed");
+  const broken = failed.filter((command2) => !hasPassed(lookUp(round, command2, "base").record));
+  const telling = failed.filter(
+    (command2) => !broken.includes(command2) && hasPassed(lookUp(round, command2, "head").record)
+  );
+  if (telling.length > 0) return { kind: "needed", commands: telling };
+  return broken.length > 0 ? { kind: "broken", commands: broken } : { kind: "unclear", commands: checks2 };
+}
+
+// src/loop/transitions/run.ts
+init_ledger();
+
+// src/loop/limits.ts
+init_figures();
+
+// src/report/check-failure.ts
+init_markdown2();
+function failureReport({ command: command2, ending, excerpt, logPath }) {
+  const how = ending === "timed-out" ? "ran past `check_timeout_minutes`" : "failed";
+  return `${code2(command2)} ${how}${excerpt ? `:
+${fence(excerpt)}
+Full log: ${logPath}` : ", and printed nothing."}`;
+}
+function withoutLogPath(feedback2) {
+  return feedback2.replace(/^Full log: .*$/gm, "");
+}
+
+// src/loop/gates/verdicts.ts
+init_digest();
+init_state();
+var GATE_NAMES = { reviewer: "review", security: "security" };
+function keyOf2(role, { state, head, scope }) {
+  const change = [role, head.tree, head.mergeBase];
+  if (role === "security") return digest(change);
+  return digest(change, state.request?.fingerprint, scope.item?.key, scope.remark, state.withheld);
+}
+function verdictOn(role, round) {
+  const key = keyOf2(role, round);
+  return round.state.verdicts.find((each) => each.key === key);
+}
+function ruleBy(role, round) {
+  const verdict = verdictOn(role, round);
+  if (!verdict) return needs({ kind: "judge", role, key: keyOf2(role, round), scope: round.scope });
+  if (verdict.passed) return PASS;
+  const feedback2 = verdict.feedback || "Refused, with no reason given.";
+  return { kind: "refuse", gate: GATE_NAMES[role], feedback: feedback2, saidToRepeat: verdict.repeated };
+}
+var review = (round) => ruleBy("reviewer", round);
+var security = (round) => round.config.security_gate_enabled && !isEmpty(round.head) ? ruleBy("security", round) : PASS;
+
+// src/loop/escalation.ts
+function mayEscalate({ escalated: escalated2 }, config2) {
+  return config2.escalation_model !== void 0 && !escalated2;
+}
+function readsTheSame(a, b) {
+  const gist = (feedback2) => withoutLogPath(feedback2).replace(/\d+(\.\d+)?/g, "");
+  return gist(a) === gist(b);
+}
+function refusalToCompare(state, config2) {
+  return mayEscalate(state, config2) && state.feedback?.gate === GATE_NAMES.reviewer ? state.feedback.text : void 0;
+}
+
+// src/loop/limits.ts
+var MINUTE = 6e4;
+var MAX_STALLS = 2;
 function deadlineOf(startedAt, config2) {
   const runtime = config2.max_runtime_minutes * MINUTE;
   return startedAt + runtime - Math.min(2 * MINUTE, runtime / 10);
@@ -85410,9 +85623,6 @@ function iterationsAllowed(state, config2) {
 }
 function isStalled(state) {
   return state.stalls >= MAX_STALLS;
-}
-function stopped(reason, config2) {
-  return { status: "STOPPED", message: `${messageOf(reason)} To go on, ${howToResume(config2)}.` };
 }
 function limitOn(effect, state, config2) {
   switch (effect.kind) {
@@ -85440,7 +85650,7 @@ function budget({ spend }, config2) {
   return void 0;
 }
 function stall(state, config2) {
-  if (!isStalled(state)) return void 0;
+  if (!isStalled(state) || mayEscalate(state, config2)) return void 0;
   return {
     status: "STALLED",
     message: `${MAX_STALLS} iterations in a row brought nothing new. To go on, ${howToSayMore(config2)} with a hint.`
@@ -85449,10 +85659,9 @@ function stall(state, config2) {
 function iterations(state, config2) {
   const allowed = iterationsAllowed(state, config2);
   if (iterationsUsed(state) < allowed) return void 0;
-  const raise = config2.host === "action" ? "dispatch the workflow" : "run again";
   return {
     status: "MAX_ITERATIONS",
-    message: `Used ${iterationsUsed(state)} of ${allowed} iterations on this request. To go on, ${howToSayMore(config2)}, or ${raise} with a higher \`max_iterations\`.`
+    message: `Used ${iterationsUsed(state)} of ${allowed} iterations on this request. To go on, ${howToSayMore(config2)}, or ${howToRaiseLimit(config2)} with a higher \`max_iterations\`.`
   };
 }
 function time3({ run: run3 }, config2) {
@@ -85471,63 +85680,7 @@ function silence(role, { run: run3 }, config2) {
   };
 }
 
-// src/loop/gates/checks.ts
-init_markdown2();
-init_digest();
-
-// src/loop/gates/gate.ts
-var PASS = { kind: "pass" };
-var needs = (effect) => ({ kind: "needs", effect });
-function firstObjection(subjects, rule) {
-  for (const subject2 of subjects) {
-    const ruling = rule(subject2);
-    if (ruling.kind !== "pass") return ruling;
-  }
-  return PASS;
-}
-function wholeBranch(head) {
-  return { ranges: [{ from: head.mergeBase, to: head.commit }] };
-}
-
-// src/loop/gates/checks.ts
-function lookUp({ state, config: config2, head }, command2, on, overlay) {
-  const tree = on === "head" ? head.tree : head.baseTree;
-  const key = digest(command2, tree, overlay?.testsDigest, config2.setup, config2.working_directory);
-  const record4 = state.checks.find((each) => each.key === key);
-  return { record: record4, effect: { kind: "check", key, command: command2, on, overlay: overlay?.tests ?? [] } };
-}
-function hasPassed(record4) {
-  return record4?.result === "passed" || record4?.result === "flaky";
-}
-function brokenOnBase(subject2) {
-  if (!subject2.config.checksDetected) return [];
-  const fails = (command2, on) => lookUp(subject2, command2, on).record?.result === "failed";
-  return subject2.config.checks.filter((command2) => fails(command2, "head") && fails(command2, "base"));
-}
-function mustPass(round, command2, excusable) {
-  const { record: record4, effect } = lookUp(round, command2, "head");
-  if (!record4) return needs(effect);
-  if (hasPassed(record4)) return PASS;
-  if (excusable && record4.result === "failed") {
-    const base = lookUp(round, command2, "base");
-    if (!base.record) return needs(base.effect);
-    if (base.record.result === "failed") return PASS;
-  }
-  return { kind: "refuse", gate: "checks", feedback: record4.report };
-}
-var checks = (round) => firstObjection(round.config.checks, (command2) => mustPass(round, command2, round.config.checksDetected));
-var finalChecks = (round) => firstObjection(round.config.final_checks, (command2) => mustPass(round, command2, false));
-var noExcusedChecks = (round) => {
-  const broken = brokenOnBase(round).map(code2).join(", ");
-  if (!broken) return PASS;
-  return {
-    kind: "block",
-    reason: `Everything else passed, but the detected check ${broken} fails, and fails on the base too. Fix it there, or set \`checks\` to the commands that should pass.`
-  };
-};
-
 // src/loop/transitions/run.ts
-init_ledger();
 init_spend();
 init_state();
 
@@ -85581,7 +85734,7 @@ function started(stored, event2, config2) {
 }
 function lastingChecks(state, config2) {
   const { head, inspection } = state;
-  const trials = head && inspection ? config2.checks.map((command2) => lookUp({ state, config: config2, head }, command2, "base", inspection).record) : [];
+  const trials = head && inspection ? trialsOf({ state, config: config2, head }, inspection).map(({ record: record4 }) => record4) : [];
   return state.checks.filter((each) => hasPassed(each) || trials.includes(each));
 }
 function began(before, { activity: activity2 }) {
@@ -85675,53 +85828,6 @@ ${fence(failure3.excerpt)}`);
   return { kind: "refuse", gate: CI_GATE, feedback: reports.join("\n\n") };
 };
 
-// src/loop/gates/evidence.ts
-init_digest();
-var keyOf = ({ head, scope }) => digest(head.tree, head.mergeBase, scope.item?.key);
-function inspectionOf(round) {
-  return round.state.inspection?.key === keyOf(round) ? round.state.inspection : void 0;
-}
-function trialsOf(round, inspection) {
-  if (round.scope.item || inspection.tests.length === 0) return [];
-  return round.config.checks.map((command2) => lookUp(round, command2, "base", inspection));
-}
-var evidence = (round) => {
-  const inspection = inspectionOf(round);
-  if (!inspection) return needs({ kind: "inspect", key: keyOf(round), scope: round.scope });
-  return firstObjection(trialsOf(round, inspection), ({ record: record4, effect }) => record4 ? PASS : needs(effect));
-};
-function evidenceOf(round) {
-  const inspection = inspectionOf(round);
-  if (!inspection) return void 0;
-  const records = trialsOf(round, inspection).map((trial) => trial.record);
-  if (records.length === 0 || records.includes(void 0)) return { ...inspection, onBase: void 0 };
-  if (records.every(hasPassed)) return { ...inspection, onBase: "pass" };
-  const shows = (command2) => lookUp(round, command2, "base", inspection).record?.result === "failed" && hasPassed(lookUp(round, command2, "head").record);
-  return { ...inspection, onBase: round.config.checks.some(shows) ? "fail" : "inconclusive" };
-}
-
-// src/loop/gates/verdicts.ts
-init_digest();
-init_state();
-var GATE_NAMES = { reviewer: "review", security: "security" };
-function keyOf2(role, { state, head, scope }) {
-  const change = [role, head.tree, head.mergeBase];
-  if (role === "security") return digest(change);
-  return digest(change, state.request?.fingerprint, scope.item?.key, scope.remark, state.withheld);
-}
-function verdictOn(role, round) {
-  const key = keyOf2(role, round);
-  return round.state.verdicts.find((each) => each.key === key);
-}
-function ruleBy(role, round) {
-  const verdict = verdictOn(role, round);
-  if (!verdict) return needs({ kind: "judge", role, key: keyOf2(role, round), scope: round.scope });
-  if (verdict.passed) return PASS;
-  return { kind: "refuse", gate: GATE_NAMES[role], feedback: verdict.feedback || "Refused, with no reason given." };
-}
-var review = (round) => ruleBy("reviewer", round);
-var security = (round) => round.config.security_gate_enabled && !isEmpty(round.head) ? ruleBy("security", round) : PASS;
-
 // src/loop/gates/withheld.ts
 init_markdown2();
 var REASONS = {
@@ -85758,11 +85864,11 @@ var requestAgenda = {
   gates: (state) => state.claim === "complete" ? SHIPPING_GATES : PROGRESS_GATES,
   scope: (_state, head) => wholeBranch(head),
   place: (state) => state.head?.tree,
+  judgesOthersCommits: true,
   defaultLimit: () => DEFAULT_MAX_ITERATIONS
 };
 
 // src/agenda/hats.ts
-var DEFAULT_LIMIT = 100;
 var MAX_PENDING = 100;
 var MAX_PAYLOAD_CHARS = 8e3;
 var COORDINATOR = "coordinator";
@@ -85777,7 +85883,7 @@ var hatsAgenda = {
   scope: (state, head) => requestAgenda.scope(state, head),
   // A hat that only reads or delegates changes no file, so the event is part of where the work stands.
   place: (state) => digest(state.hats?.pending[0], state.head?.tree),
-  defaultLimit: () => DEFAULT_LIMIT
+  defaultLimit: () => DEFAULT_HAT_ITERATIONS
 };
 function hatsOf(config2) {
   if (!config2.hats) throw new Error("The hats agenda was chosen without hats.");
@@ -85917,20 +86023,6 @@ init_formats();
 
 // src/agenda/plan-progress.ts
 init_digest();
-
-// src/report/check-failure.ts
-init_markdown2();
-function failureReport({ command: command2, ending, excerpt, logPath }) {
-  const how = ending === "timed-out" ? "ran past `check_timeout_minutes`" : "failed";
-  return `${code2(command2)} ${how}:
-${fence(excerpt)}
-Full log: ${logPath}`;
-}
-function withoutLogPath(feedback2) {
-  return feedback2.replace(/^Full log: .*$/gm, "");
-}
-
-// src/agenda/plan-progress.ts
 init_shorten();
 
 // src/agenda/plan-commits.ts
@@ -85976,7 +86068,7 @@ function newAllowance(state) {
     allowance: { from: state.iteration, repairs: 0 },
     claim: void 0,
     // An open claim was the worker's answer to the feedback.
-    feedback: state.claim === "complete" ? void 0 : state.feedback,
+    feedback: state.claim === "complete" ? void 0 : state.feedback && { ...state.feedback, repeated: false },
     question: void 0,
     replies: [],
     visited: [],
@@ -86682,7 +86774,7 @@ async function dependencyFingerprint(tree) {
   const hash2 = createHash4("sha256");
   for (const { path: path6, names: names2 } of await foldersOf(tree)) {
     for (const name of names2.filter((entry) => DEPENDENCY_FILES.some((pattern) => pattern.test(entry)))) {
-      hash2.update(`${join36(path6, name)}\0`).update(await readRegularFile2(join36(path6, name)) ?? "");
+      hash2.update(`${join36(path6, name)}\0`).update(await readRegularFile(join36(path6, name)) ?? "");
     }
   }
   return hash2.digest("hex");
@@ -86701,7 +86793,7 @@ async function javascriptProject(tree) {
   const folders = await foldersOf(tree);
   const packages = [];
   for (const folder of folders) {
-    const manifest = parseManifest((await readRegularFile2(join36(folder.path, "package.json")))?.toString());
+    const manifest = parseManifest((await readRegularFile(join36(folder.path, "package.json")))?.toString());
     if (manifest) packages.push({ ...folder, manifest });
   }
   const [nearest] = packages;
@@ -86710,10 +86802,10 @@ async function javascriptProject(tree) {
   return packages.find(({ manifest, names: names2 }) => isWorkspaceRoot(manifest, names2)) ?? nearest;
 }
 function foldersOf({ root, cwd }) {
-  const upFrom = (path6) => isInside2(root, path6) ? [path6] : [path6, ...upFrom(dirname14(path6))];
+  const upFrom = (path6) => isInside(root, path6) ? [path6] : [path6, ...upFrom(dirname14(path6))];
   return Promise.all(upFrom(cwd).map(async (path6) => ({ path: path6, names: (await readdir2(path6).catch(() => [])).sort() })));
 }
-async function readRegularFile2(path6) {
+async function readRegularFile(path6) {
   try {
     const stats = await stat2(path6);
     return stats.isFile() && stats.size <= MAX_FILE_BYTES3 ? await readFile5(path6) : void 0;
@@ -86852,13 +86944,7 @@ init_user_error();
 // src/report/narration.ts
 init_figures();
 init_shorten();
-function narrate({ before, after, event: event2, config: config2 }, log) {
-  describe4(event2, after, config2, log);
-  if (after.escalated && !before.escalated) {
-    log.say("ralph", `The worker is stuck, and moves to ${config2.escalation_model ?? ""}`);
-  }
-}
-function describe4(event2, state, config2, log) {
+function narrate(event2, state, config2, log) {
   switch (event2.type) {
     case "began":
       if (event2.activity === "working") log.section(iterationTitle(state, config2));
@@ -86891,6 +86977,8 @@ function describe4(event2, state, config2, log) {
       return log.say("ralph", "The gate gave no valid verdict");
     case "call-failed":
       return log.say("ralph", `The agent call failed, and uses no iteration: ${event2.failure.message}`);
+    case "escalated":
+      return log.say("ralph", `The worker is stuck, and moves to ${config2.escalation_model ?? ""}`);
     case "published":
       return state.pullRequest && log.say("ralph", `Pull request: ${state.pullRequest.url}`);
     default:
@@ -86946,7 +87034,7 @@ function synced(before, { synced: synced2, landed }) {
   const known = found === null || found === before.pushed || found === before.head?.commit;
   if (known) return state;
   const moved = { ...state, question: void 0, stalls: 0 };
-  const toGates = state.agenda === "request" && !state.run.newRequest && !isEmpty(head);
+  const toGates = agendaOf(state).judgesOthersCommits && !state.run.newRequest && !isEmpty(head);
   return toGates ? { ...moved, claim: "complete" } : moved;
 }
 function withLanded(state, paths) {
@@ -87011,7 +87099,7 @@ function settle2(state, usage) {
   return { ...state, spend: charge(state.spend, usage), callOpen: false };
 }
 function costBetween(before, after) {
-  return sum(after.spend.costUsd, -before.spend.costUsd);
+  return addDollars(after.spend.costUsd, -before.spend.costUsd);
 }
 function worked(before, { assignment, report: report2, usage, durationMs }) {
   const state = withRun(settle2(before, usage), { failures: 0, unanswered: 0 });
@@ -87054,7 +87142,7 @@ function interrupted(state, { usage }) {
   return usage ? settle2(state, usage) : state;
 }
 function escalated(state) {
-  return { ...state, escalated: true, stalls: 0 };
+  return { ...state, escalated: true, stalls: 0, feedback: state.feedback && { ...state.feedback, repeated: false } };
 }
 function callFailed(before, { failure: failure3, usage }, config2) {
   const { now, deadline, failures } = before.run;
@@ -87135,16 +87223,20 @@ function checkoutAfter(state, { remoteHead }) {
 // src/loop/transitions/round.ts
 init_state();
 var REMEMBERED_RESULTS = 30;
+var MAX_GATE_RUNS = 30;
 function withGateRun(state, gate) {
-  return withLastIteration(state, (last) => ({ gates: [...last.gates, gate].slice(-REMEMBERED_RESULTS) }));
+  return withLastIteration(state, (last) => {
+    const commit3 = last.commit === state.head?.commit ? void 0 : state.head?.commit;
+    return { gates: [...last.gates, { ...gate, commit: commit3 }].slice(-MAX_GATE_RUNS) };
+  });
 }
 function checked3(before, { check: check3, on }, config2) {
   const firstRecent = before.checks.length - REMEMBERED_RESULTS;
   const kept = before.checks.filter((each, index2) => each.tree === check3.tree || index2 >= firstRecent);
   const state = { ...before, checks: [...kept, check3] };
-  if (on === "base") return state;
+  if (on === "base") return withLastIteration(state, ({ baseMs = 0 }) => ({ baseMs: baseMs + check3.durationMs }));
   const gate = { name: check3.command, passed: hasPassed(check3), duration: check3.durationMs, costUsd: 0 };
-  return withChecksNoted(withGateRun(state, gate), config2);
+  return withChecksNoted(withGateRun(state, check3.result === "flaky" ? { ...gate, flaky: true } : gate), config2);
 }
 function withChecksNoted(state, config2) {
   const { head } = state;
@@ -87169,25 +87261,18 @@ function judged(before, { verdict, title, usage, durationMs }) {
   );
 }
 function passed(state) {
-  const answered = state.claim === "complete" || state.feedback?.gate === "checks";
+  const answered = state.claim === "complete" || state.feedback?.gate === CHECKS_GATE;
   return { ...state, claim: void 0, feedback: answered ? void 0 : state.feedback };
 }
-function refused(before, { gate, feedback: feedback2 }, config2) {
-  const state = {
-    ...gate === CI_GATE ? repairing(before) : before,
-    claim: void 0,
-    feedback: { gate, text: feedback2 }
-  };
-  const repeated = before.feedback?.gate === gate && gist(before.feedback.text) === gist(feedback2);
-  return repeated && config2.escalation_model && !state.escalated ? escalated(state) : state;
+function refused(before, { gate, feedback: text7, saidToRepeat }) {
+  const last = before.feedback;
+  const repeated = last?.gate === gate && (saidToRepeat === true || readsTheSame(last.text, text7));
+  return { ...gate === CI_GATE ? repairing(before) : before, claim: void 0, feedback: { gate, text: text7, repeated } };
 }
 function repairing(state) {
   const allowance = { ...state.allowance, repairs: state.allowance.repairs + 1 };
   const { checkout } = state.run;
   return withRun({ ...state, allowance, ci: void 0 }, { checkout: checkout === "current" ? "stale" : checkout });
-}
-function gist(feedback2) {
-  return withoutLogPath(feedback2).replace(/\d+(\.\d+)?/g, "");
 }
 
 // src/loop/apply.ts
@@ -87234,7 +87319,7 @@ function transition(state, event2, config2) {
     case "passed":
       return passed(state);
     case "refused":
-      return refused(state, event2, config2);
+      return refused(state, event2);
     case "claimed":
       return { ...state, claim: "complete" };
     case "escalated":
@@ -87261,7 +87346,7 @@ function next3(state, config2) {
   const wanted = pursue(state, config2, head);
   const limit = limitOn(wanted, state, config2);
   const effect = limit ? conclude(limit) : wanted;
-  return prerequisite(effect, state) ?? effect;
+  return prerequisite(effect, state, config2) ?? effect;
 }
 function save(state, config2) {
   if (state.unsaved) {
@@ -87287,7 +87372,6 @@ To answer, ${howToSayMore(config2)}.`;
   const chore3 = state.conflict ? void 0 : agenda.chore?.(state, config2);
   if (chore3) return chore3;
   if (state.claim && !state.conflict) return judge({ state, config: config2, head, scope: agenda.scope(state, head) });
-  if (isStalled(state) && config2.escalation_model && !state.escalated) return record2({ type: "escalated" });
   return agenda.next(state, config2);
 }
 function judge(round) {
@@ -87298,7 +87382,12 @@ function judge(round) {
     case "needs":
       return ruling.effect;
     case "refuse":
-      return record2({ type: "refused", gate: ruling.gate, feedback: ruling.feedback });
+      return record2({
+        type: "refused",
+        gate: ruling.gate,
+        feedback: ruling.feedback,
+        saidToRepeat: ruling.saidToRepeat
+      });
     case "block":
       return conclude({ status: "BLOCKED", message: ruling.reason });
     case "pass":
@@ -87310,7 +87399,7 @@ function success2(head) {
   if (isEmpty(head)) return { status: "NO_CHANGE", message: "Nothing needed changing, and the reviewer agrees." };
   return { status: "SHIPPED", message: `Every gate passed on ${short(head.commit)}.` };
 }
-function prerequisite(effect, state) {
+function prerequisite(effect, state, config2) {
   const { run: run3 } = state;
   if (effect.kind === "record") return void 0;
   if (effect.kind === "conclude") return run3.reading === "thorough" ? void 0 : { kind: "read", thorough: true };
@@ -87319,22 +87408,27 @@ function prerequisite(effect, state) {
   if (callsAgent && run3.retryAt > run3.now) return { kind: "wait", until: run3.retryAt };
   if (effect.kind === "work" && run3.reading === "stale") return { kind: "read", thorough: false };
   if ((callsAgent || effect.kind === "check") && !run3.prepared) return { kind: "prepare" };
-  return void 0;
+  const isStuck = isStalled(state) || state.feedback?.repeated;
+  return effect.kind === "work" && isStuck && mayEscalate(state, config2) ? record2({ type: "escalated" }) : void 0;
 }
 
 // src/report/evidence.ts
 init_figures();
-var ON_BASE = {
-  fail: "The checks fail on the base with only the changed tests applied, and pass with the change",
-  pass: "The checks also pass on the base with only the changed tests applied, so those tests do not show that the change is needed",
-  inconclusive: "Running the changed tests on the base gave no clear result"
+var PROOFS = {
+  needed: (checks2) => `The checks fail on the base with only the changed tests applied, and pass with the change (${checks2})`,
+  unneeded: () => "The checks also pass on the base with only the changed tests applied, so those tests do not show that the change is needed",
+  untried: (checks2) => `The checks (${checks2}) also pass on the base with only the changed tests applied. The final checks, which may be the ones to run these tests, were not tried there`,
+  broken: (checks2) => `The checks fail on the base even without the changed tests (${checks2}), so that shows nothing about these tests`,
+  unclear: () => "Running the changed tests on the base gave no clear result"
 };
 function findingLines(evidence2, quote) {
+  const { proof } = evidence2;
   const line = (finding, names2) => names2.length > 0 ? `${finding}: ${listed(names2.map(quote))}` : [];
   return [
-    line(evidence2.onBase ? ON_BASE[evidence2.onBase] : "Tests added or changed", evidence2.tests),
+    line(proof ? PROOFS[proof.kind](listed(proof.commands.map(quote))) : "Tests added or changed", evidence2.tests),
     line("Tests deleted", evidence2.deletedTests),
     line("Tests skipped or singled out", evidence2.skippedTests),
+    line("Not searched for deleted or skipped tests, since the diff is too long", evidence2.unsearched ?? []),
     line("Check scripts or configuration changed", evidence2.checkConfig)
   ].flat();
 }
@@ -87426,6 +87520,7 @@ var SECURITY = `You are the security gate in Ralph, an unattended loop that turn
 
 End with this JSON object:
 {"verdict": "PASS" | "FAIL", "feedback": "for FAIL, each flaw with its place and its fix"}`;
+var IF_REPEATED = `The last review refused as below. If you refuse for the same reason, add "repeated": true to your answer.`;
 function gatePrompt(role, round, diff) {
   if (role === "security") return paragraphs(SECURITY, toneOf(round.config.security_gate_tone), diffText(diff));
   return paragraphs(REVIEWER, toneOf(round.config.reviewer_tone), ...subject(round), diffText(diff));
@@ -87433,8 +87528,11 @@ function gatePrompt(role, round, diff) {
 function subject(round) {
   const { state, config: config2, scope } = round;
   const broken = brokenOnBase(round);
-  const passed2 = config2.checks.filter((command2) => !broken.includes(command2));
+  const passed2 = config2.checks.filter((command2) => !broken.includes(command2)).map(
+    (command2) => lookUp(round, command2, "head").record?.result === "flaky" ? `${command2} (flaky: it failed first)` : command2
+  );
   const evidence2 = evidenceOf(round);
+  const lastRefusal = refusalToCompare(state, config2);
   return [
     block("request", requestText(state.request)),
     threadsText(state.request),
@@ -87443,7 +87541,11 @@ ${block("item", scope.item.text)}`,
     scope.remark,
     state.title && !scope.item && `The pull request's title, to keep unless the scope has changed: ${state.title}`,
     earlierWork(state),
-    config2.checks.length === 0 ? "The project has no checks, so nothing has been run." : bullets("Checks passed:", passed2),
+    lastRefusal && `${IF_REPEATED}
+${block("last-refusal", lastRefusal)}`,
+    config2.checks.length + config2.final_checks.length === 0 && "The project has no checks, so nothing has been run.",
+    bullets("Checks passed:", passed2),
+    bullets("Checks that run only after your review:", config2.final_checks),
     bullets("Ralph reports:", [
       ...obstacles(state, broken),
       ...evidence2 ? findingLines(evidence2, (text7) => text7) : []
@@ -87513,11 +87615,12 @@ async function judge2({ role, key, scope }, step) {
   const { state, config: config2, workspace } = step;
   const diff = await workspace.diff(scope.ranges);
   const prompt = gatePrompt(role, { state, config: config2, head: headOf(step), scope }, diff);
-  const call = { role, iteration: state.iteration, prompt, answerSchema: gateSchema(role) };
+  const answerSchema = gateSchema(role, refusalToCompare(state, config2) !== void 0);
+  const call = { role, iteration: state.iteration, prompt, answerSchema };
   const event2 = await callAgent(call, step, (turn, durationMs) => {
     const answer = turn.kind === "ended" ? verdictOf(role, turn.answer) : void 0;
     if (!answer) return { type: "unanswered", usage: turn.usage };
-    const verdict = { key, role, passed: answer.passed, feedback: answer.feedback };
+    const verdict = { key, role, passed: answer.passed, feedback: answer.feedback, repeated: answer.repeated };
     return { type: "judged", verdict, title: scope.item ? void 0 : answer.title, usage: turn.usage, durationMs };
   });
   await workspace.tidy("gate");
@@ -87529,7 +87632,7 @@ async function callAgent(call, step, interpret2) {
   if (stop2.aborted) return { type: "interrupted", usage: notCalled };
   const limit = timeLimit(call.timeoutMs ?? config2.agent_timeout_minutes * MINUTE, step);
   const budget2 = {
-    budgetUsd: sum(config2.max_cost_usd, -state.spend.costUsd),
+    budgetUsd: addDollars(config2.max_cost_usd, -state.spend.costUsd),
     budgetTokens: config2.max_total_tokens && config2.max_total_tokens - state.spend.tokens
   };
   const prompt = step.sanitiser.redactKnown(call.prompt);
@@ -87573,10 +87676,8 @@ var isCheckConfig = anywhere([
 var CHECK_KEY = /^(?:scripts|jest|mocha|ava|c8|nyc|tap|eslintConfig|prettier|workspaces)$/;
 var PACKAGE_FACT = /^(?:name|version|description|license|author|homepage|url|type|main|module|types|private)$/;
 var VERSION = /^"(?:[\^~<>=v ]*\d|\*"|latest"|(?:workspace|npm|file|link|catalog|github|https?):|git\+)/;
-function steersChecks(path6, hunks, checks2) {
-  if (posix6.basename(path6) === "package.json") return hunks?.some(changesScripts) ?? true;
-  const words2 = checks2.flatMap((check3) => check3.split(/[\s"'=;&|<>()]+/));
-  return isCheckConfig(path6) || words2.some((word) => posix6.normalize(word) === path6);
+function steersChecks(path6, hunks) {
+  return posix6.basename(path6) === "package.json" ? hunks?.some(changesScripts) ?? true : isCheckConfig(path6);
 }
 function changesScripts(hunk) {
   let block2;
@@ -87587,7 +87688,7 @@ function changesScripts(hunk) {
     if (CHECK_KEY.test(key) && /^[{[]/.test(value)) block2 ??= { indent: indent2, steersChecks: true };
     else if (/^[{[]/.test(value)) block2 ??= { indent: indent2, steersChecks: /^(?:test|coverage|setupFiles)/.test(key) };
     const counts = block2?.steersChecks ?? (key !== "" && !PACKAGE_FACT.test(key) && !VERSION.test(value));
-    if (counts && /^[+-]/.test(line)) return true;
+    if ((counts || line.includes('"scripts"')) && /^[+-]/.test(line)) return true;
   }
   return false;
 }
@@ -87620,7 +87721,7 @@ function without(sign, lines) {
 }
 
 // src/loop/findings/tests.ts
-var isTest = anywhere([
+var isNamedLikeATest = anywhere([
   "{test,tests,Tests,spec,e2e,cypress,testdata,fixtures,__tests__,__mocks__,__fixtures__,__snapshots__,*.Tests}/**",
   "*.{test,spec,cy}.*",
   "*_{test,spec,unittest}.*",
@@ -87630,13 +87731,17 @@ var isTest = anywhere([
   "*.{bats,feature}",
   "conftest.py"
 ]);
+var isDocumentation = anywhere(["{doc,docs}/**/*.{md,mdx,rst,adoc}"]);
+var isTest = (path6) => isNamedLikeATest(path6) && !isDocumentation(path6);
 var TEST_NAMES = [
   /(?<![\w.])[xf]?(?:it|test|specify|scenario)(?:\.\w{1,12}){0,3}[( ]\s{0,40}(["'`])(?<name>(?:\\.|(?!\1)[^\\\n]){1,200})\1/g,
   /\b(?:def|function) (?<name>test\w*)/g,
   /\bfunc (?:\([^()\n]{1,80}\) )?(?<name>(?:[Tt]est|Fuzz)\w*)/g,
   /(?:#\[(?:\w{1,20}::)?test|@(?:Parameterized)?Test|\[(?:Fact|Theory|Test))\b[^]{0,200}?\b(?:fn|void|fun|Task) (?<name>\w+)/g
 ];
+var BLOCK_COMMENT = /^\/\*(?:(?!^\/\*)[^])*?\*\/$/gm;
 var SKIPS = [
+  /\b(?:it|test|describe|suite)\(.*\{.*\b(?:skip|only|todo): ?(?! |false\b)|^\{? ?todo: ?true\b/,
   /\b(?:it|test|describe|suite|context|this|t)(?:\.\w+)?\.(?:skip|skipIf|only|todo|fixme|failing)\b/,
   /(?<![\w.])(?:x(?:it|test|describe|context)|fit|fdescribe)[( ] ?["'`]|\b(?:skip|only): ?(?:true|["'])/,
   /\b(?:pytest(?:\.mark)?|unittest)\.(?:skip|xfail|importorskip|expectedFailure)|\.skipTest\(|@skip/,
@@ -87654,7 +87759,7 @@ function caseChanges(lines) {
   };
 }
 function casesIn(lines) {
-  const text7 = lines.filter((line) => !/^(?:\/\/|#(?!\[))/.test(line)).join("\n");
+  const text7 = lines.filter((line) => !/^(?:\/\/|#(?!\[))/.test(line)).join("\n").replace(BLOCK_COMMENT, "");
   return TEST_NAMES.flatMap((pattern) => [...text7.matchAll(pattern)].flatMap((match) => match.groups?.name ?? []));
 }
 function surplus(items, others) {
@@ -87669,27 +87774,58 @@ function surplus(items, others) {
 
 // src/loop/findings/index.ts
 var MAX_LISTED = 20;
-function findingsOf({ files, patch }, checks2) {
+function findingsOf({ files, patch, isCut }, named) {
   const changes2 = changesByPath(patch);
   const kept = files.filter(({ status: status2 }) => status2 !== "deleted").map(({ path: path6 }) => path6);
-  const deleted = files.filter(({ status: status2 }) => status2 === "deleted").map(({ path: path6 }) => path6);
+  const deleted = files.filter(({ path: path6, status: status2 }) => status2 === "deleted" && isTest(path6));
+  const shownWhole = new Set([...changes2.keys()].slice(0, -1));
+  const unsearched = isCut ? files.filter(({ path: path6, status: status2 }) => status2 === "modified" && !shownWhole.has(path6)) : [];
   const suites = kept.filter((path6) => isTest(path6) || path6.endsWith(".rs")).map((path6) => ({ path: path6, ...caseChanges(changes2.get(path6)?.flat() ?? []) }));
   const moved = new Set(suites.flatMap(({ addedCases }) => addedCases));
   return {
-    tests: kept.filter((path6) => isTest(path6)),
+    tests: kept.filter(isTest),
     deletedTests: bounded([
-      ...deleted.filter((path6) => isTest(path6)),
+      // A new name can take a file out of the suite as surely as deleting it.
+      ...deleted.map(({ path: path6, renamedTo }) => renamedTo ? `${path6} (renamed to ${renamedTo})` : path6),
       ...suites.flatMap(
         ({ path: path6, removedCases }) => removedCases.filter((name) => !moved.has(name)).map((name) => `${path6}: ${name}`)
       )
     ]),
     skippedTests: bounded(suites.flatMap(({ path: path6, skips }) => skips.map((line) => `${path6}: ${line}`))),
-    checkConfig: bounded(files.map(({ path: path6 }) => path6).filter((path6) => steersChecks(path6, changes2.get(path6), checks2)))
+    unsearched: bounded(unsearched.map(({ path: path6 }) => path6).filter(isTest)),
+    checkConfig: bounded(
+      files.map(({ path: path6 }) => path6).filter((path6) => named.has(path6) || steersChecks(path6, changes2.get(path6)))
+    )
   };
 }
 function bounded(items) {
   const more = items.length - MAX_LISTED;
   return more > 1 ? [...items.slice(0, MAX_LISTED), `and ${more} more`] : items;
+}
+
+// src/loop/findings/named-paths.ts
+init_zod();
+import { posix as posix7 } from "node:path";
+var Manifest3 = external_exports.object({ scripts: external_exports.record(external_exports.string(), external_exports.string()) });
+var wordsOf2 = (command2) => command2.split(/[\s"'=;&|<>()]+/);
+function callsPackageScripts(checks2) {
+  return checks2.flatMap(wordsOf2).some((word) => /^(npm|pnpm|yarn|bun)$/.test(word));
+}
+function pathsNamedBy(checks2, folder, manifest) {
+  const scripts = scriptsIn(manifest);
+  const words2 = new Set(checks2.flatMap(wordsOf2));
+  for (const word of words2) {
+    const called = [`pre${word}`, word, `post${word}`].flatMap((name) => scripts.get(name) ?? []);
+    for (const each of called.flatMap(wordsOf2)) words2.add(each);
+  }
+  return new Set([...words2].map((word) => posix7.join(folder, word)));
+}
+function scriptsIn(manifest = "") {
+  try {
+    return new Map(Object.entries(Manifest3.parse(JSON.parse(manifest.trim())).scripts));
+  } catch {
+    return /* @__PURE__ */ new Map();
+  }
 }
 
 // src/loop/steps/branch.ts
@@ -87730,9 +87866,12 @@ async function push2(step) {
   const pushed2 = await step.workspace.push(positionOf(step));
   return { type: "pushed", pushed: pushed2, landed: pushed2.kind === "pushed" ? await landedBy(headOf(step), step) : [] };
 }
-async function inspect({ key, scope }, { workspace, config: config2 }) {
+async function inspect({ key, scope }, step) {
+  const { workspace, config: config2 } = step;
   const diff = await workspace.diff(scope.ranges);
-  const findings = findingsOf(diff, [...config2.checks, ...config2.final_checks]);
+  const checks2 = [...config2.checks, ...config2.final_checks];
+  const manifest = callsPackageScripts(checks2) ? await workspace.read(headOf(step).mergeBase, "package.json") : void 0;
+  const findings = findingsOf(diff, pathsNamedBy(checks2, workspace.prefix, manifest));
   const tests = new Set(findings.tests);
   const testsDigest = digest(diff.files.filter((file2) => tests.has(file2.path)));
   return { type: "inspected", inspection: { key, testsDigest, ...findings } };
@@ -87857,11 +87996,9 @@ var Driver = class {
   config;
   ports;
   record(event2) {
-    const { state: before, config: config2, ports } = this;
-    const timed = { ...event2, at: ports.clock.now() };
-    this.state = apply2(before, timed, config2);
-    ports.store.save(this.state, event2);
-    narrate({ before, after: this.state, event: timed, config: config2 }, ports.log);
+    this.state = apply2(this.state, { ...event2, at: this.ports.clock.now() }, this.config);
+    this.ports.store.save(this.state, event2);
+    narrate(event2, this.state, this.config, this.ports.log);
   }
   /** Steps until the run has an outcome, or until there is no time left even to save to git. */
   async run(abandon) {
@@ -87963,7 +88100,7 @@ init_paths();
 async function launcherFor(host, lock2) {
   const { env: env2, repository, paths, log } = host;
   const guarded = [...await steeringFiles(repository, env2), ...paths.guarded];
-  const promptsInCheckout = paths.prompts.filter((path6) => isInside2(path6, repository.root));
+  const promptsInCheckout = paths.prompts.filter((path6) => isInside(path6, repository.root));
   const launcher = await createLauncher({
     ...host,
     scratchDir: paths.scratch,
@@ -88491,18 +88628,21 @@ function withAttributes(git2, folder, attributes) {
 async function diffOf(git2, ranges) {
   const files = /* @__PURE__ */ new Map();
   let patch = "";
+  let isCut = false;
   for (const { from, to } of ranges) {
     const args2 = ["diff-tree", "-r", "-z", "--find-renames", "--raw", "--patch", "--ignore-submodules=none", from, to];
-    const output2 = await git2.run(args2, { maxBytes: MAX_DIFF_BYTES });
+    const { ok: ok3, stdout: output2, stderr, cut: cut2 } = await git2.attempt(args2, { maxBytes: MAX_DIFF_BYTES });
+    if (!ok3) throw new Error(`git diff-tree failed: ${stderr.trim()}`);
+    isCut ||= cut2;
     let end = 0;
     for (const [entry, blob = "", renamed, letter = "A", path6 = ""] of output2.matchAll(RAW_ENTRY)) {
-      if (renamed) files.set(renamed, { path: renamed, status: "deleted", blob: "" });
+      if (renamed) files.set(renamed, { path: renamed, status: "deleted", blob: "", renamedTo: path6 });
       files.set(path6, { path: path6, status: STATUSES[letter] ?? "modified", blob });
       end += entry.length;
     }
     patch += output2.slice(end + 1);
   }
-  return { files: [...files.values()], patch: readable(patch) };
+  return { files: [...files.values()], patch: readable(patch), isCut };
 }
 
 // src/git/patches.ts
@@ -89040,6 +89180,7 @@ async function openWorkspace(options) {
   }
   return {
     tree,
+    prefix: checkout.prefix,
     sync: async (wanted) => follow(await sync2(checkout, wanted, options.bundle)),
     push: async (position2) => follow(await push3(checkout, position2)),
     undo: (ranges) => undo(checkout, ranges),
@@ -89325,7 +89466,7 @@ function showing(store, terminal) {
   };
 }
 function hostPaths({ paths, repository }, worktree, prompt) {
-  const copies = prompt && isInside2(prompt, repository.root) ? [join51(worktree.root, relative6(repository.root, prompt))] : [];
+  const copies = prompt && isInside(prompt, repository.root) ? [join51(worktree.root, relative6(repository.root, prompt))] : [];
   return {
     ...paths,
     prompts: prompt ? [prompt, ...copies] : [],

@@ -20915,9 +20915,9 @@ var require_parse2 = __commonJS({
                 const idx = prev.value.lastIndexOf("[");
                 const pre = prev.value.slice(0, idx);
                 const rest2 = prev.value.slice(idx + 2);
-                const posix7 = POSIX_REGEX_SOURCE[rest2];
-                if (posix7) {
-                  prev.value = pre + posix7;
+                const posix8 = POSIX_REGEX_SOURCE[rest2];
+                if (posix8) {
+                  prev.value = pre + posix8;
                   state.backtrack = true;
                   advance();
                   if (!bos.output && tokens.indexOf(prev) === 1) {
@@ -21434,7 +21434,7 @@ var require_picomatch = __commonJS({
         throw new TypeError("Expected pattern to be a non-empty string");
       }
       const opts = options || {};
-      const posix7 = opts.windows;
+      const posix8 = opts.windows;
       const regex = isState ? picomatch2.compileRe(glob, options) : picomatch2.makeRe(glob, options, false, true);
       const state = regex.state;
       delete regex.state;
@@ -21444,8 +21444,8 @@ var require_picomatch = __commonJS({
         isIgnored = picomatch2(opts.ignore, ignoreOpts, returnState);
       }
       const matcher = (input2, returnObject = false) => {
-        const { isMatch, match, output: output2 } = picomatch2.test(input2, regex, options, { glob, posix: posix7 });
-        const result = { glob, state, regex, posix: posix7, input: input2, output: output2, match, isMatch };
+        const { isMatch, match, output: output2 } = picomatch2.test(input2, regex, options, { glob, posix: posix8 });
+        const result = { glob, state, regex, posix: posix8, input: input2, output: output2, match, isMatch };
         if (typeof opts.onResult === "function") {
           opts.onResult(result);
         }
@@ -21470,7 +21470,7 @@ var require_picomatch = __commonJS({
       }
       return matcher;
     };
-    picomatch2.test = (input2, regex, options, { glob, posix: posix7 } = {}) => {
+    picomatch2.test = (input2, regex, options, { glob, posix: posix8 } = {}) => {
       if (typeof input2 !== "string") {
         throw new TypeError("Expected input to be a string");
       }
@@ -21478,7 +21478,7 @@ var require_picomatch = __commonJS({
         return { isMatch: false, output: "" };
       }
       const opts = options || {};
-      const format2 = opts.format || (posix7 ? utils.toPosixSlashes : null);
+      const format2 = opts.format || (posix8 ? utils.toPosixSlashes : null);
       let match = input2 === glob;
       let output2 = match && format2 ? format2(input2) : input2;
       if (match === false) {
@@ -21487,16 +21487,16 @@ var require_picomatch = __commonJS({
       }
       if (match === false || opts.capture === true) {
         if (opts.matchBase === true || opts.basename === true) {
-          match = picomatch2.matchBase(input2, regex, options, posix7);
+          match = picomatch2.matchBase(input2, regex, options, posix8);
         } else {
           match = regex.exec(output2);
         }
       }
       return { isMatch: Boolean(match), match, output: output2 };
     };
-    picomatch2.matchBase = (input2, glob, options, posix7 = options && options.windows) => {
+    picomatch2.matchBase = (input2, glob, options, posix8 = options && options.windows) => {
       const regex = glob instanceof RegExp ? glob : picomatch2.makeRe(glob, options);
-      return regex.test(utils.basename(input2, { windows: posix7 }));
+      return regex.test(utils.basename(input2, { windows: posix8 }));
     };
     picomatch2.isMatch = (str, patterns, options) => picomatch2(patterns, options)(str);
     picomatch2.parse = (pattern, options) => {
@@ -23495,7 +23495,7 @@ ${indent2}${line}` : "\n";
           str += ",";
         } else if (ctx.options.trailingComma) {
           if (ctx.options.lineWidth > 0) {
-            reqNewline || (reqNewline = lines.reduce((sum3, line) => sum3 + line.length + 2, 2) + (str.length + 2) > ctx.options.lineWidth);
+            reqNewline || (reqNewline = lines.reduce((sum2, line) => sum2 + line.length + 2, 2) + (str.length + 2) > ctx.options.lineWidth);
           }
           if (reqNewline) {
             str += ",";
@@ -23511,7 +23511,7 @@ ${indent2}${line}` : "\n";
         return start4 + end;
       } else {
         if (!reqNewline) {
-          const len = lines.reduce((sum3, line) => sum3 + line.length + 2, 2);
+          const len = lines.reduce((sum2, line) => sum2 + line.length + 2, 2);
           reqNewline = ctx.options.lineWidth > 0 && len > ctx.options.lineWidth;
         }
         if (reqNewline) {
@@ -32548,13 +32548,13 @@ var CC_SANITIZE = /[- ]/g;
 function isLuhnAlgo(digits2) {
   let length = digits2.length;
   let bit = 1;
-  let sum3 = 0;
+  let sum2 = 0;
   while (length) {
     const value = digits2.charCodeAt(--length) - 48;
     bit ^= 1;
-    sum3 += bit ? [0, 2, 4, 6, 8, 1, 3, 5, 7, 9][value] : value;
+    sum2 += bit ? [0, 2, 4, 6, 8, 1, 3, 5, 7, 9][value] : value;
   }
-  return sum3 % 10 === 0;
+  return sum2 % 10 === 0;
 }
 function isValidCreditCard(input2) {
   if (!creditCard.test(input2))
@@ -49222,11 +49222,15 @@ function charge(spend, { costUsd, tokens }) {
   if (costUsd === "unpriced") return { ...counted2, unpriced: true };
   if (costUsd === "unreported") {
     const estimate = spend.dearestCallUsd || (spend.unpriced ? 0 : FIRST_ESTIMATE_USD);
-    return { ...counted2, costUsd: sum(spend.costUsd, estimate), estimated: spend.estimated || estimate > 0 };
+    return { ...counted2, costUsd: addDollars(spend.costUsd, estimate), estimated: spend.estimated || estimate > 0 };
   }
-  return { ...counted2, costUsd: sum(spend.costUsd, costUsd), dearestCallUsd: Math.max(spend.dearestCallUsd, costUsd) };
+  return {
+    ...counted2,
+    costUsd: addDollars(spend.costUsd, costUsd),
+    dearestCallUsd: Math.max(spend.dearestCallUsd, costUsd)
+  };
 }
-function sum(...dollars2) {
+function addDollars(...dollars2) {
   return Math.round(dollars2.reduce((total, each) => total + each, 0) * 1e6) / 1e6;
 }
 function higher(a, b) {
@@ -59410,13 +59414,31 @@ function gfm(options) {
 
 // src/report/markdown-tree.ts
 var MAX_PARSER_WORK = 5e7;
-var DEEP_NESTING = /^(?:[ \t]*(?:>|[*+-][ \t]|\d{1,9}[.)][ \t])){100}/m;
-function parse4(markdown2, { disable: disable2 = [], maxWork = MAX_PARSER_WORK } = {}) {
-  if (DEEP_NESTING.test(markdown2) || markdown2.split(/\s+/).some(isTangledAddress)) return void 0;
+var DEEP_NESTING = /^(?:[ \t]*(?:>|[*+-][ \t]|\d{1,9}[.)][ \t])){200}/m;
+var LINKS_AND_TAGS = [
+  ...["labelStartLink", "labelStartImage", "labelEnd", "gfmFootnoteCall", "gfmPotentialFootnoteCall"],
+  ...["autolink", "wwwAutolink", "protocolAutolink", "htmlText"]
+];
+function parse4(markdown2, disable2 = []) {
+  if (markdown2.split(/\s+/).some(isTangledAddress)) return void 0;
+  const meter = workMeter(MAX_PARSER_WORK);
+  const bracket = meter((events) => events * 10);
+  const text7 = {
+    ["[".charCodeAt(0)]: bracket,
+    ["]".charCodeAt(0)]: bracket,
+    ["<".charCodeAt(0)]: meter(() => markdown2.length / 2)
+  };
+  return treeOf(markdown2, disable2, { document: { null: [meter((events) => events)] }, text: text7 });
+}
+function parseBlocks(markdown2, maxWork) {
+  return treeOf(markdown2, LINKS_AND_TAGS, { document: { null: [workMeter(maxWork)((events) => events)] } });
+}
+function treeOf(markdown2, disable2, meters) {
+  if (DEEP_NESTING.test(markdown2)) return void 0;
   const unneeded = { disable: { null: ["attention", "strikethrough", "emailAutolink", ...disable2] } };
   try {
     return fromMarkdown(markdown2, {
-      extensions: [gfm(), unneeded, workLimit(markdown2.length, maxWork)],
+      extensions: [gfm(), unneeded, meters],
       // The transforms only find more links, and make nodes that have no position.
       mdastExtensions: gfmFromMarkdown().map((extension2) => ({ ...extension2, transforms: [] }))
     });
@@ -59425,24 +59447,19 @@ function parse4(markdown2, { disable: disable2 = [], maxWork = MAX_PARSER_WORK }
     throw error63;
   }
 }
-function workLimit(length, maxWork) {
+function workMeter(maxWork) {
   let work3 = 0;
-  const meter = (cost2) => ({
+  return (cost2) => ({
     tokenize(_effects, _ok, nok) {
       work3 += cost2(this.events.length);
       if (work3 > maxWork) throw new RangeError("Too intricate to parse");
       return nok;
     }
   });
-  const bracket = meter((events) => events * 10);
-  return {
-    document: { null: [meter((events) => events)] },
-    text: { ["[".charCodeAt(0)]: bracket, ["]".charCodeAt(0)]: bracket, ["<".charCodeAt(0)]: meter(() => length / 2) }
-  };
 }
 function isTangledAddress(word) {
   if (word.length < 500 || !/www\.|:\/\//i.test(word)) return false;
-  return word.split(/www\./i).length > 50 || /[^a-z0-9]{201}/i.test(word);
+  return word.split(/www\./i).length > 50 || /[!-/:-@[-`{-~]{201}/.test(word);
 }
 function spanOf({ position: position2 }) {
   return { start: position2?.start.offset ?? 0, end: position2?.end.offset ?? 0 };
@@ -59489,22 +59506,25 @@ function listed(names2, most = 10) {
 function short(commit3) {
   return commit3.slice(0, 7);
 }
-function totalsOf({ duration: worked2, costUsd, gates: gates2 }) {
+function totalsOf({ duration: worked2, costUsd, gates: gates2, baseMs = 0 }) {
   return {
-    ms: gates2.reduce((total, gate) => total + gate.duration, worked2),
-    costUsd: sum(costUsd, ...gates2.map((gate) => gate.costUsd))
+    ms: gates2.reduce((total, gate) => total + gate.duration, worked2 + baseMs),
+    costUsd: addDollars(costUsd, ...gates2.map((gate) => gate.costUsd))
   };
 }
 function tally(items) {
   const count2 = (status) => items.filter((item) => item.status === status).length;
   return `${count2("done")} done, ${count2("skipped")} skipped, ${count2("open")} remaining`;
 }
+function remarksOn({ flaky, commit: commit3 }) {
+  return `${flaky ? " (flaky)" : ""}${commit3 ? ` on ${short(commit3)}` : ""}`;
+}
 
 // src/agenda/formats/notes.ts
 var LONGEST_REASON = 500;
 var NO_REASON = "no reason given";
-var DONE = /^\s*Done by ralph: (?<commit>[\w-]+)\s*$/;
-var SKIPPED = /^[\s#:+-]*(?:\[[^\]]*\]\s*)?(?:note:\s*)?(?:skipped|attempted) by ralph\b(?: ?[:,.-])?(?<reason>.*)/i;
+var DONE = /^\s*Done\sby\sralph:\s(?<commit>[\w-]+)\s*$/;
+var SKIPPED = /^[\s#:+-]*(?:\[[^\]]*\]\s*)?(?:note:\s*)?(?:skipped|attempted)\sby\sralph\b(?: ?[:,.-])?(?<reason>.*)/i;
 function isNote(line) {
   return DONE.test(line) || SKIPPED.test(line);
 }
@@ -59535,14 +59555,14 @@ function asNote(reason) {
 // src/agenda/formats/markdown-document.ts
 var HOW_TO_WRITE_A_TASK = 'Write each as a line like "- [ ] Add a totals row".';
 var MISTYPED_BOX = /^\s*(?:[-*+]|\d+[.)])(?:\s*\[(?:\s{2,})?\]|\[[ xX]\])\s+\S/;
-function parseMarkdown(plain2, maxWork = MAX_PARSER_WORK) {
-  const root = parse4(plain2.replaceAll("\xA0", " "), { maxWork });
+function parseMarkdown(plain2, maxWork) {
+  const root = parseBlocks(plain2.replaceAll("\xA0", " "), maxWork);
   return root && { lines: plain2.split("\n"), root };
 }
 function parsePlanFile(plain2, path2) {
   const document3 = parseMarkdown(plain2, Infinity);
   if (document3) return document3;
-  throw new UserError(`${path2}: it is nested too deeply, or has too tangled an address, to be read. Simplify it.`);
+  throw new UserError(`${path2}: its lists or quotations are nested too deeply to be read. Flatten them.`);
 }
 function outerTasks({ root, lines }) {
   const tasks = [];
@@ -59554,7 +59574,7 @@ function outerTasks({ root, lines }) {
   return tasks;
 }
 function refuseMistypedTasks({ root, lines }, path2, within2) {
-  const isMistyped = (line) => MISTYPED_BOX.test(lineOf(lines, line)) && (!within2 || isInside(within2, { first: line }));
+  const isMistyped = (line) => MISTYPED_BOX.test(lineOf(lines, line)) && (!within2 || isInSections(within2, { first: line }));
   visit2(root, (node3) => {
     const line = node3.type === "paragraph" ? numbersIn(rangeOf(node3)).find(isMistyped) : void 0;
     if (line) throw new UserError(`${path2}:${line}: this box is mistyped, so it is no item. ${HOW_TO_WRITE_A_TASK}`);
@@ -59593,7 +59613,7 @@ function sectionsNamed({ root }, names2) {
   }
   return sections2;
 }
-function isInside(sections2, task) {
+function isInSections(sections2, task) {
   return sections2.some(({ first, last }) => first <= task.first && task.first <= last);
 }
 function lettersOf(heading) {
@@ -59601,7 +59621,7 @@ function lettersOf(heading) {
   visit2(heading, "text", ({ value }) => {
     text7 += value;
   });
-  return text7.replace(new RegExp(":\\w+:|\\P{L}", "gu"), "").toLowerCase();
+  return text7.replace(new RegExp("!\\[[^[\\]]*\\]\\([^()]*\\)|\\]\\([^()]*\\)|\\]\\[[^[\\]]*\\]|<[^<>]*>|:\\w+:|\\P{L}", "gu"), "").toLowerCase();
 }
 
 // src/agenda/formats/checklist.ts
@@ -59758,7 +59778,7 @@ function entriesOf(text7, path2) {
     );
   }
   refuseMistypedTasks(document3, path2, document3.progress);
-  return outerTasks(document3).filter((task) => isInside(document3.progress, task)).map((task) => checklistEntry(text7, document3.lines, task, STAMPED_TICK)).filter(({ item }) => item.text);
+  return outerTasks(document3).filter((task) => isInSections(document3.progress, task)).map((task) => checklistEntry(text7, document3.lines, task, STAMPED_TICK)).filter(({ item }) => item.text);
 }
 function keepEdits(committed3, edited) {
   if (edited === committed3) return committed3;
@@ -63922,6 +63942,7 @@ var AGENTS = ["claude", "codex", "command"];
 var LOG_LEVELS = ["normal", "think", "verbose", "json"];
 var MAX_ITERATIONS = 1e3;
 var DEFAULT_MAX_ITERATIONS = 5;
+var DEFAULT_HAT_ITERATIONS = 100;
 var DEFAULT_CLAUDE_MODEL = "sonnet";
 var SETTINGS_FILE = "ralph.yml";
 var DEFAULT_RUNTIME_MINUTES = { action: 50, terminal: 240 };
@@ -63937,7 +63958,7 @@ var keys = {
   anthropic_api_key: text4().optional().describe("Anthropic API key, for the `claude` agent."),
   claude_code_oauth_token: text4().optional().describe("Token from `claude setup-token`, in place of an API key."),
   openai_api_key: text4().optional().describe("OpenAI API key, for the `codex` agent."),
-  github_token: text4().optional().describe("Token with which Ralph pushes, comments and opens the pull request.")
+  github_token: text4().optional().describe("Token with which Ralph pushes, comments and opens the pull request. The job's own if unset.")
 };
 var trigger = {
   trigger_label: text4(50).default(TRIGGER_DEFAULTS.trigger_label).describe("The label that starts Ralph on an issue."),
@@ -65063,12 +65084,12 @@ function printParseErrorCode(code3) {
 }
 
 // src/agenda/formats/json-file.ts
-function treeOf(text7, errors = []) {
+function treeOf2(text7, errors = []) {
   return parseTree2(text7.replace(/^\uFEFF/, " "), errors, { allowTrailingComma: true });
 }
 function readJsonFile(text7, path2) {
   const errors = [];
-  const root = treeOf(text7, errors);
+  const root = treeOf2(text7, errors);
   const [error63] = errors;
   if (error63 || !root) {
     const problem = error63 ? printParseErrorCode(error63.error).replace(/\B[A-Z]/g, " $&") : "no value";
@@ -65080,7 +65101,7 @@ function readJsonFile(text7, path2) {
   return { value: getNodeValue2(root), where: (keys2) => `${path2}:${lineAt(text7, nearest(keys2).offset)}` };
 }
 function updateProperty(text7, object2, name, update2) {
-  const root = treeOf(text7);
+  const root = treeOf2(text7);
   const properties = (root && findNodeAtLocation2(root, object2)?.children) ?? [];
   const end = (node3) => node3.offset + node3.length;
   const value = properties.findLast(({ children }) => children?.[0]?.value === name)?.children?.[1];
@@ -65179,6 +65200,7 @@ function withNote(source, note) {
 }
 
 // src/agenda/formats/issue.ts
+var MAX_PARSER_WORK2 = 2e8;
 var PLAN_HEADINGS = ["plan", "tasks"];
 var ANY_BOX = /\[[\sxX]\]/;
 function issueChecklist(body) {
@@ -65186,7 +65208,7 @@ function issueChecklist(body) {
   if (!document3) return [];
   const sections2 = sectionsNamed(document3, PLAN_HEADINGS);
   const tasks = outerTasks(document3);
-  const planned = tasks.map((task) => isInside(sections2, task));
+  const planned = tasks.map((task) => isInSections(sections2, task));
   const items = itemsOf(tasks.map((task) => checklistEntry(body, document3.lines, task, PLAIN_TICK)));
   return items.filter((item, index2) => planned[index2] && item.text);
 }
@@ -65197,7 +65219,7 @@ function withoutTicks(body) {
   return editLines(body, reopening(allTasks(root, lines), lines));
 }
 function documentOf(body) {
-  return ANY_BOX.test(body) ? parseMarkdown(plainText(body)) : void 0;
+  return ANY_BOX.test(body) ? parseMarkdown(plainText(body), MAX_PARSER_WORK2) : void 0;
 }
 
 // src/agenda/formats/index.ts
@@ -65323,7 +65345,15 @@ var Conflict = external_exports.object({
   merging: ObjectId.optional()
 });
 var Withheld = external_exports.object({ path: external_exports.string(), kind: external_exports.enum(["workflow", "submodule"]), patch: external_exports.string() });
-var GateRun = external_exports.object({ name: external_exports.string(), passed: external_exports.boolean(), duration: external_exports.number(), costUsd: external_exports.number() });
+var GateRun = external_exports.object({
+  name: external_exports.string(),
+  passed: external_exports.boolean(),
+  duration: external_exports.number(),
+  costUsd: external_exports.number(),
+  flaky: external_exports.boolean().optional(),
+  /** What it judged, if that was not the iteration's own commit: a merge, a tick or a person's push. */
+  commit: external_exports.string().optional()
+});
 var Iteration = external_exports.object({
   iteration: external_exports.int(),
   timestamp: external_exports.number(),
@@ -65337,6 +65367,8 @@ var Iteration = external_exports.object({
   /** The worker's call alone. */
   costUsd: external_exports.number(),
   gates: external_exports.array(GateRun),
+  /** The time that checks on the base took. */
+  baseMs: external_exports.number().optional(),
   /** Whether every check passed on `commit`. Undefined if they never finished. */
   checksPassed: external_exports.boolean().optional()
 });
@@ -65354,7 +65386,9 @@ var Verdict = external_exports.object({
   key: external_exports.string(),
   role: external_exports.enum(["reviewer", "security"]),
   passed: external_exports.boolean(),
-  feedback: external_exports.string()
+  feedback: external_exports.string(),
+  /** The reviewer says that it refuses for the same reason as before. */
+  repeated: external_exports.boolean().optional()
 });
 var Inspection = external_exports.object({
   key: external_exports.string(),
@@ -65363,6 +65397,7 @@ var Inspection = external_exports.object({
   testsDigest: external_exports.string(),
   deletedTests: external_exports.array(external_exports.string()),
   skippedTests: external_exports.array(external_exports.string()),
+  unsearched: external_exports.array(external_exports.string()).optional(),
   checkConfig: external_exports.array(external_exports.string())
 });
 var Ci = external_exports.object({
@@ -65447,7 +65482,8 @@ var State = external_exports.object({
   /** What the gates are to judge. A claim that shipped stays, so that the outcome can be derived again. */
   claim: external_exports.enum(["complete", "progress"]).optional(),
   question: external_exports.string().optional(),
-  feedback: external_exports.object({ gate: external_exports.string(), text: external_exports.string() }).optional(),
+  /** `repeated`: the refusal before it was the same. */
+  feedback: external_exports.object({ gate: external_exports.string(), text: external_exports.string(), repeated: external_exports.boolean().optional() }).optional(),
   /** Things that Ralph did, which the next worker should know. */
   notices: external_exports.array(external_exports.string()),
   replies: external_exports.array(external_exports.object({ thread: external_exports.string(), fixed: external_exports.boolean(), reply: external_exports.string(), iteration: external_exports.int() })),
@@ -65626,7 +65662,7 @@ function withoutClosing(markdown2) {
 }
 function defuseAroundCode(source) {
   if (!/`|~~~|^(?: {4}| {0,3}\t)/m.test(source)) return defuse(source);
-  const tree = parse4(source, { disable: ["htmlFlow", "htmlText", "autolink", "labelStartImage", "definition"] });
+  const tree = parse4(source, ["htmlFlow", "htmlText", "autolink", "labelStartImage", "definition"]);
   if (!tree) return void 0;
   const kept = [];
   visit2(tree, (node3, _, parent) => {
@@ -65673,18 +65709,162 @@ function vagueness(trigger2) {
   return trigger2 === ANY ? Number.MAX_SAFE_INTEGER : trigger2.split(".").filter((segment) => segment === ANY).length;
 }
 
-// src/loop/limits.ts
-var MINUTE = 6e4;
-var MAX_STALLS = 2;
+// src/loop/advice.ts
 var WORDS = {
   action: {
     again: "run Ralph again (remove and re-add the label, or dispatch)",
-    say: "edit or comment on the labelled issue"
+    say: "edit or comment on the labelled issue",
+    raise: "dispatch the workflow"
   },
-  terminal: { again: "run the same command again", say: "change the request or use `ralph context add`" }
+  terminal: {
+    again: "run the same command again",
+    say: "change the request or use `ralph context add`",
+    raise: "run again"
+  }
 };
 var howToResume = (config2) => WORDS[config2.host].again;
 var howToSayMore = (config2) => WORDS[config2.host].say;
+var howToRaiseLimit = (config2) => WORDS[config2.host].raise;
+function stopped(reason, config2) {
+  return { status: "STOPPED", message: `${messageOf(reason)} To go on, ${howToResume(config2)}.` };
+}
+
+// src/loop/gates/gate.ts
+var PASS = { kind: "pass" };
+var needs = (effect) => ({ kind: "needs", effect });
+function firstObjection(subjects, rule) {
+  for (const subject2 of subjects) {
+    const ruling = rule(subject2);
+    if (ruling.kind !== "pass") return ruling;
+  }
+  return PASS;
+}
+function wholeBranch(head) {
+  return { ranges: [{ from: head.mergeBase, to: head.commit }] };
+}
+
+// src/loop/gates/checks.ts
+var CHECKS_GATE = "checks";
+function lookUp({ state, config: config2, head }, command2, on, overlay) {
+  const tree = on === "head" ? head.tree : head.baseTree;
+  const key = digest(command2, tree, overlay?.testsDigest, config2.setup, config2.working_directory);
+  const record4 = state.checks.find((each) => each.key === key);
+  return { record: record4, effect: { kind: "check", key, command: command2, on, overlay: overlay?.tests ?? [] } };
+}
+function hasPassed(record4) {
+  return record4?.result === "passed" || record4?.result === "flaky";
+}
+function brokenOnBase(subject2) {
+  if (!subject2.config.checksDetected) return [];
+  const fails = (command2, on) => lookUp(subject2, command2, on).record?.result === "failed";
+  return subject2.config.checks.filter((command2) => fails(command2, "head") && fails(command2, "base"));
+}
+function mustPass(round, command2, excusable) {
+  const { record: record4, effect } = lookUp(round, command2, "head");
+  if (!record4) return needs(effect);
+  if (hasPassed(record4)) return PASS;
+  if (excusable && record4.result === "failed") {
+    const base = lookUp(round, command2, "base");
+    if (!base.record) return needs(base.effect);
+    if (base.record.result === "failed") return PASS;
+  }
+  return { kind: "refuse", gate: CHECKS_GATE, feedback: record4.report };
+}
+var checks = (round) => firstObjection(round.config.checks, (command2) => mustPass(round, command2, round.config.checksDetected));
+var finalChecks = (round) => firstObjection(round.config.final_checks, (command2) => mustPass(round, command2, false));
+var noExcusedChecks = (round) => {
+  const broken = brokenOnBase(round).map(code2).join(", ");
+  if (!broken) return PASS;
+  return {
+    kind: "block",
+    reason: `Everything else passed, but the detected check ${broken} fails, and fails on the base too. Fix it there, or set \`checks\` to the commands that should pass.`
+  };
+};
+
+// src/loop/gates/evidence.ts
+var keyOf = ({ head, scope }) => digest(head.tree, head.mergeBase, scope.item?.key);
+function inspectionOf(round) {
+  return round.state.inspection?.key === keyOf(round) ? round.state.inspection : void 0;
+}
+function trialsOf(round, inspection) {
+  if (inspection.tests.length === 0) return [];
+  const trials = round.config.checks.map((command2) => lookUp(round, command2, "base", inspection));
+  const failed2 = trials.filter(({ record: record4 }) => record4?.result === "failed");
+  return [...trials, ...failed2.map(({ effect }) => lookUp(round, effect.command, "base"))];
+}
+var evidence = (round) => {
+  const inspection = inspectionOf(round);
+  if (!inspection) return needs({ kind: "inspect", key: keyOf(round), scope: round.scope });
+  const trials = round.scope.item ? [] : trialsOf(round, inspection);
+  return firstObjection(trials, ({ record: record4, effect }) => record4 ? PASS : needs(effect));
+};
+function evidenceOf(round) {
+  const inspection = inspectionOf(round);
+  return inspection && { ...inspection, proof: round.scope.item ? void 0 : proofOf(round, inspection) };
+}
+function proofOf(round, inspection) {
+  const { checks: checks2, final_checks } = round.config;
+  const trials = trialsOf(round, inspection);
+  if (trials.length === 0 || trials.some(({ record: record4 }) => !record4)) return void 0;
+  if (trials.every(({ record: record4 }) => hasPassed(record4))) {
+    return { kind: final_checks.length > 0 ? "untried" : "unneeded", commands: checks2 };
+  }
+  const failed2 = checks2.filter((command2) => lookUp(round, command2, "base", inspection).record?.result === "failed");
+  const broken = failed2.filter((command2) => !hasPassed(lookUp(round, command2, "base").record));
+  const telling = failed2.filter(
+    (command2) => !broken.includes(command2) && hasPassed(lookUp(round, command2, "head").record)
+  );
+  if (telling.length > 0) return { kind: "needed", commands: telling };
+  return broken.length > 0 ? { kind: "broken", commands: broken } : { kind: "unclear", commands: checks2 };
+}
+
+// src/report/check-failure.ts
+function failureReport({ command: command2, ending, excerpt, logPath }) {
+  const how = ending === "timed-out" ? "ran past `check_timeout_minutes`" : "failed";
+  return `${code2(command2)} ${how}${excerpt ? `:
+${fence(excerpt)}
+Full log: ${logPath}` : ", and printed nothing."}`;
+}
+function withoutLogPath(feedback2) {
+  return feedback2.replace(/^Full log: .*$/gm, "");
+}
+
+// src/loop/gates/verdicts.ts
+var GATE_NAMES = { reviewer: "review", security: "security" };
+function keyOf2(role, { state, head, scope }) {
+  const change = [role, head.tree, head.mergeBase];
+  if (role === "security") return digest(change);
+  return digest(change, state.request?.fingerprint, scope.item?.key, scope.remark, state.withheld);
+}
+function verdictOn(role, round) {
+  const key = keyOf2(role, round);
+  return round.state.verdicts.find((each) => each.key === key);
+}
+function ruleBy(role, round) {
+  const verdict = verdictOn(role, round);
+  if (!verdict) return needs({ kind: "judge", role, key: keyOf2(role, round), scope: round.scope });
+  if (verdict.passed) return PASS;
+  const feedback2 = verdict.feedback || "Refused, with no reason given.";
+  return { kind: "refuse", gate: GATE_NAMES[role], feedback: feedback2, saidToRepeat: verdict.repeated };
+}
+var review = (round) => ruleBy("reviewer", round);
+var security = (round) => round.config.security_gate_enabled && !isEmpty(round.head) ? ruleBy("security", round) : PASS;
+
+// src/loop/escalation.ts
+function mayEscalate({ escalated: escalated2 }, config2) {
+  return config2.escalation_model !== void 0 && !escalated2;
+}
+function readsTheSame(a, b) {
+  const gist = (feedback2) => withoutLogPath(feedback2).replace(/\d+(\.\d+)?/g, "");
+  return gist(a) === gist(b);
+}
+function refusalToCompare(state, config2) {
+  return mayEscalate(state, config2) && state.feedback?.gate === GATE_NAMES.reviewer ? state.feedback.text : void 0;
+}
+
+// src/loop/limits.ts
+var MINUTE = 6e4;
+var MAX_STALLS = 2;
 function deadlineOf(startedAt, config2) {
   const runtime = config2.max_runtime_minutes * MINUTE;
   return startedAt + runtime - Math.min(2 * MINUTE, runtime / 10);
@@ -65698,9 +65878,6 @@ function iterationsAllowed(state, config2) {
 }
 function isStalled(state) {
   return state.stalls >= MAX_STALLS;
-}
-function stopped(reason, config2) {
-  return { status: "STOPPED", message: `${messageOf(reason)} To go on, ${howToResume(config2)}.` };
 }
 function limitOn(effect, state, config2) {
   switch (effect.kind) {
@@ -65728,7 +65905,7 @@ function budget({ spend }, config2) {
   return void 0;
 }
 function stall(state, config2) {
-  if (!isStalled(state)) return void 0;
+  if (!isStalled(state) || mayEscalate(state, config2)) return void 0;
   return {
     status: "STALLED",
     message: `${MAX_STALLS} iterations in a row brought nothing new. To go on, ${howToSayMore(config2)} with a hint.`
@@ -65737,10 +65914,9 @@ function stall(state, config2) {
 function iterations(state, config2) {
   const allowed = iterationsAllowed(state, config2);
   if (iterationsUsed(state) < allowed) return void 0;
-  const raise = config2.host === "action" ? "dispatch the workflow" : "run again";
   return {
     status: "MAX_ITERATIONS",
-    message: `Used ${iterationsUsed(state)} of ${allowed} iterations on this request. To go on, ${howToSayMore(config2)}, or ${raise} with a higher \`max_iterations\`.`
+    message: `Used ${iterationsUsed(state)} of ${allowed} iterations on this request. To go on, ${howToSayMore(config2)}, or ${howToRaiseLimit(config2)} with a higher \`max_iterations\`.`
   };
 }
 function time3({ run: run2 }, config2) {
@@ -65758,57 +65934,6 @@ function silence(role, { run: run2 }, config2) {
     message: `The ${role} agent was asked twice and gave no valid verdict. Check its model and its turn and time limits, then ${howToResume(config2)}: it resumes at this gate.`
   };
 }
-
-// src/loop/gates/gate.ts
-var PASS = { kind: "pass" };
-var needs = (effect) => ({ kind: "needs", effect });
-function firstObjection(subjects, rule) {
-  for (const subject2 of subjects) {
-    const ruling = rule(subject2);
-    if (ruling.kind !== "pass") return ruling;
-  }
-  return PASS;
-}
-function wholeBranch(head) {
-  return { ranges: [{ from: head.mergeBase, to: head.commit }] };
-}
-
-// src/loop/gates/checks.ts
-function lookUp({ state, config: config2, head }, command2, on, overlay) {
-  const tree = on === "head" ? head.tree : head.baseTree;
-  const key = digest(command2, tree, overlay?.testsDigest, config2.setup, config2.working_directory);
-  const record4 = state.checks.find((each) => each.key === key);
-  return { record: record4, effect: { kind: "check", key, command: command2, on, overlay: overlay?.tests ?? [] } };
-}
-function hasPassed(record4) {
-  return record4?.result === "passed" || record4?.result === "flaky";
-}
-function brokenOnBase(subject2) {
-  if (!subject2.config.checksDetected) return [];
-  const fails = (command2, on) => lookUp(subject2, command2, on).record?.result === "failed";
-  return subject2.config.checks.filter((command2) => fails(command2, "head") && fails(command2, "base"));
-}
-function mustPass(round, command2, excusable) {
-  const { record: record4, effect } = lookUp(round, command2, "head");
-  if (!record4) return needs(effect);
-  if (hasPassed(record4)) return PASS;
-  if (excusable && record4.result === "failed") {
-    const base = lookUp(round, command2, "base");
-    if (!base.record) return needs(base.effect);
-    if (base.record.result === "failed") return PASS;
-  }
-  return { kind: "refuse", gate: "checks", feedback: record4.report };
-}
-var checks = (round) => firstObjection(round.config.checks, (command2) => mustPass(round, command2, round.config.checksDetected));
-var finalChecks = (round) => firstObjection(round.config.final_checks, (command2) => mustPass(round, command2, false));
-var noExcusedChecks = (round) => {
-  const broken = brokenOnBase(round).map(code2).join(", ");
-  if (!broken) return PASS;
-  return {
-    kind: "block",
-    reason: `Everything else passed, but the detected check ${broken} fails, and fails on the base too. Fix it there, or set \`checks\` to the commands that should pass.`
-  };
-};
 
 // src/loop/transitions/stalls.ts
 var REMEMBERED_PLACES = 50;
@@ -65860,7 +65985,7 @@ function started(stored, event2, config2) {
 }
 function lastingChecks(state, config2) {
   const { head, inspection } = state;
-  const trials = head && inspection ? config2.checks.map((command2) => lookUp({ state, config: config2, head }, command2, "base", inspection).record) : [];
+  const trials = head && inspection ? trialsOf({ state, config: config2, head }, inspection).map(({ record: record4 }) => record4) : [];
   return state.checks.filter((each) => hasPassed(each) || trials.includes(each));
 }
 function began(before, { activity: activity2 }) {
@@ -65971,50 +66096,6 @@ ${fence(failure3.excerpt)}`);
   return { kind: "refuse", gate: CI_GATE, feedback: reports.join("\n\n") };
 };
 
-// src/loop/gates/evidence.ts
-var keyOf = ({ head, scope }) => digest(head.tree, head.mergeBase, scope.item?.key);
-function inspectionOf(round) {
-  return round.state.inspection?.key === keyOf(round) ? round.state.inspection : void 0;
-}
-function trialsOf(round, inspection) {
-  if (round.scope.item || inspection.tests.length === 0) return [];
-  return round.config.checks.map((command2) => lookUp(round, command2, "base", inspection));
-}
-var evidence = (round) => {
-  const inspection = inspectionOf(round);
-  if (!inspection) return needs({ kind: "inspect", key: keyOf(round), scope: round.scope });
-  return firstObjection(trialsOf(round, inspection), ({ record: record4, effect }) => record4 ? PASS : needs(effect));
-};
-function evidenceOf(round) {
-  const inspection = inspectionOf(round);
-  if (!inspection) return void 0;
-  const records = trialsOf(round, inspection).map((trial) => trial.record);
-  if (records.length === 0 || records.includes(void 0)) return { ...inspection, onBase: void 0 };
-  if (records.every(hasPassed)) return { ...inspection, onBase: "pass" };
-  const shows = (command2) => lookUp(round, command2, "base", inspection).record?.result === "failed" && hasPassed(lookUp(round, command2, "head").record);
-  return { ...inspection, onBase: round.config.checks.some(shows) ? "fail" : "inconclusive" };
-}
-
-// src/loop/gates/verdicts.ts
-var GATE_NAMES = { reviewer: "review", security: "security" };
-function keyOf2(role, { state, head, scope }) {
-  const change = [role, head.tree, head.mergeBase];
-  if (role === "security") return digest(change);
-  return digest(change, state.request?.fingerprint, scope.item?.key, scope.remark, state.withheld);
-}
-function verdictOn(role, round) {
-  const key = keyOf2(role, round);
-  return round.state.verdicts.find((each) => each.key === key);
-}
-function ruleBy(role, round) {
-  const verdict = verdictOn(role, round);
-  if (!verdict) return needs({ kind: "judge", role, key: keyOf2(role, round), scope: round.scope });
-  if (verdict.passed) return PASS;
-  return { kind: "refuse", gate: GATE_NAMES[role], feedback: verdict.feedback || "Refused, with no reason given." };
-}
-var review = (round) => ruleBy("reviewer", round);
-var security = (round) => round.config.security_gate_enabled && !isEmpty(round.head) ? ruleBy("security", round) : PASS;
-
 // src/loop/gates/withheld.ts
 var REASONS = {
   workflow: (paths) => `The token may not push workflow files, so the change to ${paths} is kept as a patch. Apply it to the branch with \`git apply\` and push, then run Ralph again. With a token that has the \`workflows\` permission, or to do without the change, comment \`/ralph reset\`.`,
@@ -66050,11 +66131,11 @@ var requestAgenda = {
   gates: (state) => state.claim === "complete" ? SHIPPING_GATES : PROGRESS_GATES,
   scope: (_state, head) => wholeBranch(head),
   place: (state) => state.head?.tree,
+  judgesOthersCommits: true,
   defaultLimit: () => DEFAULT_MAX_ITERATIONS
 };
 
 // src/agenda/hats.ts
-var DEFAULT_LIMIT = 100;
 var MAX_PENDING = 100;
 var MAX_PAYLOAD_CHARS = 8e3;
 var COORDINATOR = "coordinator";
@@ -66069,7 +66150,7 @@ var hatsAgenda = {
   scope: (state, head) => requestAgenda.scope(state, head),
   // A hat that only reads or delegates changes no file, so the event is part of where the work stands.
   place: (state) => digest(state.hats?.pending[0], state.head?.tree),
-  defaultLimit: () => DEFAULT_LIMIT
+  defaultLimit: () => DEFAULT_HAT_ITERATIONS
 };
 function hatsOf(config2) {
   if (!config2.hats) throw new Error("The hats agenda was chosen without hats.");
@@ -66206,17 +66287,6 @@ function markOf({ status, commit: commit3 = "", reason = "" }, at) {
   }
 }
 
-// src/report/check-failure.ts
-function failureReport({ command: command2, ending, excerpt, logPath }) {
-  const how = ending === "timed-out" ? "ran past `check_timeout_minutes`" : "failed";
-  return `${code2(command2)} ${how}:
-${fence(excerpt)}
-Full log: ${logPath}`;
-}
-function withoutLogPath(feedback2) {
-  return feedback2.replace(/^Full log: .*$/gm, "");
-}
-
 // src/agenda/plan-commits.ts
 function withPlan(state, changes2) {
   return state.plan ? { ...state, plan: { ...state.plan, ...changes2 } } : state;
@@ -66254,7 +66324,7 @@ function newAllowance(state) {
     allowance: { from: state.iteration, repairs: 0 },
     claim: void 0,
     // An open claim was the worker's answer to the feedback.
-    feedback: state.claim === "complete" ? void 0 : state.feedback,
+    feedback: state.claim === "complete" ? void 0 : state.feedback && { ...state.feedback, repeated: false },
     question: void 0,
     replies: [],
     visited: [],
@@ -66487,17 +66557,21 @@ function chooseAgenda(request2, config2) {
 }
 
 // src/report/evidence.ts
-var ON_BASE = {
-  fail: "The checks fail on the base with only the changed tests applied, and pass with the change",
-  pass: "The checks also pass on the base with only the changed tests applied, so those tests do not show that the change is needed",
-  inconclusive: "Running the changed tests on the base gave no clear result"
+var PROOFS = {
+  needed: (checks2) => `The checks fail on the base with only the changed tests applied, and pass with the change (${checks2})`,
+  unneeded: () => "The checks also pass on the base with only the changed tests applied, so those tests do not show that the change is needed",
+  untried: (checks2) => `The checks (${checks2}) also pass on the base with only the changed tests applied. The final checks, which may be the ones to run these tests, were not tried there`,
+  broken: (checks2) => `The checks fail on the base even without the changed tests (${checks2}), so that shows nothing about these tests`,
+  unclear: () => "Running the changed tests on the base gave no clear result"
 };
 function findingLines(evidence2, quote) {
+  const { proof } = evidence2;
   const line = (finding, names2) => names2.length > 0 ? `${finding}: ${listed(names2.map(quote))}` : [];
   return [
-    line(evidence2.onBase ? ON_BASE[evidence2.onBase] : "Tests added or changed", evidence2.tests),
+    line(proof ? PROOFS[proof.kind](listed(proof.commands.map(quote))) : "Tests added or changed", evidence2.tests),
     line("Tests deleted", evidence2.deletedTests),
     line("Tests skipped or singled out", evidence2.skippedTests),
+    line("Not searched for deleted or skipped tests, since the diff is too long", evidence2.unsearched ?? []),
     line("Check scripts or configuration changed", evidence2.checkConfig)
   ].flat();
 }
@@ -66617,13 +66691,14 @@ function statusSections(state, config2, facts) {
     [place, totals(state), `[log](${facts.runUrl})`].filter(Boolean).join(" \xB7 ")
   ];
 }
-function remarks({ run: run2, pullRequest, ci: ci2, head, spend }, config2) {
+function remarks({ run: run2, pullRequest, ci: ci2, head, spend, escalated: escalated2 }, config2) {
   const { mergeCommit, mergeRefusal } = pullRequest ?? {};
   const showsCi = run2.outcome && pullRequest && !mergeCommit && ci2?.commit === head?.commit;
   const onlyOnBase = ci2?.status === "failed" && ci2.failures.length === 0;
   return [
     run2.awaitsApproval && `The issue's author has written something that no maintainer has approved, and Ralph has not read it. Re-labelling approves the new text: remove and re-add ${code2(config2.trigger_label)}.`,
     run2.unmerged && "The base is not merged into the branch: it changes workflow files, which the token may not push. Update the branch from the pull request.",
+    escalated2 && config2.escalation_model && `The worker was stuck, and moved to ${code2(config2.escalation_model)}.`,
     mergeCommit && `Squash-merged as ${short(mergeCommit)}.`,
     mergeRefusal && `The pull request stays open, because it could not be merged: ${inline(mergeRefusal)}
 
@@ -71812,10 +71887,11 @@ function haltOf({ issue: issue3, pull }, { approvedAt }, { isWanted, isStopped }
   const skipped = (message) => ({ status: "SKIPPED", message });
   if (issue3.closed) return skipped("The issue is closed.");
   if (!isWanted) return skipped("The issue does not have the label. Add it to go on.");
-  if (pull?.state === "MERGED")
+  if (pull?.state === "MERGED") {
     return skipped(
       `Pull request ${pull.number} is merged, without anything that was pushed to its branch later. To go on, add the label again.`
     );
+  }
   if (pull?.state === "CLOSED" && approvedAt < (pull.closedAt ?? 0)) {
     return skipped(`Pull request ${pull.number} was closed. To take it up again, add the label again or dispatch.`);
   }
@@ -72284,7 +72360,7 @@ import { dirname, join } from "node:path";
 // src/process/paths.ts
 import { realpathSync } from "node:fs";
 import { isAbsolute, relative, sep as sep2 } from "node:path";
-function isInside2(path2, folder) {
+function isInside(path2, folder) {
   const way = relative(folder, path2);
   return way !== ".." && !way.startsWith(`..${sep2}`) && !isAbsolute(way);
 }
@@ -72561,7 +72637,7 @@ function synced(before, { synced: synced2, landed }) {
   const known = found === null || found === before.pushed || found === before.head?.commit;
   if (known) return state;
   const moved = { ...state, question: void 0, stalls: 0 };
-  const toGates = state.agenda === "request" && !state.run.newRequest && !isEmpty(head);
+  const toGates = agendaOf(state).judgesOthersCommits && !state.run.newRequest && !isEmpty(head);
   return toGates ? { ...moved, claim: "complete" } : moved;
 }
 function withLanded(state, paths) {
@@ -72623,7 +72699,7 @@ function settle2(state, usage) {
   return { ...state, spend: charge(state.spend, usage), callOpen: false };
 }
 function costBetween(before, after) {
-  return sum(after.spend.costUsd, -before.spend.costUsd);
+  return addDollars(after.spend.costUsd, -before.spend.costUsd);
 }
 function worked(before, { assignment, report, usage, durationMs }) {
   const state = withRun(settle2(before, usage), { failures: 0, unanswered: 0 });
@@ -72666,7 +72742,7 @@ function interrupted(state, { usage }) {
   return usage ? settle2(state, usage) : state;
 }
 function escalated(state) {
-  return { ...state, escalated: true, stalls: 0 };
+  return { ...state, escalated: true, stalls: 0, feedback: state.feedback && { ...state.feedback, repeated: false } };
 }
 function callFailed(before, { failure: failure3, usage }, config2) {
   const { now, deadline, failures } = before.run;
@@ -72744,16 +72820,20 @@ function checkoutAfter(state, { remoteHead }) {
 
 // src/loop/transitions/round.ts
 var REMEMBERED_RESULTS = 30;
+var MAX_GATE_RUNS = 30;
 function withGateRun(state, gate) {
-  return withLastIteration(state, (last) => ({ gates: [...last.gates, gate].slice(-REMEMBERED_RESULTS) }));
+  return withLastIteration(state, (last) => {
+    const commit3 = last.commit === state.head?.commit ? void 0 : state.head?.commit;
+    return { gates: [...last.gates, { ...gate, commit: commit3 }].slice(-MAX_GATE_RUNS) };
+  });
 }
 function checked(before, { check: check3, on }, config2) {
   const firstRecent = before.checks.length - REMEMBERED_RESULTS;
   const kept = before.checks.filter((each, index2) => each.tree === check3.tree || index2 >= firstRecent);
   const state = { ...before, checks: [...kept, check3] };
-  if (on === "base") return state;
+  if (on === "base") return withLastIteration(state, ({ baseMs = 0 }) => ({ baseMs: baseMs + check3.durationMs }));
   const gate = { name: check3.command, passed: hasPassed(check3), duration: check3.durationMs, costUsd: 0 };
-  return withChecksNoted(withGateRun(state, gate), config2);
+  return withChecksNoted(withGateRun(state, check3.result === "flaky" ? { ...gate, flaky: true } : gate), config2);
 }
 function withChecksNoted(state, config2) {
   const { head } = state;
@@ -72778,25 +72858,18 @@ function judged(before, { verdict, title, usage, durationMs }) {
   );
 }
 function passed(state) {
-  const answered = state.claim === "complete" || state.feedback?.gate === "checks";
+  const answered = state.claim === "complete" || state.feedback?.gate === CHECKS_GATE;
   return { ...state, claim: void 0, feedback: answered ? void 0 : state.feedback };
 }
-function refused(before, { gate, feedback: feedback2 }, config2) {
-  const state = {
-    ...gate === CI_GATE ? repairing(before) : before,
-    claim: void 0,
-    feedback: { gate, text: feedback2 }
-  };
-  const repeated = before.feedback?.gate === gate && gist(before.feedback.text) === gist(feedback2);
-  return repeated && config2.escalation_model && !state.escalated ? escalated(state) : state;
+function refused(before, { gate, feedback: text7, saidToRepeat }) {
+  const last = before.feedback;
+  const repeated = last?.gate === gate && (saidToRepeat === true || readsTheSame(last.text, text7));
+  return { ...gate === CI_GATE ? repairing(before) : before, claim: void 0, feedback: { gate, text: text7, repeated } };
 }
 function repairing(state) {
   const allowance = { ...state.allowance, repairs: state.allowance.repairs + 1 };
   const { checkout } = state.run;
   return withRun({ ...state, allowance, ci: void 0 }, { checkout: checkout === "current" ? "stale" : checkout });
-}
-function gist(feedback2) {
-  return withoutLogPath(feedback2).replace(/\d+(\.\d+)?/g, "");
 }
 
 // src/loop/apply.ts
@@ -72843,7 +72916,7 @@ function transition(state, event2, config2) {
     case "passed":
       return passed(state);
     case "refused":
-      return refused(state, event2, config2);
+      return refused(state, event2);
     case "claimed":
       return { ...state, claim: "complete" };
     case "escalated":
@@ -73587,30 +73660,39 @@ var DRAWN_ITERATIONS = 15;
 function timeline({ history }) {
   if (history.length === 0) return "";
   let now = 0;
-  const bar = (name, ms, costUsd, style) => {
+  function draw({ name, ms, costUsd, style }) {
     const start4 = now;
     now += Math.max(1, Math.round(ms));
     const label = [name, duration3(ms), ...costUsd > 0 ? [dollars(costUsd)] : []].join(" \xB7 ");
-    return `  ${label} :${style}, bar${start4}, ${start4}, ${now}`;
-  };
-  const lines = history.slice(-DRAWN_ITERATIONS).flatMap((each) => [
-    `  section Iteration ${each.iteration}`,
-    bar("worker", each.duration, each.costUsd, "active"),
-    ...each.gates.map(
-      ({ name, passed: passed2, duration: ms, costUsd }) => bar(`${passed2 ? "\u2713" : "\u2717"} ${asLabel(name)}`, ms, costUsd, passed2 ? "done" : "crit")
-    )
-  ]);
+    return `  ${label} :${style}, bar${start4}, ${asLocalTime(start4)}, ${asLocalTime(now)}`;
+  }
+  const lines = history.slice(-DRAWN_ITERATIONS).flatMap((each) => [`  section Iteration ${each.iteration}`, ...barsOf(each).map(draw)]);
   const axis = now < 36e5 ? "%M:%S" : "%H:%M";
-  return ["```mermaid", "gantt", "  dateFormat x", `  axisFormat ${axis}`, "  todayMarker off", ...lines, "```"].join(
-    "\n"
-  );
+  const head = ["gantt", "  dateFormat YYYY-MM-DD HH:mm:ss.SSS", `  axisFormat ${axis}`, "  todayMarker off"];
+  return ["```mermaid", ...head, ...lines, "```"].join("\n");
+}
+function barsOf({ duration: worked2, costUsd, gates: gates2, baseMs }) {
+  const bars = gates2.map((gate) => ({
+    name: `${gate.passed ? "\u2713" : "\u2717"} ${asLabel(gate.name)}${remarksOn(gate)}`,
+    ms: gate.duration,
+    costUsd: gate.costUsd,
+    style: gate.passed ? "done" : "crit"
+  }));
+  if (baseMs !== void 0) {
+    const review2 = gates2.findIndex(({ name }) => name === GATE_NAMES.reviewer);
+    bars.splice(review2 < 0 ? bars.length : review2, 0, { name: "on the base", ms: baseMs, costUsd: 0, style: "done" });
+  }
+  return [{ name: "worker", ms: worked2, costUsd, style: "active" }, ...bars];
+}
+function asLocalTime(ms) {
+  return new Date(Date.UTC(2e3, 0, 1) + ms).toISOString().replace("T", " ").replace("Z", "");
 }
 function asLabel(name) {
   return name.replace(/[^\p{L}\p{N}./_-]+/gu, " ").slice(0, 40).trim();
 }
 
 // src/report/summary.ts
-var MAX_SUMMARY_CHARS = 3e5;
+var MAX_JOB_SUMMARY_CHARS = 3e5;
 var LISTED_ITERATIONS2 = 100;
 function jobSummary(state, config2, facts) {
   const rows = state.history.slice(-LISTED_ITERATIONS2).map((each) => rowOf(each, state));
@@ -73622,9 +73704,10 @@ function jobSummary(state, config2, facts) {
     ...gateResults(state, config2),
     history && "#### Timeline",
     timeline(state),
-    history
+    history,
+    history && unlisted(state)
   ];
-  return `${fitted(sections2, MAX_SUMMARY_CHARS)}
+  return `${fitted(sections2, MAX_JOB_SUMMARY_CHARS)}
 `;
 }
 function rowOf(each, { spend }) {
@@ -73634,10 +73717,15 @@ function rowOf(each, { spend }) {
     String(iteration),
     inline(clip([subject2, summary3].filter(Boolean).join(": "), 200)),
     short(commit3 ?? ""),
-    gates2.map(({ name, passed: passed2 }) => `${passed2 ? "\u2713" : "\u2717"} ${code2(clip(name, 40))}`).join(" "),
+    gates2.map((gate) => `${gate.passed ? "\u2713" : "\u2717"} ${code2(clip(gate.name, 40))}${remarksOn(gate)}`).join(" "),
     duration3(ms),
     partCost(costUsd, spend)
   ];
+}
+function unlisted({ history, spend }) {
+  const listed2 = history.slice(-LISTED_ITERATIONS2).map((each) => totalsOf(each).costUsd);
+  const rest = addDollars(spend.costUsd, -addDollars(...listed2));
+  return rest > 0 ? `Another ${dollars(rest)} went on calls that gave no result, or on iterations not listed.` : "";
 }
 
 // src/github/artifact-restore.ts
@@ -74233,7 +74321,7 @@ function openArchive(zip) {
 }
 
 // src/loop/answers.ts
-var MAX_SUMMARY_CHARS2 = 4e3;
+var MAX_SUMMARY_CHARS = 4e3;
 var MAX_FEEDBACK_CHARS = 12e3;
 var optionalText = external_exports.string().optional().catch(void 0);
 var WorkerAnswer = external_exports.object({
@@ -74243,7 +74331,12 @@ var WorkerAnswer = external_exports.object({
   threads: external_exports.array(external_exports.object({ id: external_exports.string(), fixed: external_exports.boolean(), reply: external_exports.string() })).optional().catch(void 0)
 });
 var GATE_ANSWERS = {
-  reviewer: external_exports.object({ verdict: external_exports.enum(["SHIP", "REVISE"]), feedback: optionalText, pr_title: optionalText }),
+  reviewer: external_exports.object({
+    verdict: external_exports.enum(["SHIP", "REVISE"]),
+    feedback: optionalText,
+    pr_title: optionalText,
+    repeated: external_exports.boolean().optional().catch(void 0)
+  }),
   security: external_exports.object({ verdict: external_exports.enum(["PASS", "FAIL"]), feedback: optionalText })
 };
 function jsonSchema(schema) {
@@ -74251,19 +74344,21 @@ function jsonSchema(schema) {
   return { type: "object", properties, required: Object.keys(schema.shape).slice(0, 1), additionalProperties: false };
 }
 var workerSchema = (withThreads) => jsonSchema(withThreads ? WorkerAnswer : WorkerAnswer.omit({ threads: true }));
-var gateSchema = (role) => jsonSchema(GATE_ANSWERS[role]);
+var gateSchema = (role, withRepeated) => jsonSchema(
+  role === "reviewer" && !withRepeated ? GATE_ANSWERS.reviewer.omit({ repeated: true }) : GATE_ANSWERS[role]
+);
 function workReportOf(answer, text7) {
   const parsed = WorkerAnswer.safeParse(answer);
   if (!parsed.success) {
     const triedToAnswer = external_exports.object({ status: external_exports.string() }).safeParse(answer).success;
     const summary4 = text7.replace(/<promise>[^<]*<\/promise>/g, "").trim();
-    return { status: triedToAnswer ? "IN_PROGRESS" : "COMPLETE", summary: clip(summary4, MAX_SUMMARY_CHARS2) };
+    return { status: triedToAnswer ? "IN_PROGRESS" : "COMPLETE", summary: clip(summary4, MAX_SUMMARY_CHARS) };
   }
   const { status, summary: summary3 = "", commit_message, threads } = parsed.data;
   return {
     status,
-    summary: clip(summary3.trim(), MAX_SUMMARY_CHARS2),
-    commitMessage: commit_message && clip(commit_message.trim(), MAX_SUMMARY_CHARS2),
+    summary: clip(summary3.trim(), MAX_SUMMARY_CHARS),
+    commitMessage: commit_message && clip(commit_message.trim(), MAX_SUMMARY_CHARS),
     threads: threads?.slice(0, 100).map((thread) => ({ ...thread, reply: clip(thread.reply, 2e3) }))
   };
 }
@@ -74274,6 +74369,7 @@ function verdictOf(role, answer) {
   return {
     passed: verdict === "SHIP" || verdict === "PASS",
     feedback: clip(feedback2.trim(), MAX_FEEDBACK_CHARS),
+    repeated: "repeated" in parsed.data ? parsed.data.repeated : void 0,
     title: "pr_title" in parsed.data ? parsed.data.pr_title?.trim().slice(0, 1e3) : void 0
   };
 }
@@ -74318,7 +74414,7 @@ function historyOf(summaries) {
     duration: 0,
     completionPromiseFound: false,
     fileChangesCount: 0,
-    summary: clip(summary3.trim(), MAX_SUMMARY_CHARS2),
+    summary: clip(summary3.trim(), MAX_SUMMARY_CHARS),
     costUsd: 0,
     gates: []
   }));
@@ -74515,7 +74611,7 @@ var MAX_ANSWER_CHARS = 1024 * 1024;
 var MAX_ERROR_CHARS = 2e3;
 var MAX_MESSAGE_CHARS = 16e3;
 function endOf(text7, maxChars = MAX_MESSAGE_CHARS) {
-  return text7.trim().slice(-maxChars);
+  return clipTail(text7.trim(), maxChars);
 }
 
 // src/agents/text/usage-limit.ts
@@ -74567,8 +74663,8 @@ var PROBLEMS = {
   model_not_found: "unknown-model",
   invalid_request: "refused"
 };
-var sum2 = (numbers) => numbers.reduce((total, each) => total + each, 0);
-var tokensOf = (usage) => sum2(Object.values(usage ?? {}));
+var sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
+var tokensOf = (usage) => sum(Object.values(usage ?? {}));
 var ClaudeTranscript = class {
   started = false;
   result;
@@ -74602,7 +74698,7 @@ var ClaudeTranscript = class {
   }
   usage() {
     const { result } = this;
-    const byModel = sum2(Object.values(result?.modelUsage ?? {}).flatMap((usage) => Object.values(usage)));
+    const byModel = sum(Object.values(result?.modelUsage ?? {}).flatMap((usage) => Object.values(usage)));
     return {
       costUsd: result?.total_cost_usd ?? (this.started ? "unreported" : 0),
       tokens: Math.max(byModel, tokensOf(result?.usage), this.openingTokens)
@@ -75099,7 +75195,7 @@ function pathVariable(env) {
 function trustedPath(env, untrustedRoots) {
   const spellings = (path2) => [path2, realPath(path2) ?? path2];
   const roots = untrustedRoots.flatMap(spellings);
-  const isUntrusted = (path2) => roots.some((root) => isInside2(path2, root));
+  const isUntrusted = (path2) => roots.some((root) => isInside(path2, root));
   return (env[pathVariable(env)] ?? "").split(delimiter).filter((entry) => isAbsolute2(entry) && !spellings(entry).some(isUntrusted)).join(delimiter);
 }
 function findProgram(name, path2) {
@@ -75129,7 +75225,7 @@ function runTool(file2, args2, env, timeoutMs, cwd) {
 }
 function complaintOf({ killed, signal: signal2, code: code3 }, errors) {
   if (killed) return "no answer in time";
-  return errors.trim().replace(/\s+/g, " ") || `it ended with ${signal2 ?? String(code3)}`;
+  return oneLine(errors) || `it ended with ${signal2 ?? String(code3)}`;
 }
 
 // src/agents/cli/program.ts
@@ -75143,7 +75239,7 @@ function onPath(name, { env, tree }) {
 function programOnPath(cli2, machine) {
   const found = onPath(cli2.name, machine);
   const file2 = found && realPath(found);
-  if (!file2 || isInside2(file2, realPath(machine.tree.root) ?? machine.tree.root)) return void 0;
+  if (!file2 || isInside(file2, realPath(machine.tree.root) ?? machine.tree.root)) return void 0;
   const at = file2.lastIndexOf(sep3 + join11("node_modules", cli2.npm.name) + sep3);
   const prefix = at >= 0 ? file2.slice(0, at) : file2.endsWith(".cmd") && dirname3(file2);
   if (!prefix) return { file: file2, root: file2 };
@@ -75807,10 +75903,10 @@ async function openOutbox({ publishes }, scratch) {
   return {
     bin,
     env: { RALPH_EVENTS: file2, ...publishes && { RALPH_TOPICS: publishes.join(" ") } },
-    collect: async () => parseEvents(await readRegularFile(file2)).filter(allowed)
+    collect: async () => parseEvents(await readOutbox(file2)).filter(allowed)
   };
 }
-async function readRegularFile(path2) {
+async function readOutbox(path2) {
   const file2 = await open3(path2, constants4.O_RDONLY | constants4.O_NOFOLLOW | constants4.O_NONBLOCK).catch(
     () => void 0
   );
@@ -75973,7 +76069,7 @@ async function dependencyFingerprint(tree) {
   const hash2 = createHash4("sha256");
   for (const { path: path2, names: names2 } of await foldersOf(tree)) {
     for (const name of names2.filter((entry) => DEPENDENCY_FILES.some((pattern) => pattern.test(entry)))) {
-      hash2.update(`${join16(path2, name)}\0`).update(await readRegularFile2(join16(path2, name)) ?? "");
+      hash2.update(`${join16(path2, name)}\0`).update(await readRegularFile(join16(path2, name)) ?? "");
     }
   }
   return hash2.digest("hex");
@@ -75992,7 +76088,7 @@ async function javascriptProject(tree) {
   const folders = await foldersOf(tree);
   const packages = [];
   for (const folder of folders) {
-    const manifest = parseManifest((await readRegularFile2(join16(folder.path, "package.json")))?.toString());
+    const manifest = parseManifest((await readRegularFile(join16(folder.path, "package.json")))?.toString());
     if (manifest) packages.push({ ...folder, manifest });
   }
   const [nearest] = packages;
@@ -76001,10 +76097,10 @@ async function javascriptProject(tree) {
   return packages.find(({ manifest, names: names2 }) => isWorkspaceRoot(manifest, names2)) ?? nearest;
 }
 function foldersOf({ root, cwd }) {
-  const upFrom = (path2) => isInside2(root, path2) ? [path2] : [path2, ...upFrom(dirname4(path2))];
+  const upFrom = (path2) => isInside(root, path2) ? [path2] : [path2, ...upFrom(dirname4(path2))];
   return Promise.all(upFrom(cwd).map(async (path2) => ({ path: path2, names: (await readdir2(path2).catch(() => [])).sort() })));
 }
-async function readRegularFile2(path2) {
+async function readRegularFile(path2) {
   try {
     const stats = await stat2(path2);
     return stats.isFile() && stats.size <= MAX_FILE_BYTES2 ? await readFile3(path2) : void 0;
@@ -76138,13 +76234,7 @@ async function saveLog(folder, output2) {
 }
 
 // src/report/narration.ts
-function narrate({ before, after, event: event2, config: config2 }, log) {
-  describe3(event2, after, config2, log);
-  if (after.escalated && !before.escalated) {
-    log.say("ralph", `The worker is stuck, and moves to ${config2.escalation_model ?? ""}`);
-  }
-}
-function describe3(event2, state, config2, log) {
+function narrate(event2, state, config2, log) {
   switch (event2.type) {
     case "began":
       if (event2.activity === "working") log.section(iterationTitle(state, config2));
@@ -76177,6 +76267,8 @@ function describe3(event2, state, config2, log) {
       return log.say("ralph", "The gate gave no valid verdict");
     case "call-failed":
       return log.say("ralph", `The agent call failed, and uses no iteration: ${event2.failure.message}`);
+    case "escalated":
+      return log.say("ralph", `The worker is stuck, and moves to ${config2.escalation_model ?? ""}`);
     case "published":
       return state.pullRequest && log.say("ralph", `Pull request: ${state.pullRequest.url}`);
     default:
@@ -76225,7 +76317,7 @@ function next3(state, config2) {
   const wanted = pursue(state, config2, head);
   const limit = limitOn(wanted, state, config2);
   const effect = limit ? conclude(limit) : wanted;
-  return prerequisite(effect, state) ?? effect;
+  return prerequisite(effect, state, config2) ?? effect;
 }
 function save(state, config2) {
   if (state.unsaved) {
@@ -76251,7 +76343,6 @@ To answer, ${howToSayMore(config2)}.`;
   const chore3 = state.conflict ? void 0 : agenda.chore?.(state, config2);
   if (chore3) return chore3;
   if (state.claim && !state.conflict) return judge({ state, config: config2, head, scope: agenda.scope(state, head) });
-  if (isStalled(state) && config2.escalation_model && !state.escalated) return record2({ type: "escalated" });
   return agenda.next(state, config2);
 }
 function judge(round) {
@@ -76262,7 +76353,12 @@ function judge(round) {
     case "needs":
       return ruling.effect;
     case "refuse":
-      return record2({ type: "refused", gate: ruling.gate, feedback: ruling.feedback });
+      return record2({
+        type: "refused",
+        gate: ruling.gate,
+        feedback: ruling.feedback,
+        saidToRepeat: ruling.saidToRepeat
+      });
     case "block":
       return conclude({ status: "BLOCKED", message: ruling.reason });
     case "pass":
@@ -76274,7 +76370,7 @@ function success2(head) {
   if (isEmpty(head)) return { status: "NO_CHANGE", message: "Nothing needed changing, and the reviewer agrees." };
   return { status: "SHIPPED", message: `Every gate passed on ${short(head.commit)}.` };
 }
-function prerequisite(effect, state) {
+function prerequisite(effect, state, config2) {
   const { run: run2 } = state;
   if (effect.kind === "record") return void 0;
   if (effect.kind === "conclude") return run2.reading === "thorough" ? void 0 : { kind: "read", thorough: true };
@@ -76283,7 +76379,8 @@ function prerequisite(effect, state) {
   if (callsAgent && run2.retryAt > run2.now) return { kind: "wait", until: run2.retryAt };
   if (effect.kind === "work" && run2.reading === "stale") return { kind: "read", thorough: false };
   if ((callsAgent || effect.kind === "check") && !run2.prepared) return { kind: "prepare" };
-  return void 0;
+  const isStuck = isStalled(state) || state.feedback?.repeated;
+  return effect.kind === "work" && isStuck && mayEscalate(state, config2) ? record2({ type: "escalated" }) : void 0;
 }
 
 // src/prompts/worker.ts
@@ -76364,6 +76461,7 @@ var SECURITY = `You are the security gate in Ralph, an unattended loop that turn
 
 End with this JSON object:
 {"verdict": "PASS" | "FAIL", "feedback": "for FAIL, each flaw with its place and its fix"}`;
+var IF_REPEATED = `The last review refused as below. If you refuse for the same reason, add "repeated": true to your answer.`;
 function gatePrompt(role, round, diff) {
   if (role === "security") return paragraphs(SECURITY, toneOf(round.config.security_gate_tone), diffText(diff));
   return paragraphs(REVIEWER, toneOf(round.config.reviewer_tone), ...subject(round), diffText(diff));
@@ -76371,8 +76469,11 @@ function gatePrompt(role, round, diff) {
 function subject(round) {
   const { state, config: config2, scope } = round;
   const broken = brokenOnBase(round);
-  const passed2 = config2.checks.filter((command2) => !broken.includes(command2));
+  const passed2 = config2.checks.filter((command2) => !broken.includes(command2)).map(
+    (command2) => lookUp(round, command2, "head").record?.result === "flaky" ? `${command2} (flaky: it failed first)` : command2
+  );
   const evidence2 = evidenceOf(round);
+  const lastRefusal = refusalToCompare(state, config2);
   return [
     block("request", requestText(state.request)),
     threadsText(state.request),
@@ -76381,7 +76482,11 @@ ${block("item", scope.item.text)}`,
     scope.remark,
     state.title && !scope.item && `The pull request's title, to keep unless the scope has changed: ${state.title}`,
     earlierWork(state),
-    config2.checks.length === 0 ? "The project has no checks, so nothing has been run." : bullets("Checks passed:", passed2),
+    lastRefusal && `${IF_REPEATED}
+${block("last-refusal", lastRefusal)}`,
+    config2.checks.length + config2.final_checks.length === 0 && "The project has no checks, so nothing has been run.",
+    bullets("Checks passed:", passed2),
+    bullets("Checks that run only after your review:", config2.final_checks),
     bullets("Ralph reports:", [
       ...obstacles(state, broken),
       ...evidence2 ? findingLines(evidence2, (text7) => text7) : []
@@ -76446,11 +76551,12 @@ async function judge2({ role, key, scope }, step) {
   const { state, config: config2, workspace } = step;
   const diff = await workspace.diff(scope.ranges);
   const prompt = gatePrompt(role, { state, config: config2, head: headOf(step), scope }, diff);
-  const call = { role, iteration: state.iteration, prompt, answerSchema: gateSchema(role) };
+  const answerSchema = gateSchema(role, refusalToCompare(state, config2) !== void 0);
+  const call = { role, iteration: state.iteration, prompt, answerSchema };
   const event2 = await callAgent(call, step, (turn, durationMs) => {
     const answer = turn.kind === "ended" ? verdictOf(role, turn.answer) : void 0;
     if (!answer) return { type: "unanswered", usage: turn.usage };
-    const verdict = { key, role, passed: answer.passed, feedback: answer.feedback };
+    const verdict = { key, role, passed: answer.passed, feedback: answer.feedback, repeated: answer.repeated };
     return { type: "judged", verdict, title: scope.item ? void 0 : answer.title, usage: turn.usage, durationMs };
   });
   await workspace.tidy("gate");
@@ -76462,7 +76568,7 @@ async function callAgent(call, step, interpret2) {
   if (stop.aborted) return { type: "interrupted", usage: notCalled };
   const limit = timeLimit(call.timeoutMs ?? config2.agent_timeout_minutes * MINUTE, step);
   const budget2 = {
-    budgetUsd: sum(config2.max_cost_usd, -state.spend.costUsd),
+    budgetUsd: addDollars(config2.max_cost_usd, -state.spend.costUsd),
     budgetTokens: config2.max_total_tokens && config2.max_total_tokens - state.spend.tokens
   };
   const prompt = step.sanitiser.redactKnown(call.prompt);
@@ -76503,10 +76609,8 @@ var isCheckConfig = anywhere([
 var CHECK_KEY = /^(?:scripts|jest|mocha|ava|c8|nyc|tap|eslintConfig|prettier|workspaces)$/;
 var PACKAGE_FACT = /^(?:name|version|description|license|author|homepage|url|type|main|module|types|private)$/;
 var VERSION9 = /^"(?:[\^~<>=v ]*\d|\*"|latest"|(?:workspace|npm|file|link|catalog|github|https?):|git\+)/;
-function steersChecks(path2, hunks, checks2) {
-  if (posix2.basename(path2) === "package.json") return hunks?.some(changesScripts) ?? true;
-  const words2 = checks2.flatMap((check3) => check3.split(/[\s"'=;&|<>()]+/));
-  return isCheckConfig(path2) || words2.some((word) => posix2.normalize(word) === path2);
+function steersChecks(path2, hunks) {
+  return posix2.basename(path2) === "package.json" ? hunks?.some(changesScripts) ?? true : isCheckConfig(path2);
 }
 function changesScripts(hunk) {
   let block2;
@@ -76517,7 +76621,7 @@ function changesScripts(hunk) {
     if (CHECK_KEY.test(key) && /^[{[]/.test(value)) block2 ??= { indent: indent2, steersChecks: true };
     else if (/^[{[]/.test(value)) block2 ??= { indent: indent2, steersChecks: /^(?:test|coverage|setupFiles)/.test(key) };
     const counts = block2?.steersChecks ?? (key !== "" && !PACKAGE_FACT.test(key) && !VERSION9.test(value));
-    if (counts && /^[+-]/.test(line)) return true;
+    if ((counts || line.includes('"scripts"')) && /^[+-]/.test(line)) return true;
   }
   return false;
 }
@@ -76549,7 +76653,7 @@ function without(sign, lines) {
 }
 
 // src/loop/findings/tests.ts
-var isTest = anywhere([
+var isNamedLikeATest = anywhere([
   "{test,tests,Tests,spec,e2e,cypress,testdata,fixtures,__tests__,__mocks__,__fixtures__,__snapshots__,*.Tests}/**",
   "*.{test,spec,cy}.*",
   "*_{test,spec,unittest}.*",
@@ -76559,13 +76663,17 @@ var isTest = anywhere([
   "*.{bats,feature}",
   "conftest.py"
 ]);
+var isDocumentation = anywhere(["{doc,docs}/**/*.{md,mdx,rst,adoc}"]);
+var isTest = (path2) => isNamedLikeATest(path2) && !isDocumentation(path2);
 var TEST_NAMES = [
   /(?<![\w.])[xf]?(?:it|test|specify|scenario)(?:\.\w{1,12}){0,3}[( ]\s{0,40}(["'`])(?<name>(?:\\.|(?!\1)[^\\\n]){1,200})\1/g,
   /\b(?:def|function) (?<name>test\w*)/g,
   /\bfunc (?:\([^()\n]{1,80}\) )?(?<name>(?:[Tt]est|Fuzz)\w*)/g,
   /(?:#\[(?:\w{1,20}::)?test|@(?:Parameterized)?Test|\[(?:Fact|Theory|Test))\b[^]{0,200}?\b(?:fn|void|fun|Task) (?<name>\w+)/g
 ];
+var BLOCK_COMMENT = /^\/\*(?:(?!^\/\*)[^])*?\*\/$/gm;
 var SKIPS = [
+  /\b(?:it|test|describe|suite)\(.*\{.*\b(?:skip|only|todo): ?(?! |false\b)|^\{? ?todo: ?true\b/,
   /\b(?:it|test|describe|suite|context|this|t)(?:\.\w+)?\.(?:skip|skipIf|only|todo|fixme|failing)\b/,
   /(?<![\w.])(?:x(?:it|test|describe|context)|fit|fdescribe)[( ] ?["'`]|\b(?:skip|only): ?(?:true|["'])/,
   /\b(?:pytest(?:\.mark)?|unittest)\.(?:skip|xfail|importorskip|expectedFailure)|\.skipTest\(|@skip/,
@@ -76583,7 +76691,7 @@ function caseChanges(lines) {
   };
 }
 function casesIn(lines) {
-  const text7 = lines.filter((line) => !/^(?:\/\/|#(?!\[))/.test(line)).join("\n");
+  const text7 = lines.filter((line) => !/^(?:\/\/|#(?!\[))/.test(line)).join("\n").replace(BLOCK_COMMENT, "");
   return TEST_NAMES.flatMap((pattern) => [...text7.matchAll(pattern)].flatMap((match) => match.groups?.name ?? []));
 }
 function surplus(items, others) {
@@ -76598,27 +76706,57 @@ function surplus(items, others) {
 
 // src/loop/findings/index.ts
 var MAX_LISTED = 20;
-function findingsOf({ files, patch }, checks2) {
+function findingsOf({ files, patch, isCut }, named) {
   const changes2 = changesByPath(patch);
   const kept = files.filter(({ status }) => status !== "deleted").map(({ path: path2 }) => path2);
-  const deleted = files.filter(({ status }) => status === "deleted").map(({ path: path2 }) => path2);
+  const deleted = files.filter(({ path: path2, status }) => status === "deleted" && isTest(path2));
+  const shownWhole = new Set([...changes2.keys()].slice(0, -1));
+  const unsearched = isCut ? files.filter(({ path: path2, status }) => status === "modified" && !shownWhole.has(path2)) : [];
   const suites = kept.filter((path2) => isTest(path2) || path2.endsWith(".rs")).map((path2) => ({ path: path2, ...caseChanges(changes2.get(path2)?.flat() ?? []) }));
   const moved = new Set(suites.flatMap(({ addedCases }) => addedCases));
   return {
-    tests: kept.filter((path2) => isTest(path2)),
+    tests: kept.filter(isTest),
     deletedTests: bounded([
-      ...deleted.filter((path2) => isTest(path2)),
+      // A new name can take a file out of the suite as surely as deleting it.
+      ...deleted.map(({ path: path2, renamedTo }) => renamedTo ? `${path2} (renamed to ${renamedTo})` : path2),
       ...suites.flatMap(
         ({ path: path2, removedCases }) => removedCases.filter((name) => !moved.has(name)).map((name) => `${path2}: ${name}`)
       )
     ]),
     skippedTests: bounded(suites.flatMap(({ path: path2, skips }) => skips.map((line) => `${path2}: ${line}`))),
-    checkConfig: bounded(files.map(({ path: path2 }) => path2).filter((path2) => steersChecks(path2, changes2.get(path2), checks2)))
+    unsearched: bounded(unsearched.map(({ path: path2 }) => path2).filter(isTest)),
+    checkConfig: bounded(
+      files.map(({ path: path2 }) => path2).filter((path2) => named.has(path2) || steersChecks(path2, changes2.get(path2)))
+    )
   };
 }
 function bounded(items) {
   const more = items.length - MAX_LISTED;
   return more > 1 ? [...items.slice(0, MAX_LISTED), `and ${more} more`] : items;
+}
+
+// src/loop/findings/named-paths.ts
+import { posix as posix3 } from "node:path";
+var Manifest3 = external_exports.object({ scripts: external_exports.record(external_exports.string(), external_exports.string()) });
+var wordsOf2 = (command2) => command2.split(/[\s"'=;&|<>()]+/);
+function callsPackageScripts(checks2) {
+  return checks2.flatMap(wordsOf2).some((word) => /^(npm|pnpm|yarn|bun)$/.test(word));
+}
+function pathsNamedBy(checks2, folder, manifest) {
+  const scripts = scriptsIn(manifest);
+  const words2 = new Set(checks2.flatMap(wordsOf2));
+  for (const word of words2) {
+    const called = [`pre${word}`, word, `post${word}`].flatMap((name) => scripts.get(name) ?? []);
+    for (const each of called.flatMap(wordsOf2)) words2.add(each);
+  }
+  return new Set([...words2].map((word) => posix3.join(folder, word)));
+}
+function scriptsIn(manifest = "") {
+  try {
+    return new Map(Object.entries(Manifest3.parse(JSON.parse(manifest.trim())).scripts));
+  } catch {
+    return /* @__PURE__ */ new Map();
+  }
 }
 
 // src/loop/steps/branch.ts
@@ -76659,9 +76797,12 @@ async function push2(step) {
   const pushed2 = await step.workspace.push(positionOf(step));
   return { type: "pushed", pushed: pushed2, landed: pushed2.kind === "pushed" ? await landedBy(headOf(step), step) : [] };
 }
-async function inspect({ key, scope }, { workspace, config: config2 }) {
+async function inspect({ key, scope }, step) {
+  const { workspace, config: config2 } = step;
   const diff = await workspace.diff(scope.ranges);
-  const findings = findingsOf(diff, [...config2.checks, ...config2.final_checks]);
+  const checks2 = [...config2.checks, ...config2.final_checks];
+  const manifest = callsPackageScripts(checks2) ? await workspace.read(headOf(step).mergeBase, "package.json") : void 0;
+  const findings = findingsOf(diff, pathsNamedBy(checks2, workspace.prefix, manifest));
   const tests = new Set(findings.tests);
   const testsDigest = digest(diff.files.filter((file2) => tests.has(file2.path)));
   return { type: "inspected", inspection: { key, testsDigest, ...findings } };
@@ -76784,11 +76925,9 @@ var Driver = class {
   config;
   ports;
   record(event2) {
-    const { state: before, config: config2, ports } = this;
-    const timed = { ...event2, at: ports.clock.now() };
-    this.state = apply2(before, timed, config2);
-    ports.store.save(this.state, event2);
-    narrate({ before, after: this.state, event: timed, config: config2 }, ports.log);
+    this.state = apply2(this.state, { ...event2, at: this.ports.clock.now() }, this.config);
+    this.ports.store.save(this.state, event2);
+    narrate(event2, this.state, this.config, this.ports.log);
   }
   /** Steps until the run has an outcome, or until there is no time left even to save to git. */
   async run(abandon) {
@@ -77164,13 +77303,13 @@ var all2 = (access2, paths) => paths.map((path2) => ({ path: path2, access: acce
 function layOut(site, launch, elsewhere) {
   const { root } = launch.tree;
   const own4 = [root, site.home, site.sharedDir, site.cacheDir];
-  const isSafe = (path2) => !isInside2(path2, root) && own4.every((folder) => !isInside2(path2, folder) || isInside2(realPath(path2) ?? path2, folder));
+  const isSafe = (path2) => !isInside(path2, root) && own4.every((folder) => !isInside(path2, folder) || isInside(realPath(path2) ?? path2, folder));
   const hidden = [...elsewhere === "read" ? ["/tmp", "/var/tmp"] : [], ...privatePaths(site), ...site.hidden];
   const readable2 = [...namedFiles(site), ...launch.mounts?.readable ?? []];
   const asked = [...site.writable.map((path2) => resolve3(root, path2)), ...launch.mounts?.writable ?? []];
   const writable = asked.filter(isSafe);
   const onPath2 = trustedPath(site.hostEnv, own4).split(delimiter4).filter(Boolean);
-  const exposed = onPath2.filter((folder) => writable.some((path2) => isInside2(folder, path2)));
+  const exposed = onPath2.filter((folder) => writable.some((path2) => isInside(folder, path2)));
   exposed.forEach(makeIfMissing);
   const programs = elsewhere === "read" ? onPath2 : exposed;
   const wanted = [
@@ -77192,7 +77331,7 @@ function arrange(wanted, elsewhere) {
   });
   const accessByPath = new Map(existing.map(({ real, access: access2 }) => [real, access2]));
   const mounts = [];
-  const enclosing = (path2) => mounts.findLast((mount) => isInside2(path2, mount.path));
+  const enclosing = (path2) => mounts.findLast((mount) => isInside(path2, mount.path));
   for (const [path2, access2] of [...accessByPath].sort(([a], [b]) => a.length - b.length)) {
     const parent = enclosing(path2);
     const isWanted = access2 === "write" || access2 === "hide" && parent !== void 0 && isFolder(path2);
@@ -77203,7 +77342,7 @@ function arrange(wanted, elsewhere) {
   const links = [];
   for (const { given, real, access: access2 } of existing.sort((a, b) => a.given.length - b.given.length)) {
     const isCutOff = given !== real && access2 !== "hide" && enclosing(given)?.access === "hide";
-    if (isCutOff && !links.some((link) => isInside2(given, link.path))) links.push({ path: given, target: real });
+    if (isCutOff && !links.some((link) => isInside(given, link.path))) links.push({ path: given, target: real });
   }
   return { mounts, links };
 }
@@ -77521,9 +77660,9 @@ var SETTINGS = [
   ".config/mise/config.toml"
 ];
 function furnishHome({ home, realHome, cacheDir, sandbox, writable, author }) {
-  const lent = writable.filter((path2) => isInside2(path2, realHome)).map((path2) => relative2(realHome, path2));
+  const lent = writable.filter((path2) => isInside(path2, realHome)).map((path2) => relative2(realHome, path2));
   const links = [];
-  const isFree = (name) => !existsSync8(join22(home, name)) && !links.some((link2) => isInside2(name, link2));
+  const isFree = (name) => !existsSync8(join22(home, name)) && !links.some((link2) => isInside(name, link2));
   const placeFor = (name) => {
     mkdirSync6(dirname7(join22(home, name)), { recursive: true });
     return join22(home, name);
@@ -77772,7 +77911,7 @@ function makeWritableFolder(path2) {
 async function launcherFor(host, lock) {
   const { env, repository, paths, log } = host;
   const guarded = [...await steeringFiles(repository, env), ...paths.guarded];
-  const promptsInCheckout = paths.prompts.filter((path2) => isInside2(path2, repository.root));
+  const promptsInCheckout = paths.prompts.filter((path2) => isInside(path2, repository.root));
   const launcher = await createLauncher({
     ...host,
     scratchDir: paths.scratch,
@@ -77796,7 +77935,7 @@ import { createReadStream, readFileSync as readFileSync10, readlinkSync as readl
 // src/git/files.ts
 import { createHash as createHash5 } from "node:crypto";
 import * as fs4 from "node:fs";
-import { dirname as dirname9, join as join24, posix as posix3 } from "node:path";
+import { dirname as dirname9, join as join24, posix as posix4 } from "node:path";
 var MAX_DIGESTED_BYTES = 4 * 1024 * 1024;
 function locate2(root, path2) {
   const onDisk = (each) => encodeNames(join24(root, each).replace(/(?<=.)[\\/]$/, ""));
@@ -77821,7 +77960,7 @@ function listInside(root, folder) {
   const place = locate2(root, folder);
   if (!place || !statsOf(place)?.isDirectory()) return [];
   return fs4.readdirSync(place, "buffer").map((name) => {
-    const path2 = posix3.join(folder, decodeNames(name));
+    const path2 = posix4.join(folder, decodeNames(name));
     return statsOf(locate2(root, path2))?.isDirectory() ? `${path2}/` : path2;
   });
 }
@@ -77843,7 +77982,7 @@ function writeInside(root, path2, content3) {
 }
 function removeWithFolders(root, path2, since) {
   removeInside(root, path2);
-  const parent = posix3.dirname(path2);
+  const parent = posix4.dirname(path2);
   const folder = parent === "." ? void 0 : locate2(root, parent);
   const stats = statsOf(folder);
   const isNew = stats?.isDirectory() && stats.birthtimeMs > since;
@@ -77877,7 +78016,7 @@ function makeRoom(root, path2) {
 }
 
 // src/git/history.ts
-import { posix as posix4 } from "node:path";
+import { posix as posix5 } from "node:path";
 var MAX_FILE_BYTES3 = 8 * 1024 * 1024;
 async function resolveCommit(git2, name) {
   const { ok: ok3, stdout } = await git2.attempt([
@@ -77902,23 +78041,23 @@ async function changedPaths(git2, from, to) {
 function filesAt(git2, commit3) {
   const folders = /* @__PURE__ */ new Map();
   async function list3(folder) {
-    const isThere = folder === "." || (await modesIn(posix4.dirname(folder))).has(posix4.basename(folder));
+    const isThere = folder === "." || (await modesIn(posix5.dirname(folder))).has(posix5.basename(folder));
     const listing = isThere ? await git2.attempt(["ls-tree", "-z", `${commit3}:${folder === "." ? "" : folder}`]) : void 0;
     return new Map(
       entriesOf5(listing?.stdout ?? "").map((line) => [line.slice(line.indexOf("	") + 1), line.slice(0, 6)])
     );
   }
   function modesIn(given) {
-    const folder = posix4.normalize(`${given}/`).slice(0, -1);
+    const folder = posix5.normalize(`${given}/`).slice(0, -1);
     const modes = folders.get(folder) ?? (folder ? list3(folder) : Promise.resolve(/* @__PURE__ */ new Map()));
     folders.set(folder, modes);
     return modes;
   }
   async function read3(path2, linksLeft = 3) {
-    const mode = (await modesIn(posix4.dirname(path2))).get(posix4.basename(path2));
+    const mode = (await modesIn(posix5.dirname(path2))).get(posix5.basename(path2));
     const text7 = mode && await fileAt(git2, commit3, path2);
     if (mode !== "120000" || text7 === void 0) return text7;
-    return linksLeft > 0 ? read3(posix4.join(posix4.dirname(path2), text7), linksLeft - 1) : void 0;
+    return linksLeft > 0 ? read3(posix5.join(posix5.dirname(path2), text7), linksLeft - 1) : void 0;
   }
   return { names: async (folder) => [...(await modesIn(folder || ".")).keys()], read: read3 };
 }
@@ -78414,7 +78553,7 @@ async function treeOfEdits(checkout, commit3) {
 
 // src/git/repository.ts
 import { existsSync as existsSync11, realpathSync as realpathSync4 } from "node:fs";
-import { dirname as dirname10, join as join30, posix as posix5, resolve as resolve5 } from "node:path";
+import { dirname as dirname10, join as join30, posix as posix6, resolve as resolve5 } from "node:path";
 var NOT_FOR_GIT = /^(INPUT_|STATE_|ACTIONS_|GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|PREFIX|CONFIG_PARAMETERS)$)/;
 async function openRepository(folder, env, runCommand = runDirectly) {
   if (!existsSync11(folder)) return void 0;
@@ -78451,7 +78590,7 @@ function enclosingCheckout(folder) {
   return dirname10(folder) === folder ? void 0 : enclosingCheckout(dirname10(folder));
 }
 function pathIn({ prefix }, path2) {
-  return posix5.normalize(prefix + path2.replaceAll("\\", "/"));
+  return posix6.normalize(prefix + path2.replaceAll("\\", "/"));
 }
 
 // src/git/submodules.ts
@@ -78478,18 +78617,21 @@ function withAttributes(git2, folder, attributes) {
 async function diffOf(git2, ranges) {
   const files = /* @__PURE__ */ new Map();
   let patch = "";
+  let isCut = false;
   for (const { from, to } of ranges) {
     const args2 = ["diff-tree", "-r", "-z", "--find-renames", "--raw", "--patch", "--ignore-submodules=none", from, to];
-    const output2 = await git2.run(args2, { maxBytes: MAX_DIFF_BYTES });
+    const { ok: ok3, stdout: output2, stderr, cut: cut2 } = await git2.attempt(args2, { maxBytes: MAX_DIFF_BYTES });
+    if (!ok3) throw new Error(`git diff-tree failed: ${stderr.trim()}`);
+    isCut ||= cut2;
     let end = 0;
     for (const [entry, blob = "", renamed, letter = "A", path2 = ""] of output2.matchAll(RAW_ENTRY)) {
-      if (renamed) files.set(renamed, { path: renamed, status: "deleted", blob: "" });
+      if (renamed) files.set(renamed, { path: renamed, status: "deleted", blob: "", renamedTo: path2 });
       files.set(path2, { path: path2, status: STATUSES[letter] ?? "modified", blob });
       end += entry.length;
     }
     patch += output2.slice(end + 1);
   }
-  return { files: [...files.values()], patch: readable(patch) };
+  return { files: [...files.values()], patch: readable(patch), isCut };
 }
 
 // src/git/patches.ts
@@ -78983,6 +79125,7 @@ async function openWorkspace(options) {
   }
   return {
     tree,
+    prefix: checkout.prefix,
     sync: async (wanted) => follow(await sync2(checkout, wanted, options.bundle)),
     push: async (position2) => follow(await push3(checkout, position2)),
     undo: (ranges) => undo(checkout, ranges),
@@ -79230,7 +79373,7 @@ ${stderr.trim()}`);
 }
 
 // src/wiring/configure.ts
-import { posix as posix6 } from "node:path";
+import { posix as posix7 } from "node:path";
 
 // src/checks/detect.ts
 var SCRIPTS = [["lint"], ["typecheck", "type-check"], ["test"]];
@@ -79400,7 +79543,6 @@ function ignoredHatKeys(values) {
 }
 
 // src/config/hat-file.ts
-var DEFAULT_MAX_ITERATIONS2 = 100;
 var RESERVED_TRIGGERS = ["task.start", "task.resume"];
 var SOURCES = {
   max_iterations: ["event_loop", "max_iterations"],
@@ -79411,7 +79553,7 @@ function hatLayer(file2) {
   const { max_iterations, max_runtime_seconds: seconds2, max_cost_usd } = asMapping(file2.values.event_loop);
   return {
     values: {
-      max_iterations: isUnset(max_iterations) ? DEFAULT_MAX_ITERATIONS2 : max_iterations,
+      max_iterations: isUnset(max_iterations) ? DEFAULT_HAT_ITERATIONS : max_iterations,
       // What is not a number goes through as it is, so that it is refused and not dropped.
       max_runtime_minutes: Number(seconds2) / 60 || seconds2,
       max_cost_usd,
@@ -79687,7 +79829,7 @@ function configOf(settings, host) {
 }
 async function settingsFile(named, sources) {
   const name = named ?? SETTINGS_FILE;
-  for (const path2 of /* @__PURE__ */ new Set([pathIn(sources, name), posix6.normalize(name)])) {
+  for (const path2 of /* @__PURE__ */ new Set([pathIn(sources, name), posix7.normalize(name)])) {
     const text7 = await (sources.readSettings ? sources.readSettings(path2) : sources.files.read(path2));
     if (text7 !== void 0) return readSettingsFile(text7, path2);
   }
@@ -79702,7 +79844,7 @@ async function openProject(options) {
   const folder = resolve8(place.workspace, settings.working_directory);
   const repository = await openRepository(folder, runner.env, runCommand);
   const workspace = realPath(place.workspace) ?? place.workspace;
-  if (!repository || isInside2(workspace, repository.root) && workspace !== repository.root) {
+  if (!repository || isInside(workspace, repository.root) && workspace !== repository.root) {
     throw new UserError(
       `${folder} is not a git checkout. Run actions/checkout before Ralph, or correct working_directory.`
     );
