@@ -1,6 +1,4 @@
 /** The job that the benchmark measures: an agent that takes no time, and a reviewer who refuses until the last turn. */
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { startGitHub } from '../stand-ins/github/index.js';
 import { actionOn } from '../support/scripted-job.js';
 
@@ -44,7 +42,7 @@ export function ship(iterations, { agent, issue, files, ...options } = {}) {
     return {
       seconds: (performance.now() - startedAt) / 1000,
       requests: [...github.requests],
-      audit: readFileSync(join(result.checkout, '.ralph', 'audit.log'), 'utf8'),
+      audit: result.context()['audit.log'],
     };
   }, files);
 }

@@ -109,7 +109,7 @@ export class IssueRun {
       if (isWorthACheckpoint(event)) this.checkpoints?.schedule();
     };
     const ports = { source, publisher: this.publisher, store: { save, keepPatch: store.keepPatch.bind(store) } };
-    const where = { paths: pathsOf(desk, project), run: { id: place.runId, url: place.runUrl }, isAttended: false };
+    const where = { paths: pathsOf(desk, project), run: { id: place.runId, url: place.runUrl } };
 
     try {
       return await this.runWithoutCredentials({ ...runner, ...project, ...signals, ...ports, ...where }, state, start);

@@ -18,12 +18,13 @@ export function patchNameOf(item: TrackedItem): string {
   return `skipped-${digest(item.key).slice(0, 8)}.patch`;
 }
 
+const unfenced = (text: string) => text.replace(/^`{3,}$/gm, '');
+
 export function reasonToGiveUp({ plan, claim, feedback }: State): string | undefined {
   if (!plan?.current || claim) return undefined;
   if (plan.current.question !== undefined) return clip(plan.current.question, 500);
   if (plan.current.attempts < ATTEMPTS_PER_ITEM) return undefined;
-  const said = feedback && withoutLogPath(feedback.text).replace(/^`{3,}$/gm, '');
-  const last = feedback ? ` Last refused by ${feedback.gate}: ${said ?? ''}` : '';
+  const last = feedback ? ` Last refused by ${feedback.gate}: ${unfenced(withoutLogPath(feedback.text))}` : '';
   return clip(oneLine(`Not finished in ${ATTEMPTS_PER_ITEM} iterations.${last}`), 500);
 }
 

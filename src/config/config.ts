@@ -10,3 +10,7 @@ export interface Config extends Settings {
   max_runtime_minutes: number;
   hats: Hats | undefined;
 }
+
+export function allChecks({ checks, final_checks }: Config): string[] {
+  return [...checks, ...final_checks];
+}

@@ -31,8 +31,7 @@ export async function diffOf(git: Git, ranges: Range[]): Promise<Diff> {
   let isCut = false;
   for (const { from, to } of ranges) {
     const args = ['diff-tree', '-r', '-z', '--find-renames', '--raw', '--patch', '--ignore-submodules=none', from, to];
-    const { ok, stdout: output, stderr, cut } = await git.attempt(args, { maxBytes: MAX_DIFF_BYTES });
-    if (!ok) throw new Error(`git diff-tree failed: ${stderr.trim()}`);
+    const { stdout: output, cut } = await git.read(args, { maxBytes: MAX_DIFF_BYTES });
     isCut ||= cut;
     let end = 0;
     for (const [entry, blob = '', renamed, letter = 'A', path = ''] of output.matchAll(RAW_ENTRY)) {

@@ -24,6 +24,8 @@ export interface GitResult {
 export interface Git {
   /** Gives standard output, and throws if git fails. */
   run(args: string[], options?: GitOptions): Promise<string>;
+  /** As `run`, and says whether the output was cut. */
+  read(args: string[], options?: GitOptions): Promise<GitResult>;
   /** For a command whose failure is an answer. */
   attempt(args: string[], options?: GitOptions): Promise<GitResult>;
   /** The same git, with these options as its defaults. */
@@ -76,14 +78,16 @@ export function createGit(program: GitProgram, defaults: GitOptions): Git {
     config: { ...defaults.config, ...options.config },
   });
   const attempt: Git['attempt'] = (args, options) => execute(program, args, merged(options));
+  const read: Git['read'] = async (args, options) => {
+    const result = await attempt(args, options);
+    if (!result.ok) throw new Error(`git ${args[0] ?? ''} failed: ${(result.stderr || result.stdout).trim()}`);
+    return result;
+  };
   return {
     attempt,
+    read,
+    run: async (args, options) => (await read(args, options)).stdout,
     with: (options) => createGit(program, merged(options)),
-    async run(args, options) {
-      const { ok, stdout, stderr } = await attempt(args, options);
-      if (!ok) throw new Error(`git ${args[0] ?? ''} failed: ${(stderr || stdout).trim()}`);
-      return stdout;
-    },
   };
 }
 

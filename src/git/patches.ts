@@ -16,11 +16,10 @@ export async function patchBetween({ git, scratchDir }: Checkout, from: string, 
   const args = ['diff-tree', '-r', '--binary', from, to, '--', ...paths];
   const options = { maxBytes: MAX_PATCH_BYTES, config: { 'core.quotePath': 'true' } };
   const patchWith = (attributes: string) =>
-    withAttributes(git, join(scratchDir, 'patch-attributes'), attributes).attempt(args, options);
+    withAttributes(git, join(scratchDir, 'patch-attributes'), attributes).read(args, options);
 
   const text = await patchWith('');
-  const { ok, stdout, stderr, cut } = FRAGILE.test(text.stdout) ? await patchWith('* binary\n') : text;
-  if (!ok) throw new Error(`git diff-tree failed: ${stderr.trim()}`);
+  const { stdout, cut } = FRAGILE.test(text.stdout) ? await patchWith('* binary\n') : text;
   return cut ? `${stdout}\n[cut short at ${MAX_PATCH_BYTES} bytes; the rest is in git: ${from}..${to}]\n` : stdout;
 }
 

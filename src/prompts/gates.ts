@@ -1,3 +1,4 @@
+import { allChecks } from '../config/config.js';
 import { refusalToCompare } from '../loop/escalation.js';
 import { brokenOnBase, lookUp } from '../loop/gates/checks.js';
 import { evidenceOf } from '../loop/gates/evidence.js';
@@ -53,7 +54,7 @@ function subject(round: Round) {
     state.title && !scope.item && `The pull request's title, to keep unless the scope has changed: ${state.title}`,
     earlierWork(state),
     lastRefusal && `${IF_REPEATED}\n${block('last-refusal', lastRefusal)}`,
-    config.checks.length + config.final_checks.length === 0 && 'The project has no checks, so nothing has been run.',
+    allChecks(config).length === 0 && 'The project has no checks, so nothing has been run.',
     bullets('Checks passed:', passed),
     bullets('Checks that run only after your review:', config.final_checks),
     bullets('Ralph reports:', [

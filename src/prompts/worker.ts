@@ -1,4 +1,4 @@
-import type { Config } from '../config/config.js';
+import { allChecks, type Config } from '../config/config.js';
 import type { Assignment } from '../loop/effects.js';
 import { brokenOnBase } from '../loop/gates/checks.js';
 import type { State } from '../loop/state.js';
@@ -28,7 +28,7 @@ export function workerPrompt({ brief, hat }: Assignment, state: State, config: C
   return paragraphs(
     ROLE,
     !hat && ANSWER,
-    bullets('These checks must pass:', [...config.checks, ...config.final_checks]),
+    bullets('These checks must pass:', allChecks(config)),
     toneOf(config.worker_tone),
     block('request', requestText(state.request)),
     threads,

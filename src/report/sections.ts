@@ -1,6 +1,6 @@
 /** The parts that the status comment, the pull request and the job summary have in common. */
 import { agendaOf } from '../agenda/index.js';
-import type { Config } from '../config/config.js';
+import { allChecks, type Config } from '../config/config.js';
 import { hasPassed, lookUp } from '../loop/gates/checks.js';
 import { evidenceOf } from '../loop/gates/evidence.js';
 import type { Round } from '../loop/gates/gate.js';
@@ -63,7 +63,7 @@ export function gateResults(state: State, config: Config): Section[] {
   if (!round) return [];
   const commit = short(round.head.commit);
 
-  const checks = [...config.checks, ...config.final_checks].map((command) => {
+  const checks = allChecks(config).map((command) => {
     const { record } = lookUp(round, command, 'head');
     const onBase = record && !hasPassed(record) && lookUp(round, command, 'base').record?.result === 'failed';
     const result = record ? `${RESULTS[record.result]}${onBase ? ', and on the base too' : ''}` : 'not run';

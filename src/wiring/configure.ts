@@ -1,7 +1,7 @@
 /** Builds the config from a host's settings and the project's files. */
 import { posix } from 'node:path';
 import { detectChecks } from '../checks/detect.js';
-import type { Config } from '../config/config.js';
+import { allChecks, type Config } from '../config/config.js';
 import { isUnset, resolveSettings, type Layer } from '../config/resolve.js';
 import { DEFAULT_RUNTIME_MINUTES, SETTINGS_FILE, type Settings } from '../config/settings.js';
 import { readSettingsFile, type SettingsFile } from '../config/settings-file.js';
@@ -50,7 +50,7 @@ export async function configure(sources: ConfigSources): Promise<Config> {
   const read = (name: string) => files.read(prefix + name);
   const detected = settings.checks ? undefined : await detectChecks({ names: await files.names(prefix), read });
   const config = { ...configOf(settings, host), hats, ...(detected && { checks: detected, checksDetected: true }) };
-  if (config.checks.length + config.final_checks.length > MAX_CHECKS) {
+  if (allChecks(config).length > MAX_CHECKS) {
     throw new UserError(`checks and final_checks may hold ${MAX_CHECKS} commands in all. Move some into a script.`);
   }
   return config;

@@ -33,8 +33,6 @@ export interface Host extends Pick<Ports, 'source' | 'publisher' | 'store' | 'lo
     hidden: string[];
     guarded: string[];
   };
-  /** A person may be at work on this machine while the children run. */
-  isAttended: boolean;
   /** Aborted when there is no time left even to commit. */
   abandon?: AbortSignal;
   /** Aborted when the children are to end with no grace. */

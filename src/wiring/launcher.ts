@@ -18,9 +18,9 @@ export async function launcherFor(host: Host, lock: PromptLock): Promise<Launche
     cacheDir: paths.cache,
     gitDir: repository.commonDir,
     hidden: paths.hidden,
-    // A sandbox keeps children in the checkout. A change anywhere else is then the person's, and must stay.
+    // A sandbox keeps children in the checkout. At a terminal, a change elsewhere is the person's, and must stay.
     guardIn: (sandbox) =>
-      host.isAttended && sandbox !== 'none'
+      host.config.host === 'terminal' && sandbox !== 'none'
         ? guardFiles(promptsInCheckout, log)
         : combineGuards(guardFiles(guarded, log), lock.guard),
   });

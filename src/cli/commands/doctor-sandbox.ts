@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Config } from '../../config/config.js';
+import { allChecks, type Config } from '../../config/config.js';
 import { createLauncher } from '../../process/create-launcher.js';
 import { combineGuards } from '../../process/guard.js';
 import type { Site } from '../site.js';
@@ -46,7 +46,7 @@ export async function sandboxFindings(
     }
     if (findings.length === 0) findings.push(sandbox.ok(launcher.sandbox));
 
-    const commands = [...config.checks, ...config.final_checks];
+    const commands = allChecks(config);
     if (commands.length === 0) {
       findings.push(checks.warning('There are none, so only the reviewer judges the work. Set checks in ralph.yml.'));
     }

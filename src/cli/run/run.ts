@@ -1,5 +1,6 @@
 /** `ralph run`, from taking the run's name to the exit code. */
 import { existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { allChecks } from '../../config/config.js';
 import { resolveSettings } from '../../config/resolve.js';
 import { hasCommits, type Outcome, type State } from '../../loop/state.js';
 import { promptLock } from '../../store/prompt-lock.js';
@@ -77,8 +78,7 @@ function keepLog({ paths }: Site, terminal: Terminal): void {
 }
 
 function report(state: State, outcome: Outcome, job: Job, terminal: Terminal): void {
-  const { checks, final_checks } = job.project.config;
-  const unchecked = checks.length + final_checks.length === 0 ? ['No checks ran: none are set or detected.'] : [];
+  const unchecked = allChecks(job.project.config).length === 0 ? ['No checks ran: none are set or detected.'] : [];
   const nextStep = hasCommits(state.head) ? [...unchecked, job.nextStep(state)] : [];
   if (terminal.level === 'json') {
     for (const line of [`${outcome.status}: ${outcome.message}`, ...nextStep]) terminal.log.say('ralph', line);

@@ -61,7 +61,6 @@ export async function work(site: Site, job: Job, { flags }: RunOptions, terminal
     source: job.source,
     store: showing(store, terminal),
     publisher: { publish: ({ pullRequest }) => Promise.resolve({ pullRequest }) },
-    isAttended: true,
     stop: stopping.signal,
     abandon: leaving,
     kill: leaving,

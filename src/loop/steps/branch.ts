@@ -1,3 +1,4 @@
+import { allChecks } from '../../config/config.js';
 import { digest } from '../digest.js';
 import type { EffectOf } from '../effects.js';
 import type { Event } from '../events.js';
@@ -55,7 +56,7 @@ export async function push(step: Step): Promise<Event> {
 export async function inspect({ key, scope }: EffectOf<'inspect'>, step: Step): Promise<Event> {
   const { workspace, config } = step;
   const diff = await workspace.diff(scope.ranges);
-  const checks = [...config.checks, ...config.final_checks];
+  const checks = allChecks(config);
   const manifest = callsPackageScripts(checks)
     ? await workspace.read(headOf(step).mergeBase, 'package.json')
     : undefined;

@@ -67,7 +67,7 @@ export function interrupted(state: State, { usage }: EventOf<'interrupted'>): St
 }
 
 export function escalated(state: State): State {
-  return { ...state, escalated: true, stalls: 0, feedback: state.feedback && { ...state.feedback, repeated: false } };
+  return { ...state, escalated: true, stalls: 0 };
 }
 
 export function callFailed(before: State, { failure, usage }: EventOf<'call-failed'>, config: Config): State {
