@@ -79,10 +79,22 @@ test('slow checks wait for the other gates, and a flaky one is reported and not 
   expect(github.pullRequests[0].body).toContain('flaky: failed, then passed');
 });
 
+const twoModels = { persist_context: false, worker_model: 'small', escalation_model: 'large' };
+const workerModels = ({ calls }) =>
+  calls.filter(({ role }) => role === 'worker').map(({ env }) => /RALPH_MODEL=\W?(\w+)/.exec(env)[1]);
+
+test('a stall moves the worker to the stronger model', async () => {
+  const { github, runAction } = await setUp({ inputs: twoModels });
+  const idle = worker.changesNothing({ status: 'CONTINUE' });
+
+  const result = await runAction(github.openIssue().labelled(), [idle, idle, worker.writes('a.js'), reviewer.ships()]);
+
+  expect(result.status).toBe('SHIPPED');
+  expect(workerModels(result)).toEqual(['small', 'small', 'large']);
+});
+
 test('the same refusal twice moves the worker to the stronger model', async () => {
-  const { github, runAction } = await setUp({
-    inputs: { persist_context: false, worker_model: 'small', escalation_model: 'large' },
-  });
+  const { github, runAction } = await setUp({ inputs: twoModels });
   const refused = (path) => [worker.writes(path), reviewer.revises('Still wrong.')];
 
   const result = await runAction(github.openIssue().labelled(), [
@@ -92,10 +104,7 @@ test('the same refusal twice moves the worker to the stronger model', async () =
     reviewer.ships(),
   ]);
 
-  const models = result.calls
-    .filter(({ role }) => role === 'worker')
-    .map(({ env }) => /RALPH_MODEL=\W?(\w+)/.exec(env)[1]);
-  expect(models).toEqual(['small', 'small', 'large']);
+  expect(workerModels(result)).toEqual(['small', 'small', 'large']);
   expect(result.log).toMatch(/stuck, and moves to large\n[^]*Iteration 3/);
   expect(result.summary).toContain('The worker was stuck, and moved to `large`.');
   expect(github.log('ralph/issue-1')[0].trailers['Ralph-Worker-Model']).toBe('large');
