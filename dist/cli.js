@@ -62171,14 +62171,16 @@ function createGit(program3, defaults) {
     config: { ...defaults.config, ...options.config }
   });
   const attempt = (args2, options) => execute(program3, args2, merged(options));
+  const read4 = async (args2, options) => {
+    const result = await attempt(args2, options);
+    if (!result.ok) throw new Error(`git ${args2[0] ?? ""} failed: ${(result.stderr || result.stdout).trim()}`);
+    return result;
+  };
   return {
     attempt,
-    with: (options) => createGit(program3, merged(options)),
-    async run(args2, options) {
-      const { ok: ok3, stdout, stderr } = await attempt(args2, options);
-      if (!ok3) throw new Error(`git ${args2[0] ?? ""} failed: ${(stderr || stdout).trim()}`);
-      return stdout;
-    }
+    read: read4,
+    run: async (args2, options) => (await read4(args2, options)).stdout,
+    with: (options) => createGit(program3, merged(options))
   };
 }
 function entriesOf5(output2) {
@@ -62536,6 +62538,16 @@ var init_detect = __esm({
         checks: ({ names: names2 }) => [`${names2.includes("gradlew") ? "./gradlew" : "gradle"} test`]
       }
     ];
+  }
+});
+
+// src/config/config.ts
+function allChecks({ checks: checks2, final_checks }) {
+  return [...checks2, ...final_checks];
+}
+var init_config = __esm({
+  "src/config/config.ts"() {
+    "use strict";
   }
 });
 
@@ -70329,7 +70341,7 @@ async function configure2(sources) {
   const read4 = (name) => files.read(prefix + name);
   const detected = settings.checks ? void 0 : await detectChecks({ names: await files.names(prefix), read: read4 });
   const config2 = { ...configOf(settings, host), hats, ...detected && { checks: detected, checksDetected: true } };
-  if (config2.checks.length + config2.final_checks.length > MAX_CHECKS) {
+  if (allChecks(config2).length > MAX_CHECKS) {
     throw new UserError(`checks and final_checks may hold ${MAX_CHECKS} commands in all. Move some into a script.`);
   }
   return config2;
@@ -70362,6 +70374,7 @@ var init_configure = __esm({
   "src/wiring/configure.ts"() {
     "use strict";
     init_detect();
+    init_config();
     init_resolve();
     init_settings();
     init_settings_file();
@@ -83377,6 +83390,7 @@ async function agentFindings(name, config2, { env: env2, repository, paths }) {
 }
 
 // src/cli/commands/doctor-sandbox.ts
+init_config();
 import { mkdirSync as mkdirSync7, mkdtempSync as mkdtempSync2, realpathSync as realpathSync4, rmSync as rmSync3 } from "node:fs";
 import { tmpdir as tmpdir2 } from "node:os";
 import { join as join22 } from "node:path";
@@ -84317,7 +84331,7 @@ async function sandboxFindings(config2, { env: env2, repository, paths }, { secr
       return [sandbox.problem(`No shell starts in ${launcher.sandbox}. Choose another sandbox or image.`)];
     }
     if (findings.length === 0) findings.push(sandbox.ok(launcher.sandbox));
-    const commands2 = [...config2.checks, ...config2.final_checks];
+    const commands2 = allChecks(config2);
     if (commands2.length === 0) {
       findings.push(checks2.warning("There are none, so only the reviewer judges the work. Set checks in ralph.yml."));
     }
@@ -85379,6 +85393,7 @@ function withEarlierFlags(flags, earlier) {
 }
 
 // src/cli/run/run.ts
+init_config();
 init_resolve();
 init_state();
 import { existsSync as existsSync22, mkdirSync as mkdirSync18, renameSync as renameSync4, rmSync as rmSync17, statSync as statSync5 } from "node:fs";
@@ -86154,12 +86169,12 @@ function currentItem({ plan }) {
 function patchNameOf(item) {
   return `skipped-${digest(item.key).slice(0, 8)}.patch`;
 }
+var unfenced = (text7) => text7.replace(/^`{3,}$/gm, "");
 function reasonToGiveUp({ plan, claim: claim2, feedback: feedback2 }) {
   if (!plan?.current || claim2) return void 0;
   if (plan.current.question !== void 0) return clip(plan.current.question, 500);
   if (plan.current.attempts < ATTEMPTS_PER_ITEM) return void 0;
-  const said = feedback2 && withoutLogPath(feedback2.text).replace(/^`{3,}$/gm, "");
-  const last = feedback2 ? ` Last refused by ${feedback2.gate}: ${said ?? ""}` : "";
+  const last = feedback2 ? ` Last refused by ${feedback2.gate}: ${unfenced(withoutLogPath(feedback2.text))}` : "";
   return clip(oneLine(`Not finished in ${ATTEMPTS_PER_ITEM} iterations.${last}`), 500);
 }
 function applyToPlan({ before, after, event: event2, config: config2 }) {
@@ -87142,7 +87157,7 @@ function interrupted(state, { usage }) {
   return usage ? settle2(state, usage) : state;
 }
 function escalated(state) {
-  return { ...state, escalated: true, stalls: 0, feedback: state.feedback && { ...state.feedback, repeated: false } };
+  return { ...state, escalated: true, stalls: 0 };
 }
 function callFailed(before, { failure: failure3, usage }, config2) {
   const { now, deadline, failures } = before.run;
@@ -87412,6 +87427,9 @@ function prerequisite(effect, state, config2) {
   return effect.kind === "work" && isStuck && mayEscalate(state, config2) ? record2({ type: "escalated" }) : void 0;
 }
 
+// src/prompts/gates.ts
+init_config();
+
 // src/report/evidence.ts
 init_figures();
 var PROOFS = {
@@ -87439,6 +87457,7 @@ init_blocks();
 init_request2();
 
 // src/prompts/worker.ts
+init_config();
 init_figures();
 init_shorten();
 init_blocks();
@@ -87460,7 +87479,7 @@ function workerPrompt({ brief, hat: hat2 }, state, config2) {
   return paragraphs(
     ROLE,
     !hat2 && ANSWER,
-    bullets("These checks must pass:", [...config2.checks, ...config2.final_checks]),
+    bullets("These checks must pass:", allChecks(config2)),
     toneOf(config2.worker_tone),
     block("request", requestText(state.request)),
     threads,
@@ -87543,7 +87562,7 @@ ${block("item", scope.item.text)}`,
     earlierWork(state),
     lastRefusal && `${IF_REPEATED}
 ${block("last-refusal", lastRefusal)}`,
-    config2.checks.length + config2.final_checks.length === 0 && "The project has no checks, so nothing has been run.",
+    allChecks(config2).length === 0 && "The project has no checks, so nothing has been run.",
     bullets("Checks passed:", passed2),
     bullets("Checks that run only after your review:", config2.final_checks),
     bullets("Ralph reports:", [
@@ -87650,6 +87669,7 @@ function redacted2(result, { sanitiser }) {
 }
 
 // src/loop/steps/branch.ts
+init_config();
 init_digest();
 
 // src/loop/findings/check-config.ts
@@ -87869,7 +87889,7 @@ async function push2(step) {
 async function inspect({ key, scope }, step) {
   const { workspace, config: config2 } = step;
   const diff = await workspace.diff(scope.ranges);
-  const checks2 = [...config2.checks, ...config2.final_checks];
+  const checks2 = allChecks(config2);
   const manifest = callsPackageScripts(checks2) ? await workspace.read(headOf(step).mergeBase, "package.json") : void 0;
   const findings = findingsOf(diff, pathsNamedBy(checks2, workspace.prefix, manifest));
   const tests = new Set(findings.tests);
@@ -88107,8 +88127,8 @@ async function launcherFor(host, lock2) {
     cacheDir: paths.cache,
     gitDir: repository.commonDir,
     hidden: paths.hidden,
-    // A sandbox keeps children in the checkout. A change anywhere else is then the person's, and must stay.
-    guardIn: (sandbox) => host.isAttended && sandbox !== "none" ? guardFiles(promptsInCheckout, log) : combineGuards(guardFiles(guarded, log), lock2.guard)
+    // A sandbox keeps children in the checkout. At a terminal, a change elsewhere is the person's, and must stay.
+    guardIn: (sandbox) => host.config.host === "terminal" && sandbox !== "none" ? guardFiles(promptsInCheckout, log) : combineGuards(guardFiles(guarded, log), lock2.guard)
   });
   host.kill?.addEventListener("abort", () => void launcher.close());
   return launcher;
@@ -88631,8 +88651,7 @@ async function diffOf(git2, ranges) {
   let isCut = false;
   for (const { from, to } of ranges) {
     const args2 = ["diff-tree", "-r", "-z", "--find-renames", "--raw", "--patch", "--ignore-submodules=none", from, to];
-    const { ok: ok3, stdout: output2, stderr, cut: cut2 } = await git2.attempt(args2, { maxBytes: MAX_DIFF_BYTES });
-    if (!ok3) throw new Error(`git diff-tree failed: ${stderr.trim()}`);
+    const { stdout: output2, cut: cut2 } = await git2.read(args2, { maxBytes: MAX_DIFF_BYTES });
     isCut ||= cut2;
     let end = 0;
     for (const [entry, blob = "", renamed, letter = "A", path6 = ""] of output2.matchAll(RAW_ENTRY)) {
@@ -88652,10 +88671,9 @@ var FRAGILE = /[\r\ufffd]/;
 async function patchBetween({ git: git2, scratchDir }, from, to, paths = []) {
   const args2 = ["diff-tree", "-r", "--binary", from, to, "--", ...paths];
   const options = { maxBytes: MAX_PATCH_BYTES, config: { "core.quotePath": "true" } };
-  const patchWith = (attributes) => withAttributes(git2, join44(scratchDir, "patch-attributes"), attributes).attempt(args2, options);
+  const patchWith = (attributes) => withAttributes(git2, join44(scratchDir, "patch-attributes"), attributes).read(args2, options);
   const text7 = await patchWith("");
-  const { ok: ok3, stdout, stderr, cut: cut2 } = FRAGILE.test(text7.stdout) ? await patchWith("* binary\n") : text7;
-  if (!ok3) throw new Error(`git diff-tree failed: ${stderr.trim()}`);
+  const { stdout, cut: cut2 } = FRAGILE.test(text7.stdout) ? await patchWith("* binary\n") : text7;
   return cut2 ? `${stdout}
 [cut short at ${MAX_PATCH_BYTES} bytes; the rest is in git: ${from}..${to}]
 ` : stdout;
@@ -89407,7 +89425,6 @@ async function work2(site, job, { flags }, terminal) {
     source: job.source,
     store: showing(store, terminal),
     publisher: { publish: ({ pullRequest }) => Promise.resolve({ pullRequest }) },
-    isAttended: true,
     stop: stopping.signal,
     abandon: leaving,
     kill: leaving,
@@ -89525,8 +89542,7 @@ function keepLog({ paths }, terminal) {
   terminal.keepIn(paths.log);
 }
 function report(state, outcome, job, terminal) {
-  const { checks: checks2, final_checks } = job.project.config;
-  const unchecked = checks2.length + final_checks.length === 0 ? ["No checks ran: none are set or detected."] : [];
+  const unchecked = allChecks(job.project.config).length === 0 ? ["No checks ran: none are set or detected."] : [];
   const nextStep = hasCommits(state.head) ? [...unchecked, job.nextStep(state)] : [];
   if (terminal.level === "json") {
     for (const line of [`${outcome.status}: ${outcome.message}`, ...nextStep]) terminal.log.say("ralph", line);

@@ -66409,12 +66409,12 @@ function currentItem({ plan }) {
 function patchNameOf(item) {
   return `skipped-${digest(item.key).slice(0, 8)}.patch`;
 }
+var unfenced = (text7) => text7.replace(/^`{3,}$/gm, "");
 function reasonToGiveUp({ plan, claim: claim2, feedback: feedback2 }) {
   if (!plan?.current || claim2) return void 0;
   if (plan.current.question !== void 0) return clip(plan.current.question, 500);
   if (plan.current.attempts < ATTEMPTS_PER_ITEM) return void 0;
-  const said = feedback2 && withoutLogPath(feedback2.text).replace(/^`{3,}$/gm, "");
-  const last = feedback2 ? ` Last refused by ${feedback2.gate}: ${said ?? ""}` : "";
+  const last = feedback2 ? ` Last refused by ${feedback2.gate}: ${unfenced(withoutLogPath(feedback2.text))}` : "";
   return clip(oneLine(`Not finished in ${ATTEMPTS_PER_ITEM} iterations.${last}`), 500);
 }
 function applyToPlan({ before, after, event: event2, config: config2 }) {
@@ -66556,6 +66556,11 @@ function chooseAgenda(request2, config2) {
   throw new UserError(`agenda is "${config2.agenda}", but ${MISSING[config2.agenda]}`);
 }
 
+// src/config/config.ts
+function allChecks({ checks: checks2, final_checks }) {
+  return [...checks2, ...final_checks];
+}
+
 // src/report/evidence.ts
 var PROOFS = {
   needed: (checks2) => `The checks fail on the base with only the changed tests applied, and pass with the change (${checks2})`,
@@ -66620,7 +66625,7 @@ function gateResults(state, config2) {
   const round = finalRound(state, config2);
   if (!round) return [];
   const commit3 = short(round.head.commit);
-  const checks2 = [...config2.checks, ...config2.final_checks].map((command2) => {
+  const checks2 = allChecks(config2).map((command2) => {
     const { record: record4 } = lookUp(round, command2, "head");
     const onBase = record4 && !hasPassed(record4) && lookUp(round, command2, "base").record?.result === "failed";
     const result = record4 ? `${RESULTS[record4.result]}${onBase ? ", and on the base too" : ""}` : "not run";
@@ -72742,7 +72747,7 @@ function interrupted(state, { usage }) {
   return usage ? settle2(state, usage) : state;
 }
 function escalated(state) {
-  return { ...state, escalated: true, stalls: 0, feedback: state.feedback && { ...state.feedback, repeated: false } };
+  return { ...state, escalated: true, stalls: 0 };
 }
 function callFailed(before, { failure: failure3, usage }, config2) {
   const { now, deadline, failures } = before.run;
@@ -73037,14 +73042,16 @@ function createGit(program2, defaults) {
     config: { ...defaults.config, ...options.config }
   });
   const attempt = (args2, options) => execute(program2, args2, merged(options));
+  const read3 = async (args2, options) => {
+    const result = await attempt(args2, options);
+    if (!result.ok) throw new Error(`git ${args2[0] ?? ""} failed: ${(result.stderr || result.stdout).trim()}`);
+    return result;
+  };
   return {
     attempt,
-    with: (options) => createGit(program2, merged(options)),
-    async run(args2, options) {
-      const { ok: ok3, stdout, stderr } = await attempt(args2, options);
-      if (!ok3) throw new Error(`git ${args2[0] ?? ""} failed: ${(stderr || stdout).trim()}`);
-      return stdout;
-    }
+    read: read3,
+    run: async (args2, options) => (await read3(args2, options)).stdout,
+    with: (options) => createGit(program2, merged(options))
   };
 }
 function entriesOf5(output2) {
@@ -76401,7 +76408,7 @@ function workerPrompt({ brief, hat: hat2 }, state, config2) {
   return paragraphs(
     ROLE,
     !hat2 && ANSWER,
-    bullets("These checks must pass:", [...config2.checks, ...config2.final_checks]),
+    bullets("These checks must pass:", allChecks(config2)),
     toneOf(config2.worker_tone),
     block("request", requestText(state.request)),
     threads,
@@ -76484,7 +76491,7 @@ ${block("item", scope.item.text)}`,
     earlierWork(state),
     lastRefusal && `${IF_REPEATED}
 ${block("last-refusal", lastRefusal)}`,
-    config2.checks.length + config2.final_checks.length === 0 && "The project has no checks, so nothing has been run.",
+    allChecks(config2).length === 0 && "The project has no checks, so nothing has been run.",
     bullets("Checks passed:", passed2),
     bullets("Checks that run only after your review:", config2.final_checks),
     bullets("Ralph reports:", [
@@ -76800,7 +76807,7 @@ async function push2(step) {
 async function inspect({ key, scope }, step) {
   const { workspace, config: config2 } = step;
   const diff = await workspace.diff(scope.ranges);
-  const checks2 = [...config2.checks, ...config2.final_checks];
+  const checks2 = allChecks(config2);
   const manifest = callsPackageScripts(checks2) ? await workspace.read(headOf(step).mergeBase, "package.json") : void 0;
   const findings = findingsOf(diff, pathsNamedBy(checks2, workspace.prefix, manifest));
   const tests = new Set(findings.tests);
@@ -77918,8 +77925,8 @@ async function launcherFor(host, lock) {
     cacheDir: paths.cache,
     gitDir: repository.commonDir,
     hidden: paths.hidden,
-    // A sandbox keeps children in the checkout. A change anywhere else is then the person's, and must stay.
-    guardIn: (sandbox) => host.isAttended && sandbox !== "none" ? guardFiles(promptsInCheckout, log) : combineGuards(guardFiles(guarded, log), lock.guard)
+    // A sandbox keeps children in the checkout. At a terminal, a change elsewhere is the person's, and must stay.
+    guardIn: (sandbox) => host.config.host === "terminal" && sandbox !== "none" ? guardFiles(promptsInCheckout, log) : combineGuards(guardFiles(guarded, log), lock.guard)
   });
   host.kill?.addEventListener("abort", () => void launcher.close());
   return launcher;
@@ -78620,8 +78627,7 @@ async function diffOf(git2, ranges) {
   let isCut = false;
   for (const { from, to } of ranges) {
     const args2 = ["diff-tree", "-r", "-z", "--find-renames", "--raw", "--patch", "--ignore-submodules=none", from, to];
-    const { ok: ok3, stdout: output2, stderr, cut: cut2 } = await git2.attempt(args2, { maxBytes: MAX_DIFF_BYTES });
-    if (!ok3) throw new Error(`git diff-tree failed: ${stderr.trim()}`);
+    const { stdout: output2, cut: cut2 } = await git2.read(args2, { maxBytes: MAX_DIFF_BYTES });
     isCut ||= cut2;
     let end = 0;
     for (const [entry, blob = "", renamed, letter = "A", path2 = ""] of output2.matchAll(RAW_ENTRY)) {
@@ -78640,10 +78646,9 @@ var FRAGILE = /[\r\ufffd]/;
 async function patchBetween({ git: git2, scratchDir }, from, to, paths = []) {
   const args2 = ["diff-tree", "-r", "--binary", from, to, "--", ...paths];
   const options = { maxBytes: MAX_PATCH_BYTES, config: { "core.quotePath": "true" } };
-  const patchWith = (attributes) => withAttributes(git2, join32(scratchDir, "patch-attributes"), attributes).attempt(args2, options);
+  const patchWith = (attributes) => withAttributes(git2, join32(scratchDir, "patch-attributes"), attributes).read(args2, options);
   const text7 = await patchWith("");
-  const { ok: ok3, stdout, stderr, cut: cut2 } = FRAGILE.test(text7.stdout) ? await patchWith("* binary\n") : text7;
-  if (!ok3) throw new Error(`git diff-tree failed: ${stderr.trim()}`);
+  const { stdout, cut: cut2 } = FRAGILE.test(text7.stdout) ? await patchWith("* binary\n") : text7;
   return cut2 ? `${stdout}
 [cut short at ${MAX_PATCH_BYTES} bytes; the rest is in git: ${from}..${to}]
 ` : stdout;
@@ -79809,7 +79814,7 @@ async function configure2(sources) {
   const read3 = (name) => files.read(prefix + name);
   const detected = settings.checks ? void 0 : await detectChecks({ names: await files.names(prefix), read: read3 });
   const config2 = { ...configOf(settings, host), hats, ...detected && { checks: detected, checksDetected: true } };
-  if (config2.checks.length + config2.final_checks.length > MAX_CHECKS) {
+  if (allChecks(config2).length > MAX_CHECKS) {
     throw new UserError(`checks and final_checks may hold ${MAX_CHECKS} commands in all. Move some into a script.`);
   }
   return config2;
@@ -79942,7 +79947,7 @@ var IssueRun = class {
       if (isWorthACheckpoint(event2)) this.checkpoints?.schedule();
     };
     const ports = { source, publisher: this.publisher, store: { save: save2, keepPatch: store.keepPatch.bind(store) } };
-    const where = { paths: pathsOf(desk, project), run: { id: place.runId, url: place.runUrl }, isAttended: false };
+    const where = { paths: pathsOf(desk, project), run: { id: place.runId, url: place.runUrl } };
     try {
       return await this.runWithoutCredentials({ ...runner, ...project, ...signals, ...ports, ...where }, state, start4);
     } catch (error63) {
