@@ -12,6 +12,7 @@ import { evidence } from '../../src/loop/gates/evidence.js';
 import { newState, withRun } from '../../src/loop/state.js';
 import { requestText, threadsText } from '../../src/prompts/request.js';
 import { createSanitiser } from '../../src/text/sanitiser.js';
+import { openHeadingsOf } from '../../src/report/pull-request/template.js';
 import { finalRound } from '../../src/report/sections.js';
 import { notesIn } from '../../src/store/notes.js';
 import { configOf } from '../../src/wiring/configure.js';
@@ -30,6 +31,7 @@ export async function onIssue({ issue: opening, settings, token, template, envFo
   const branch = `ralph/issue-${issue.number}`;
 
   const config = configOf(resolveSettings({ values: { ...settings } }), 'action');
+  config.pullTemplate = template && { text: template, openHeadings: openHeadingsOf(template) };
   const sanitiser = createSanitiser([SECRET]);
   const notes = notesIn(github.scratch.folder('notes'));
   const warnings = [];
@@ -70,7 +72,7 @@ export async function onIssue({ issue: opening, settings, token, template, envFo
         ...shared,
         config,
         target: 'main',
-        template: async () => template,
+
         facts,
         claim: { job: { id: `job-${++jobs}`, run: '1' }, found: ledgerIn(issue.statusComment?.body ?? '') },
       });

@@ -4,6 +4,7 @@ import { configure } from '../../src/wiring/configure.js';
 
 const read = async (path) => (path === 'ralph.yml' ? STARTER_HATS : undefined);
 const files = { names: async () => [], read, readExact: read };
+const remote = { recentSubjects: async () => [] };
 
 test.each([
   ['at a terminal', true, { host: 'terminal' }, {}],
@@ -12,7 +13,7 @@ test.each([
   ['on GitHub', false, { host: 'action' }, {}],
   ['on GitHub, when they are asked for', true, { host: 'action' }, { agenda: 'hats' }],
 ])("%s, that the file's hats are worn is %s", async (_where, worn, place, values) => {
-  const config = await configure({ ...place, given: [{ values }], files, prefix: '', log: { warn() {} } });
+  const config = await configure({ ...place, given: [{ values }], files, remote, prefix: '', log: { warn() {} } });
 
   expect(config.hats !== undefined).toBe(worn);
 });

@@ -9,8 +9,10 @@ import type { Remote } from '../git/remote/remote.js';
 import { openRepository, type Repository } from '../git/repository.js';
 import { isInside, realPath } from '../process/paths.js';
 import { configure } from '../wiring/configure.js';
+import { openHeadingsOf } from '../report/pull-request/template.js';
 import type { ActionContext } from './action-context.js';
 import type { IssueContext } from './issue-context.js';
+import { pullRequestTemplate } from './pull-template.js';
 
 export interface JobCheckout {
   repository: Repository;
@@ -36,9 +38,12 @@ export async function openCheckout(
     host: 'action',
     given: action.inputs,
     files,
+    remote,
     prefix: repository.prefix,
     log: action.log,
   });
+  const template = await pullRequestTemplate(files);
+  if (template !== undefined) config.pullTemplate = { text: template, openHeadings: openHeadingsOf(template) };
   return { repository, remote, base, files, config };
 }
 

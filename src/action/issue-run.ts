@@ -46,10 +46,10 @@ export class IssueRun {
     readonly checkout: JobCheckout,
     earlier: Pick<Handover, 'claim' | 'artifact' | 'continuation'>,
   ) {
-    const { config, repository, files } = checkout;
+    const { config, repository } = checkout;
     this.claim = earlier.claim;
     this.continuation = earlier.continuation;
-    this.publisher = createPublisher(action, issue, { config, claim: this.claim, facts: () => this.facts, files });
+    this.publisher = createPublisher(action, issue, { config, claim: this.claim, facts: () => this.facts });
     this.artifact = new ContextArtifact(action, issue, {
       config,
       earlierId: earlier.artifact,
@@ -62,6 +62,7 @@ export class IssueRun {
         repo: action.repository,
         merge_strategy: config.merge_strategy,
         default_branch: targetBranchOf(issue, config),
+        subjectStyle: config.subjectStyle,
       },
     });
   }

@@ -1,6 +1,5 @@
 /** Sets up the publisher of the status comment and the pull request. */
 import type { Config } from '../config/config.js';
-import type { Files } from '../git/history.js';
 import type { Claim } from '../github/other-job.js';
 import { IssuePublisher } from '../github/publish/publisher.js';
 import type { Ledger } from '../loop/spend/ledger.js';
@@ -8,13 +7,11 @@ import type { State } from '../loop/state.js';
 import type { RunFacts } from '../report/status-comment.js';
 import type { ActionContext } from './action-context.js';
 import type { IssueContext } from './issue-context.js';
-import { pullRequestTemplate } from './pull-template.js';
 
-/** `files` are the base's, where the pull request template is looked for. */
 export function createPublisher(
   action: ActionContext,
   issue: IssueContext,
-  { config, claim, facts, files }: { config: Config; claim: Claim; facts: () => RunFacts; files?: Files },
+  { config, claim, facts }: { config: Config; claim: Claim; facts: () => RunFacts },
 ): IssuePublisher {
   return new IssuePublisher({
     reader: issue.reader,
@@ -23,7 +20,6 @@ export function createPublisher(
     claim,
     facts,
     target: targetBranchOf(issue, config),
-    template: async () => files && pullRequestTemplate(files),
   });
 }
 

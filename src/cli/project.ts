@@ -66,6 +66,7 @@ export async function openProject(location: RunLocation, options: ProjectOptions
     given: [{ values: { plan } }, options.flags, remembered],
     fallbacks: location.fallbacks,
     files,
+    remote,
     readSettings,
     prefix,
     log: options.log,

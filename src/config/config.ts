@@ -1,5 +1,6 @@
 import type { Hats } from './hats/hat.js';
 import type { Settings } from './settings.js';
+import type { SubjectStyle } from './subject-style.js';
 
 /** A check that Ralph found in the base's files. */
 export interface DetectedCheck {
@@ -22,6 +23,10 @@ export interface Config extends Settings {
   detected?: DetectedCheck[];
   max_runtime_minutes: number;
   hats: Hats | undefined;
+  /** Undefined until the base's history has been read. */
+  subjectStyle?: SubjectStyle;
+  /** The base's pull request template, and its headings that ask for words and that Ralph does not fill itself. */
+  pullTemplate?: { text: string; openHeadings: string[] };
 }
 
 export function allChecks({ checks, final_checks }: Config): string[] {

@@ -150,6 +150,7 @@ const git = {
   commit_author_email: text(200)
     .default('claude-ralph[bot]@users.noreply.github.com')
     .describe("Address on Ralph's commits."),
+  sign_off: flag().default(false).describe("Whether each commit gets its author's `Signed-off-by` trailer, for a DCO."),
 };
 
 const isolation = {

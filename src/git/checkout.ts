@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { Log } from '../loop/ports/log.js';
 import type { Head } from '../loop/state.js';
 import type { Sanitiser } from '../text/sanitiser.js';
+import type { SubjectStyle } from '../config/subject-style.js';
 import type { Git } from './git.js';
 import type { CheckoutRecord } from './checkout-record.js';
 import type { Remote } from './remote/remote.js';
@@ -21,6 +22,9 @@ export interface Checkout extends Repository {
   /** Whether a path is one of Ralph's own files, which are never committed. */
   isState: (path: string) => boolean;
   trailers: () => Record<string, string | undefined>;
+  subjectStyle?: SubjectStyle;
+  /** The author as `Name <address>`, if commits are to be signed off. */
+  signOff?: string;
 }
 
 const UNFINISHED_OPERATIONS = ['rebase-merge', 'rebase-apply', 'sequencer', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'];

@@ -2,7 +2,8 @@
 import { isUtf8 } from 'node:buffer';
 import type { Committed, Position, Revision } from '../loop/ports/workspace.js';
 import type { Head } from '../loop/state.js';
-import { commitMessage } from '../report/titles.js';
+import { commitMessage } from '../report/commit-message.js';
+import { listedPaths } from '../process/files/names.js';
 import { redactFiles } from './files/redact-files.js';
 import { headAt, type Checkout } from './checkout.js';
 import { openMerge, stampOfMerge, unresolved } from './conflicts.js';
@@ -10,7 +11,6 @@ import { bytesInside, writeInside } from './files/access.js';
 import { revealEdits } from './files/hidden-edits.js';
 import { changedPaths, fileAt } from './history.js';
 import { leftOutOf, outsideTheCommit, reportLeftOut, withCause } from './files/left-out.js';
-import { listedPaths } from '../process/files/names.js';
 import { isBranchIntact, recoverBranch } from './recovery/recover-branch.js';
 import { pathIn } from './repository.js';
 import { select, stageSelection } from './staging.js';
@@ -99,9 +99,9 @@ async function createCommit(
   { head: known, branch, iteration }: Position,
   { message, parent, isMerge }: { message: string; parent: string; isMerge: boolean },
 ): Promise<Head> {
-  const { git } = checkout;
+  const { git, subjectStyle: style, signOff } = checkout;
   const trailers = { 'Ralph-Iteration': String(iteration), ...checkout.trailers() };
-  const input = commitMessage(checkout.sanitiser.redact(message), trailers).replaceAll('\0', '');
+  const input = commitMessage(checkout.sanitiser.redact(message), { trailers, style, signOff });
   // With nothing to commit and no --allow-empty, git would go on to look inside every submodule.
   await git.run(['commit', '--quiet', '--no-verify', '--allow-empty', '--cleanup=whitespace', '--file=-'], { input });
   const head = await headAt(git, 'HEAD', known.mergeBase);

@@ -150,3 +150,7 @@ export function asAuthor(git: Git, { commit_author_name: name, commit_author_ema
     env: { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email },
   });
 }
+
+export function identityOf({ commit_author_name: name, commit_author_email: email }: Author): string {
+  return `${name} <${email}>`;
+}

@@ -31,6 +31,20 @@ export async function currentHead(git: Git): Promise<{ branch: string; commit: s
   return { branch, commit };
 }
 
+export const RECENT_COMMITS = 30;
+
+export interface CommitSubject {
+  author: string;
+  subject: string;
+}
+
+/** Newest first, without merges. */
+export async function recentSubjects(git: Git, commit: string): Promise<CommitSubject[]> {
+  const flags = ['--no-merges', '--no-mailmap', `--max-count=${RECENT_COMMITS}`, '--format=%an%x09%s'];
+  const output = await git.run(['log', ...flags, commit, '--']);
+  return Array.from(output.matchAll(/^(.*?)\t(.*)$/gm), ([, author = '', subject = '']) => ({ author, subject }));
+}
+
 export interface ReflogEntry {
   /** Where the ref was moved to. */
   commit: string;

@@ -137,9 +137,22 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<GitWorks
 }
 
 function checkoutOf(options: WorkspaceOptions): Checkout {
-  const { repository, remote, sanitiser, log, scratchDir, isState, trailers } = options;
+  const { repository, remote, sanitiser, log, scratchDir, isState, trailers, subjectStyle, signOff } = options;
   const record = openCheckoutRecord(options.recordFile);
   const untracked = new Untracked(repository, record, isState);
   const git = asAuthor(repository.git, options.author);
-  return { ...repository, git, remote, record, untracked, sanitiser, log, scratchDir, isState, trailers };
+  return {
+    ...repository,
+    git,
+    remote,
+    record,
+    untracked,
+    sanitiser,
+    log,
+    scratchDir,
+    isState,
+    trailers,
+    subjectStyle,
+    signOff,
+  };
 }

@@ -12,6 +12,7 @@ import type { Base, CheckRecord, Head, Inspection, Outcome, PromptPermissions, V
 export interface WorkReport {
   status: 'COMPLETE' | 'IN_PROGRESS' | 'BLOCKED';
   summary: string;
+  caveats?: string;
   commitMessage?: string;
   threads?: { id: string; fixed: boolean; reply: string }[];
   emitted?: HatEvent[];

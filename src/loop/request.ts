@@ -27,6 +27,8 @@ export const Request = z.object({
   pieces: z.array(Piece),
   /** How it differs from the request that earlier iterations worked on. */
   changes: z.array(z.string()),
+  /** The issue is labelled as a bug. That is no part of the fingerprint. */
+  isBug: z.boolean().optional(),
   /** What it points to that the latest call was not given, each with the reason. */
   backgroundLeftOut: z.array(z.string()).optional(),
 });

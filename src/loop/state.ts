@@ -86,6 +86,8 @@ const Iteration = z.object({
   /** The plan item or hat. */
   subject: z.string().optional(),
   summary: z.string(),
+  /** What the worker wants a person to know before merging. Undefined if it did not set that apart from its summary. */
+  caveats: z.string().optional(),
   commit: z.string().optional(),
   /** The worker's call alone. */
   costUsd: z.number(),
@@ -145,6 +147,8 @@ const Verdict = z.object({
   feedback: z.string(),
   /** The reviewer says that it refuses for the same reason as before. */
   repeated: z.boolean().optional(),
+  /** What the reviewer wrote for the other headings of the pull request's template. */
+  sections: z.array(z.object({ heading: z.string(), text: z.string() })).optional(),
   /** What was judged, so that the next review can be shown what is new. */
   on: z
     .object({ commit: ObjectId, mergeBase: ObjectId, request: z.string().optional(), item: z.string().optional() })
@@ -287,6 +291,8 @@ export const State = z.object({
   messageRule: z.object({ reason: z.string(), message: z.string().optional() }).optional(),
   pullRequest: PullRequest.optional(),
   title: z.string().optional(),
+  /** The Conventional Commits type of the worker's first commit, for a title until the reviewer gives one. */
+  changeType: z.string().optional(),
 
   agenda: AgendaName,
   ...SLICES,

@@ -12,6 +12,7 @@ import { uncommittedNotices } from '../loop/messages/uncommitted.js';
 import { block, BUDGET, bullets, latestWithin, paragraphs, toneOf } from './blocks.js';
 import { requestText, threadsText } from './request.js';
 import { surroundingsText, type Surroundings } from './surroundings.js';
+import { subjectStyleText } from './subject-style.js';
 
 const ROLE = `You are the worker in Ralph, an unattended loop that turns a request into a pull request. Do the work by editing files in the current directory.
 
@@ -43,6 +44,7 @@ export function workerPrompt(turn: Turn, state: State, config: Config): string {
   return paragraphs(
     ROLE,
     format.instructions,
+    format.instructions !== undefined && subjectStyleText('commit_message', config),
     surroundingsText(turn.surroundings, state, config),
     bullets('These checks must pass:', [...(subject ? checksOf(subject) : config.checks), ...config.final_checks]),
     toneOf(config.worker_tone),

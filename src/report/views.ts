@@ -1,4 +1,5 @@
 /** The text files beside `state.json`. They are for people and scripts, and Ralph never reads them back. */
+import type { SubjectStyle } from '../config/subject-style.js';
 import type { Event } from '../loop/events.js';
 import { textOf } from '../loop/request.js';
 import type { Judge } from '../loop/roles/names.js';
@@ -6,7 +7,7 @@ import type { Run, State } from '../loop/state.js';
 import { paragraphs } from '../prompts/blocks.js';
 import { requestText, threadsText } from '../prompts/request.js';
 import { short } from '../text/figures.js';
-import { conventional } from './titles.js';
+import { pullTitle } from './titles.js';
 
 /** What the host knows and the state does not. */
 export interface ViewFacts {
@@ -14,6 +15,7 @@ export interface ViewFacts {
   repo?: string;
   merge_strategy?: string;
   default_branch?: string;
+  subjectStyle?: SubjectStyle;
 }
 
 type View = (state: State, facts: ViewFacts) => string | number | undefined;
@@ -33,7 +35,7 @@ const VIEWS: Record<string, View> = {
   'security-result.txt': (state) => wordFor(lastVerdict(state, 'security')?.passed, 'PASS', 'FAIL'),
   'security-feedback.txt': (state) => lastVerdict(state, 'security')?.feedback,
   'pr-info.txt': pullInfo,
-  'pr-title.txt': ({ title, request }) => request && conventional(title ?? textOf(request, 'title')),
+  'pr-title.txt': (state, facts) => state.request && pullTitle(state, facts),
   'pr-url.txt': ({ pullRequest }) => pullRequest?.url,
   'merge-commit.txt': ({ pullRequest }) => pullRequest?.mergeCommit,
   'final-status.txt': ({ run }) => (run.outcome ?? run.halt)?.status,

@@ -8,7 +8,12 @@ export function clip(text: string, maxChars: number): string {
   return maxChars < 1 ? '' : text.slice(0, maxChars - 1).replace(/[\ud800-\udbff]$/, '') + ELLIPSIS;
 }
 
-/** The end of a text, likewise. */
+/** Like `clip`, and between two words where that loses little. */
+export function clipAtWord(text: string, maxChars: number): string {
+  return text.length <= maxChars ? text : clip(text, maxChars).replace(/[ ,;:]+\S{0,20}…$/, ELLIPSIS);
+}
+
+/** The end of a text, as `clip` gives the start. */
 export function clipTail(text: string, maxChars: number): string {
   if (text.length <= maxChars) return text;
   return maxChars < 1 ? '' : ELLIPSIS + text.slice(text.length - maxChars + 1).replace(/^[\udc00-\udfff]/, '');

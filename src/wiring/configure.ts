@@ -9,6 +9,8 @@ import { UserError } from '../errors.js';
 import type { Files } from '../git/history.js';
 import { pathIn } from '../git/repository.js';
 import type { Log } from '../loop/ports/log.js';
+import { subjectStyleOf } from '../config/subject-style.js';
+import type { Remote } from '../git/remote/remote.js';
 
 export interface ConfigSources {
   host: Config['host'];
@@ -20,6 +22,7 @@ export interface ConfigSources {
   fallbacks?: Layer[];
   /** The project as the base has it, so that a worker has no say in how it is judged. */
   files: Files;
+  remote: Pick<Remote, 'recentSubjects'>;
   /** Where the settings file comes from, if not from `files`. */
   readSettings?: Files['read'];
   prefix: string;
@@ -45,7 +48,9 @@ export async function configure(sources: ConfigSources): Promise<Config> {
     );
   }
 
-  const config: Config = { ...configOf(settings, host), hats };
+  // The work is worth more than the style of its titles, so a history that cannot be read stops nothing.
+  const subjects = await sources.remote.recentSubjects(files.commit).catch(() => []);
+  const config: Config = { ...configOf(settings, host), hats, subjectStyle: subjectStyleOf(subjects) };
   if (!settings.checks) {
     config.detected = await detectChecks(files, prefix, MAX_CHECKS - config.final_checks.length);
     config.checks = config.detected.map(({ command }) => command);

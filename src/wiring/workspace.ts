@@ -7,6 +7,7 @@ import { openWorkspace, type GitWorkspace } from '../git/workspace.js';
 import type { State } from '../loop/state.js';
 import type { Launcher } from '../process/launcher.js';
 import { isRalphsFile, STATE_FOLDER } from '../store/names.js';
+import { identityOf } from '../git/git.js';
 import type { CommandHost } from './host.js';
 
 /** `currentState` is called at each commit, for its trailers. */
@@ -29,6 +30,8 @@ export function workspaceFor(
     trees: { folder: treesFolder, homes: launcher.homes, isSandboxed: launcher.sandbox !== 'none' },
     sharedDir: launcher.sharedDir,
     author: config,
+    subjectStyle: config.subjectStyle,
+    signOff: config.sign_off ? identityOf(config) : undefined,
     isShared: config.host === 'terminal',
     recordFile: paths.checkoutRecord,
     bundle: paths.bundle,

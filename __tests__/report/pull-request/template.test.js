@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { fillTemplate } from '../../../src/report/pull-request/template.js';
+import { fillTemplate, openHeadingsOf } from '../../../src/report/pull-request/template.js';
 
 const fill = (template) => fillTemplate(template, { summary: 'SUMMARY', testing: 'TESTING', reference: 'Closes #4' });
 
@@ -35,4 +35,19 @@ test("the template's own example closes nothing", () => {
 
 test('a comment that is left open swallows no part', () => {
   expect(fill('<!-- open')).toBe('SUMMARY\n\nTESTING\n\nCloses #4\n\n<!-- open');
+});
+
+test('the open headings are those that ask for words which Ralph does not have', () => {
+  const template = [
+    '# Pull request',
+    '## Description',
+    '## Motivation and context <!-- Why? -->',
+    '## Type of change\n- [ ] Bug',
+    '## How was it tested?',
+    '**Breaking changes**:',
+    '## Screenshots',
+    '## Checklist\nRead the guide.',
+  ].join('\r\n\r\n');
+
+  expect(openHeadingsOf(template)).toEqual(['Motivation and context', 'Breaking changes:']);
 });

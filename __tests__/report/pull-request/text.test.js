@@ -1,7 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { pullRequestTemplate } from '../../../src/action/pull-template.js';
 import { newPullText, updatedPullText } from '../../../src/report/pull-request/text.js';
-import { conventional } from '../../../src/report/titles.js';
 
 const DRAFT = { title: 'feat: first', summary: 'First summary', testing: 'Working', reference: 'Refs #1' };
 const READY = { title: 'feat: second', summary: 'Costs $& and $1', testing: 'Passed', reference: 'Closes #1' };
@@ -48,12 +47,22 @@ test("near GitHub's limit Ralph's own parts give way, and the reference stays tr
   expect(updated.body).toContain('Closes #1');
 });
 
-test.each([
-  ['Add slugify', 'feat: add slugify'],
-  ['API crashes on start', 'fix: API crashes on start'],
-  ['Docs(readme)!: Say more', 'docs(readme)!: Say more'],
-  ['  Two\r\nlines 🎉', 'feat: two lines 🎉'],
-])('the title %j becomes %j', (given, title) => expect(conventional(given)).toBe(title));
+test('a section goes under its heading in a body that people have edited, once, and not where they removed the heading', () => {
+  const { title, body } = newPullText(DRAFT, '## Summary\n\n## Why\n<!-- The reason -->\n\n## Risks\n');
+  const edited = { title, body: body.replace('## Risks', 'Mine').replaceAll('\n', '\r\n') };
+  const withWhy = (text) => ({
+    ...READY,
+    sections: [
+      { heading: 'Why', text },
+      { heading: 'Risks', text: 'Few.' },
+    ],
+  });
+
+  const updated = updatedPullText(updatedPullText(edited, withWhy('First.')), withWhy('Second.'));
+
+  expect(updated.body).toMatch(/## Why\n\n<!-- ralph-section-\w+ -->\nSecond\.[^]*The reason[^]*Mine/);
+  expect(updated.body).not.toMatch(/First\.|Few\./);
+});
 
 describe('the template', () => {
   /** A tree in which each file holds its own path. */

@@ -10,6 +10,7 @@ import { changesAttributes, uneditedAmong } from '../files/line-endings.js';
 import { readable } from '../../process/files/names.js';
 import { excludedAmong } from '../staging.js';
 import { readStatus } from '../status.js';
+import { MAX_SUBJECT_CHARS } from '../../report/titles.js';
 
 const MAX_VETTED_BYTES = 32 * 1024 * 1024;
 const POINTER = /^\+*(Subproject commit |version https:\/\/git-lfs)/m;
@@ -40,7 +41,12 @@ export async function reasonToSquash(checkout: Checkout, { head, conflict }: Pos
   if (converted) return `a conversion of ${readable(converted)}, which nobody edited`;
 
   if (!isPlain(messages.replaceAll('\r', ''))) return 'a message that mentions someone, closes an issue or skips CI';
-  return /^Ralph-Iteration\s*:/im.test(messages) ? "a trailer that only Ralph's own record can vouch for" : undefined;
+  if (/^Ralph-Iteration\s*:/im.test(messages)) return "a trailer that only Ralph's own record can vouch for";
+
+  const subjects = entriesOf(await log('--no-patch', '-z', '--format=%s'));
+  if (subjects.some(({ length }) => length > MAX_SUBJECT_CHARS)) return 'a subject that is too long';
+  // Only `sign_off` may certify a commit's origin, and it does so for Ralph's own author.
+  return checkout.signOff === undefined ? undefined : 'an authorship that Ralph cannot sign off';
 }
 
 /** A file that is on disk as `known` has it, and that `git commit -a` has stored with other line endings. */

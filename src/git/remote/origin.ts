@@ -1,15 +1,16 @@
 /** The repository on GitHub. Only these commands and lazy fetches are given the token, and only for this server. */
-import { existsSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { tmpdir } from 'node:os';
 import pRetry, { AbortError } from 'p-retry';
 import { UserError } from '../../errors.js';
-import { clashAmong, clashError, localClash, refsAround } from './branch-clash.js';
 import { listInside } from '../files/access.js';
 import type { Git, GitResult } from '../git.js';
-import { fileAt, resolveCommit } from '../history.js';
+import { fileAt, RECENT_COMMITS, recentSubjects, resolveCommit, type CommitSubject } from '../history.js';
+import { type Repository } from '../repository.js';
+import { clashAmong, clashError, localClash, refsAround } from './branch-clash.js';
 import { readRefusal } from './refusal.js';
 import type { PushResult, Remote } from './remote.js';
-import { type Repository } from '../repository.js';
 
 export interface Server {
   serverUrl: string;
@@ -116,6 +117,8 @@ export function originRemote(repository: Repository, options: OriginOptions): Re
     baseBranch,
     head,
     base: fetchBase,
+    recentSubjects: (commit) => (isShallow() ? fetchSubjects(git, url, baseBranch) : recentSubjects(git, commit)),
+
     async deepen() {
       if (!isShallow() || deepenings.length === 0) return false;
       await fetch([...fetched], ...deepenings.splice(0, 1));
@@ -138,6 +141,21 @@ export function originRemote(repository: Repository, options: OriginOptions): Re
       return result.kind === 'behind' && (await head(branch)) === commit ? { kind: 'pushed' } : result;
     },
   };
+}
+
+/** Fetches commits without their files into a repository of its own, so that the checkout stays as shallow as it is. */
+async function fetchSubjects(checkoutsGit: Git, url: string, branch: string): Promise<CommitSubject[]> {
+  const folder = mkdtempSync(join(tmpdir(), 'ralph-subjects-'));
+  try {
+    const git = checkoutsGit.with({ cwd: folder, env: { GIT_DIR: join(folder, '.git'), GIT_WORK_TREE: folder } });
+    await git.run(['init', '--quiet', '--template=']);
+    await git.run(['config', 'remote.origin.url', url]);
+    const flags = ['--quiet', '--no-tags', `--depth=${RECENT_COMMITS}`, '--filter=tree:0'];
+    await overNetwork(git, ['fetch', ...flags, 'origin', HEADS + branch]);
+    return await recentSubjects(git, 'FETCH_HEAD');
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
 }
 
 function overNetwork(git: Git, args: string[], isAnswer?: (result: GitResult) => boolean): Promise<GitResult> {

@@ -2,13 +2,13 @@
 import { UserError } from '../../errors.js';
 import type { Position, Pushed } from '../../loop/ports/workspace.js';
 import { clip } from '../../text/shorten.js';
-import { commitMessage } from '../../report/titles.js';
+import { commitMessage } from '../../report/commit-message.js';
 import { headAt, switchTo, type Checkout } from '../checkout.js';
 import { changedPaths, fileAt } from '../history.js';
 import { readable } from '../../process/files/names.js';
+import { restorePaths } from '../status.js';
 import { namesPath, type Refusal } from './refusal.js';
 import { learnSecrets, REFUSED_SECRET_REF } from './refused-secrets.js';
-import { restorePaths } from '../status.js';
 import { findUnpushed, foldUnpushed, type Unpushed } from './unpushed.js';
 
 const MAX_REASON_CHARS = 6000;
@@ -119,7 +119,11 @@ async function reword(
   const trailers = { 'Ralph-Iteration': String(iteration), ...checkout.trailers() };
   // The rule may be one that the trailers break, such as a limit on a line's length.
   for (const each of [trailers, {}]) {
-    const message = commitMessage(checkout.sanitiser.redact(text), each, { isExact: true }).replaceAll('\0', '');
+    const message = commitMessage(checkout.sanitiser.redact(text), {
+      trailers: each,
+      style: 'exact',
+      signOff: checkout.signOff,
+    });
     const commit = await foldUnpushed(checkout, unpushed, { tree: head.tree, message });
     const result = await checkout.remote.push(commit, branch);
     if (result.kind === 'refused' && result.refusal.about === about && !result.refusal.isSecret) continue;

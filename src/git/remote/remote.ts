@@ -1,6 +1,6 @@
 import { UserError } from '../../errors.js';
 import type { Git } from '../git.js';
-import { resolveCommit } from '../history.js';
+import { recentSubjects, resolveCommit, type CommitSubject } from '../history.js';
 import type { Refusal } from './refusal.js';
 
 export type PushResult =
@@ -16,6 +16,8 @@ export interface Remote {
   base(): Promise<string>;
   /** The latest commit of Ralph's branch, fetched likewise. Null if there is no such branch. */
   head(branch: string): Promise<string | null>;
+  /** The subjects of the base's latest commits, from `base` back, however shallow the clone is. */
+  recentSubjects(base: string): Promise<CommitSubject[]>;
   /** Fetches more history. False if there is no more. */
   deepen(): Promise<boolean>;
   /** Replaces the checkout's LFS pointers with their files. */
@@ -39,6 +41,7 @@ export function localRemote(git: Git, baseBranch: string): Remote {
       throw new UserError(`The base ${baseBranch} is not a commit here. Commit something, or set base_branch.`);
     },
     head: async (branch) => (await resolveCommit(git, `refs/heads/${branch}`)) ?? null,
+    recentSubjects: (base) => recentSubjects(git, base),
     deepen: () => Promise.resolve(false),
     fetchLargeFiles: () => Promise.resolve(),
     fetchSubmodule: () => Promise.resolve(),

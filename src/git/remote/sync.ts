@@ -3,17 +3,18 @@ import { UserError } from '../../errors.js';
 import type { Synced, WantedBranch } from '../../loop/ports/workspace.js';
 import type { Conflict } from '../../loop/state.js';
 import { short } from '../../text/figures.js';
-import { assertNoLocalClash } from './branch-clash.js';
-import { unbundle } from './bundle.js';
 import { headAt, switchTo, type Checkout } from '../checkout.js';
 import { stampOfMerge, unmergedIn, unresolved } from '../conflicts.js';
 import { removeInside } from '../files/access.js';
 import { changedPaths, resolveCommit } from '../history.js';
 import { removeStaleLocks } from '../recovery/crash-cleanup.js';
-import { lostAmong } from './lost-commits.js';
 import { showChangedFiles } from '../files/sparse.js';
 import { readStatus, withoutUnconverted } from '../status.js';
 import { alignSubmodules } from '../files/submodules.js';
+import { commitMessage } from '../../report/commit-message.js';
+import { assertNoLocalClash } from './branch-clash.js';
+import { unbundle } from './bundle.js';
+import { lostAmong } from './lost-commits.js';
 
 const MAX_TRAILER_ITERATION = 1_000_000;
 
@@ -77,9 +78,9 @@ async function merge(checkout: Checkout, commit: string, name: string): Promise<
   for (const path of untracked.filter((each) => incoming.has(each))) removeInside(checkout.root, path);
 
   const flags = ['--quiet', '--ff', '--commit', '--no-squash', '--no-edit', '--no-verify', '--no-log', '--no-stat'];
-  const merged = await withoutUnconverted(git, () =>
-    git.attempt(['merge', ...flags, '-m', `chore: merge ${name}`, commit]),
-  );
+  const { subjectStyle: style, signOff } = checkout;
+  const message = commitMessage(`chore: merge ${name}`, { trailers: {}, style, signOff });
+  const merged = await withoutUnconverted(git, () => git.attempt(['merge', ...flags, '-m', message, commit]));
   if (merged.ok) return undefined;
 
   const files = unmergedIn(await readStatus(git));

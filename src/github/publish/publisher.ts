@@ -11,8 +11,8 @@ import { patchComment } from '../../report/pull-request/patch-comment.js';
 import { pullParts } from '../../report/pull-request/body.js';
 import { threadReplies } from '../../report/pull-request/replies.js';
 import { isDueToMerge } from '../../report/status-comment.js';
-import { addComment, ownComment, rewriteComment } from './comments.js';
 import type { IssueSnapshot } from '../read/issue-reader.js';
+import { addComment, ownComment, rewriteComment } from './comments.js';
 import { openPull, readPull, reopenPull, squashMerge, updatePull, type PublishedPull } from './pull-request.js';
 import { StatusWriter, type StatusWriterOptions } from './status-writer.js';
 import { answerThreads } from './threads.js';
@@ -20,7 +20,6 @@ import { answerThreads } from './threads.js';
 export interface PublisherOptions extends StatusWriterOptions {
   /** The branch that the pull request is for. */
   target: string;
-  template: () => Promise<string | undefined>;
 }
 
 export class IssuePublisher implements Publisher {
@@ -136,20 +135,27 @@ export class IssuePublisher implements Publisher {
       pull !== undefined && (pull.state === 'MERGED' || state.watermarks.approvedAt < (pull.closedAt ?? 0));
     if (!hasWork || wasEnded) return undefined;
 
-    const { reader, target: base, template } = this.options;
+    const { reader, target: base, config } = this.options;
     const reopened = pull && (await reopenPull(reader.github, pull)) ? pull : undefined;
-    const proposal = { head: branch, base, parts: this.partsOf(state), template: await template() };
+    const proposal = { head: branch, base, parts: this.partsOf(state), template: config.pullTemplate?.text };
     this.opened = { branch, pull: reopened ?? (await openPull(reader.github, proposal)) };
     return this.opened.pull;
   }
 
   private partsOf(state: State) {
     const { reader, config, facts, sanitiser } = this.options;
-    const { title, summary, testing, reference } = pullParts(state, config, reader.number, facts().runUrl);
+    const {
+      title,
+      summary,
+      testing,
+      sections = [],
+      reference,
+    } = pullParts(state, config, reader.number, facts().runUrl);
     return {
       title: sanitiser.redact(title),
       summary: sanitiser.redact(summary),
       testing: sanitiser.redact(testing),
+      sections: sections.map(({ heading, text }) => ({ heading, text: sanitiser.redact(text) })),
       reference,
     };
   }

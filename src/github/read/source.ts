@@ -7,14 +7,14 @@ import type { Outcome, State } from '../../loop/state.js';
 import type { Trusted } from '../../loop/trust.js';
 import { code } from '../../text/markdown.js';
 import type { Sanitiser } from '../../text/sanitiser.js';
+import { BackgroundReader } from '../background/background-reader.js';
+import { branchAfter, withPrefix } from '../branch-names.js';
+import type { GivenCommand } from '../commands.js';
 import type { IssueReader, IssueSnapshot } from './issue-reader.js';
 import { isBot, type People } from './people.js';
 import { DELETED_ACCOUNT, Pieces } from './pieces.js';
 import { asksForNewBranch, readDirectives, type Directives, type DirectiveSettings } from './directives.js';
 import { visibleText } from './visible-text.js';
-import { BackgroundReader } from '../background/background-reader.js';
-import { branchAfter, withPrefix } from '../branch-names.js';
-import type { GivenCommand } from '../commands.js';
 
 export interface IssueSourceOptions {
   reader: IssueReader;
@@ -26,6 +26,8 @@ export interface IssueSourceOptions {
   dispatchedAt: number;
   readCi: (commit: string) => Promise<Ci | undefined>;
 }
+
+const BUG_LABEL = /(?<!not[ -]a[ -])\b(bug|defect|regression|crash)\b/i;
 
 type Known = Pick<State, 'branch' | 'watermarks'>;
 
@@ -80,6 +82,7 @@ export class IssueSource implements RequestSource {
       ...this.withNotes(written),
       branch,
       remoteHead,
+      isBug: view.snapshot.issue.labels.some(({ name }) => BUG_LABEL.test(name)),
       reset: due.some(({ command }) => command.resetsContext),
       watermarks: { approvedAt, commandsAt: due.at(-1)?.at ?? state.watermarks.commandsAt },
       ci,

@@ -12,6 +12,7 @@ export interface Reading {
   /** A reason not to go on, such as a closed issue. */
   halt?: Outcome;
   awaitsApproval?: boolean;
+  isBug?: boolean;
   /** A person has asked to start over. */
   reset?: boolean;
   watermarks?: Watermarks;

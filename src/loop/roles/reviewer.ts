@@ -10,6 +10,7 @@ import { brokenOnBase } from '../gates/checks.js';
 import { evidenceOf } from '../gates/evidence.js';
 import type { Round } from '../gates/gate.js';
 import { findingLines } from '../messages/evidence.js';
+import { subjectStyleText } from '../../prompts/subject-style.js';
 import type { JudgeDefinition, Material } from './role.js';
 
 const INSTRUCTIONS = `You are the reviewer in Ralph, an unattended loop that turns a request into a pull request. Decide whether the diff below does what the request asks. The current directory holds the changed code; read what you need and edit nothing.
@@ -21,17 +22,25 @@ const INSTRUCTIONS = `You are the reviewer in Ralph, an unattended loop that tur
 - If the diff is empty, ship only if the request truly needs no change.
 
 End with this JSON object:
-{"verdict": "SHIP" | "REVISE", "feedback": "for REVISE, what to change and where; for SHIP, what the change does, for the pull request", "pr_title": "in Conventional Commits form"}`;
+{"verdict": "SHIP" | "REVISE", "feedback": "for REVISE, what to change and where; for SHIP, the pull request's description, for a person who must review it: what changes, why, and where to look hardest", "pr_title": "…"}`;
+
+const FILL_TEMPLATE = `The pull request's template also has the headings below. With SHIP, add "pr_sections": [{"heading": "…", "text": "…"}] for each that you can answer truly. Repeat nothing from the description.`;
 
 const IF_REPEATED = `Your last review refused as below. If you refuse for the same reason, add "repeated": true to your answer.`;
 
 const MAX_NEW_CHARS = 8000;
 const MAX_TITLE_CHARS = 1000;
+const MAX_SECTIONS = 10;
+const MAX_SECTION_CHARS = 1500;
 
 const Answer = z.object({
   verdict: z.enum(['SHIP', 'REVISE']),
   feedback: optionalText,
   pr_title: optionalText,
+  pr_sections: z
+    .array(z.object({ heading: z.string(), text: z.string() }))
+    .optional()
+    .catch(undefined),
   repeated: z.boolean().optional().catch(undefined),
 });
 
@@ -47,6 +56,7 @@ export const reviewer: JudgeDefinition = {
   prompt: (round, { change, background, earlier, prefix }) =>
     paragraphs(
       INSTRUCTIONS,
+      ...aboutThePullRequest(round),
       whereInRepository(prefix),
       toneOf(round.config.reviewer_tone),
       block('request', requestText(round.state.request)),
@@ -64,9 +74,18 @@ export const reviewer: JudgeDefinition = {
       feedback: given.feedback,
       repeated: given.repeated,
       title: given.pr_title?.trim().slice(0, MAX_TITLE_CHARS),
+      sections: given.pr_sections
+        ?.slice(0, MAX_SECTIONS)
+        .map(({ heading, text }) => ({ heading: clip(heading, 200), text: clip(text.trim(), MAX_SECTION_CHARS) })),
     };
   },
 };
+
+/** The review of one plan item gives the pull request nothing. */
+function aboutThePullRequest({ config, scope }: Round) {
+  const headings = block('headings', config.pullTemplate?.openHeadings.join('\n') ?? '');
+  return scope.item ? [] : [subjectStyleText('pr_title', config), headings && `${FILL_TEMPLATE}\n${headings}`];
+}
 
 /**
  * A repeated refusal escalates the worker or starts it afresh, but a model seldom repeats its exact words. So the

@@ -29,6 +29,7 @@ export interface Judgement {
   repeated?: boolean;
   /** A title for the pull request. */
   title?: string;
+  sections?: Verdict['sections'];
 }
 
 /** The parts of a judge's prompt that do not come from the state. */

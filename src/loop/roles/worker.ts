@@ -9,18 +9,20 @@ import type { State } from '../state.js';
 import type { RoleDefinition } from './role.js';
 
 const HOW_TO_ANSWER = `End with this JSON object:
-{"status": "COMPLETE" | "IN_PROGRESS" | "BLOCKED", "summary": "what you did and why; for BLOCKED, your question", "commit_message": "in Conventional Commits form"}
+{"status": "COMPLETE" | "IN_PROGRESS" | "BLOCKED", "summary": "what you did and why; for BLOCKED, your question", "caveats": "what you left undone, assumed or could not test; empty if nothing", "commit_message": "…"}
 Say IN_PROGRESS if you need another turn.`;
 
 const HOW_TO_ANSWER_THREADS = `Deal with each review thread above. Add to your answer, for each one:
 "threads": [{"id": "…", "fixed": true | false, "reply": "what you changed, or why you did not"}]`;
 
+const MAX_CAVEAT_CHARS = 1500;
 const MAX_REPLIES = 100;
 const MAX_REPLY_CHARS = 2000;
 
 const Answer = z.object({
   status: z.enum(['COMPLETE', 'IN_PROGRESS', 'BLOCKED']),
   summary: optionalText,
+  caveats: optionalText,
   commit_message: optionalText,
   threads: z
     .array(z.object({ id: z.string(), fixed: z.boolean(), reply: z.string() }))
@@ -53,10 +55,11 @@ export function readStatus({ answer, text }: AgentResultOf<'ended'>): WorkReport
     const summary = text.replace(/<promise>[^<]*<\/promise>/g, '').trim();
     return { status: triedToAnswer ? 'IN_PROGRESS' : 'COMPLETE', summary: clip(summary, MAX_SUMMARY_CHARS) };
   }
-  const { status, summary = '', commit_message, threads } = parsed.data;
+  const { status, summary = '', caveats, commit_message, threads } = parsed.data;
   return {
     status,
     summary: clip(summary.trim(), MAX_SUMMARY_CHARS),
+    caveats: caveats && clip(caveats.trim(), MAX_CAVEAT_CHARS),
     commitMessage: commit_message && clip(commit_message.trim(), MAX_SUMMARY_CHARS),
     threads: threads
       ?.slice(0, MAX_REPLIES)

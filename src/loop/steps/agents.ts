@@ -96,10 +96,10 @@ export async function judge({ role, key, scope }: EffectOf<'judge'>, step: Step)
     const judgement = result.kind === 'ended' ? definition.readAnswer(result.answer) : undefined;
     if (!judgement) return { type: 'unanswered', usage };
 
-    const { passed, feedback = '', repeated, title } = judgement;
+    const { passed, feedback = '', repeated, title, sections } = judgement;
     const { commit, mergeBase } = round.head;
     const on = { commit, mergeBase, request: state.request?.fingerprint, item: scope.item?.key };
-    const verdict = { key, role, passed, feedback: clip(feedback.trim(), MAX_FEEDBACK_CHARS), repeated, on };
+    const verdict = { key, role, passed, feedback: clip(feedback.trim(), MAX_FEEDBACK_CHARS), repeated, sections, on };
     return { type: 'judged', verdict, title: scope.item ? undefined : title, usage, durationMs };
   });
 }

@@ -31,6 +31,7 @@ export function worked(before: State, { assignment, report, usage, durationMs }:
     fileChangesCount: 0,
     subject: assignment.subject,
     summary: report.summary,
+    caveats: report.caveats,
     costUsd: costBetween(before, state),
     gates: [],
   };
@@ -40,6 +41,7 @@ export function worked(before: State, { assignment, report, usage, durationMs }:
     iteration,
     history: [...shortenOldest(state.history), record],
     unsaved: { message, counted: true },
+    changeType: state.changeType ?? /^(?:feat|fix|docs|perf|refactor)(?=[(!:])/.exec(message)?.[0],
     claim: assignment.aside ? state.claim : CLAIMS[report.status],
     question: report.status === 'BLOCKED' ? report.summary || 'The worker needs help, and did not say why.' : undefined,
     notices: [],

@@ -36,6 +36,7 @@ function moveTo(branch: string, state: State): State {
     conflict: undefined,
     pullRequest: undefined,
     title: undefined,
+    changeType: undefined,
     feedback: undefined,
     withheld: [],
     uncommitted: undefined,
@@ -44,8 +45,8 @@ function moveTo(branch: string, state: State): State {
   return withRun(moved, { checkout: 'none' });
 }
 
-function withRequest(state: State, { pieces }: Reading, isFirstRead: boolean, config: Config): State {
-  const request = requestFrom(pieces, state.request);
+function withRequest(state: State, { pieces, isBug }: Reading, isFirstRead: boolean, config: Config): State {
+  const request = { ...requestFrom(pieces, state.request), isBug: isBug || undefined };
   const changed = request.fingerprint !== state.request?.fingerprint;
   const agenda = changed || isFirstRead ? chooseAgenda(request, config) : state.agenda;
   const current = { ...state, request, agenda };

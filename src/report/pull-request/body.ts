@@ -1,16 +1,17 @@
 /** What Ralph has to say in its pull request. */
 import type { Config } from '../../config/config.js';
 import { verdictOn } from '../../loop/gates/verdicts.js';
-import { textOf } from '../../loop/request.js';
-import type { State } from '../../loop/state.js';
+import type { State, Verdict } from '../../loop/state.js';
 import { inline, prose } from '../../text/markdown.js';
-import type { PullParts } from './text.js';
 import { finalRound, fitted, folded, gateResults, planProgress, totals } from '../sections.js';
 import { clip } from '../../text/shorten.js';
-import { conventional } from '../titles.js';
+import { latestThatFit, paragraphs } from '../../prompts/blocks.js';
+import { letters } from '../../text/near-miss.js';
+import { pullTitle } from '../titles.js';
+import type { PullParts } from './text.js';
 
 const MAX_PART_CHARS = 20_000;
-const LISTED_ITERATIONS = 20;
+const MAX_NOTES_CHARS = 8000;
 
 export function pullParts(state: State, config: Config, issue: number, runUrl: string): PullParts {
   const status = state.run.outcome?.status;
@@ -19,29 +20,44 @@ export function pullParts(state: State, config: Config, issue: number, runUrl: s
   const results = status
     ? gateResults(state, config)
     : [`Ralph is still working. The comment on #${issue} follows it.`];
+  const review = passedReview(state, config);
+  const description = review?.feedback && prose(clip(review.feedback, 4000));
   return {
-    title: conventional(state.title ?? textOf(state.request, 'title')),
-    summary: fitted([...summary(state, config), planProgress(state), iterations(state)], MAX_PART_CHARS),
+    title: pullTitle(state, config),
+    summary: fitted([description, planProgress(state), workersNotes(state, review?.feedback)], MAX_PART_CHARS),
+    sections: config.pullTemplate?.openHeadings.map((heading) => ({
+      heading,
+      text: prose(review?.sections?.find((each) => letters(each.heading) === letters(heading))?.text ?? ''),
+    })),
     testing: fitted([standing, ...results, status && `${totals(state)} · [log](${runUrl})`], MAX_PART_CHARS),
     reference: `${status === 'SHIPPED' ? 'Closes' : 'Refs'} #${issue}`,
   };
 }
 
-function summary(state: State, config: Config): string[] {
+/** The reviewer describes the whole change, where a worker speaks only of its own iteration. */
+function passedReview(state: State, config: Config): Verdict | undefined {
   const round = finalRound(state, config);
   const verdict = round && !round.scope.item ? verdictOn('reviewer', round) : undefined;
-  const review = verdict?.passed && verdict.feedback;
-  const work = state.agenda === 'request' && state.history.findLast((each) => each.summary)?.summary;
-  // The reviewer speaks of the whole change, and a worker only of its own iteration.
-  return [review && prose(clip(review, 4000)), work && (!review || state.history.length === 1) && prose(work)].flatMap(
-    (text) => (text ? [text] : []),
-  );
+  return verdict?.passed ? verdict : undefined;
 }
 
-function iterations({ history }: State): string {
-  const lines = history
-    .slice(-LISTED_ITERATIONS)
-    .filter((each) => each.summary)
-    .map(({ iteration, summary }) => `- **${iteration}:** ${inline(clip(summary, 400))}`);
-  return history.length > 1 ? folded('What each iteration did', lines.join('\n')) : '';
+/**
+ * Beside a description, only the workers' caveats. A worker that did not set them apart may have put them anywhere in
+ * its summary, so that is shown whole.
+ */
+function workersNotes({ history }: State, description: string | undefined): string {
+  const notes = history
+    .filter(
+      ({ fileChangesCount, completionPromiseFound, caveats }) =>
+        fileChangesCount > 0 || completionPromiseFound || caveats,
+    )
+    .flatMap(({ summary, caveats }) => (description ? [caveats ?? summary] : [summary, caveats ?? '']));
+  const distinct = [...new Set(notes)].filter((note) => note !== '' && !description?.includes(note));
+  const shown = latestThatFit(distinct, MAX_NOTES_CHARS);
+  const earlier = distinct.slice(0, distinct.length - shown.length).map((note) => `- ${inline(clip(note, 200))}`);
+  return paragraphs(
+    description && shown.length > 0 && '**Notes from the worker**',
+    folded('Earlier notes', latestThatFit(earlier, MAX_NOTES_CHARS / 2).join('\n')),
+    ...shown.map(prose),
+  );
 }

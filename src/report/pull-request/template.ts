@@ -3,6 +3,7 @@ import type { Root, RootContent } from 'mdast';
 import { SKIP, visit } from 'unist-util-visit';
 import { withoutClosing } from '../../text/markdown.js';
 import { type Edit, parse, rewrite, spanOf } from '../../text/markdown-tree.js';
+import { oneLine } from '../../text/shorten.js';
 
 /** Finished Markdown, used as it is. An empty part is left out. */
 export interface TemplateParts {
@@ -15,6 +16,9 @@ export interface TemplateParts {
 type Part = keyof TemplateParts;
 
 export const PARTS = ['summary', 'testing', 'reference'] as const;
+
+export const MAX_TEMPLATE_CHARS = 20_000;
+const MAX_OPEN_HEADINGS = 10;
 
 /** The first match says what a heading asks for: "Describe your tests" is about tests, "Type of change" about none. */
 const TOPICS: [RegExp, Part | undefined][] = [
@@ -51,6 +55,31 @@ export function fillTemplate(template: string, parts: TemplateParts): string {
     .join('\n\n');
 }
 
+/** The headings that Ralph puts no part of its own under, and that are not just a list of boxes for people to tick. */
+export function openHeadingsOf(template: string): string[] {
+  const source = template.replaceAll('\r\n', '\n');
+  const nodes = (source.length <= MAX_TEMPLATE_CHARS && parse(source)?.children) || [];
+  const taken = PARTS.map((part) => nodes.find((node) => topicOf(node, source) === part));
+  const open = nodes.flatMap((node, index) => {
+    const title = titleOf(node, source);
+    if (title === undefined || taken.includes(node) || /check ?list|screenshot/i.test(title)) return [];
+    const later = nodes.slice(index + 1);
+    const next = later.find((each) => titleOf(each, source) !== undefined);
+    const below = next ? later.slice(0, later.indexOf(next)) : later;
+    const hasBoxes = below.some((each) => each.type === 'list' && each.children.some((item) => item.checked !== null));
+    const isOnlyATitle =
+      below.length === 0 && node.type === 'heading' && next?.type === 'heading' && next.depth > node.depth;
+    return hasBoxes || isOnlyATitle ? [] : title;
+  });
+  return [...new Set(open)].slice(0, MAX_OPEN_HEADINGS);
+}
+
+/** Undefined if the body has no such heading. */
+export function withTextUnder(heading: string, text: string, body: string): string | undefined {
+  const node = parse(body)?.children.find((each) => titleOf(each, body) === heading);
+  return node && rewrite(body, [under(node, text, body)], (rest) => rest);
+}
+
 function placeOf(part: Part, text: string, tree: Root, source: string): Edit | undefined {
   const placeholder = part === 'reference' ? placeholderIn(tree, source) : undefined;
   if (placeholder) {
@@ -59,17 +88,25 @@ function placeOf(part: Part, text: string, tree: Root, source: string): Edit | u
   }
 
   const heading = tree.children.find((node) => topicOf(node, source) === part);
-  if (!heading) return undefined;
+  return heading && under(heading, text, source);
+}
+
+function under(heading: RootContent, text: string, source: string): Edit {
   const { end } = spanOf(heading);
   return { start: end, end, text: `\n\n${text}${source.startsWith('\n\n', end) ? '' : '\n'}` };
 }
 
 function topicOf(node: RootContent, source: string): Part | undefined {
+  const title = titleOf(node, source);
+  return title === undefined ? undefined : TOPICS.find(([words]) => words.test(title))?.[1];
+}
+
+/** Undefined unless the node is a heading. Many templates use a bold line for one. */
+function titleOf(node: RootContent, source: string): string | undefined {
   const { start, end } = spanOf(node);
-  const title = source.slice(start, end);
-  // Many templates use a bold line for a heading.
-  const isHeading = node.type === 'heading' || (node.type === 'paragraph' && /^\*\*[^*\n]+\*\*:?$/.test(title));
-  return isHeading ? TOPICS.find(([words]) => words.test(title))?.[1] : undefined;
+  const text = source.slice(start, end);
+  const isHeading = node.type === 'heading' || (node.type === 'paragraph' && /^\*\*[^*\n]+\*\*:?$/.test(text));
+  return isHeading ? oneLine(text.replace(/<!--[^]*?-->|^#+|\*\*|\n[=-]+$/g, '')) : undefined;
 }
 
 function placeholderIn(tree: Root, source: string): Omit<Edit, 'text'> | undefined {

@@ -1,9 +1,13 @@
 /** Puts Ralph's parts into a pull request's text. Whatever people wrote outside its markers stays. */
 import { digest } from '../../loop/digest.js';
-import { fillTemplate, PARTS, type TemplateParts } from './template.js';
+import { clipAtWord } from '../../text/shorten.js';
+import { MAX_SUBJECT_CHARS } from '../titles.js';
+import { fillTemplate, MAX_TEMPLATE_CHARS, PARTS, withTextUnder, type TemplateParts } from './template.js';
 
 export interface PullParts extends TemplateParts {
   title: string;
+  /** Finished Markdown for the template's other headings. */
+  sections?: { heading: string; text: string }[];
 }
 
 export interface PullText {
@@ -12,7 +16,7 @@ export interface PullText {
 }
 
 const MAX_BODY_CHARS = 65_536;
-const MAX_TEMPLATE_CHARS = 20_000;
+
 /** Holds a hash of the title that Ralph gave, so that it can tell whether a person has changed it. */
 const TITLE_MARKER = /^<!-- ralph-title (\w+) -->(?=\r?$)/m;
 const UNFINISHED_TITLE = '[Unfinished] ';
@@ -20,7 +24,8 @@ const UNFINISHED_NOTE = '**Unfinished: do not merge this yet.** GitHub does not 
 
 /** For a pull request that cannot be a draft. */
 export function markedUnfinished(parts: PullParts): PullParts {
-  return { ...parts, title: UNFINISHED_TITLE + parts.title, summary: `${UNFINISHED_NOTE}\n\n${parts.summary}`.trim() };
+  const title = clipAtWord(UNFINISHED_TITLE + parts.title, MAX_SUBJECT_CHARS);
+  return { ...parts, title, summary: `${UNFINISHED_NOTE}\n\n${parts.summary}`.trim() };
 }
 
 export function isMarkedUnfinished({ title, body }: PullText): boolean {
@@ -39,7 +44,7 @@ export function newPullText(parts: PullParts, template = ''): PullText {
     testing: marked('testing', parts.testing),
     reference: marked('reference', parts.reference),
   });
-  return { title: parts.title, body: `${body.trimEnd()}\n\n${titleMarker(parts.title)}` };
+  return { title: parts.title, body: `${withSections(body, parts).trimEnd()}\n\n${titleMarker(parts.title)}` };
 }
 
 export function updatedPullText(current: PullText, parts: PullParts): PullText {
@@ -49,7 +54,12 @@ export function updatedPullText(current: PullText, parts: PullParts): PullText {
   // A person who rewords the title may leave Ralph's mark in it.
   const isMarkStale = current.title.startsWith(UNFINISHED_TITLE) && !parts.title.startsWith(UNFINISHED_TITLE);
   const peoplesTitle = isMarkStale ? current.title.slice(UNFINISHED_TITLE.length) : current.title;
-  const bodies = [filled(parts), filled({ ...parts, summary: '', testing: '' }), rest];
+  const bodies = [
+    withSections(filled(parts), parts),
+    filled(parts),
+    filled({ ...parts, summary: '', testing: '' }),
+    rest,
+  ];
   return {
     title: isOwnTitle ? parts.title : peoplesTitle,
     body: bodies.find((body) => body.length <= MAX_BODY_CHARS) ?? current.body,
@@ -57,9 +67,20 @@ export function updatedPullText(current: PullText, parts: PullParts): PullText {
 }
 
 function withPart(body: string, name: string, text: string): string {
+  return replacingPart(body, name, text) ?? `${body}\n\n${marked(name, text)}`.trimStart();
+}
+
+/** A section whose heading a person has removed stays out. */
+function withSections(body: string, { sections = [] }: PullParts): string {
+  return sections.reduce((sofar, { heading, text }) => {
+    const name = `section-${digest(heading).slice(0, 8)}`;
+    const replaced = replacingPart(sofar, name, text);
+    return replaced ?? ((text && withTextUnder(heading, marked(name, text), sofar)) || sofar);
+  }, body);
+}
+
+function replacingPart(body: string, name: string, text: string): string | undefined {
   const opening = `^<!-- ralph-${name} -->\\r?$`;
   const part = new RegExp(`${opening}(?:(?!${opening})[^])*?^<!-- /ralph-${name} -->`, 'm');
-  return part.test(body)
-    ? body.replace(part, () => marked(name, text))
-    : `${body}\n\n${marked(name, text)}`.trimStart();
+  return part.test(body) ? body.replace(part, () => marked(name, text)) : undefined;
 }
