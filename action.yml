@@ -31,7 +31,7 @@ inputs:
   working_directory:
     description: 'The checkout, or the folder in it where agents and checks run. Default: `.`.'
   mode:
-    description: '`route` only finds the issue that an event is about. Default: `run`.'
+    description: '`route` only finds the issue that an event is about. `upkeep` looks after all of the open work. Default: `run`.'
   agent:
     description: 'The worker: `claude`, `codex`, `gemini`, `opencode`, `copilot` or `command`. Default: `claude`.'
   reviewer_agent:
@@ -118,6 +118,10 @@ inputs:
     description: "Author of Ralph's commits. Default: `claude-ralph[bot]`."
   commit_author_email:
     description: "Address on Ralph's commits. Default: `claude-ralph[bot]@users.noreply.github.com`."
+  sign_commits:
+    description: 'Whether GitHub makes and signs the commits: `true`, `false`, or `auto` when a rule requires it. Default: `auto`.'
+  sign_off:
+    description: "Whether each commit gets its author's `Signed-off-by` trailer, for a DCO. Default: `false`."
   sandbox:
     description: 'Where agents, setup and checks run: `auto`, `bubblewrap`, `container` or `none`. Default: `auto`.'
   sandbox_writable:
@@ -128,13 +132,15 @@ inputs:
     description: Environment variables that reach agents and checks though they look secret. Their values are masked.
   allowed_hosts:
     description: 'Closes the network under bubblewrap, but for the model, the hosts that the preflight reached, and these: `*.example.com`, `localhost:5432`, or `auto` for no more. Open if unset.'
+  notify:
+    description: 'Whether Ralph mentions whoever asked when it needs them, and requests their review. Default: `true`.'
   log_level:
     description: '`normal`, `think`, `verbose` or `json`. Default: `normal`.'
   consul_key:
     description: The Consul key that steers a run, `ralph/<name>/status` if unset.
 outputs:
   final_status:
-    description: 'SHIPPED, NO_CHANGE, MAX_ITERATIONS, BUDGET, STALLED, PAUSED, BLOCKED, STOPPED, SKIPPED or ERROR. Empty when `mode: route` has found an issue.'
+    description: 'SHIPPED, NO_CHANGE, MAX_ITERATIONS, BUDGET, STALLED, PAUSED, BLOCKED, STOPPED, SKIPPED or ERROR. Empty when `mode: route` has found an issue, and after upkeep.'
   iterations:
     description: Iterations over the issue's life.
   cost_usd:

@@ -16,7 +16,7 @@ import { afterEach } from '@jest/globals';
 import { createScratch } from '../support/scratch.js';
 import { quote, scriptedAgent, step } from '../support/script.js';
 
-export { reviewer, step, worker, writing } from '../support/script.js';
+export { answerer, reviewer, step, worker, writing } from '../support/script.js';
 
 export const PROJECT = fileURLToPath(new URL('../..', import.meta.url));
 export const DIST = join(process.env.RALPH_ACTION_PATH ?? PROJECT, 'dist');
@@ -73,11 +73,11 @@ export function atTerminal(files = { 'README.md': '# Example\n' }, { cloneOf, cl
     return { child, done, waitFor, said };
   }
 
-  /** `ralph run` with an agent that follows a script. It has no sandbox unless one is asked for. */
+  /** `ralph run`, or `options.command`, with an agent that follows a script. It has no sandbox unless one is asked for. */
   function startRun(args, steps = [], options = {}) {
     const agent = scriptedAgent(scratch.folder('agent'), steps);
     const flags = ['--agent=command', `--agent-command=${agent.command}`, `--sandbox-writable=${agent.folder}`];
-    const started = start(['run', ...flags, '--sandbox=none', ...args], options);
+    const started = start([options.command ?? 'run', ...flags, '--sandbox=none', ...args], options);
     const done = started.done.then((result) => {
       const prompts = {};
       for (const { role, prompt } of agent.calls()) (prompts[role] ??= []).push(prompt);

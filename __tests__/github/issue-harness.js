@@ -5,6 +5,7 @@ import { connect } from '../../src/github/client.js';
 import { IssueReader } from '../../src/github/read/issue-reader.js';
 import { People } from '../../src/github/read/people.js';
 import { IssuePublisher } from '../../src/github/publish/publisher.js';
+import { Replies } from '../../src/github/publish/replies.js';
 import { IssueSource } from '../../src/github/read/source.js';
 import { ledgerIn } from '../../src/github/status-header.js';
 import { apply } from '../../src/loop/apply.js';
@@ -65,10 +66,13 @@ export async function onIssue({ issue: opening, settings, token, template, envFo
         people,
         settings: config,
         notes,
-        dispatchedAt,
+        dispatch: dispatchedAt ? { at: dispatchedAt, by: 'maintainer' } : undefined,
         readCi: ralph.readCi,
       });
+      ralph.replies = new Replies({ ...shared, source: ralph.source, reviewCommand: config.ralph_review_command });
       ralph.publisher = new IssuePublisher({
+        replies: ralph.replies,
+        told: ledgerIn(issue.statusComment?.body ?? '')?.told,
         ...shared,
         config,
         target: 'main',

@@ -111,6 +111,13 @@ export class Checkout {
     for (const path of this.unresolved()) this.files[path] = this.files[path].slice(MARKER.length + 1);
   }
 
+  conflictsWithBase() {
+    const { repository } = this;
+    const [ours, theirs] = [repository.files(), repository.files(repository.base)];
+    const shared = repository.files(repository.mergeBase(repository.remote, repository.base));
+    return changed(shared, theirs).some((path) => ![shared[path], theirs[path]].includes(ours[path]));
+  }
+
   sync({ mergeBase, relied }) {
     const { remote, base, commits } = this.repository;
     this.moveTo(this.onBranch ? this.at : (remote ?? base));

@@ -16,6 +16,7 @@ const MAX_STEPS = 3000;
 const DEFAULTS = { ...resolveSettings(), preflight: false, host: 'action', checks: ['test'], checksDetected: false };
 const WORKSPACE = [
   'sync',
+  'conflictsWithBase',
   'commit',
   'undo',
   'push',

@@ -42,6 +42,10 @@ export const security = {
   fails: (feedback) => step('security', '', { verdict: 'FAIL', feedback }),
 };
 
+export const answerer = {
+  says: (answer) => step('answerer', '', { answer }),
+};
+
 export function scriptedAgent(folder, steps) {
   mkdirSync(folder, { recursive: true });
   const counts = {};

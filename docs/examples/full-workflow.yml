@@ -1,4 +1,4 @@
-# Ralph with everything on: issues, comments, reviews, red CI and continuation.
+# Ralph with everything on: issues, comments, reviews, red CI, continuation and upkeep.
 name: Ralph
 on:
   issues:
@@ -9,10 +9,16 @@ on:
     types: [labeled]
   pull_request_review:
     types: [submitted]
+  pull_request_review_comment:
+    types: [created]
   workflow_run:
     workflows: [CI] # The names of your own workflows.
     types: [completed]
     branches: ['ralph/**']
+  push:
+    branches: [main] # The branch that Ralph's pull requests are for.
+  schedule:
+    - cron: '17 * * * *'
   workflow_dispatch:
     inputs:
       issue_number: { description: The issue to work on, required: true }
@@ -26,15 +32,15 @@ jobs:
       github.event.workflow_run.conclusion == 'failure' || github.event.workflow_run.conclusion == 'timed_out' ||
       (github.event.review.state == 'changes_requested' && startsWith(github.event.pull_request.head.ref, 'ralph/')) ||
       contains(github.event.review.body, '/ralph') ||
-      (github.event.issue.state == 'open' && github.event.action != 'labeled' &&
-      !startsWith(github.event.comment.body, '<!-- ralph-comment-') &&
+      (!startsWith(github.event.comment.body, '<!-- ralph-comment-') &&
       (contains(github.event.comment.body, '/ralph') ||
-      (!github.event.issue.pull_request && contains(github.event.issue.labels.*.name, 'ralph'))))
+      (github.event.issue.state == 'open' && github.event.action != 'labeled' &&
+      !github.event.issue.pull_request && contains(github.event.issue.labels.*.name, 'ralph'))))
     runs-on: ubuntu-latest
     timeout-minutes: 5
     permissions:
-      issues: read
-      pull-requests: write # To say why a pull request is declined.
+      issues: write # To say why a command is declined.
+      pull-requests: write
     outputs:
       issue_number: ${{ steps.route.outputs.issue_number }}
     steps:
@@ -56,6 +62,7 @@ jobs:
       issues: write
       pull-requests: write
       actions: write
+      statuses: write # For the status `ralph`, which a branch rule can require.
     steps:
       - uses: actions/checkout@v7
         with:
@@ -66,3 +73,19 @@ jobs:
           anthropic_api_key: ${{ secrets.ANTHROPIC_API_KEY }}
           issue_number: ${{ needs.route.outputs.issue_number }}
           sandbox: bubblewrap
+
+  # Starts a run for a pull request that conflicts or a usage limit that has reset, and retries a squash merge.
+  upkeep:
+    if: github.event_name == 'schedule' || github.event_name == 'push'
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    concurrency: ralph-upkeep
+    permissions:
+      contents: write
+      issues: write
+      pull-requests: write
+      actions: write
+    steps:
+      - uses: OWNER/ralph@v1
+        with:
+          mode: upkeep

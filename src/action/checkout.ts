@@ -10,9 +10,15 @@ import { openRepository, type Repository } from '../git/repository.js';
 import { isInside, realPath } from '../process/paths.js';
 import { configure } from '../wiring/configure.js';
 import { openHeadingsOf } from '../report/pull-request/template.js';
+import { identityOf } from '../git/git.js';
+import { signingRemote } from '../git/remote/signing.js';
+import { gitDataOf } from '../github/git-data.js';
+import { RepositoryRules } from '../github/read/rules.js';
+import { signsCommits } from '../loop/rules/push.js';
 import type { ActionContext } from './action-context.js';
 import type { IssueContext } from './issue-context.js';
 import { pullRequestTemplate } from './pull-template.js';
+import { targetBranchOf } from './publisher.js';
 
 export interface JobCheckout {
   repository: Repository;
@@ -21,14 +27,16 @@ export interface JobCheckout {
   base: string;
   files: Files;
   config: Config;
+  rules: RepositoryRules;
 }
 
 /** `knownBase` is the base's commit, if this job has already read it. */
 export async function openCheckout(
   action: ActionContext,
-  { baseBranch }: IssueContext,
+  issue: IssueContext,
   knownBase?: string,
 ): Promise<JobCheckout> {
+  const { baseBranch } = issue;
   const server = { serverUrl: action.serverUrl, repository: action.repository, token: action.token };
   const repository = await withLazyFetches(await findRepository(action), server);
   const remote = originRemote(repository, { ...server, baseBranch });
@@ -44,7 +52,24 @@ export async function openCheckout(
   });
   const template = await pullRequestTemplate(files);
   if (template !== undefined) config.pullTemplate = { text: template, openHeadings: openHeadingsOf(template) };
-  return { repository, remote, base, files, config };
+
+  const rules = new RepositoryRules(action.github, { base: targetBranchOf(issue, config), token: action.token });
+  const isRequired = config.sign_commits === 'true';
+  const signing = signingRemote(remote, {
+    git: repository.git,
+    server: gitDataOf(action.github),
+    // A failure to read the rules must not keep work from being pushed.
+    isWanted: async (branch) =>
+      isRequired ||
+      rules.of(branch).then(
+        (known) => signsCommits(known, config),
+        () => false,
+      ),
+    isRequired,
+    signOff: config.sign_off ? identityOf(config) : undefined,
+    log: action.log,
+  });
+  return { repository, remote: config.sign_commits === 'false' ? remote : signing, base, files, config, rules };
 }
 
 async function findRepository({ workspace, settings, env }: ActionContext): Promise<Repository> {

@@ -4,10 +4,13 @@ import { givingWayTo, livenessOf, type Claim } from '../github/other-job.js';
 import { acknowledge } from '../github/publish/comments.js';
 import { firstLook } from '../github/read/issue-branch.js';
 import type { IssueSnapshot } from '../github/read/issue-reader.js';
-import { holderIn, ledgerIn, ledgerOn, statusCommentOn } from '../github/status-header.js';
+import { holderIn, ledgerIn, ledgerOn, statusCommentOn, textIn } from '../github/status-header.js';
 import type { Outcome } from '../loop/state.js';
 import { isMarkedUnfinished } from '../report/pull-request/text.js';
 import { blankStateOf } from '../wiring/restore-context.js';
+import type { Directives } from '../github/read/directives.js';
+import { isQuestion } from '../github/read/questions.js';
+import type { Ledger } from '../loop/spend/ledger.js';
 import type { ActionContext } from './action-context.js';
 import type { IssueContext } from './issue-context.js';
 import type { Trigger } from './trigger.js';
@@ -20,7 +23,9 @@ const STALE_CI_FAILURE: Outcome = {
   message: 'The failure is not on the head of a pull request that has shipped.',
 };
 
-/** `halt` says why not to work, and `blank` is the state of an issue that has no context. */
+const NO_WORK_ASKED: Outcome = { status: 'SKIPPED', message: 'The comment asks for no work.' };
+
+/** With `answersOnly`, questions are all that there is to do. `halt` says why not to work, and `blank` is the state of an issue that has no context. */
 export async function claimIssue(action: ActionContext, issue: IssueContext, trigger: Trigger) {
   const { github } = action;
   let found = await readIssue(action, issue, trigger);
@@ -43,7 +48,10 @@ async function readIssue({ github, settings, run }: ActionContext, issue: IssueC
   const initial = blankStateOf(issue.number, seen.branch);
   const { snapshot, directives } = await issue.source.look({ ...initial, ...ledger }, 'as last seen');
   const isStale = trigger.kind === 'ci' && !isShippedHead(snapshot, trigger.commit);
-  const halt = isStale ? STALE_CI_FAILURE : directives.halt;
+  const isOnlyTalk = 'asksForNoWork' in trigger && trigger.asksForNoWork && !isWorkWaiting(ledger, directives);
+  const noWork = isStale ? STALE_CI_FAILURE : (directives.halt ?? (isOnlyTalk ? NO_WORK_ASKED : undefined));
+  const answersOnly = noWork !== undefined && directives.unanswered.some(isQuestion);
+  const halt = answersOnly ? undefined : noWork;
 
   const statusComment = statusCommentOn(seen)?.body ?? '';
   const holder = holderIn(statusComment);
@@ -55,10 +63,18 @@ async function readIssue({ github, settings, run }: ActionContext, issue: IssueC
   return {
     blank: blankStateOf(issue.number, snapshot.branch),
     ledger,
+    statusComment: ledger && { ledger, text: textIn(statusComment) },
     claim,
+    answersOnly,
     halt: otherJob === 'live' ? givingWayTo(github, holder) : halt,
     isOtherJobEnding: otherJob !== 'over' && holder?.phase === 'ending',
   };
+}
+
+/** A concurrency group keeps one waiting job, so this one may have taken the place of a job that was to work. */
+export function isWorkWaiting(ledger: Ledger | undefined, { workAskedAt }: Directives): boolean {
+  if (ledger?.fingerprint === undefined) return false;
+  return workAskedAt > (ledger.watermarks.workAskedAt ?? 0) || ledger.ending?.isContinued === true;
 }
 
 /** CI is expected to fail on unfinished work, and repairing that would undo a cancellation or a limit. */

@@ -12,7 +12,15 @@ import type { ActionContext } from './action-context.js';
 import type { IssueContext } from './issue-context.js';
 
 /** After these, the state holds something that was paid for and is not in git. */
-const CHECKPOINT_EVENTS: Event['type'][] = ['pushed', 'base-checked', 'checked', 'judged', 'refused', 'committed'];
+const CHECKPOINT_EVENTS: Event['type'][] = [
+  'pushed',
+  'base-checked',
+  'checked',
+  'judged',
+  'refused',
+  'committed',
+  'answered',
+];
 
 interface ContextArtifactOptions {
   config: Config;

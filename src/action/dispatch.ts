@@ -1,13 +1,17 @@
-/** Reads a `workflow_dispatch` event, and dispatches the next run of one that ran out of time. */
+/** Reads a `workflow_dispatch` event, and dispatches Ralph's own runs. */
 import type { Config } from '../config/config.js';
 import { resolveSettings } from '../config/resolve.js';
 import { messageOf, UserError } from '../errors.js';
 import { wholeNumber } from '../config/values.js';
 import { NO_RETRY, statusOf } from '../github/retries.js';
 import { inline } from '../text/markdown.js';
+import type { Continuation } from '../report/status-comment.js';
 import type { ActionContext } from './action-context.js';
 import type { IssueContext } from './issue-context.js';
 import type { Payload } from './trigger.js';
+
+export const DISPATCH_NEEDS =
+  'For that, the job needs `actions: write`, and the workflow the dispatch inputs `issue_number` and `continuation`.';
 
 export function dispatchedLimitOf({ inputs }: Payload): number | undefined {
   return resolveSettings({ values: { max_iterations: inputs?.max_iterations } }).max_iterations;
@@ -34,28 +38,47 @@ export async function dispatchTime({ github, run, startedAt }: ActionContext): P
 
 /** Starts the next run, and says in Markdown what came of that. */
 export async function dispatchNextRun(
-  { github, workflow, payload }: ActionContext,
+  action: ActionContext,
   issue: IssueContext,
   config: Config,
-): Promise<string | undefined> {
-  const next = continuationOf(payload) + 1;
-  if (config.max_continuations === 0 || !workflow) return undefined;
-  if (next > config.max_continuations) {
-    return `Ralph has already continued by itself ${config.max_continuations} times in a row (\`max_continuations\`).`;
+): Promise<Continuation | undefined> {
+  const next = continuationOf(action.payload) + 1;
+  const most = config.max_continuations;
+  if (most === 0 || !action.workflow) return undefined;
+  if (next > most) {
+    return {
+      isStarted: false,
+      text: `Ralph has already continued by itself ${most} times in a row (\`max_continuations\`).`,
+    };
   }
+
   try {
-    await github.api.actions.createWorkflowDispatch({
-      ...github.repo,
-      workflow_id: workflow.path.slice(workflow.path.lastIndexOf('/') + 1),
-      ref: /^refs\/heads\/(.+)/.exec(workflow.ref)?.[1] ?? issue.defaultBranch,
-      inputs: { issue_number: String(issue.number), continuation: String(next) },
-      // A retry could start a second run, and with it a second chain of continuations.
-      ...NO_RETRY,
-    });
-    return `There is no need to: Ralph has started the next run itself (${next} of at most ${config.max_continuations}).`;
+    await dispatchRun(action, issue, action.workflow.path, next);
+    return {
+      isStarted: true,
+      text: `There is no need to: Ralph has started the next run itself (${next} of at most ${most}).`,
+    };
   } catch (error) {
-    const needs =
-      'the job needs `actions: write`, and the workflow the dispatch inputs `issue_number` and `continuation`';
-    return `Ralph could not start the next run itself. For that, ${needs}. ${inline(messageOf(error))}`;
+    return {
+      isStarted: false,
+      text: `Ralph could not start the next run itself. ${DISPATCH_NEEDS} ${inline(messageOf(error))}`,
+    };
   }
+}
+
+/** A run with a `continuation` is Ralph's own, and approves nobody's text. */
+export async function dispatchRun(
+  { github, workflow }: ActionContext,
+  issue: IssueContext,
+  path: string,
+  continuation = 1,
+): Promise<void> {
+  await github.api.actions.createWorkflowDispatch({
+    ...github.repo,
+    workflow_id: path.slice(path.lastIndexOf('/') + 1),
+    ref: /^refs\/heads\/(.+)/.exec(workflow?.ref ?? '')?.[1] ?? issue.defaultBranch,
+    inputs: { issue_number: String(issue.number), continuation: String(continuation) },
+    // A retry could start a second run, and with it a second chain of continuations.
+    ...NO_RETRY,
+  });
 }

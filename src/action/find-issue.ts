@@ -9,6 +9,7 @@ import type { People } from '../github/read/people.js';
 import { statusOf } from '../github/retries.js';
 import { issueOfBranch, prefixOf } from '../github/branch-names.js';
 import { code } from '../text/markdown.js';
+import { replyMarker, replyKeyOf } from '../github/markers.js';
 import { isByPerson, type Trigger } from './trigger.js';
 
 interface FindIssueOptions {
@@ -30,7 +31,11 @@ export async function findIssue(options: FindIssueOptions): Promise<number | str
   if (typeof issue === 'string') return issue;
 
   const found = await lookUpIssue(github, issue);
-  if (found && !found.pull_request) return found.state === 'open' ? issue : 'The issue is closed.';
+  if (found && !found.pull_request) {
+    return found.state === 'open'
+      ? issue
+      : declineCommand(github, trigger, 'The issue is closed.', 'Reopen it, and say that again.');
+  }
 
   const problem = found ? `${issue} is a pull request.` : `There is no issue ${issue} in this repository.`;
   // Anyone may name a branch like Ralph's, and an issue may be deleted. Only a wrong setting is an error.
@@ -56,7 +61,12 @@ async function issueOf({ github, trigger, settings }: FindIssueOptions): Promise
       return issueOfPull(github, trigger, settings.branch_prefix);
     case 'labelled-pull': {
       const advice = `Put the label on an issue, or comment ${code(settings.ralph_review_command)} on a pull request that Ralph opened.`;
-      return decline(github, trigger.pull, 'label', `Ralph starts from issues, and not from pull requests. ${advice}`);
+      return decline(
+        github,
+        trigger.pull,
+        '<!-- ralph-comment-label -->',
+        `Ralph starts from issues, and not from pull requests. ${advice}`,
+      );
     }
     default:
       if (settings.issue_number !== undefined) return settings.issue_number;
@@ -65,18 +75,27 @@ async function issueOf({ github, trigger, settings }: FindIssueOptions): Promise
   }
 }
 
-async function issueOfPull(github: GitHub, { pull, isCommand }: Extract<Trigger, { kind: 'pull' }>, prefix: string) {
-  const { data } = await github.api.pulls.get({ ...github.repo, pull_number: pull });
+async function issueOfPull(github: GitHub, trigger: Extract<Trigger, { kind: 'pull' }>, prefix: string) {
+  const { data } = await github.api.pulls.get({ ...github.repo, pull_number: trigger.pull });
   const isFork = (data.head.repo as { id: number } | null)?.id !== data.base.repo.id;
   const issue = isFork
     ? undefined
     : (issueOfBranch(data.head.ref, prefix) ?? (await issueUnderEarlierPrefix(github, data.head.ref)));
-  if (issue !== undefined) return data.state === 'open' ? issue : 'The pull request is closed.';
+  if (issue !== undefined) {
+    return data.state === 'open'
+      ? issue
+      : declineCommand(
+          github,
+          trigger,
+          'The pull request is closed.',
+          `To go on, open #${issue} if need be, and add Ralph's label to it again.`,
+        );
+  }
 
   const reason = isFork
     ? "This pull request comes from a fork, and Ralph neither runs a fork's code nor pushes to it."
     : "This pull request is not on one of Ralph's branches, and Ralph does not push to other people's.";
-  return isCommand ? decline(github, pull, 'declined', `${reason} Open an issue for the change instead.`) : reason;
+  return declineCommand(github, trigger, reason, 'Open an issue for the change instead.');
 }
 
 /** The issue whose work began on this branch before `branch_prefix` was changed. */
@@ -89,9 +108,16 @@ async function issueUnderEarlierPrefix(github: GitHub, branch: string): Promise<
   return noted !== undefined && prefixOf(noted) === prefix ? found.number : undefined;
 }
 
-async function decline(github: GitHub, pull: number, topic: string, reason: string): Promise<string> {
+/** An event that gave no command is turned away in silence. */
+async function declineCommand(github: GitHub, trigger: Trigger, reason: string, advice: string): Promise<string> {
+  if (!('command' in trigger) || trigger.command === undefined) return reason;
+  const number = trigger.kind === 'pull' ? trigger.pull : trigger.issue;
+  return decline(github, number, replyMarker([replyKeyOf(trigger.command)]), `${reason} ${advice}`);
+}
+
+async function decline(github: GitHub, number: number, marker: string, reason: string): Promise<string> {
   // On a fork's pull request the token may only read. The reason is in the log as well.
-  await explainOnce(github, pull, topic, reason).catch((error: unknown) => {
+  await explainOnce(github, number, marker, reason).catch((error: unknown) => {
     if (statusOf(error) !== 403) throw error;
   });
   return reason;

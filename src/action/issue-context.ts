@@ -5,6 +5,8 @@ import type { IssueReader } from '../github/read/issue-reader.js';
 import type { IssueSource } from '../github/read/source.js';
 import { FolderStore } from '../store/store.js';
 import { openIssueSource } from '../wiring/github.js';
+import { Replies } from '../github/publish/replies.js';
+import type { Dispatch } from '../github/read/directives.js';
 import type { ActionContext } from './action-context.js';
 
 export interface IssueContext {
@@ -16,15 +18,20 @@ export interface IssueContext {
   reader: IssueReader;
   source: IssueSource;
   store: FolderStore;
+  replies: Replies;
 }
 
-/** `dispatchedAt` is when a maintainer dispatched this run, or 0. */
 export async function createIssueContext(
   action: ActionContext,
-  { number, dir, dispatchedAt }: { number: number; dir: string; dispatchedAt: number },
+  {
+    number,
+    dir,
+    dispatch,
+    defaultBranch: known,
+  }: { number: number; dir: string; dispatch?: Dispatch; defaultBranch?: string },
 ): Promise<IssueContext> {
   const { payload, settings, github, people, sanitiser, log } = action;
-  const defaultBranch = payload.repository?.default_branch ?? (await defaultBranchOf(github));
+  const defaultBranch = known ?? payload.repository?.default_branch ?? (await defaultBranchOf(github));
   const baseBranch = settings.base_branch ?? defaultBranch;
 
   const store = new FolderStore({ dir: join(dir, 'context'), durable: false, sanitiser, log });
@@ -37,7 +44,8 @@ export async function createIssueContext(
     sanitiser,
     baseBranch,
     ownWorkflow: action.workflow?.path,
-    dispatchedAt,
+    dispatch,
   });
-  return { number, dir, defaultBranch, baseBranch, reader, source, store };
+  const replies = new Replies({ reader, source, sanitiser, reviewCommand: settings.ralph_review_command });
+  return { number, dir, defaultBranch, baseBranch, reader, source, store, replies };
 }

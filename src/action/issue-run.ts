@@ -9,11 +9,12 @@ import type { IssuePublisher } from '../github/publish/publisher.js';
 import type { Event, EventOf } from '../loop/events.js';
 import type { Publication } from '../loop/ports/publisher.js';
 import { hasUnpushedWork, withRun, type Outcome, type State } from '../loop/state.js';
-import type { RunFacts } from '../report/status-comment.js';
+import type { Continuation, RunFacts } from '../report/status-comment.js';
 import { jobSummary } from '../report/summary.js';
 import { BUNDLE, STATE_FOLDER } from '../store/names.js';
 import type { Host } from '../wiring/host.js';
 import { recordFailure, runLoop } from '../wiring/run-loop.js';
+import type { StatusContent } from '../github/publish/status-content.js';
 import type { ActionContext } from './action-context.js';
 import type { JobCheckout } from './checkout.js';
 import { ContextArtifact } from './context-artifact.js';
@@ -37,23 +38,29 @@ export class IssueRun {
   readonly publisher: IssuePublisher;
   readonly artifact: ContextArtifact;
   private readonly claim: Claim;
-  private continuation: string | undefined;
+  private continuation: Continuation | undefined;
 
   /** `earlier` is what is known from before this process: from the ledger in `main`, and from `main` in `post`. */
   constructor(
     private readonly action: ActionContext,
     private readonly issue: IssueContext,
     readonly checkout: JobCheckout,
-    earlier: Pick<Handover, 'claim' | 'artifact' | 'continuation'>,
+    earlier: Pick<Handover, 'claim' | 'artifact' | 'continuation' | 'told'> & { found?: StatusContent },
   ) {
     const { config, repository } = checkout;
     this.claim = earlier.claim;
     this.continuation = earlier.continuation;
-    this.publisher = createPublisher(action, issue, { config, claim: this.claim, facts: () => this.facts });
+    this.publisher = createPublisher(action, issue, {
+      config,
+      claim: this.claim,
+      facts: () => this.facts,
+      told: earlier.told,
+      found: earlier.found,
+    });
     this.artifact = new ContextArtifact(action, issue, {
       config,
       earlierId: earlier.artifact,
-      holdsIssue: () => this.publisher.status.holdsIssue,
+      holdsIssue: () => this.publisher.status.holdsIssue && !issue.store.latest?.run.answersOnly,
     });
     issue.store.showIn({
       folder: join(repository.cwd, STATE_FOLDER),
@@ -81,6 +88,7 @@ export class IssueRun {
       claim,
       artifact: artifact.newestId,
       continuation,
+      told: this.publisher.notifier.told,
     };
   }
 
@@ -115,7 +123,7 @@ export class IssueRun {
   /** False if the upload failed, so that `post` must try again. */
   async uploadContext(state: State): Promise<boolean> {
     let isSaved = true;
-    if (!this.gaveWay) {
+    if (!this.gaveWay && !state.run.answersOnly) {
       await this.bundleUnpushedCommits(state).catch((error: unknown) => this.warn('keep the unpushed commits', error));
       isSaved = await this.artifact.upload();
     }
@@ -123,20 +131,26 @@ export class IssueRun {
     return isSaved;
   }
 
-  /** This also releases the issue, so that the next job can start. */
-  async publishOutcome(state: State): Promise<void> {
+  /**
+   * Tells people the outcome and releases the issue, so that the next job can start. With `mayContinue`, a run that is
+   * out of time dispatches that job, which must find the issue released. Only then is it known whether to tell anyone.
+   */
+  async finish(state: State, { mayContinue }: { mayContinue: boolean }): Promise<void> {
+    if (mayContinue && state.run.outcome?.outOfTime) {
+      await this.release(state);
+      if (!this.gaveWay) this.continuation = await dispatchNextRun(this.action, this.issue, this.checkout.config);
+      if (this.continuation) this.action.log.say('ralph', this.continuation.text);
+    }
+    if (!this.gaveWay)
+      await this.publisher.tellPeople(state).catch((error: unknown) => this.warn('notify or reply', error));
+    await this.release(state);
+  }
+
+  private async release(state: State): Promise<void> {
     this.publisher.status.release();
     await this.publisher.publish(state).catch((error: unknown) => {
       if (!this.gaveWay) this.warn('report on the issue', error);
     });
-  }
-
-  async continueIfOutOfTime(state: State): Promise<void> {
-    if (!state.run.outcome?.outOfTime || this.gaveWay) return;
-    this.continuation = await dispatchNextRun(this.action, this.issue, this.checkout.config);
-    if (!this.continuation) return;
-    this.action.log.say('ralph', this.continuation);
-    await this.publishOutcome(state);
   }
 
   resultOf(state: State, { unsaved }: { unsaved: boolean }): JobResult {
@@ -157,6 +171,7 @@ export class IssueRun {
       remote: checkout.remote,
       files: checkout.files,
       source: issue.source,
+      rules: checkout.rules,
       store: issue.store,
       onSaved,
       publisher: { publish: (state) => this.publishThenCheckpoint(state) },

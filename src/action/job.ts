@@ -10,8 +10,9 @@ import { Handover } from './runner/handover.js';
 import { createJobLog } from './runner/job-log.js';
 import { reportResult, reportSkip, type JobResult } from './runner/result.js';
 import { runJob, saveUnfinishedWork } from './run.js';
-import { triggerOf, type Payload, type Trigger } from './trigger.js';
+import { reasonToSkipUpkeep, triggerOf, type Payload, type Trigger } from './trigger.js';
 import { CANCELLED, watchForCancellation } from './watch.js';
+import { runUpkeep } from './upkeep/upkeep.js';
 
 /** Enough for a secondary rate limit. The runner gives a cancelled job five minutes in all. */
 const POST_WAITS_MS = 90_000;
@@ -28,7 +29,7 @@ export async function main(env: HostEnvironment): Promise<void> {
   const signals = watchForCancellation(() => finish({ outcome: { status: 'STOPPED', message: CANCELLED } }));
   try {
     const action = await createActionContext(env, jobLog, signals.stopping.signal);
-    finish(await runJob(action, trigger, signals));
+    finish(await (trigger.kind === 'upkeep' ? runUpkeep(action) : runJob(action, trigger, signals)));
   } catch (error) {
     finish({ outcome: outcomeOfError(error) });
   }
@@ -49,9 +50,13 @@ export async function post(env: HostEnvironment, savedState: string): Promise<vo
 }
 
 /** A string says why the event is not for Ralph. */
-function readTrigger(): Trigger | string {
+function readTrigger(): Trigger | { kind: 'upkeep' } | string {
+  const [event, payload] = [context.eventName || 'unnamed', context.payload as Payload];
+  if (core.getInput('mode') === 'upkeep') {
+    return reasonToSkipUpkeep(event, payload, core.getInput('base_branch')) ?? { kind: 'upkeep' };
+  }
   const input = (name: keyof typeof TRIGGER_DEFAULTS) => core.getInput(name) || TRIGGER_DEFAULTS[name];
-  return triggerOf(context.eventName || 'unnamed', context.payload as Payload, {
+  return triggerOf(event, payload, {
     label: input('trigger_label'),
     reviewCommand: input('ralph_review_command'),
     branchPrefix: input('branch_prefix'),

@@ -1,17 +1,14 @@
 /** Sets up the publisher of the status comment and the pull request. */
 import type { Config } from '../config/config.js';
-import type { Claim } from '../github/other-job.js';
-import { IssuePublisher } from '../github/publish/publisher.js';
-import type { Ledger } from '../loop/spend/ledger.js';
+import { IssuePublisher, type PublisherOptions } from '../github/publish/publisher.js';
 import type { State } from '../loop/state.js';
-import type { RunFacts } from '../report/status-comment.js';
 import type { ActionContext } from './action-context.js';
 import type { IssueContext } from './issue-context.js';
 
 export function createPublisher(
   action: ActionContext,
   issue: IssueContext,
-  { config, claim, facts }: { config: Config; claim: Claim; facts: () => RunFacts },
+  { config, claim, facts, told, found }: Pick<PublisherOptions, 'config' | 'claim' | 'facts' | 'told' | 'found'>,
 ): IssuePublisher {
   return new IssuePublisher({
     reader: issue.reader,
@@ -19,6 +16,9 @@ export function createPublisher(
     sanitiser: action.sanitiser,
     claim,
     facts,
+    told,
+    found,
+    replies: issue.replies,
     target: targetBranchOf(issue, config),
   });
 }
@@ -33,14 +33,21 @@ export async function publishSetupFailure(
   action: ActionContext,
   issue: IssueContext,
   state: State,
-  { config, claim, ledger }: { config: Config; claim: Claim; ledger: Ledger | undefined },
+  { config, claim, found }: Pick<PublisherOptions, 'config' | 'claim' | 'found'>,
 ): Promise<void> {
+  const ledger = found?.ledger;
   const publisher = createPublisher(action, issue, {
     config,
     claim: { job: ledger?.holder ?? claim.job, found: claim.found },
     facts: () => ({ runUrl: action.run.url, artifact: ledger?.artifact }),
+    told: ledger?.told,
+    found,
   });
   publisher.status.release();
   // The job's log and summary show the failure even if the comment cannot be written.
-  await publisher.publish(state).catch(() => undefined);
+  const publish = () => publisher.publish(state).catch(() => undefined);
+  if (!state.run.answersOnly) await publish();
+  if (publisher.status.gaveWay) return;
+  await publisher.tellPeople(state).catch(() => undefined);
+  if (!state.run.answersOnly) await publish();
 }

@@ -7,6 +7,7 @@ import { deadlineOf } from '../loop/spend/limits.js';
 import { withRun, type State } from '../loop/state.js';
 import { configOf } from '../wiring/configure.js';
 import { recordFailure } from '../wiring/run-loop.js';
+import { messageOf } from '../errors.js';
 import type { ActionContext } from './action-context.js';
 import { openCheckout } from './checkout.js';
 import { claimIssue } from './claim-issue.js';
@@ -19,6 +20,7 @@ import { publishSetupFailure } from './publisher.js';
 import type { JobResult } from './runner/result.js';
 import { isByPerson, type Trigger } from './trigger.js';
 import { CANCELLED, watchForStop, type StopSignals } from './watch.js';
+import { answerQuestions } from './answer-questions.js';
 
 export async function runJob(action: ActionContext, trigger: Trigger, signals: StopSignals): Promise<JobResult> {
   // Check the actor's permission, and find the issue that the event is about.
@@ -27,9 +29,10 @@ export async function runJob(action: ActionContext, trigger: Trigger, signals: S
   if (typeof number === 'string') return { outcome: { status: 'SKIPPED', message: number } };
   if (settings.mode === 'route') return { outcome: undefined, issue: number };
 
-  const dispatchedAt = trigger.kind === 'dispatch' ? await dispatchTime(action) : 0;
+  const dispatch =
+    trigger.kind === 'dispatch' ? { at: await dispatchTime(action), by: payload.sender?.login } : undefined;
   const dir = mkdtempSync(join(action.tempDir, 'ralph-'));
-  const issue = await createIssueContext(action, { number, dir, dispatchedAt });
+  const issue = await createIssueContext(action, { number, dir, dispatch });
 
   const result = await workOnIssue(action, issue, trigger, signals);
   if (!result.unsaved) {
@@ -43,17 +46,27 @@ async function workOnIssue(
   action: ActionContext,
   issue: IssueContext,
   trigger: Trigger,
-  { stopping, abandon }: StopSignals,
+  signals: StopSignals,
 ): Promise<JobResult> {
-  // Read the issue and its ledger. A job that is told to stop, or gives way to another, writes nothing.
-  const { halt, blank, ledger, claim } = await claimIssue(action, issue, trigger);
+  // Read the issue and its ledger. A job that is told to stop, or gives way to another, only replies to commands.
+  const { halt, blank, ledger, statusComment, claim, answersOnly } = await claimIssue(action, issue, trigger);
+  await issue.replies.replyToCommands({ ...blank, ...ledger }).catch((error: unknown) => {
+    action.log.warn(`Could not reply to a command: ${messageOf(error)}`);
+  });
   if (halt?.status === 'STOPPED') return { outcome: halt, issue: issue.number, state: { ...blank, ...ledger } };
   if (halt) return { outcome: halt };
 
   // Read the settings from the base branch, and restore the context from the last artifact.
   const fromLedger = ledger ? continueFrom(ledger, blank) : blank;
   const { startedAt } = action;
-  let start: EventOf<'started'> = { type: 'started', startedAt, ledger, fresh: false, sameCheckout: false };
+  let start: EventOf<'started'> = {
+    type: 'started',
+    startedAt,
+    ledger,
+    fresh: false,
+    sameCheckout: false,
+    answersOnly,
+  };
   let run: IssueRun;
   let stored: State;
   try {
@@ -64,9 +77,14 @@ async function workOnIssue(
     action.log.setLevel(checkout.config.log_level);
     action.github.waits.deadline = deadlineOf(startedAt, checkout.config);
 
-    run = new IssueRun(action, issue, checkout, { claim, artifact: ledger?.artifact });
+    run = new IssueRun(action, issue, checkout, {
+      claim,
+      artifact: ledger?.artifact,
+      told: ledger?.told,
+      found: statusComment,
+    });
     // Only a person can grant a new allowance, by starting afresh or by deleting the artifact.
-    const byPerson = isByPerson(trigger);
+    const byPerson = isByPerson(trigger) && !answersOnly;
     stored = (await run.artifact.restore(blank)) ?? (byPerson ? blank : fromLedger);
     const fresh = checkout.config.fresh && byPerson;
     if (fresh) issue.store.startAfresh();
@@ -75,10 +93,13 @@ async function workOnIssue(
     // No context was restored, so none is uploaded: the last artifact stays the newest.
     const config = configOf(action.settings, 'action');
     const state = recordFailure({ config, store: issue.store, sanitiser: action.sanitiser }, fromLedger, start, error);
-    await publishSetupFailure(action, issue, state, { config, claim, ledger });
+    await publishSetupFailure(action, issue, state, { config, claim, found: statusComment });
     return { outcome: state.run.outcome, issue: issue.number, state };
   }
 
+  if (answersOnly) return answerQuestions(action, issue, { run, stored, start, ledger, signals });
+
+  const { stopping, abandon } = signals;
   const handOver = () => saveHandover(run.handover);
   const stopWatching = await watchForStop(action, issue, run, stopping);
   try {
@@ -87,11 +108,10 @@ async function workOnIssue(
     const state = run.gaveWay ? withRun(ended, { outcome: run.gaveWay }) : ended;
     if (abandon.aborted) return run.resultOf(state, { unsaved: true });
 
-    // Upload, publish, dispatch: the ledger names the artifact, and the next run must find the issue released.
+    // Upload first, since the ledger names the artifact.
     const isSaved = await run.uploadContext(state);
     handOver();
-    await run.publishOutcome(state);
-    if (!stopping.signal.aborted) await run.continueIfOutOfTime(state);
+    await run.finish(state, { mayContinue: !stopping.signal.aborted });
     handOver();
     return run.resultOf(state, { unsaved: !isSaved });
   } finally {
@@ -102,7 +122,7 @@ async function workOnIssue(
 /** It dispatches no further run, since the job may have been cancelled, or `main` may have dispatched one. */
 export async function saveUnfinishedWork(action: ActionContext, handover: Handover): Promise<void> {
   // Load the state that `main` left on disk.
-  const issue = await createIssueContext(action, { number: handover.issue, dir: handover.dir, dispatchedAt: 0 });
+  const issue = await createIssueContext(action, { number: handover.issue, dir: handover.dir });
   const stored = issue.store.load();
   if (!stored) throw new Error('The state that the job saved is gone.');
 
@@ -114,7 +134,7 @@ export async function saveUnfinishedWork(action: ActionContext, handover: Handov
   const run = new IssueRun(action, issue, checkout, handover);
   const state = await run.runLoop(stored, { stop: AbortSignal.abort(new Error(CANCELLED)) });
   const isSaved = await run.uploadContext(state);
-  await run.publishOutcome(state);
+  await run.finish(state, { mayContinue: false });
 
   const { outcome } = state.run;
   if (outcome?.status === 'ERROR') action.log.warn(outcome.message);

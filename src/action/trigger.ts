@@ -1,6 +1,6 @@
 /** What an event asks of Ralph, as far as its payload alone can tell. */
 import { issueOfBranch } from '../github/branch-names.js';
-import { commandIn, guidanceIn } from '../github/commands.js';
+import { commandIn, commandOnPullIn, type GivenCommand } from '../github/commands.js';
 import { hasMarker, sameLabel } from '../github/markers.js';
 
 /** The fields that Ralph reads. The request never comes from the payload, but from the live issue. */
@@ -8,8 +8,9 @@ export interface Payload {
   action?: string;
   label?: { name: string } | null;
   issue?: { number: number; state: string; labels?: ({ name: string } | null)[] | null; pull_request?: object };
-  comment?: { id: number; body: string };
-  review?: { state: string; body: string | null };
+  comment?: { id: number; node_id: string; body: string };
+  review?: { node_id: string; state: string; body: string | null };
+  ref?: string;
   pull_request?: { number: number };
   workflow_run?: {
     conclusion: string | null;
@@ -22,14 +23,26 @@ export interface Payload {
   sender?: { login: string };
 }
 
+/** What a comment or a review adds to its event. */
+interface Said {
+  /** The REST id of a comment in the conversation. */
+  comment?: number;
+  /** The GraphQL id of a post that gives a command, and so is owed a reply even if Ralph declines it. */
+  command?: string;
+  /** It only asks a question, or for help. */
+  asksForNoWork?: boolean;
+}
+
 export type Trigger =
-  | { kind: 'issue'; issue: number; comment?: number }
-  /** `isCommand`: someone gave a command, and is owed an answer if the pull request is not Ralph's. */
-  | { kind: 'pull'; pull: number; comment?: number; isCommand: boolean }
+  | ({ kind: 'issue'; issue: number } & Said)
+  | ({ kind: 'pull'; pull: number } & Said)
   | { kind: 'labelled-pull'; pull: number }
   | { kind: 'ci'; issue: number; commit: string }
   /** These take their issue from the settings. */
   | { kind: 'dispatch' | 'continuation' | 'scheduled' };
+
+const NO_COMMAND = 'The comment is no command.';
+const NO_CHANGES = 'The review asks for no changes.';
 
 export interface TriggerSettings {
   label: string;
@@ -53,6 +66,8 @@ export function triggerOf(event: string, payload: Payload, settings: TriggerSett
       return ofComment(payload, settings);
     case 'pull_request_review':
       return ofReview(payload, settings);
+    case 'pull_request_review_comment':
+      return ofThreadComment(payload, settings);
     case 'workflow_run':
       return ofWorkflowRun(payload, settings);
     case 'workflow_dispatch':
@@ -63,6 +78,24 @@ export function triggerOf(event: string, payload: Payload, settings: TriggerSett
     default:
       return `Ralph does not act on ${event} events.`;
   }
+}
+
+/** For `mode: upkeep`. Undefined unless there is a reason not to act on the event. */
+export function reasonToSkipUpkeep(
+  event: string,
+  { ref, inputs, repository }: Payload,
+  baseBranch: string,
+): string | undefined {
+  if (event === 'push') {
+    return ref === `refs/heads/${baseBranch || (repository?.default_branch ?? '')}`
+      ? undefined
+      : 'The push is not to the base.';
+  }
+  // Upkeep's own dispatches name an issue, and would otherwise start it again and again.
+  if (event === 'workflow_dispatch') return inputs?.issue_number ? 'The dispatch is for one issue.' : undefined;
+  return event === 'schedule' || event === 'repository_dispatch'
+    ? undefined
+    : `Upkeep does not act on ${event} events.`;
 }
 
 function ofChange({ action, label, issue, pull_request }: Payload, settings: TriggerSettings): Trigger | string {
@@ -79,21 +112,37 @@ function ofChange({ action, label, issue, pull_request }: Payload, settings: Tri
 function ofComment({ action, issue, comment }: Payload, settings: TriggerSettings): Trigger | string {
   if (!comment || action === 'deleted') return 'The comment is gone.';
   if (hasMarker(comment.body)) return "The comment is Ralph's own.";
-  const isCommand = commandIn(comment.body) !== undefined;
-  if (!issue?.pull_request) return onIssue(issue, isCommand || isLabelled(issue, settings), comment.id);
-
-  const isForRalph = isCommand || guidanceIn(comment.body, settings.reviewCommand) !== undefined;
-  return isForRalph
-    ? { kind: 'pull', pull: issue.number, comment: comment.id, isCommand: true }
-    : 'The comment is no command.';
+  if (!issue?.pull_request) {
+    const said = { comment: comment.id, ...saidBy(comment.node_id, commandIn(comment.body)) };
+    return issue && said.command
+      ? { kind: 'issue', issue: issue.number, ...said }
+      : onIssue(issue, isLabelled(issue, settings), comment.id);
+  }
+  const said = saidBy(comment.node_id, commandOnPullIn(comment.body, settings.reviewCommand));
+  return said.command ? { kind: 'pull', pull: issue.number, comment: comment.id, ...said } : NO_COMMAND;
 }
 
 function ofReview({ action, review, pull_request: pull }: Payload, settings: TriggerSettings): Trigger | string {
   const body = review?.body ?? '';
-  const isCommand = guidanceIn(body, settings.reviewCommand) !== undefined;
-  const asks =
-    action === 'submitted' && !hasMarker(body) && (isCommand || review?.state.toLowerCase() === 'changes_requested');
-  return asks && pull ? { kind: 'pull', pull: pull.number, isCommand } : 'The review asks for no changes.';
+  if (!review || !pull || action !== 'submitted' || hasMarker(body)) return NO_CHANGES;
+  const said = saidBy(review.node_id, commandOnPullIn(body, settings.reviewCommand));
+  if (review.state.toLowerCase() === 'changes_requested')
+    return { kind: 'pull', pull: pull.number, command: said.command };
+  return said.command ? { kind: 'pull', pull: pull.number, ...said } : NO_CHANGES;
+}
+
+function ofThreadComment(
+  { action, comment, pull_request: pull }: Payload,
+  settings: TriggerSettings,
+): Trigger | string {
+  if (!comment || !pull || action === 'deleted' || hasMarker(comment.body)) return NO_COMMAND;
+  const said = saidBy(comment.node_id, commandOnPullIn(comment.body, settings.reviewCommand));
+  return said.command ? { kind: 'pull', pull: pull.number, ...said } : NO_COMMAND;
+}
+
+function saidBy(post: string, given: GivenCommand | undefined): Said {
+  const asksFor = given?.command.asksFor;
+  return given ? { command: post, asksForNoWork: asksFor === 'answer' || asksFor === 'nothing' } : {};
 }
 
 function ofWorkflowRun({ workflow_run: run, repository }: Payload, settings: TriggerSettings): Trigger | string {

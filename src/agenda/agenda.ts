@@ -1,6 +1,6 @@
 import type { Config } from '../config/config.js';
 import type { AnswerFormat } from '../loop/answers.js';
-import type { Assignment, Effect, Scope } from '../loop/effects.js';
+import type { Assignment, Effect, EffectOf, Scope } from '../loop/effects.js';
 import type { TimedEvent } from '../loop/events.js';
 import type { Gate } from '../loop/gates/gate.js';
 import type { Revision } from '../loop/ports/workspace.js';
@@ -47,7 +47,7 @@ export interface Agenda {
   unfinished?(state: State, config: Config): Outcome | undefined;
 }
 
-export const RESOLVE_CONFLICT: Effect = {
+export const RESOLVE_CONFLICT: EffectOf<'work'> = {
   kind: 'work',
   assignment: {
     subject: 'resolve the merge conflict',

@@ -12,6 +12,8 @@ const ONLY_ON_GITHUB: SettingName[] = [
   'retention_days',
   'default_branch',
   'merge_strategy',
+  'sign_commits',
+  'notify',
 ];
 
 const NOT_FLAGS = new Set([...KEY_NAMES, ...ONLY_ON_GITHUB]);

@@ -7,6 +7,7 @@ import { emit } from '../agents/index.js';
 import { LOG_LEVELS, type LogLevel } from '../config/settings.js';
 import type { HostEnvironment } from '../process/launcher.js';
 import { ownFile } from '../wiring/own-files.js';
+import { ask } from './commands/ask.js';
 import { addContext, clearContext, showContext } from './commands/context.js';
 import { doctor } from './commands/doctor/doctor.js';
 import { gather, type GatherOptions } from './commands/gather.js';
@@ -54,6 +55,16 @@ export async function execute(argv: string[], env: HostEnvironment): Promise<num
     .addHelpText('after', RUN_HELP)
     .action(async (request: string | undefined, flags: { dryRun?: boolean }) => {
       code = await run(await location(), { request, flags: flagLayer(flags), dryRun: flags.dryRun ?? false });
+    });
+
+  withSettingFlags(program.command('ask'))
+    .summary("answer a question about the run's work")
+    .description(
+      "Answer a question about the run's branch, or about the base if there is no run. It changes no file, and counts against the run's budget.",
+    )
+    .argument('<question...>', 'the question')
+    .action(async (words: string[], flags: object) => {
+      code = await ask(target(), words.join(' '), flagLayer(flags));
     });
 
   program
@@ -111,6 +122,12 @@ export async function execute(argv: string[], env: HostEnvironment): Promise<num
     .command('init')
     .summary('write the workflow and ralph.yml, a plan or hats')
     .description('Write the GitHub workflow and a ralph.yml with the detected checks. No file is ever overwritten.')
+    .addOption(
+      new Option('--full', 'write the workflow that also follows pull requests, CI and the base').conflicts([
+        'plan',
+        'hats',
+      ]),
+    )
     .addOption(new Option('--plan <format>', 'write a starter plan instead').choices(formats))
     .option('--hats', 'write a picker and a builder hat for todo.org instead')
     .action(async (options: InitOptions) => init(await location(), options));

@@ -7,6 +7,7 @@ import { UserError } from '../errors.js';
 import type { State } from '../loop/state.js';
 import { PREVIOUS_STATE, STATE } from '../store/names.js';
 import { parseState } from '../store/state-file.js';
+import { Spend } from '../loop/spend/spend.js';
 import { commandFor, type RunLocation } from './run-location.js';
 
 const Ask = z.discriminatedUnion('kind', [
@@ -31,6 +32,8 @@ const RunRecord = z.object({
   /** The file that was locked, and still is if the run was killed. */
   prompt: z.string().optional(),
   consulKey: z.string().optional(),
+  /** What `ralph ask` spent before the run had a state. */
+  spend: Spend.optional(),
   /** The last artifact that was restored. */
   artifact: z.int().optional(),
 });

@@ -23,6 +23,7 @@ export class Terminal {
   readonly palette: Palette;
   readonly log: SteerableLog;
   level: LogLevel = 'normal';
+  logStream: NodeJS.WriteStream = process.stdout;
   private readonly logs: SteerableLog[];
   private live: (() => string) | undefined;
   private isDrawn = false;
@@ -50,9 +51,9 @@ export class Terminal {
   createLog(level: LogLevel): SteerableLog {
     const { sanitiser, palette } = this;
     const sink: LogSink = {
-      line: (text) => this.write(process.stdout, text),
+      line: (text) => this.write(this.logStream, text),
       warning: (text) => this.write(process.stderr, `${palette.yellow('[warning]')} ${text}`),
-      section: (title) => this.write(process.stdout, `\n${palette.bold(title)}`),
+      section: (title) => this.write(this.logStream, `\n${palette.bold(title)}`),
     };
     return createLog({ sink, sanitiser, level, colour: palette.isColorSupported });
   }

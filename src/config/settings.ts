@@ -1,7 +1,7 @@
 /** Every setting, once. action.yml, the command's flags and docs/settings.md are generated from this file. */
 import { z } from 'zod';
 import { TRIGGER_DEFAULTS } from './trigger-defaults.js';
-import { amount, commands, flag, hosts, names, oneOf, text, wholeNumber } from './values.js';
+import { amount, autoOrFlag, commands, flag, hosts, names, oneOf, text, wholeNumber } from './values.js';
 
 const AGENTS = ['claude', 'codex', 'gemini', 'opencode', 'copilot', 'command'] as const;
 export const LOG_LEVELS = ['normal', 'think', 'verbose', 'json'] as const;
@@ -62,7 +62,9 @@ const trigger = {
     .describe("What the names of Ralph's branches start with. Work that already has a branch stays on it."),
   config_file: text().optional().describe('The settings file, `ralph.yml` if unset.'),
   working_directory: text().default('.').describe('The checkout, or the folder in it where agents and checks run.'),
-  mode: oneOf(['run', 'route']).default('run').describe('`route` only finds the issue that an event is about.'),
+  mode: oneOf(['run', 'route', 'upkeep'])
+    .default('run')
+    .describe('`route` only finds the issue that an event is about. `upkeep` looks after all of the open work.'),
 };
 
 const agents = {
@@ -150,6 +152,9 @@ const git = {
   commit_author_email: text(200)
     .default('claude-ralph[bot]@users.noreply.github.com')
     .describe("Address on Ralph's commits."),
+  sign_commits: autoOrFlag()
+    .default('auto')
+    .describe('Whether GitHub makes and signs the commits: `true`, `false`, or `auto` when a rule requires it.'),
   sign_off: flag().default(false).describe("Whether each commit gets its author's `Signed-off-by` trailer, for a DCO."),
 };
 
@@ -170,6 +175,9 @@ const isolation = {
 };
 
 const control = {
+  notify: flag()
+    .default(true)
+    .describe('Whether Ralph mentions whoever asked when it needs them, and requests their review.'),
   log_level: oneOf(LOG_LEVELS).default('normal').describe('`normal`, `think`, `verbose` or `json`.'),
   consul_key: text(500).optional().describe('The Consul key that steers a run, `ralph/<name>/status` if unset.'),
 };

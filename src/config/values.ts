@@ -30,6 +30,11 @@ export function flag() {
   return z.preprocess(asText, z.stringbool({ truthy: ['true'], falsy: ['false'], error }));
 }
 
+export function autoOrFlag() {
+  const lowered = (value: unknown) => String(value).toLowerCase();
+  return z.preprocess(lowered, oneOf(['auto', 'true', 'false']));
+}
+
 export function oneOf<const Choices extends readonly string[]>(choices: Choices) {
   return z.enum(choices, { error: `one of ${choices.join(', ')}` });
 }

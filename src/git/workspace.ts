@@ -20,6 +20,7 @@ import { restoreCheckout } from './recovery/restore-checkout.js';
 import type { Branch } from './trees/agents-tree.js';
 import { Trees, type TreesOptions } from './trees/trees.js';
 import { Untracked } from './files/untracked.js';
+import { conflictsWithBase } from './remote/base-conflict.js';
 
 export interface WorkspaceOptions extends Omit<Checkout, keyof Repository | 'record' | 'untracked'> {
   repository: Repository;
@@ -83,6 +84,7 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<GitWorks
     prefix: checkout.prefix,
     read: (at, path) => fileAt(git, at, pathIn(checkout, path)),
     readExact: (at, path) => exactTextAt(git, at, pathIn(checkout, path)),
+    conflictsWithBase: (branch) => conflictsWithBase(checkout, branch),
     provide: (wanted, setUp) => trees.provide(wanted, current(), setUp),
 
     async sync(wanted) {

@@ -2,6 +2,7 @@
 import { Ledger, type Holder } from '../loop/spend/ledger.js';
 import { NO_SPEND } from '../loop/spend/spend.js';
 import { STATUS_MARKER, WORKING_HEADING } from '../report/status-comment.js';
+import { Status } from '../loop/state.js';
 import type { IssueSnapshot } from './read/issue-reader.js';
 import { isBot } from './read/people.js';
 import type { Post } from './read/queries.js';
@@ -48,6 +49,18 @@ export function ledgerIn(body: string): Ledger | undefined {
   }
 }
 
+/** The comment without its hidden lines. */
+export function textIn(body: string): string {
+  return body.replace(/<!--\s*ralph-(?:comment-status|ledger|branch)\b[^<>]*-->\r?\n?/g, '');
+}
+
+/** The text with other totals at its end. */
+export function withTotals(text: string, totals: string): string {
+  const footer = footerOf(text);
+  if (!footer) return text;
+  return text.slice(0, footer.index) + totals + text.slice(footer.index + footer[0].indexOf(' · [log]'));
+}
+
 export function branchIn(body: string): string | undefined {
   return BRANCH.exec(body)?.[1];
 }
@@ -56,10 +69,25 @@ export function branchIn(body: string): string | undefined {
 export function ledgerOn(snapshot: IssueSnapshot): Ledger | undefined {
   const comment = statusCommentOn(snapshot);
   if (!comment) return undefined;
-  const ledger = ledgerIn(comment.body) ?? ledgerFromFooter(comment.body);
+  const written = ledgerIn(comment.body) ?? ledgerFromFooter(comment.body);
+  const isCurrent = written?.watermarks.firstReleaseUntil !== undefined;
+  const ledger = written && !isCurrent ? migrated(written, comment, snapshot.branch) : written;
   // Ralph never moves its own marker. If a bot did, the comment may be another workflow's, and approves nobody's text.
   const isDoubtful = !comment.body.startsWith(STATUS_MARKER) && isBot(comment.writer ?? '');
   return ledger && isDoubtful ? { ...ledger, watermarks: { ...ledger.watermarks, approvedAt: 0 } } : ledger;
+}
+
+/** Adds what the first release's ledger lacks, from the time of its comment and from what that says. */
+function migrated(ledger: Ledger, { body, writtenAt }: Post, branch: string): Ledger {
+  const status = Status.safeParse(/^### Ralph: (\w+)/m.exec(body)?.[1]).data;
+  const resetsAt = Date.parse(/^The model's usage limit is reached\. After (\S+),/m.exec(body)?.[1] ?? '');
+  const { iteration, fingerprint: request } = ledger;
+  return {
+    ...ledger,
+    watermarks: { ...ledger.watermarks, firstReleaseUntil: writtenAt, workAskedAt: writtenAt },
+    told: status === 'SHIPPED' ? { ship: { branch, iteration, request } } : undefined,
+    ending: status && { status, resetsAt: (status === 'PAUSED' && resetsAt) || undefined },
+  };
 }
 
 /** The job that wrote the comment. A ledger that is damaged, or from an earlier version, leaves only the link to its log. */

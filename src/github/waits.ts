@@ -42,6 +42,7 @@ export class Waits {
       return { status: 'STOPPED', message: `${messageOf(this.stop.reason)} To go on, run Ralph again.` };
     }
     const when = resetsAt === undefined ? '' : `: it resets at ${new Date(resetsAt).toISOString()}`;
-    return { status: 'PAUSED', message: `GitHub's rate limit is reached. Run Ralph again later${when}. (${said})` };
+    const message = `GitHub's rate limit is reached. Run Ralph again later${when}. (${said})`;
+    return { status: 'PAUSED', message, resetsAt };
   }
 }

@@ -1,6 +1,7 @@
 import { agendaOf } from '../agenda/index.js';
 import type { Config } from '../config/config.js';
 import type { TimedEvent } from './events.js';
+import { answered } from './questions/transitions.js';
 import { withRun, type State } from './state.js';
 import { began } from './transitions/began.js';
 import { choreDone, committed, pushed, synced } from './transitions/branch.js';
@@ -57,6 +58,8 @@ function transition(state: State, event: TimedEvent, config: Config): State {
       return { ...state, inspection: event.inspection };
     case 'judged':
       return judged(state, event);
+    case 'answered':
+      return answered(state, event);
     case 'unanswered':
       return unanswered(state, event);
     case 'call-failed':

@@ -2,7 +2,9 @@ import type { WornHat } from './ports/agent.js';
 import type { Range } from './ports/diff.js';
 import type { Revision } from './ports/workspace.js';
 import type { Judge, Role } from './roles/names.js';
+import type { Answer, Question } from './questions/schema.js';
 import type { Outcome } from './state.js';
+import type { Usage } from './spend/spend.js';
 
 /** What one worker call is to do. */
 export interface Assignment {
@@ -14,6 +16,8 @@ export interface Assignment {
   timeoutMs?: number;
   /** The turn only resolves a conflict, and neither advances the agenda nor changes the open claim. */
   aside?: boolean;
+  /** No other work would be done, so the turn is counted as a repair and not against `max_iterations`. */
+  isConflictRepair?: boolean;
 }
 
 /** What a round of gates judges: the whole branch, or the commits of one plan item. */
@@ -34,6 +38,8 @@ export type Decision =
   /** The agenda has no work left, so the branch goes to the gates. */
   | { type: 'claimed' }
   | { type: 'escalated' }
+  /** There is no `usage` if a limit kept the call from being made. */
+  | { type: 'answered'; answer: Answer; usage?: Usage }
   /** The run is about to end with a commit whose message GitHub has refused. */
   | { type: 'rewording-due' };
 
@@ -50,6 +56,7 @@ export type Effect =
   | { kind: 'check'; key: string; command: string; on: 'head' | 'base'; overlay: string[] }
   | { kind: 'inspect'; key: string; scope: Scope }
   | { kind: 'judge'; key: string; role: Judge; scope: Scope }
+  | { kind: 'answer'; role: 'answerer'; question: Question }
   | { kind: 'wait'; until: number }
   | { kind: 'record'; event: Decision }
   | { kind: 'conclude'; outcome: Outcome };
@@ -60,7 +67,7 @@ export const record = (event: Decision): Effect => ({ kind: 'record', event });
 export const conclude = (outcome: Outcome): Effect => ({ kind: 'conclude', outcome });
 
 /** The effects that take long or cost money. A `began` event is saved and published before each. */
-const SLOW_KINDS = ['set-up-base', 'prepare', 'work', 'check', 'judge', 'wait'] as const;
+const SLOW_KINDS = ['set-up-base', 'prepare', 'work', 'check', 'judge', 'answer', 'wait'] as const;
 export type SlowEffect = EffectOf<(typeof SLOW_KINDS)[number]>;
 
 export function isSlow(effect: Effect): effect is SlowEffect {

@@ -7,6 +7,7 @@ import type { Reading } from './ports/source.js';
 import type { Committed, Pushed, Synced } from './ports/workspace.js';
 import type { Metered, Usage } from './spend/spend.js';
 import type { Base, CheckRecord, Head, Inspection, Outcome, PromptPermissions, Verdict } from './state.js';
+import type { BranchRules } from './rules/schema.js';
 
 /** What a worker says of its iteration. */
 export interface WorkReport {
@@ -22,6 +23,7 @@ export interface Start {
   ledger?: Ledger;
   dispatchedLimit?: number;
   fresh: boolean;
+  answersOnly?: boolean;
   /** The checkout is the one that the last run left, so its uncommitted edits are still there. */
   sameCheckout: boolean;
 }
@@ -33,7 +35,8 @@ export type Event =
   | { type: 'confinement-changed'; confinement: Confinement }
   | { type: 'metered'; metered: Metered }
   | { type: 'began'; effect: SlowEffect }
-  | { type: 'read'; reading: Reading; thorough: boolean }
+  /** Only a thorough read finds out `conflictsWithBase` and the `rules`. */
+  | { type: 'read'; reading: Reading; thorough: boolean; conflictsWithBase?: boolean; rules?: BranchRules }
   /** `agendaFile`: the text of the agenda's file on the branch. `landed`: withheld paths whose change has now reached the branch. */
   | { type: 'synced'; synced: Synced; agendaFile: string | undefined; landed: string[] }
   | { type: 'background-read'; leftOut: string[] }

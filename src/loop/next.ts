@@ -8,11 +8,13 @@ import { firstObjection, type Round, type Subject } from './gates/gate.js';
 import { isStalled, limitOn } from './spend/limits.js';
 import { preflight } from './preflight.js';
 import { hasUnpushedWork, isEmpty, type Head, type Outcome, type State } from './state.js';
+import { conflictRepair } from './conflicts/repair.js';
+import { nextForQuestions } from './questions/next.js';
 
 /** Names the one thing to do next. It asks only what is still missing, so starting and resuming are the same. */
 export function next(state: State, config: Config): Effect {
-  const { cannotSave, heldPush } = state.run;
-  const effect = (cannotSave ? undefined : save(state, config)) ?? advance(state, config);
+  const { cannotSave, answersOnly, heldPush } = state.run;
+  const effect = (cannotSave || answersOnly ? undefined : save(state, config)) ?? advance(state, config);
   const leavesWorkUnpushed = effect.kind === 'conclude' && heldPush === 'message' && !cannotSave;
   return leavesWorkUnpushed ? record({ type: 'rewording-due' }) : effect;
 }
@@ -23,6 +25,9 @@ function advance(state: State, config: Config): Effect {
 
   if (run.reading === 'none') return { kind: 'read', thorough: true };
   if (!head || run.checkout === 'none' || run.checkout === 'stale') return { kind: 'sync' };
+
+  const forQuestions = nextForQuestions(state, config);
+  if (forQuestions) return forQuestions;
 
   const wanted = nextForRequest(state, config, head);
   const limit = limitOn(wanted, state, config);
@@ -50,6 +55,8 @@ export function endsSaving(effect: Effect | undefined, { run }: State): boolean 
 
 function nextForRequest(state: State, config: Config, head: Head): Effect {
   if (state.needsAutofix && !state.conflict && !isEmpty(head)) return { kind: 'autofix' };
+  const repair = conflictRepair(state, config);
+  if (repair) return repair;
   if (state.question !== undefined) {
     const message = `${state.question}\n\nTo answer, ${howToSayMore(config)}.`;
     return conclude({ status: 'BLOCKED', message });
@@ -76,7 +83,7 @@ function judge(round: Round): Effect {
         saidToRepeat: ruling.saidToRepeat,
       });
     case 'block':
-      return conclude({ status: 'BLOCKED', message: ruling.reason });
+      return conclude({ status: 'BLOCKED', message: ruling.reason, isRefusal: true });
     case 'pass':
       if (state.claim === 'progress' || scope.item) return record({ type: 'passed' });
       return conclude(agenda.unfinished?.(state, round.config) ?? success(head));

@@ -2,7 +2,8 @@ import type { Config } from '../config/config.js';
 import { isSlow, type Effect } from './effects.js';
 import type { Event } from './events.js';
 import type { State } from './state.js';
-import { judge, work } from './steps/agents.js';
+import { answer, judge, work } from './steps/agents.js';
+import { read } from './steps/read.js';
 import { autofix } from './steps/autofix.js';
 import { chore, commit, push, sync } from './steps/branch.js';
 import { check } from './steps/checks.js';
@@ -20,7 +21,7 @@ export async function perform(
   const step = { state, config, ...ports };
   switch (effect.kind) {
     case 'read':
-      return { type: 'read', reading: await ports.source.read(state, effect.thorough), thorough: effect.thorough };
+      return read(effect, step);
     case 'sync':
       return sync(step);
     case 'set-up-base':
@@ -43,6 +44,8 @@ export async function perform(
       return inspect(effect, step);
     case 'judge':
       return judge(effect, step);
+    case 'answer':
+      return answer(effect, step);
     case 'wait':
       await ports.clock.sleep(effect.until - ports.clock.now(), ports.stop);
       return { type: 'waited' };

@@ -3,9 +3,11 @@ import { z } from 'zod';
 import { AgendaName, SLICES } from '../agenda/slices.js';
 import { Ci } from './ci/schema.js';
 import { Confinement } from './confinement.js';
+import { Answer, Question } from './questions/schema.js';
 import { Request } from './request.js';
 import { Judge, ROLE_ACTIVITIES } from './roles/names.js';
 import { Metered, NO_SPEND, Spend } from './spend/spend.js';
+import { BranchRules } from './rules/schema.js';
 
 export const STATE_VERSION = 1;
 
@@ -29,6 +31,10 @@ const Outcome = z.object({
   message: z.string(),
   /** Only time ran out, so another run can simply go on. */
   outOfTime: z.boolean().optional(),
+  /** When the usage limit or rate limit that paused the run resets. */
+  resetsAt: z.number().optional(),
+  /** A gate has ruled against the head, and only a person can change that. */
+  isRefusal: z.boolean().optional(),
 });
 export type Outcome = z.infer<typeof Outcome>;
 
@@ -187,10 +193,24 @@ export const Allowance = z.object({
   lastLimit: z.int().optional(),
   /** Each repair of red CI adds an iteration. */
   repairs: z.int().nonnegative(),
+  /** The iterations that only resolved a conflict with the base. They have a cap of their own. */
+  conflictRepairs: z.int().nonnegative().optional(),
 });
 
-/** The times of the latest approval, and of the latest command that Ralph has carried out. */
-export const Watermarks = z.object({ approvedAt: z.number(), commandsAt: z.number() });
+/** A person who has asked for work. The pattern keeps out bots, and whatever else could not be mentioned. */
+export const Asker = z.object({ login: z.string().regex(/^[\w-]+$/), at: z.number(), isOnPull: z.boolean() });
+export type Asker = z.infer<typeof Asker>;
+
+/** How far Ralph has read an issue. */
+export const Watermarks = z.object({
+  /** The times of the latest approval, command and request for work that Ralph has seen. */
+  approvedAt: z.number(),
+  commandsAt: z.number(),
+  workAskedAt: z.number().optional(),
+  asker: Asker.optional().catch(undefined),
+  /** The first release dealt with the comments up to this time. Only what that release stored lacks it. */
+  firstReleaseUntil: z.number().optional(),
+});
 export type Watermarks = z.infer<typeof Watermarks>;
 
 const PromptPermissions = z.object({
@@ -209,6 +229,14 @@ const Run = z.object({
   /** When work must stop. The time reserved for saving has already been subtracted. */
   deadline: z.number(),
   dispatchedLimit: z.int().optional(),
+  /** The run answers `questions` and does no work. Of its state, the host keeps only the spend. */
+  answersOnly: z.boolean().optional(),
+  questions: z.array(Question).optional(),
+  /** At the last thorough read the pushed branch conflicted with the base, and no sync has merged that since. */
+  conflictsWithBase: z.boolean().optional(),
+  /** A worker that was to resolve a conflict has asked for help. */
+  askedAboutConflict: z.boolean().optional(),
+  rules: BranchRules.optional(),
   /**
    * How recently the live request was read.
    * - `none`: not yet, or the agenda has to start again. A thorough read comes next.
@@ -282,6 +310,8 @@ export const State = z.object({
   branch: z.string(),
   head: Head.optional(),
   pushed: ObjectId.nullable(),
+  /** The last commit that shipped, unless a gate has refused it since. */
+  shipped: ObjectId.optional(),
   /** A worker has run, and what it left is not yet committed. `counted` if that call was an iteration. */
   unsaved: z.object({ message: z.string(), counted: z.boolean() }).optional(),
   conflict: Conflict.optional(),
@@ -300,6 +330,8 @@ export const State = z.object({
   /** What the gates are to judge. A claim that shipped stays, so that the outcome can be derived again. */
   claim: z.enum(['complete', 'progress']).optional(),
   question: z.string().optional(),
+  /** Answers to people's questions, until they are posted. */
+  answers: z.array(Answer).optional(),
   /** `repeated`: the refusal before it was the same. */
   feedback: z.object({ gate: z.string(), text: z.string(), repeated: z.boolean().optional() }).optional(),
   /** Things that Ralph did, which the next worker should know. */

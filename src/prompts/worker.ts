@@ -9,6 +9,7 @@ import type { State } from '../loop/state.js';
 import { counted, listed } from '../text/figures.js';
 import { clip } from '../text/shorten.js';
 import { uncommittedNotices } from '../loop/messages/uncommitted.js';
+import { patternText } from '../loop/rules/push.js';
 import { block, BUDGET, bullets, latestWithin, paragraphs, toneOf } from './blocks.js';
 import { requestText, threadsText } from './request.js';
 import { surroundingsText, type Surroundings } from './surroundings.js';
@@ -126,8 +127,10 @@ export function obstacles({ withheld, uncommitted }: State, brokenChecks: string
   ];
 }
 
-function messageRule({ messageRule, feedback }: State): string {
-  if (!messageRule || feedback?.gate === PUSH_GATE) return '';
+function messageRule({ messageRule, feedback, run }: State): string {
+  const patterns = run.rules?.onBranch.filter(({ type }) => type === 'commit_message_pattern').map(patternText) ?? [];
+  if (!messageRule) return bullets("By the repository's rules, your `commit_message`:", patterns);
+  if (feedback?.gate === PUSH_GATE) return '';
   return `Your \`commit_message\` must meet the rule for which GitHub refused an earlier one:\n${block('refusal', messageRule.reason)}`;
 }
 

@@ -1,32 +1,42 @@
 /** The one comment that says where the work stands. */
+import { z } from 'zod';
 import type { Config } from '../config/config.js';
 import { withoutLogPath } from '../loop/messages/check-failure.js';
 import { checksOf } from '../loop/check-results.js';
 import { ciRemark } from '../loop/ci/remark.js';
 import { isSuccess, type State } from '../loop/state.js';
-import { displayOf } from './activity.js';
-import { confinementRemarks } from './confinement.js';
 import { short } from '../text/figures.js';
 import { code, inline, prose } from '../text/markdown.js';
+import { clip } from '../text/shorten.js';
+import { displayOf } from './activity.js';
+import { confinementRemarks } from './confinement.js';
 import { reasonNotToMerge } from './pull-request/merge-holds.js';
 import { redBaseRemark } from './preflight.js';
 import { fitted, folded, planProgress, totals } from './sections.js';
-import { clip } from '../text/shorten.js';
+import { ruleRemarks } from './rules.js';
 
 export const STATUS_MARKER = '<!-- ralph-comment-status -->';
 /** GitHub allows 65,536 characters. The rest is room for the comment's hidden lines. */
 export const MAX_BODY_CHARS = 64_000;
 export const WORKING_HEADING = '### Ralph is working';
 
+const NOT_MERGED = 'The pull request stays open, because it could not be merged:';
+const HOW_TO_MERGE =
+  'Upkeep tries again, if the workflow has it. Or merge it yourself, or add the label again to have Ralph retry.';
+const mergedAs = (commit: string) => `Squash-merged as ${short(commit)}.`;
+
 /** What the host knows and the state does not. */
 export interface RunFacts {
   runUrl: string;
   artifact: number | undefined;
   /** What became of the next run, after a pause. */
-  continuation?: string;
+  continuation?: Continuation;
   /** Why there is no pull request. */
   obstacle?: string;
 }
+
+export const Continuation = z.object({ isStarted: z.boolean(), text: z.string() });
+export type Continuation = z.infer<typeof Continuation>;
 
 /** What people see of the comment. Nothing in it, even in code, can pass for one of the hidden lines above it. */
 export function statusText(state: State, config: Config, facts: RunFacts): string {
@@ -35,6 +45,14 @@ export function statusText(state: State, config: Config, facts: RunFacts): strin
   sections.splice(-1, 0, noChecksRemark(state, config));
   const defused = sections.map((text) => text && text.replace(/<!(?=--\s*ralph)/gi, '<!\u200b'));
   return fitted(defused, MAX_BODY_CHARS);
+}
+
+/** The comment as it reads once upkeep has merged the pull request. */
+export function withMergeNoted(body: string, commit: string): string {
+  const [start, end] = [body.lastIndexOf(NOT_MERGED), body.lastIndexOf(HOW_TO_MERGE)];
+  return start < 0 || end < start
+    ? body
+    : body.slice(0, start) + mergedAs(commit) + body.slice(end + HOW_TO_MERGE.length);
 }
 
 function noChecksRemark(state: State, config: Config): string | undefined {
@@ -53,7 +71,7 @@ export function statusSections(state: State, config: Config, facts: RunFacts) {
     outcome ? `### Ralph: ${outcome.status}` : WORKING_HEADING,
     outcome ? prose(clip(outcome.message, 20_000)) : displayOf(run.activity).sentence(state.iteration),
     lastSummary && prose(lastSummary),
-    facts.continuation,
+    facts.continuation?.text,
     facts.obstacle !== outcome?.message && facts.obstacle,
     planProgress(state),
     ...remarks(state, config),
@@ -81,11 +99,11 @@ function remarks(state: State, config: Config) {
     run.unmerged &&
       'The base is not merged into the branch: it changes workflow files, which the token may not push. Update the branch from the pull request.',
     escalated && config.escalation_model && `The worker was stuck, and moved to ${code(config.escalation_model)}.`,
-    mergeCommit && `Squash-merged as ${short(mergeCommit)}.`,
+    mergeCommit && mergedAs(mergeCommit),
     hold &&
       `The pull request stays open, and is not merged, because it needs a person's review. ${inline(hold)}\n\nRead the change, and merge it yourself if it is right.`,
-    mergeRefusal &&
-      `The pull request stays open, because it could not be merged: ${inline(mergeRefusal)}\n\nMerge it yourself, or add the label again to have Ralph retry.`,
+    mergeRefusal && `${NOT_MERGED} ${inline(mergeRefusal)}\n\n${HOW_TO_MERGE}`,
+    ...ruleRemarks(state, config),
     ciRemark(state),
     spend.unpriced &&
       config.max_total_tokens === undefined &&

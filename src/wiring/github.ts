@@ -2,7 +2,7 @@
 import { ArtifactLibrary } from '../github/artifacts/library.js';
 import type { GitHub } from '../github/client.js';
 import { readCi } from '../github/read/ci.js';
-import type { DirectiveSettings } from '../github/read/directives.js';
+import type { DirectiveSettings, Dispatch } from '../github/read/directives.js';
 import { IssueReader } from '../github/read/issue-reader.js';
 import type { People } from '../github/read/people.js';
 import { IssueSource } from '../github/read/source.js';
@@ -21,8 +21,7 @@ interface IssueOptions {
   baseBranch: string;
   /** Ralph's own workflow, whose runs do not count as the project's CI. */
   ownWorkflow: string | undefined;
-  /** When a maintainer dispatched this run, or 0. */
-  dispatchedAt: number;
+  dispatch: Dispatch | undefined;
 }
 
 /** `Source` lets a host change how the issue is read. */
@@ -38,7 +37,7 @@ export function openIssueSource(
     settings: options.settings,
     notes: options.notes,
     sanitiser,
-    dispatchedAt: options.dispatchedAt,
+    dispatch: options.dispatch,
     readCi: (commit) => readCi({ github, baseBranch, ownWorkflow, sanitiser }, commit),
   });
   return { reader, source };

@@ -7,7 +7,7 @@ import type { Event } from '../loop/events.js';
 import type { Ports } from '../loop/ports/index.js';
 import type { HostEnvironment } from '../process/launcher.js';
 
-export interface Host extends Pick<Ports, 'source' | 'publisher' | 'store' | 'log' | 'sanitiser' | 'stop'> {
+export interface Host extends Pick<Ports, 'source' | 'rules' | 'publisher' | 'store' | 'log' | 'sanitiser' | 'stop'> {
   config: Config;
   env: HostEnvironment;
   secrets: string[];

@@ -59,6 +59,7 @@ export async function runLoop(host: Host, state: State, start: EventOf<'started'
   const stop = AbortSignal.any([host.stop, diskReserve.signal]);
   const driver: Driver = new Driver(state, config, {
     source: host.source,
+    rules: host.rules,
     publisher: host.publisher,
     log,
     sanitiser: host.sanitiser,

@@ -16,7 +16,9 @@
  *   issue, pull   labelled({ label }) unlabelled({ label }) edited(body) retitled(title) commented(text)
  *                 commentEdited(comment, text) commentDeleted(comment) closed() reopened() locked() unlocked()
  *   pull          reviewed({ state, body, threads: [{ path, line, body, resolved, outdated, replies }] }) merged()
- *   github        dispatched(inputs) ciFinished({ branch | sha, conclusion, status, name, log | jobs })
+ *                 commentedInThread(thread, text)
+ *   github        dispatched(inputs) scheduled() pushed({ branch, files })
+ *                 ciFinished({ branch | sha, conclusion, status, name, log | jobs })
  *                 ciSkipsDraft(pull) ciNeverApproved(pull)
  *
  * Setting the scene:
@@ -30,6 +32,7 @@
  *
  * Looking:
  *   fileAt(ref, path) filesAt(ref) log(ref) head(ref) branches pushes pullRequests artifacts dispatches runs
+ *   statuses notifications isSigned(sha)
  *   requests violations, and on an issue or pull request: state labels comments statusComment reactions threads
  *
  * Trouble (see faults.js for what `match` may be):
@@ -69,6 +72,12 @@ const DEFAULT_SETTINGS = {
   protectedBranches: [],
   /** Whether merging in the base's changes to workflow files needs the `workflows` permission too. */
   refuseMergedWorkflows: false,
+  /** See model/rulesets.js. */
+  rulesets: [],
+  /** By branch: the fields of GraphQL's `RefUpdateRule` that differ from none. They are reported, and not enforced. */
+  branchProtection: {},
+  /** False as on an Enterprise Server without web commit signing. */
+  signsCommits: true,
   /** Push protection, rulesets and hooks: see services/push-rules.js. */
   pushRules: {},
   workflowPath: '.github/workflows/ralph.yml',

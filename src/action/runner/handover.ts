@@ -2,6 +2,8 @@
 import * as core from '@actions/core';
 import { z } from 'zod';
 import { Claim } from '../../github/other-job.js';
+import { Told } from '../../loop/spend/ledger.js';
+import { Continuation } from '../../report/status-comment.js';
 
 /** What `post` needs besides the state on disk. */
 export const Handover = z.object({
@@ -14,7 +16,8 @@ export const Handover = z.object({
   /** The newest artifact. */
   artifact: z.int().optional(),
   /** What the status comment says about the next run. */
-  continuation: z.string().optional(),
+  continuation: Continuation.optional(),
+  told: Told.optional(),
 });
 export type Handover = z.infer<typeof Handover>;
 

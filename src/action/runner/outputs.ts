@@ -1,7 +1,7 @@
 /** The action's outputs. action.yml is generated from this list. */
 export const OUTPUTS = {
   final_status:
-    'SHIPPED, NO_CHANGE, MAX_ITERATIONS, BUDGET, STALLED, PAUSED, BLOCKED, STOPPED, SKIPPED or ERROR. Empty when `mode: route` has found an issue.',
+    'SHIPPED, NO_CHANGE, MAX_ITERATIONS, BUDGET, STALLED, PAUSED, BLOCKED, STOPPED, SKIPPED or ERROR. Empty when `mode: route` has found an issue, and after upkeep.',
   iterations: "Iterations over the issue's life.",
   cost_usd: "Dollars spent over the issue's life, or `unknown` if no call had a price.",
   pr_url: "The pull request's address, or the commit's SHA after a squash merge.",

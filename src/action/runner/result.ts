@@ -11,7 +11,7 @@ import type { JobLog } from './job-log.js';
 import type { Outputs } from './outputs.js';
 
 export interface JobResult {
-  /** Undefined when `mode: route` has found an issue. */
+  /** Undefined when `mode: route` has found an issue, and after `mode: upkeep`. */
   outcome: Outcome | undefined;
   issue?: number;
   state?: State;
@@ -27,20 +27,18 @@ export function reportResult(result: JobResult, jobLog: JobLog, env: HostEnviron
   const { log, sanitiser } = jobLog;
   jobLog.endSection();
   const exitCode = setOutputs(result);
-  if (!outcome) {
-    log.say('ralph', `The event is for issue ${issue ?? ''}`);
-    return exitCode;
-  }
+  if (outcome) log.say('ralph', `${outcome.status}${state ? ` (${totals(state)})` : ''}: ${outcome.message}`);
+  else if (issue !== undefined) log.say('ralph', `The event is for issue ${issue}`);
 
-  log.say('ralph', `${outcome.status}${state ? ` (${totals(state)})` : ''}: ${outcome.message}`);
-  const summary = result.summary ?? `### Ralph: ${outcome.status}\n\n${prose(sanitiser.redact(outcome.message))}\n`;
+  const summary =
+    result.summary ?? (outcome && `### Ralph: ${outcome.status}\n\n${prose(sanitiser.redact(outcome.message))}\n`);
   try {
     // Not `core.summary`, which is asynchronous: this also runs with a second left before a kill.
-    if (env.GITHUB_STEP_SUMMARY) appendFileSync(env.GITHUB_STEP_SUMMARY, sanitiser.redact(summary));
+    if (summary && env.GITHUB_STEP_SUMMARY) appendFileSync(env.GITHUB_STEP_SUMMARY, sanitiser.redact(summary));
   } catch (error) {
     log.warn(`Could not write the job's summary: ${messageOf(error)}`);
   }
-  if (outcome.status !== 'ERROR') return exitCode;
+  if (outcome?.status !== 'ERROR') return exitCode;
   core.error(sanitiser.logLine(outcome.message));
   return 1;
 }

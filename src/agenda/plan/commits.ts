@@ -32,6 +32,14 @@ export function followFold(state: State, [parent, ...merged]: string[]): State {
   return withPlan(state, { current: { ...plan.current, ranges } });
 }
 
+/** GitHub has made the pushed commits anew, under other ids. */
+export function followSigning(state: State, replaced: Record<string, string> | undefined): State {
+  const current = state.plan?.current;
+  if (!current || !replaced) return state;
+  const ranges = current.ranges.map(({ from, to }) => ({ from: replaced[from] ?? from, to: replaced[to] ?? to }));
+  return withPlan(state, { current: { ...current, ranges } });
+}
+
 /** What a new commit does to the plan holds only once that commit is pushed. */
 export function withFallback(before: State, state: State): State {
   if (!before.plan || before.head?.commit === state.head?.commit) return state;

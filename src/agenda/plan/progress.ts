@@ -4,10 +4,18 @@ import type { State } from '../../loop/state.js';
 import { withoutLogPath } from '../../loop/messages/check-failure.js';
 import { clip, oneLine } from '../../text/shorten.js';
 import type { Transition } from '../agenda.js';
-import { followFold, followHead, withFallback, withoutFallback, withoutLostCommits, withPlan } from './commits.js';
+import type { TrackedItem } from '../slices.js';
+import {
+  followFold,
+  followHead,
+  followSigning,
+  withFallback,
+  withoutFallback,
+  withoutLostCommits,
+  withPlan,
+} from './commits.js';
 import { withFileEdits, withRequestEdits } from './edits.js';
 import { withoutDroppedWork } from './rewrites.js';
-import type { TrackedItem } from '../slices.js';
 
 export const ATTEMPTS_PER_ITEM = 3;
 
@@ -48,7 +56,9 @@ export function applyToPlan({ before, after, event, config }: Transition): State
       return before.conflict ? after : withFallback(before, followHead(before, after, false));
     case 'pushed':
       if (event.pushed.kind === 'folded') return followFold(after, event.pushed.parents);
-      return event.pushed.kind === 'pushed' ? withoutFallback(after) : followHead(before, after, true);
+      return event.pushed.kind === 'pushed'
+        ? withoutFallback(followSigning(after, event.pushed.replaced))
+        : followHead(before, after, true);
     case 'passed':
       return before.claim === 'complete' ? close(after, { status: 'done', commit: after.head?.commit }) : after;
     case 'chore-done':

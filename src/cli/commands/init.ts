@@ -1,6 +1,6 @@
 import { lstatSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname, join, posix } from 'node:path';
 import { parseDocument, stringify } from 'yaml';
 import { PLAN_FORMATS } from '../../agenda/formats/index.js';
 import { org } from '../../agenda/formats/org.js';
@@ -13,11 +13,15 @@ import { DEFAULT_MAX_ITERATIONS, Settings, SETTINGS_FILE, type SettingName } fro
 import { STARTER_HATS } from '../../config/hats/starter.js';
 import { isFile, type RunLocation } from '../run-location.js';
 import { print } from '../terminal.js';
-import { WORKFLOW_PATH, workflowWith } from './workflow.js';
+import { asMapping } from '../../config/mapping.js';
+import type { Repository } from '../../git/repository.js';
+import { WORKFLOW, WORKFLOW_PATH, workflowWith } from './workflow.js';
+import { fullWorkflow } from './full-workflow.js';
 
 export interface InitOptions {
   plan?: string;
   hats?: boolean;
+  full?: boolean;
 }
 
 interface Starter {
@@ -27,9 +31,11 @@ interface Starter {
 
 const SECOND_SETTINGS_FILE = 'ralph.hats.yml';
 
-export async function init({ repository: { root } }: RunLocation, { plan, hats }: InitOptions): Promise<void> {
+export async function init({ repository }: RunLocation, { plan, hats, full }: InitOptions): Promise<void> {
+  const { root } = repository;
   const starters = [...planStarter(plan), ...(hats ? [hatsStarter(root)] : [])];
-  if (starters.length === 0) starters.push(await projectStarter(root));
+  if (starters.length === 0)
+    starters.push(await projectStarter(root, full ? await fullWorkflowFor(repository) : WORKFLOW));
 
   for (const [path, text] of new Map(starters.flatMap(({ files }) => Object.entries(files)))) {
     const file = join(root, path);
@@ -70,12 +76,31 @@ function hatsStarter(root: string): Starter {
   };
 }
 
-async function projectStarter(root: string): Promise<Starter> {
+/** With the repository's own base branch, and the names of the workflows that test its pull requests. */
+async function fullWorkflowFor({ root, git }: Repository): Promise<string> {
+  const refs = ['refs/remotes/origin/HEAD', 'HEAD'].map((ref) => git.attempt(['symbolic-ref', '--quiet', ref]));
+  const ref = (await Promise.all(refs)).find(({ ok }) => ok)?.stdout.trim();
+  const paths = (await readdir(join(root, dirname(WORKFLOW_PATH))).catch(() => [])).map((name) =>
+    posix.join(dirname(WORKFLOW_PATH), name),
+  );
+  const ci = paths
+    .filter((path) => /\.ya?ml$/.test(path) && path !== WORKFLOW_PATH)
+    .flatMap((path) => {
+      const document = parseDocument(textIn(root, path) ?? '');
+      const { on, name } = asMapping(document.errors.length === 0 ? document.toJS() : undefined);
+      const events = [on, Object.keys(asMapping(on))].flat();
+      // GitHub knows a workflow without a name by its path.
+      return events.includes('pull_request') ? (typeof name === 'string' ? name : path) : [];
+    });
+  return fullWorkflow({ base: ref?.replace(/^refs\/(heads|remotes\/origin)\//, ''), ci });
+}
+
+async function projectStarter(root: string, usualWorkflow: string): Promise<Starter> {
   const files: ProjectFiles = {
     names: (folder) => readdir(join(root, folder)).catch(() => []),
     read: (path) => Promise.resolve(textIn(root, path)),
   };
-  const workflow = workflowWith(await workflowStepsFor(files));
+  const workflow = workflowWith(usualWorkflow, await workflowStepsFor(files));
   return {
     files: { [WORKFLOW_PATH]: workflow, [SETTINGS_FILE]: settingsText(await detectChecks(files, '')) },
     advice: [

@@ -37,8 +37,8 @@ jobs:
           sandbox: bubblewrap
 `;
 
-/** The workflow with these steps, each given as YAML, just before Ralph's own. */
-export function workflowWith(steps: string[]): string {
+/** The workflow with these steps, each given as YAML, just after its checkout. */
+export function workflowWith(workflow: string, steps: string[]): string {
   const indented = steps.map((step) => `${step.replace(/^/gm, '      ')}\n`).join('');
-  return WORKFLOW.replace('      - uses: OWNER/', (start) => indented + start);
+  return workflow.replace('persist-credentials: false\n', (end) => end + indented);
 }

@@ -68,7 +68,7 @@ export async function issueRunSource(
       baseBranch,
       ownWorkflow: undefined,
       // Starting a run here approves nobody's text: the user may not have read it.
-      dispatchedAt: 0,
+      dispatch: undefined,
     },
     TakenOverSource,
   );
@@ -122,7 +122,8 @@ export async function issueRunSource(
     },
     source: {
       // Nothing is pushed from here, so a different head on GitHub is no sign that someone else has pushed.
-      read: async (...args) => ({ ...(await source.read(...args)), remoteHead: undefined }),
+      // Nor could an answer to a question be posted.
+      read: async (...args) => ({ ...(await source.read(...args)), remoteHead: undefined, questions: [] }),
       background: (...args) => source.background(...args),
     },
 

@@ -10,9 +10,10 @@ import { runLoop } from '../../wiring/run-loop.js';
 import { consulKeyOf, startSteering } from '../../wiring/steering.js';
 import { persistentFlags } from '../flags.js';
 import { liveLine } from '../progress.js';
-import { updateRecord } from '../record.js';
+import { recordOf, updateRecord } from '../record.js';
 import type { RunLocation } from '../run-location.js';
 import type { Terminal } from '../terminal.js';
+import { withSpent } from '../../loop/spend/ledger.js';
 import { terminalHost } from './host.js';
 import { onInterrupt } from './interrupt.js';
 import type { RunSource, RunOptions } from './source.js';
@@ -45,7 +46,9 @@ export async function runInWorktree(
 
   const store = new FolderStore({ dir: paths.context, durable: true, sanitiser, log });
   const intact = await isIntact(location);
-  const { state: stored, imported, ledger } = await runSource.resume(store, intact);
+  const { state: resumed, imported, ledger } = await runSource.resume(store, intact);
+  const spentOnQuestions = recordOf(location).spend;
+  const stored = withSpent(resumed, spentOnQuestions);
   if (config.fresh) store.startAfresh();
   if (!intact) await createWorktree(location, project, log);
   const worktree = await openWorktree(location, project);
@@ -69,7 +72,10 @@ export async function runInWorktree(
     ...commandHost,
     source: runSource.source,
     store,
-    onSaved: () => terminal.redraw(),
+    onSaved({ type }) {
+      if (type === 'started' && spentOnQuestions) updateRecord(location, { spend: undefined });
+      terminal.redraw();
+    },
     publisher: { publish: ({ pullRequest }) => Promise.resolve({ pullRequest }) },
     abandon: secondInterrupt,
   };

@@ -43,7 +43,12 @@ export function authorisation({ serverUrl, token }: Server): { key: string; head
   return { key: `http.${serverUrl}/.extraHeader`, header: `Authorization: basic ${credentials}` };
 }
 
-export function originRemote(repository: Repository, options: OriginOptions): Remote {
+export interface Origin extends Remote {
+  /** Uploads the LFS files of the local branch. A push does that by itself. */
+  pushLargeFiles(branch: string): Promise<void>;
+}
+
+export function originRemote(repository: Repository, options: OriginOptions): Origin {
   const { baseBranch } = options;
   const url = urlOf(options);
   const { key, header } = authorisation(options);
@@ -113,8 +118,13 @@ export function originRemote(repository: Repository, options: OriginOptions): Re
     await overNetwork(lfs, ['lfs', ...args]);
   }
 
+  async function pushLargeFiles(branch: string): Promise<void> {
+    if (hasLargeFiles()) await largeFiles(['push', url, HEADS + branch]);
+  }
+
   return {
     baseBranch,
+    pushLargeFiles,
     head,
     base: fetchBase,
     recentSubjects: (commit) => (isShallow() ? fetchSubjects(git, url, baseBranch) : recentSubjects(git, commit)),
@@ -133,7 +143,7 @@ export function originRemote(repository: Repository, options: OriginOptions): Re
       });
     },
     async push(commit, branch) {
-      if (hasLargeFiles()) await largeFiles(['push', url, HEADS + branch]);
+      await pushLargeFiles(branch);
       const flags = ['--porcelain', '--no-verify', '--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
       const refspec = `${commit}:refs/heads/${branch}`;
       const result = pushResultOf(await overNetwork(git, ['push', ...flags, url, refspec], isFinalAnswer));

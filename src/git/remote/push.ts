@@ -7,9 +7,9 @@ import { entriesOf } from '../git.js';
 import { changedPaths, isAncestor } from '../history.js';
 import { listedPaths, readable } from '../../process/files/names.js';
 import { patchBetween } from '../patches.js';
-import { answerRefusal, fold } from './refused-push.js';
 import { replay } from '../recovery/replay.js';
 import { resolveFrom, restorePaths } from '../status.js';
+import { answerRefusal, fold } from './refused-push.js';
 import { mergeBaseWith } from './sync.js';
 import { findUnpushed } from './unpushed.js';
 
@@ -17,7 +17,7 @@ const WORKFLOWS = '.github/workflows';
 
 export async function push(checkout: Checkout, position: Position, message?: string): Promise<Pushed> {
   const result = await checkout.remote.push(position.head.commit, position.branch);
-  if (result.kind === 'pushed') return { kind: 'pushed', remoteHead: position.head.commit };
+  if (result.kind === 'pushed') return followReplaced(checkout, position, result.replaced);
   if (result.kind === 'behind') return result;
   if (result.kind === 'refused') return answerRefusal(checkout, position, result.refusal, message);
 
@@ -41,6 +41,18 @@ export async function push(checkout: Checkout, position: Position, message?: str
     if (all.commits.length > 1) return fold(checkout, position, all, [], result.message);
   }
   throw new UserError(`GitHub refused the push (${result.message}). Give Ralph a token with that permission.`);
+}
+
+/** The gates must judge the commit that is really on GitHub. It has the same files, so only the branch moves. */
+async function followReplaced(
+  { git }: Checkout,
+  { branch, head }: Position,
+  replaced: Record<string, string> | undefined,
+): Promise<Pushed> {
+  const commit = replaced?.[head.commit];
+  if (!commit) return { kind: 'pushed', remoteHead: head.commit };
+  await git.run(['update-ref', `refs/heads/${branch}`, commit]);
+  return { kind: 'pushed', remoteHead: commit, replaced, head: { ...head, commit } };
 }
 
 interface Anchored extends Position {

@@ -4,7 +4,8 @@ import { recentSubjects, resolveCommit, type CommitSubject } from '../history.js
 import type { Refusal } from './refusal.js';
 
 export type PushResult =
-  | { kind: 'pushed' }
+  /** `replaced` gives the new id of each commit that the server has made anew. Those are then in the repository. */
+  | { kind: 'pushed'; replaced?: Record<string, string> }
   | { kind: 'behind' }
   | { kind: 'workflows-refused'; message: string }
   | { kind: 'refused'; refusal: Refusal };
@@ -24,7 +25,7 @@ export interface Remote {
   fetchLargeFiles(): Promise<void>;
   /** `git` is the submodule's. */
   fetchSubmodule(git: Git, commit: string): Promise<void>;
-  push(commit: string, branch: string): Promise<PushResult>;
+  push: (commit: string, branch: string) => Promise<PushResult>;
 }
 
 /** At a terminal there is no server: the base is a local branch, and there is nothing to push. */

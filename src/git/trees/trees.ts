@@ -82,6 +82,8 @@ export class Trees {
         return this.forAgents(wanted.for, inputs);
       case 'verdict':
         return this.forVerdict(inputs);
+      case 'answer':
+        return this.forAnswer(inputs);
       case 'checks':
         return this.forChecks(wanted.on, contentOf(head, wanted.on, wanted.overlay), wanted.fresh ?? false, inputs);
     }
@@ -122,6 +124,13 @@ export class Trees {
     // What the agent does to its git directory must reach no later gate.
     remove(this.gitFolder('verdict'));
     return { ...provided, tree: await this.treeWithGit('head', 'verdict') };
+  }
+
+  /** It is not marked as set up, so the next gate gets a new one. */
+  private async forAnswer({ head, jobFiles }: TreeInputs): Promise<ProvidedTree> {
+    await this.gates.head.renew(contentOf(head, 'head'), jobFiles);
+    remove(this.gitFolder('head'));
+    return { tree: await this.treeWithGit('head'), setup: { failure: undefined, dropped: [] }, checksRun: new Set() };
   }
 
   private async renew(name: 'head' | 'base', content: CheckedOut, inputs: TreeInputs): Promise<ProvidedTree> {

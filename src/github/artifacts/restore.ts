@@ -5,10 +5,10 @@ import { join } from 'node:path';
 import { messageOf, UserError } from '../../errors.js';
 import { Halt } from '../../loop/halt.js';
 import type { Log } from '../../loop/ports/log.js';
-import type { ArtifactLibrary } from './library.js';
-import { artifactNames } from './names.js';
 import type { GitHub } from '../client.js';
 import { statusOf } from '../retries.js';
+import type { ArtifactLibrary } from './library.js';
+import { artifactNames } from './names.js';
 
 const MAX_ARTIFACT_BYTES = 50 * 1024 * 1024;
 const MAX_TRIED = 20;
@@ -18,6 +18,7 @@ const TRUSTED_EVENTS = [
   'issues',
   'issue_comment',
   'pull_request_review',
+  'pull_request_review_comment',
   'workflow_dispatch',
   'workflow_run',
   'repository_dispatch',

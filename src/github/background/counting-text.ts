@@ -1,11 +1,11 @@
 /** The text of a linked issue or pull request that counts, by the same rules as on the request's own issue. */
 import { sameLabel, isRalphsPullText } from '../markers.js';
-import { commandIn } from '../commands.js';
-import { isByPerson } from '../read/directives.js';
+import { isByPerson } from '../read/posted-commands.js';
 import { isBot, type People } from '../read/people.js';
 import type { Post } from '../read/queries.js';
-import type { Topic } from './queries.js';
 import { counts, type Trust } from '../../loop/trust.js';
+import { isOnlyACommand } from '../commands.js';
+import type { Topic } from './queries.js';
 
 export interface Comment extends Post {
   /** The file, for a comment in a review thread. */
@@ -71,6 +71,6 @@ function commentsOn({ issue, pull }: Topic): Comment[] {
     comments.items.filter(({ publishedAt }) => publishedAt < Infinity).map((post) => ({ ...post, path })),
   );
   return [...issue.comments.items, ...reviews, ...inThreads]
-    .filter((post) => post.body.trim() && isByPerson(post) && !commandIn(post.body))
+    .filter((post) => post.body.trim() && isByPerson(post) && !isOnlyACommand(post.body))
     .sort((a, b) => a.createdAt - b.createdAt);
 }

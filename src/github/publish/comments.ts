@@ -49,8 +49,7 @@ export async function deleteComment({ api, repo }: GitHub, id: number): Promise<
 }
 
 /** Says something once on an issue or pull request that is not Ralph's to work on. */
-export async function explainOnce(github: GitHub, number: number, topic: string, text: string): Promise<void> {
-  const marker = `<!-- ralph-comment-${topic} -->`;
+export async function explainOnce(github: GitHub, number: number, marker: string, text: string): Promise<void> {
   const find = async () => {
     const query = { ...github.repo, issue_number: number, per_page: 100 };
     const comments = await github.api.paginate(github.api.issues.listComments, query);

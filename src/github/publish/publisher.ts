@@ -10,20 +10,34 @@ import { reasonNotToMerge } from '../../report/pull-request/merge-holds.js';
 import { patchComment } from '../../report/pull-request/patch-comment.js';
 import { pullParts } from '../../report/pull-request/body.js';
 import { threadReplies } from '../../report/pull-request/replies.js';
-import { isDueToMerge } from '../../report/status-comment.js';
+import { isDueToMerge, type RunFacts } from '../../report/status-comment.js';
 import type { IssueSnapshot } from '../read/issue-reader.js';
+import type { Config } from '../../config/config.js';
+import type { Told } from '../../loop/spend/ledger.js';
 import { addComment, ownComment, rewriteComment } from './comments.js';
 import { openPull, readPull, reopenPull, squashMerge, updatePull, type PublishedPull } from './pull-request.js';
 import { StatusWriter, type StatusWriterOptions } from './status-writer.js';
 import { answerThreads } from './threads.js';
+import { markGatedCommit } from './commit-status.js';
+import { Notifier } from './notifier.js';
+import type { Replies } from './replies.js';
+import { type StatusContent, contentOfAnswers, contentOfWork } from './status-content.js';
 
-export interface PublisherOptions extends StatusWriterOptions {
+export interface PublisherOptions extends Omit<StatusWriterOptions, 'contentOf'> {
+  config: Config;
+  facts: () => RunFacts;
+  replies: Replies;
+  /** What the ledger says that people have been told. */
+  told: Told | undefined;
+  /** The status comment as this job found it, for a run that only answers questions. */
+  found?: StatusContent;
   /** The branch that the pull request is for. */
   target: string;
 }
 
 export class IssuePublisher implements Publisher {
   readonly status: StatusWriter;
+  readonly notifier: Notifier;
   private readonly comments = new Map<string, { id: number; body: string }>();
   /** The pull request that this run opened, or why it could not. */
   private opened: { branch: string; pull: PublishedPull | string } | undefined;
@@ -31,7 +45,14 @@ export class IssuePublisher implements Publisher {
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly options: PublisherOptions) {
-    this.status = new StatusWriter(options);
+    const { reader, sanitiser, claim, replies, config, told } = options;
+    this.status = new StatusWriter({
+      reader,
+      sanitiser,
+      claim,
+      contentOf: (state, obstacle) => this.contentOf(state, obstacle),
+    });
+    this.notifier = new Notifier({ github: reader.github, replies, settings: config, told });
   }
 
   publish(state: State): Promise<Publication> {
@@ -48,6 +69,11 @@ export class IssuePublisher implements Publisher {
     });
   }
 
+  /** For the final outcome. What was said reaches the ledger with the next publication. */
+  tellPeople(state: State): Promise<void> {
+    return this.enqueue(() => this.notifier.tell(state, this.options.facts()));
+  }
+
   /** Between two publications, overwrites a later job's ledger if the last look at the issue showed one. */
   defendLedger(): Promise<void> {
     return this.enqueue(() => this.status.defend());
@@ -58,6 +84,15 @@ export class IssuePublisher implements Publisher {
     const result = this.queue.then(work);
     this.queue = result.catch(() => undefined);
     return result;
+  }
+
+  private contentOf(state: State, obstacle: string | undefined): StatusContent {
+    const { config, target, found } = this.options;
+    const facts = { ...this.options.facts(), obstacle };
+    const { ledger, text } = state.run.answersOnly
+      ? contentOfAnswers(state, facts, found)
+      : contentOfWork(state, config, facts, target);
+    return { ledger: { ...ledger, told: this.notifier.told }, text };
   }
 
   private unwritableLedgerOutcome(error: unknown): Outcome {
@@ -73,10 +108,7 @@ export class IssuePublisher implements Publisher {
     const snapshot = await this.options.reader.latest(state.branch);
     let publication: Publication = { pullRequest: state.pullRequest };
     try {
-      // Until the request has been read, the state says nothing about today's pull request.
-      if (state.run.reading !== 'none') publication = await this.publishPull(state, snapshot);
-      const patch = state.run.outcome && patchComment(state);
-      if (patch) await this.createOrUpdateComment(snapshot, patch.marker, patch.body);
+      if (!state.run.answersOnly) publication = await this.publishWork(state, snapshot);
     } catch (error) {
       // The ledger is written whatever else failed. But the comment must not announce what did not happen.
       const mustNotReport = this.status.gaveWay !== undefined || state.run.outcome?.status === 'SHIPPED';
@@ -87,6 +119,17 @@ export class IssuePublisher implements Publisher {
       // A merge cannot be taken back, so it must reach the state. The host publishes once more at its end.
       if (!publication.pullRequest?.mergeCommit || state.pullRequest?.mergeCommit) throw error;
     });
+    // An answer that cannot be posted stays in the state, and must not cost the work its outcome.
+    await this.options.replies.postAnswers(state, state.answers ?? []).catch(() => undefined);
+    return publication;
+  }
+
+  private async publishWork(state: State, snapshot: IssueSnapshot): Promise<Publication> {
+    // Until the request has been read, the state says nothing about today's pull request.
+    const hasRead = state.run.reading !== 'none';
+    const publication = hasRead ? await this.publishPull(state, snapshot) : { pullRequest: state.pullRequest };
+    const patch = state.run.outcome && patchComment(state);
+    if (patch) await this.createOrUpdateComment(snapshot, patch.marker, patch.body);
     return publication;
   }
 
@@ -99,7 +142,9 @@ export class IssuePublisher implements Publisher {
     const { outcome } = state.run;
     // While Ralph works, only a plan's progress is worth a request. The rest waits for the outcome.
     const progress = state.plan?.items.map((item) => item.status);
-    const key = digest(state.branch, outcome, progress);
+    const tip = state.run.checkout === 'none' ? snapshot.remoteHead : state.pushed;
+    const isAsShipped = state.shipped === tip;
+    const key = digest(state.branch, outcome, progress, isAsShipped);
     if (this.shown?.key === key) return this.shown.publication;
     if (snapshot.pull ?? state.pushed) await this.status.assertHeld(state);
 
@@ -112,14 +157,24 @@ export class IssuePublisher implements Publisher {
     const isShipped = outcome?.status === 'SHIPPED';
     if (existed || outcome) {
       const live = await readPull(github, pull);
-      if (live) await updatePull(github, live, this.partsOf(state), !isShipped);
+      // A ready pull request goes back to draft only for a new commit or a refusal.
+      const staysAsItIs = !isShipped && isAsShipped && !live?.isDraft;
+      if (live && !staysAsItIs) await updatePull(github, live, this.partsOf(state), !isShipped);
     }
+    // Before the merge, which a rule may allow only with this status.
+    const { notifier } = this;
+    notifier.told = {
+      ...notifier.told,
+      status: await markGatedCommit(github, state, notifier.told.status, this.options.facts().runUrl),
+    };
     const replies = threadReplies(state);
     if (snapshot.pull && replies.length > 0) await answerThreads(reader, snapshot.pull, replies);
 
     const { head } = state;
     const mayMerge = head !== undefined && isDueToMerge(state, config) && !reasonNotToMerge(state, config);
-    const merge = mayMerge ? await squashMerge(github, pull, { commit: head.commit, base: target, issue }) : {};
+    const merge = mayMerge
+      ? await squashMerge(github, pull, { commit: head.commit, base: target, issue, signOff: config.sign_off })
+      : {};
     this.shown = { key, publication: { pullRequest: { number: pull.number, url: pull.url, ...merge } } };
     return this.shown.publication;
   }

@@ -12,6 +12,11 @@ import {
 } from '../../report/pull-request/text.js';
 import type { GitHub } from '../client.js';
 import { createOnce, NO_RETRY, statusOf } from '../retries.js';
+import { paragraphs } from '../../prompts/blocks.js';
+import { signOffLine } from '../../report/commit-message.js';
+import { MAX_SUBJECT_CHARS } from '../../report/titles.js';
+import { clipAtWord } from '../../text/shorten.js';
+import { isBot } from '../read/people.js';
 
 export interface PublishedPull {
   id: string;
@@ -113,23 +118,38 @@ export interface Merge {
   commit: string;
   base: string;
   issue: number;
+  signOff: boolean;
+  /** GitHub has long since worked out whether it can be merged, so a refusal is not tried again. */
+  isAtRest?: boolean;
 }
 
 /** GitHub merges only if the head is still `commit`, and only as its branch protection allows. */
 export async function squashMerge(
   { api, repo }: GitHub,
-  pull: PublishedPull,
-  { commit, base, issue }: Merge,
+  pull: Pick<PublishedPull, 'number'>,
+  { commit, base, issue, signOff, isAtRest }: Merge,
 ): Promise<Pick<PullRequest, 'mergeCommit' | 'mergeRefusal'>> {
   const target = { ...repo, pull_number: pull.number };
   const live = async () => (await api.pulls.get(target)).data;
-  const { title, base: actual } = await live();
+  const { title, base: actual, user } = await live();
   // Someone else may have opened or retargeted the pull request, and the gates know nothing of that branch.
   if (actual.ref !== base) return { mergeRefusal: `It goes into ${actual.ref}, and Ralph merges only into ${base}.` };
 
   try {
-    const message = { commit_title: `${plain(title)} (#${pull.number})`, commit_message: `Closes #${issue}` };
-    const { data } = await api.pulls.merge({ ...target, ...message, sha: commit, merge_method: 'squash' });
+    const suffix = ` (#${pull.number})`;
+    // The squashed commit's author is the pull request's. Only a bot's address follows from its name.
+    const author = `${user.login} <${user.id}+${user.login}@users.noreply.github.com>`;
+    const message = {
+      commit_title: clipAtWord(plain(title), MAX_SUBJECT_CHARS - suffix.length) + suffix,
+      commit_message: paragraphs(`Closes #${issue}`, signOff && isBot(user.login) && signOffLine(author)),
+    };
+    const { data } = await api.pulls.merge({
+      ...target,
+      ...message,
+      sha: commit,
+      merge_method: 'squash',
+      ...(isAtRest && NO_RETRY),
+    });
     return { mergeCommit: data.sha };
   } catch (error) {
     if (error instanceof Halt) throw error;

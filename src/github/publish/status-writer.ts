@@ -4,25 +4,25 @@
  * GitHub has no conditional write. So a job looks before it writes, and after its first write it looks again, once any
  * job that looked at the same moment has written too. Whoever then finds another's ledger gives way.
  */
-import type { Config } from '../../config/config.js';
 import { Halt } from '../../loop/halt.js';
-import { ledgerOf, spentBeyond, withSpent, type Holder, type Ledger } from '../../loop/spend/ledger.js';
+import { spentBeyond, withSpent, type Holder, type Ledger } from '../../loop/spend/ledger.js';
 import type { Spend } from '../../loop/spend/spend.js';
 import type { Outcome, State } from '../../loop/state.js';
 import type { Sanitiser } from '../../text/sanitiser.js';
-import { statusText, type RunFacts } from '../../report/status-comment.js';
-import { addComment, deleteComment, readComment, rewriteComment } from './comments.js';
 import type { IssueReader, IssueSnapshot } from '../read/issue-reader.js';
 import { givingWayTo, type Claim } from '../other-job.js';
 import { PAGE_SIZE, type Post } from '../read/queries.js';
 import { ledgerIn, statusCommentOn, statusHeader } from '../status-header.js';
+import { addComment, deleteComment, readComment, rewriteComment } from './comments.js';
+import type { StatusContent } from './status-content.js';
 
 export interface StatusWriterOptions {
   reader: IssueReader;
-  config: Config;
+
   sanitiser: Sanitiser;
   claim: Claim;
-  facts: () => RunFacts;
+  /** `obstacle` is why there is no pull request. */
+  contentOf: (state: State, obstacle: string | undefined) => StatusContent;
 }
 
 interface Comment {
@@ -194,12 +194,12 @@ export class StatusWriter {
   }
 
   private render(own: State, obstacle: string | undefined, spentElsewhere = this.spentElsewhere) {
-    const { config, sanitiser, claim } = this.options;
+    const { sanitiser, claim, contentOf } = this.options;
     const state = withSpent(own, spentElsewhere);
-    const facts = { ...this.options.facts(), obstacle };
+    const content = contentOf(state, obstacle);
     const phase: Holder['phase'] = this.isReleased ? 'ended' : state.run.outcome ? 'ending' : 'working';
-    const ledger = { ...ledgerOf(state, facts.artifact), holder: { ...claim.job, phase } };
+    const ledger = { ...content.ledger, holder: { ...claim.job, phase } };
     // The header is not redacted: a secret that happens to be a run of digits would damage the ledger.
-    return { ledger, body: statusHeader(ledger, state.branch) + sanitiser.redact(statusText(state, config, facts)) };
+    return { ledger, body: statusHeader(ledger, state.branch) + sanitiser.redact(content.text) };
   }
 }

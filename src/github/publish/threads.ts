@@ -1,9 +1,10 @@
 /** Answers review threads. */
 import type { ThreadReply } from '../../report/pull-request/replies.js';
-import { ownComment } from './comments.js';
 import type { IssueReader } from '../read/issue-reader.js';
 import type { Pull } from '../read/queries.js';
 import { createOnce, NO_RETRY } from '../retries.js';
+import type { GitHub } from '../client.js';
+import { ownComment } from './comments.js';
 
 const REPLY = `mutation($id: ID!, $body: String!) {
   addPullRequestReviewThreadReply(input: { pullRequestReviewThreadId: $id, body: $body }) { clientMutationId }
@@ -11,7 +12,7 @@ const REPLY = `mutation($id: ID!, $body: String!) {
 const RESOLVE = 'mutation($id: ID!) { resolveReviewThread(input: { threadId: $id }) { clientMutationId } }';
 
 export async function answerThreads(reader: IssueReader, pull: Pull, replies: ThreadReply[]): Promise<void> {
-  const { api, waits } = reader.github;
+  const { github } = reader;
   const unanswered = async () => {
     const threads = new Map((await reader.threads(pull)).map((thread) => [thread.id, thread]));
     return replies.filter(({ thread: id, marker }) => {
@@ -23,11 +24,18 @@ export async function answerThreads(reader: IssueReader, pull: Pull, replies: Th
   // A thread is resolved only along with its reply, so one that a person opens again stays open.
   for (const reply of await unanswered()) {
     const { thread: id, marker, text } = reply;
-    await createOnce<unknown>(
-      waits,
-      () => api.graphql(REPLY, { id, body: `${marker}\n${text}`, ...NO_RETRY }),
-      async () => ((await unanswered()).includes(reply) ? undefined : reply),
-    );
-    if (reply.resolves) await api.graphql(RESOLVE, { id });
+    const find = async () => ((await unanswered()).includes(reply) ? undefined : reply);
+    await replyInThread(github, id, `${marker}\n${text}`, find);
+    if (reply.resolves) await github.api.graphql(RESOLVE, { id });
   }
+}
+
+/** `find` gives something if an attempt that seemed to fail has worked. */
+export async function replyInThread(
+  { api, waits }: GitHub,
+  id: string,
+  body: string,
+  find: () => Promise<unknown>,
+): Promise<void> {
+  await createOnce(waits, () => api.graphql(REPLY, { id, body, ...NO_RETRY }), find);
 }

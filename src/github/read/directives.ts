@@ -1,12 +1,20 @@
 /** What maintainers have told Ralph to do. It is read from the live issue, so an event that got lost costs nothing. */
 import type { Settings } from '../../config/settings.js';
-import type { Outcome } from '../../loop/state.js';
+import { Asker, type Outcome, type Watermarks } from '../../loop/state.js';
+import { REQUEST } from '../commands.js';
+import { sameLabel } from '../markers.js';
 import type { IssueSnapshot } from './issue-reader.js';
 import type { People } from './people.js';
 import type { Post } from './queries.js';
-import { looksLikeStatusComment } from '../status-header.js';
-import { commandIn, guidanceIn, type GivenCommand } from '../commands.js';
-import { hasMarker, sameLabel } from '../markers.js';
+import {
+  isByPerson,
+  postedCommands,
+  submittedReviews,
+  unansweredAmong,
+  wordsOf,
+  type PostedCommand,
+} from './posted-commands.js';
+import { guidanceOn } from './guidance.js';
 
 export type DirectiveSettings = Pick<Settings, 'trigger_label' | 'ralph_review_command' | 'branch_prefix'>;
 
@@ -15,74 +23,90 @@ export interface Directives {
   approvedAt: number;
   /** When a maintainer last did anything that asks for work. */
   workAskedAt: number;
-  /** Oldest first. */
-  commands: (GivenCommand & { at: number })[];
-  /** Comments and reviews that ask for the review threads to be taken up, with only their guidance as the body. */
-  reviews: Post[];
+  /** The person who last did so. Undefined if only bots have. */
+  asker: Asker | undefined;
+  /** Maintainers' commands, oldest first, and those of them that have no reply yet. */
+  commands: PostedCommand[];
+  unanswered: PostedCommand[];
+  /** The comments on the issue that are for agents to read, whoever wrote them, without a command's own words. */
+  comments: Post[];
+  /** When a maintainer last asked for a round on the pull request, or 0. */
+  roundAt: number;
+  /** What maintainers wrote on the pull request up to then, outside its threads. Oldest first. */
+  guidance: Post[];
   /** Why not to work now. `SKIPPED` if nobody said stop in so many words. */
   halt: Outcome | undefined;
 }
 
-/** A person who edits the status comment does not make it part of the request. */
-const isByRalph = (post: Post) => hasMarker(post.body) || (post.isOwn && looksLikeStatusComment(post));
-export const isByPerson = (post: Post) => !post.isHidden && !isByRalph(post);
+/** A maintainer's dispatch of this run, which the issue itself does not show. */
+export interface Dispatch {
+  at: number;
+  by: string | undefined;
+}
+
 const latest = (times: number[]) => times.reduce((a, b) => Math.max(a, b), 0);
 
-/** `dispatchedAt` is the latest approval that the issue itself does not show: a dispatch. */
 export async function readDirectives(
   snapshot: IssueSnapshot,
   settings: DirectiveSettings,
   people: People,
-  dispatchedAt: number,
+  { watermarks, dispatch }: { watermarks: Watermarks; dispatch: Dispatch | undefined },
 ): Promise<Directives> {
-  const { issue, pull } = snapshot;
+  const { issue } = snapshot;
+  const oldUntil = watermarks.firstReleaseUntil ?? 0;
   const isTriggerLabel = (name: string) => sameLabel(name, settings.trigger_label);
   const labelEvents = issue.labellings.filter(({ label }) => label && isTriggerLabel(label.name));
   const labelled = labelEvents.filter((event) => event.__typename === 'LabeledEvent');
-  const comments = snapshot.comments.filter(isByPerson);
-  const onIssue = [issue.title, issue.body, ...comments];
-  const onPull = pull?.comments.filter(isByPerson) ?? [];
-  const asking = reviewRequests(snapshot, settings.ralph_review_command);
-  const commanding = [...comments, ...onPull].filter((post) => commandIn(post.body));
+  const posted = postedCommands(snapshot, settings.ralph_review_command, oldUntil);
+  const comments = wordsOf(snapshot.comments, posted);
+  const wantingChanges = submittedReviews(snapshot).filter(
+    (post) => post.state === 'CHANGES_REQUESTED' && isByPerson(post),
+  );
 
   // Only so many people are looked up, so those most likely to be maintainers come first.
-  const posts = [...onIssue, ...asking, ...commanding].reverse();
+  const posts = [...comments, ...wantingChanges, ...posted.map(({ post }) => post)].reverse();
   const likeliest = [issue.title, issue.body, ...posts.filter((post) => post.byInsider), ...posts];
   await people.lookUp([...labelled.map((event) => event.actor).reverse(), ...likeliest.map((post) => post.writer)]);
   const byMaintainer = (post: Post) => people.isMaintainer(post.writer);
 
-  const commands = commandsIn(commanding.filter(byMaintainer));
-  const reviews = asking.filter(byMaintainer).sort((a, b) => a.createdAt - b.createdAt);
-  const approvals = labelled.filter((event) => people.isMaintainer(event.actor)).map((event) => event.createdAt);
-  const approvedAt = latest([dispatchedAt, ...approvals]);
-  const approvedOrReviewedAt = latest([approvedAt, ...reviews.map((post) => post.createdAt)]);
-  const askingForWork = [...onIssue, ...commanding].filter(
-    (post) => byMaintainer(post) && !commandIn(post.body)?.command.stopsWork,
-  );
-  const workAskedAt = latest([approvedOrReviewedAt, ...askingForWork.map((post) => post.writtenAt)]);
+  const commands = posted.filter(({ post }) => byMaintainer(post));
+  const approvals = labelled.filter((event) => people.isMaintainer(event.actor));
+  const approvedAt = latest([dispatch?.at ?? 0, watermarks.approvedAt, ...approvals.map((event) => event.createdAt)]);
+  const reviews = wantingChanges.filter(byMaintainer);
+  const rounds = [...reviews, ...commands.filter(({ command }) => command === REQUEST).map(({ post }) => post)];
+  const roundAt = latest(rounds.map((post) => post.createdAt));
+
+  const asks = [
+    { login: dispatch?.by, at: dispatch?.at ?? 0, isOnPull: false },
+    ...approvals.map(({ actor, createdAt }) => ({ login: actor, at: createdAt, isOnPull: false })),
+    ...[issue.title, issue.body, ...comments].filter(byMaintainer).map((post) => askOf(post, post.writtenAt, false)),
+    ...reviews.map((post) => askOf(post, post.createdAt, true)),
+    ...commands
+      .filter(({ command }) => command.asksFor === 'work')
+      .map(({ command, post, isOnPull }) =>
+        askOf(post, command === REQUEST ? post.createdAt : post.writtenAt, isOnPull),
+      ),
+  ];
+  const workAskedAt = latest([approvedAt, ...asks.map(({ at }) => at)]);
+  const askers = [...asks, watermarks.asker].flatMap((each) => Asker.safeParse(each).data ?? []);
 
   const isLabelled = issue.labels.some(({ name }) => isTriggerLabel(name));
-  const isWanted = isLabelled || approvedOrReviewedAt > latest(labelEvents.map((event) => event.createdAt));
-  const isStopped = commands.some(({ command, at }) => command.stopsWork && at >= workAskedAt);
-  return { approvedAt, workAskedAt, commands, reviews, halt: haltOf(snapshot, { approvedAt, isWanted, isStopped }) };
+  const isWanted = isLabelled || Math.max(approvedAt, roundAt) > latest(labelEvents.map((event) => event.createdAt));
+  const isStopped = commands.some(({ command, post }) => command.asksFor === 'stop' && post.createdAt >= workAskedAt);
+  return {
+    approvedAt,
+    workAskedAt,
+    asker: askers.sort((a, b) => a.at - b.at).at(-1),
+    commands,
+    unanswered: unansweredAmong(commands, snapshot),
+    comments,
+    roundAt,
+    guidance: await guidanceOn(snapshot, { posted, rounds, oldUntil }, people),
+    halt: haltOf(snapshot, { approvedAt, isWanted, isStopped }),
+  };
 }
 
-function commandsIn(posts: Post[]): Directives['commands'] {
-  const commands = posts.flatMap((post) => {
-    const given = commandIn(post.body);
-    return given ? { ...given, at: post.createdAt } : [];
-  });
-  return commands.sort((a, b) => a.at - b.at);
-}
-
-function reviewRequests({ pull }: IssueSnapshot, command: string): Post[] {
-  const reviews = pull?.reviews.filter((review) => review.state !== 'PENDING') ?? [];
-  const wantsChanges = new Set(reviews.filter((review) => review.state === 'CHANGES_REQUESTED').map(({ id }) => id));
-  return [...(pull?.comments ?? []), ...reviews].filter(isByPerson).flatMap((post) => {
-    const body = guidanceIn(post.body, command) ?? (wantsChanges.has(post.id) ? post.body : undefined);
-    return body === undefined ? [] : { ...post, body };
-  });
-}
+const askOf = ({ writer }: Post, at: number, isOnPull: boolean) => ({ login: writer, at, isOnPull });
 
 function haltOf(
   { issue, pull }: IssueSnapshot,
@@ -90,7 +114,8 @@ function haltOf(
 ): Outcome | undefined {
   const skipped = (message: string): Outcome => ({ status: 'SKIPPED', message });
   if (issue.closed) return skipped('The issue is closed.');
-  if (!isWanted) return skipped('The issue does not have the label. Add it to go on.');
+  if (!isWanted)
+    return skipped('The issue does not have the label. To go on, add it, or write `/ralph` and what you want.');
   if (pull?.state === 'MERGED') {
     return skipped(
       `Pull request ${pull.number} is merged, without anything that was pushed to its branch later. To go on, add the label again.`,

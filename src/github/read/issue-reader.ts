@@ -20,6 +20,7 @@ const LIMITS = { posts: 10_000, threads: 1000, pulls: 500 };
 export interface IssueSnapshot {
   /** When GitHub was asked. */
   seenAt: number;
+  number: number;
   issue: Omit<Issue, 'comments'>;
   comments: Post[];
   branch: string;
@@ -64,11 +65,11 @@ export class IssueReader {
     const pulls = namesakes.filter((pull) => !pull.isCrossRepository);
     const listed = pulls.find((pull) => pull.state === 'OPEN') ?? pulls.at(-1);
     const pull = listed && (await this.wholePull(listed));
-    this.seen = { seenAt, issue, comments, branch, remoteHead: ref?.target?.oid ?? null, pull };
+    this.seen = { seenAt, number, issue, comments, branch, remoteHead: ref?.target?.oid ?? null, pull };
     return this.seen;
   }
 
-  async threads({ number }: Pull): Promise<Thread[]> {
+  async threads({ number }: Pick<Pull, 'number'>): Promise<Thread[]> {
     const pages = this.pages(LISTS.threads, { number });
     const threads: Thread[] = [];
     for (const thread of await withOlder(await pages(), pages, LIMITS.threads)) {
@@ -78,10 +79,13 @@ export class IssueReader {
     return threads;
   }
 
-  /** Each reply in a thread is a review too, so a hundred are soon reached. */
+  /** Each reply in a thread is a review too, so a hundred are soon reached, and with no new one no thread has grown. */
   private async wholePull(pull: ListedPull): Promise<Pull> {
     const { number } = pull;
-    const known = this.seen?.pull;
+    const known = this.seen?.pull?.number === number ? this.seen.pull : undefined;
+    const reviews = await withOlder(pull.reviews, this.pages(LISTS.reviews, { number }), LIMITS.posts, known?.reviews);
+    const stampOf = (all: Pull['reviews']) => all.map(({ id, state }) => id + state).join();
+    const isKnown = stampOf(reviews) === stampOf(known?.reviews ?? []);
     return {
       ...pull,
       comments: await withOlder(
@@ -90,7 +94,8 @@ export class IssueReader {
         LIMITS.posts,
         known?.comments,
       ),
-      reviews: await withOlder(pull.reviews, this.pages(LISTS.reviews, { number }), LIMITS.posts, known?.reviews),
+      reviews,
+      threads: isKnown ? (known?.threads ?? []) : await this.threads(pull),
     };
   }
 

@@ -5,9 +5,9 @@ import type { Sanitiser } from '../../text/sanitiser.js';
 import type { IssueSnapshot } from './issue-reader.js';
 import { isBot, type People } from './people.js';
 import type { Post, Thread } from './queries.js';
-import { isByPerson, type Directives } from './directives.js';
+import type { Directives } from './directives.js';
+import { isByPerson, wordsOf } from './posted-commands.js';
 import { visibleText, visibleTitle } from './visible-text.js';
-import { commandIn } from '../commands.js';
 
 /** The name under which GitHub shows every deleted account. */
 export const DELETED_ACCOUNT = 'ghost';
@@ -22,7 +22,8 @@ export class Pieces {
   ) {}
 
   /** The text that counts. Where a stranger has changed it, the stored version stands in. */
-  ofIssue({ issue, comments }: IssueSnapshot, { approvedAt }: Directives, stored: Piece[]): Trusted {
+  ofIssue({ issue, comments }: IssueSnapshot, directives: Directives, stored: Piece[]): Trusted {
+    const { approvedAt } = directives;
     const isMaintainer = (login: string | undefined) => this.people.isMaintainer(login);
     const issueAuthor = this.approvableAuthor(issue.body);
     const written = (post: Post, id: string, kind: Piece['kind']): Written => {
@@ -36,7 +37,8 @@ export class Pieces {
     const storedIds = new Set(stored.map(({ id }) => id));
     // Its writer cannot take an approved comment out of the request by making it look like a command, or like Ralph's.
     const isHeld = (post: Post) => storedIds.has(post.id) && !post.isHidden && !isMaintainer(post.writer);
-    const said = comments.filter((post) => (isByPerson(post) && !commandIn(post.body)) || isHeld(post));
+    const words = new Map(directives.comments.map((post) => [post.id, post]));
+    const said = comments.flatMap((post) => words.get(post.id) ?? (isHeld(post) ? post : []));
     const live = [
       written(issue.title, 'title', 'title'),
       written(issue.body, 'body', 'body'),
@@ -51,15 +53,12 @@ export class Pieces {
   }
 
   /** Threads count as they stood at the last request for a review, so a reply alone does not start Ralph again. */
-  async ofReview({ reviews }: Directives, threads: Thread[]): Promise<Piece[]> {
-    const askedAt = reviews.at(-1)?.createdAt ?? 0;
-    const before = (thread: Thread) =>
-      thread.comments.filter((post) => isByPerson(post) && post.publishedAt <= askedAt);
+  async ofReview({ roundAt, guidance, commands }: Directives, threads: Thread[]): Promise<Piece[]> {
+    const published = (thread: Thread) =>
+      thread.comments.filter((post) => isByPerson(post) && post.publishedAt <= roundAt);
+    const before = (thread: Thread) => wordsOf(published(thread), commands);
     await this.people.lookUp(threads.flatMap(before).map((post) => post.writer));
 
-    const guidance = reviews.map((post) =>
-      this.pieceOf({ ...post, body: post.body || 'Deal with the open review threads.' }, post.id, 'comment'),
-    );
     const counting = threads.flatMap((thread) => {
       const posts = before(thread).filter((post) => this.people.isMaintainer(post.writer));
       const [first] = posts;
@@ -77,7 +76,7 @@ export class Pieces {
       const hunk = resolved ? '' : this.sanitiser.redactKnown(first.hunk.slice(-2000));
       return { ...whole, text: resolved ? '' : whole.text, thread: { ...place, hunk } };
     });
-    return [...guidance, ...counting];
+    return [...guidance.map((post) => this.pieceOf(post, post.id, 'comment')), ...counting];
   }
 
   private pieceOf({ body, author = DELETED_ACCOUNT, writtenAt }: Post, id: string, kind: Piece['kind']): Piece {

@@ -133,7 +133,12 @@ const ListedPull = z.object({
   reviews: pageOf(Review),
 });
 export type ListedPull = z.infer<typeof ListedPull>;
-export type Pull = Omit<ListedPull, 'comments' | 'reviews'> & { comments: Post[]; reviews: Review[] };
+export type Pull = Omit<ListedPull, 'comments' | 'reviews'> & {
+  comments: Post[];
+  reviews: Review[];
+  /** As they were when the newest review was first seen. An edit, or that one was resolved, may not show yet. */
+  threads: Thread[];
+};
 
 export const Issue = Written.extend({
   title: z.string(),

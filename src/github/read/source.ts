@@ -13,8 +13,15 @@ import type { GivenCommand } from '../commands.js';
 import type { IssueReader, IssueSnapshot } from './issue-reader.js';
 import { isBot, type People } from './people.js';
 import { DELETED_ACCOUNT, Pieces } from './pieces.js';
-import { asksForNewBranch, readDirectives, type Directives, type DirectiveSettings } from './directives.js';
+import {
+  asksForNewBranch,
+  readDirectives,
+  type Directives,
+  type DirectiveSettings,
+  type Dispatch,
+} from './directives.js';
 import { visibleText } from './visible-text.js';
+import { questionsOn } from './questions.js';
 
 export interface IssueSourceOptions {
   reader: IssueReader;
@@ -22,8 +29,7 @@ export interface IssueSourceOptions {
   settings: DirectiveSettings;
   notes: Notes;
   sanitiser: Sanitiser;
-  /** When a maintainer dispatched this run, or 0. */
-  dispatchedAt: number;
+  dispatch: Dispatch | undefined;
   readCi: (commit: string) => Promise<Ci | undefined>;
 }
 
@@ -51,9 +57,9 @@ export class IssueSource implements RequestSource {
    * GitHub has nothing under the earlier one. It changes nothing.
    */
   async look({ branch, watermarks }: Known, when: 'now' | 'as last seen' = 'now'): Promise<View> {
-    const { reader, settings, people, dispatchedAt } = this.options;
+    const { reader, settings, people, dispatch } = this.options;
     const snapshot = await (when === 'now' ? reader.look(branch) : reader.latest(branch));
-    const directives = await readDirectives(snapshot, settings, people, Math.max(dispatchedAt, watermarks.approvedAt));
+    const directives = await readDirectives(snapshot, settings, people, { watermarks, dispatch });
     if (asksForNewBranch(snapshot, directives)) return this.look({ branch: branchAfter(branch), watermarks });
 
     const renamed = withPrefix(branch, settings.branch_prefix);
@@ -69,14 +75,19 @@ export class IssueSource implements RequestSource {
   async read(state: State, thorough: boolean): Promise<Reading> {
     const view = await this.look(state);
     const { branch, remoteHead, pull } = view.snapshot;
-    const { halt, approvedAt, commands } = view.directives;
+    const { halt, approvedAt, workAskedAt, asker, commands } = view.directives;
+    const stored = state.request?.pieces ?? [];
+    const questions = questionsOn(view.snapshot, view.directives, this.options.sanitiser);
+    // A question is answered whether or not work is wanted, and its run carries out no command.
+    if (state.run.answersOnly) return { ...(await this.requestIn(view, stored)), branch, remoteHead, questions };
     if (halt) return { pieces: [], branch, halt: { ...halt, status: 'STOPPED' } };
 
     const ci = thorough && pull && remoteHead ? await this.options.readCi(remoteHead) : undefined;
-    const written = await this.writtenIn(view, state.request?.pieces ?? []);
+    const written = await this.writtenIn(view, stored);
 
     // After the last request that can fail, since a command would be carried out twice if its time were not recorded.
-    const due = commands.filter(({ at }) => at > state.watermarks.commandsAt);
+    const due = commands.filter(({ post }) => post.createdAt > state.watermarks.commandsAt);
+    const commandsAt = due.at(-1)?.post.createdAt ?? state.watermarks.commandsAt;
     for (const given of due) this.carryOut(given);
     return {
       ...this.withNotes(written),
@@ -84,7 +95,8 @@ export class IssueSource implements RequestSource {
       remoteHead,
       isBug: view.snapshot.issue.labels.some(({ name }) => BUG_LABEL.test(name)),
       reset: due.some(({ command }) => command.resetsContext),
-      watermarks: { approvedAt, commandsAt: due.at(-1)?.at ?? state.watermarks.commandsAt },
+      watermarks: { ...state.watermarks, approvedAt, commandsAt, workAskedAt, asker },
+      questions,
       ci,
       halt: this.lackOfApproval(view.snapshot, written.pieces),
     };
@@ -97,7 +109,7 @@ export class IssueSource implements RequestSource {
   private async writtenIn({ snapshot, directives }: View, stored: Piece[]): Promise<Trusted> {
     const { pieces, awaitsApproval } = this.pieces.ofIssue(snapshot, directives, stored);
     const { pull } = snapshot;
-    const threads = pull && directives.reviews.length > 0 ? await this.options.reader.threads(pull) : [];
+    const threads = pull?.threads.length && directives.roundAt > 0 ? await this.options.reader.threads(pull) : [];
     return { pieces: [...pieces, ...(await this.pieces.ofReview(directives, threads))], awaitsApproval };
   }
 

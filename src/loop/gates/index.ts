@@ -1,4 +1,5 @@
 import { ci } from '../ci/gate.js';
+import { noConflict } from '../conflicts/gate.js';
 import { Judge } from '../roles/names.js';
 import { checks, finalChecks, noExcusedChecks } from './checks.js';
 import { evidence } from './evidence.js';
@@ -16,6 +17,7 @@ export const SHIPPING_GATES: Gate[] = [
   finalChecks,
   noExcusedChecks,
   nothingWithheld,
+  noConflict,
 ];
 
 export const ITEM_GATES: Gate[] = [nothingRefused, checks, evidence, judgedBy('reviewer')];

@@ -1,5 +1,6 @@
 import type { Sanitiser } from '../../text/sanitiser.js';
 import type { Event } from '../events.js';
+import type { BranchRules } from '../rules/schema.js';
 import type { State } from '../state.js';
 import type { Agent } from './agent.js';
 import type { Checks } from './checks.js';
@@ -17,6 +18,8 @@ export interface Clock {
 
 export interface Ports {
   source: RequestSource;
+  /** A host that pushes nowhere has none. */
+  rules?: { of(branch: string): Promise<BranchRules> };
   workspace: Workspace;
   agent: Agent & { prepare(): Promise<void> };
   checks: Checks;

@@ -1,4 +1,5 @@
 import type { Ci } from '../ci/schema.js';
+import type { Question } from '../questions/schema.js';
 import type { Piece } from '../request.js';
 import type { Outcome, State, Watermarks } from '../state.js';
 import type { AttachedImage } from './agent.js';
@@ -17,6 +18,8 @@ export interface Reading {
   reset?: boolean;
   watermarks?: Watermarks;
   ci?: Ci;
+  /** Those that have no reply yet, oldest first. */
+  questions?: Question[];
 }
 
 /** An issue or pull request that the request links to. Text that does not count is empty or absent. */

@@ -61,7 +61,8 @@ export interface Committed {
 }
 
 export type Pushed =
-  | { kind: 'pushed'; remoteHead: string }
+  /** `replaced` gives the new id of each commit that GitHub has made anew in order to sign it. */
+  | { kind: 'pushed'; remoteHead: string; replaced?: Record<string, string>; head?: Head }
   /** Someone else has pushed. */
   | { kind: 'behind' }
   /** The token may not push workflow files. The head is now without them, and not yet pushed. */
@@ -80,6 +81,8 @@ export type WantedTree =
   | { for: 'worker' | 'autofix' }
   /** The head, for a judge. Nothing that it does there outlasts its call. */
   | { for: 'verdict' }
+  /** The head without its setup, which must not stand between a question and its answer. */
+  | { for: 'answer' }
   /**
    * Exactly `commit`, with the `overlay` files as the head has them, and the uncommitted files as the job left them.
    * Checks of the same files share a tree, unless one asks for a `fresh` one.
@@ -105,6 +108,8 @@ export interface Workspace extends Diffs {
   readonly prefix: string;
   /** Checks out the branch and merges in the remote branch and the base. A conflict is left for the worker. */
   sync(wanted: WantedBranch): Promise<Synced>;
+  /** Whether the remote branch and the base, as they are now, cannot be merged. It changes no file. */
+  conflictsWithBase(branch: string): Promise<boolean>;
   /** Commits whatever has changed in the checkout, on top of the known head, whatever a worker did to git. */
   commit(position: Position, message: string, revision?: Revision): Promise<Committed>;
   /** Undoes the ranges in the checkout, and gives the patch that would bring them back. */

@@ -1,5 +1,6 @@
 import type { Config } from '../../config/config.js';
 import type { AgentName } from '../../config/settings.js';
+import { answerer } from './answerer.js';
 import type { Judge, Role } from './names.js';
 import { reviewer } from './reviewer.js';
 import type { JudgeDefinition, RoleDefinition } from './role.js';
@@ -10,6 +11,7 @@ export const ROLES: { [Name in Role]: Name extends Judge ? JudgeDefinition : Rol
   worker,
   reviewer,
   security,
+  answerer,
 };
 
 export interface RoleSettings {

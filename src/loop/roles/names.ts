@@ -5,7 +5,7 @@ import { z } from 'zod';
 export const Judge = z.enum(['reviewer', 'security']);
 export type Judge = z.infer<typeof Judge>;
 
-export const Role = z.enum(['worker', ...Judge.options]);
+export const Role = z.enum(['worker', ...Judge.options, 'answerer']);
 export type Role = z.infer<typeof Role>;
 
 /** The value of `run.activity` while each role is called. */
@@ -13,4 +13,5 @@ export const ROLE_ACTIVITIES = {
   worker: 'working',
   reviewer: 'reviewing',
   security: 'securing',
+  answerer: 'answering',
 } as const satisfies Record<Role, string>;

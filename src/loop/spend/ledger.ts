@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { Allowance, State, Status, Watermarks } from '../state.js';
 import { addDollars, higher, NO_SPEND, Spend, spendIfCutOff } from './spend.js';
-import { Allowance, Watermarks, type State } from '../state.js';
 
 /** The job that wrote a ledger. */
 export const Holder = z.object({
@@ -15,6 +15,35 @@ export const Holder = z.object({
 });
 export type Holder = z.infer<typeof Holder>;
 
+/** What people have been told, so that nothing is said twice. */
+export const Told = z.object({
+  /** Every command up to this time has had its reply. */
+  repliedUntil: z.number().optional(),
+  /** The key of the last outcome that was announced, and how many have been. */
+  outcome: z.string().optional(),
+  outcomes: z.int().optional(),
+  /** The last time that the work shipped. */
+  ship: z.object({ branch: z.string(), iteration: z.int(), request: z.string().optional() }).optional(),
+  /** The commit whose status `ralph` is a success. */
+  status: z.string().optional(),
+});
+export type Told = z.infer<typeof Told>;
+
+/** How the last run ended, for upkeep, which reads no artifact and no settings file. */
+export const Ending = z.object({
+  status: Status,
+  /** When the limit that paused the run resets. */
+  resetsAt: z.number().optional(),
+  /** Ralph has dispatched the next run. */
+  isContinued: z.boolean().optional(),
+  isOutOfBudget: z.boolean().optional(),
+  /** The head whose conflict with the base Ralph has left to a person. */
+  conflictLeftAt: z.string().optional(),
+  /** The gated commit, which GitHub has refused to merge so far. */
+  merge: z.object({ commit: z.string(), base: z.string(), signOff: z.boolean() }).optional(),
+});
+export type Ending = z.infer<typeof Ending>;
+
 /** The part of the state that must outlive the artifact for limits to hold. It is kept in the status comment. */
 export const Ledger = z.object({
   iteration: z.int().nonnegative(),
@@ -24,7 +53,10 @@ export const Ledger = z.object({
   allowance: Allowance,
   claimed: z.boolean(),
   artifact: z.int().optional(),
+  shipped: State.shape.shipped.catch(undefined),
   holder: Holder.optional().catch(undefined),
+  told: Told.optional().catch(undefined),
+  ending: Ending.optional().catch(undefined),
 });
 export type Ledger = z.infer<typeof Ledger>;
 
@@ -37,6 +69,7 @@ export function ledgerOf(state: State, artifact: number | undefined): Ledger {
     allowance: state.allowance,
     claimed: state.claim === 'complete',
     artifact,
+    shipped: state.shipped,
   };
 }
 

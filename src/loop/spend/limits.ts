@@ -17,8 +17,8 @@ export function deadlineOf(startedAt: number, config: Config): number {
   return startedAt + runtime - Math.min(2 * MINUTE, runtime / 10);
 }
 
-export function iterationsUsed(state: State): number {
-  return state.iteration - state.allowance.from;
+export function iterationsUsed({ iteration, allowance }: State): number {
+  return iteration - allowance.from - (allowance.conflictRepairs ?? 0);
 }
 
 export function iterationsAllowed(state: State, config: Config): number {
@@ -30,11 +30,19 @@ export function isStalled(state: State): boolean {
   return state.stalls >= MAX_STALLS;
 }
 
+export function isOutOfBudget(state: State, config: Config): boolean {
+  return budget(state, config) !== undefined;
+}
+
 /** The limit that forbids this effect, if one does. */
 export function limitOn(effect: Effect, state: State, config: Config): Outcome | undefined {
   switch (effect.kind) {
-    case 'work':
-      return budget(state, config) ?? stall(state, config) ?? iterations(state, config) ?? time(state, config);
+    case 'work': {
+      const usedUp = effect.assignment.isConflictRepair ? undefined : iterations(state, config);
+      return budget(state, config) ?? stall(state, config) ?? usedUp ?? time(state, config);
+    }
+    case 'answer':
+      return budget(state, config) ?? time(state, config);
     case 'judge':
       return budget(state, config) ?? time(state, config) ?? noVerdict(effect.role, state, config);
     case 'autofix':

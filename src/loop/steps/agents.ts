@@ -7,8 +7,9 @@ import { MAX_FEEDBACK_CHARS } from '../answers.js';
 import { conversationKey, mayContinue } from '../conversation.js';
 import type { EffectOf } from '../effects.js';
 import type { Event, WorkReport } from '../events.js';
-import type { Round } from '../gates/gate.js';
+import { wholeBranch, type Round } from '../gates/gate.js';
 import type { AgentCall, AgentResult, AgentResultOf } from '../ports/agent.js';
+import { answererPrompt, ANSWER_SCHEMA, readAnswer } from '../roles/answerer.js';
 import { ROLES } from '../roles/index.js';
 import type { Judge } from '../roles/names.js';
 import type { Material } from '../roles/role.js';
@@ -16,7 +17,7 @@ import { iterationsAllowed, iterationsUsed, MINUTE } from '../spend/limits.js';
 import { addDollars, NO_USAGE } from '../spend/spend.js';
 import { backgroundOf } from './background.js';
 import { provideTree } from './setup.js';
-import { headOf, timeLimit, type Step, type TimeLimit } from './step.js';
+import { headOf, subjectOf, timeLimit, type Step, type TimeLimit } from './step.js';
 
 /** A call before the run's limits are applied to it. */
 type WantedCall = Omit<AgentCall, 'budgetUsd' | 'budgetTokens' | 'timeoutMs'> & { timeoutMs?: number };
@@ -112,6 +113,31 @@ async function earlierVerdict(role: Judge, { state, head, scope }: Round, step: 
   // After a merge the difference would be mostly the base's, and a commit that was never pushed may be gone.
   const range = on.mergeBase === head.mergeBase && { from: on.commit, to: head.commit };
   return { verdict, since: range ? await step.workspace.diff([range]).catch(() => undefined) : undefined };
+}
+
+export async function answer({ role, question }: EffectOf<'answer'>, step: Step): Promise<Event> {
+  const { workspace } = step;
+  const subject = subjectOf(step);
+  const { ranges } = wholeBranch(subject.head);
+  const { tree } = await provideTree({ for: 'answer' }, step);
+  const files = await workspace.diff(ranges);
+  const change = changeText(files, await workspace.patchFile(ranges));
+  const background = await backgroundOf(step);
+
+  const call: WantedCall = {
+    role,
+    iteration: step.state.iteration,
+    prompt: answererPrompt(question, subject, { change, background: background.text, prefix: workspace.prefix }),
+    changedPaths: files.map(({ path }) => path),
+    images: background.images,
+    tree,
+    answerSchema: ANSWER_SCHEMA,
+  };
+  return callAgent(call, step, (result) => ({
+    type: 'answered',
+    answer: readAnswer(question, result),
+    usage: result.usage,
+  }));
 }
 
 function callLimit(ownMs: number | undefined, step: Step): TimeLimit {

@@ -3,6 +3,7 @@ import { hasCiFailures } from '../ci/gate.js';
 import type { EffectOf } from '../effects.js';
 import type { Event } from '../events.js';
 import type { Position } from '../ports/workspace.js';
+import { forbidsMerges } from '../rules/push.js';
 import type { Head } from '../state.js';
 import { headOf, type Step } from './step.js';
 
@@ -17,7 +18,8 @@ export async function sync(step: Step): Promise<Event> {
   const { state, config, workspace } = step;
   const { branch, conflict, run } = state;
   const agenda = agendaOf(state);
-  const mergeBase = run.mustMerge ?? (!run.unmerged && !run.halt && !hasCiFailures(state));
+  const mayMerge = !run.unmerged && !run.answersOnly && !forbidsMerges(run.rules);
+  const mergeBase = run.mustMerge ?? (mayMerge && !run.halt && !hasCiFailures(state));
   const relied = [...(state.pushed ? [state.pushed] : []), ...(agenda.commits?.(state) ?? [])];
   const synced = await workspace.sync({ branch, conflict, mergeBase, known: state.head?.commit, relied });
   const path = agenda.file?.(config);

@@ -13,9 +13,11 @@ export function synced(before: State, { synced, landed }: EventOf<'synced'>): St
   const { head, remoteHead, found, conflict } = synced;
   const iteration = Math.max(before.iteration, synced.iteration);
   const allowance = before.run.newRequest ? { ...before.allowance, from: iteration } : before.allowance;
+  const tookInTheBase = conflict?.merging !== undefined || head.commit !== found;
+  const conflictsWithBase = before.run.conflictsWithBase && !tookInTheBase;
   const state = withRun(
     { ...withLanded(before, landed), head, pushed: remoteHead, conflict, iteration, allowance },
-    { checkout: 'current', prepared: false, mustMerge: undefined },
+    { checkout: 'current', prepared: false, mustMerge: undefined, conflictsWithBase },
   );
 
   if (found === null && hasCommits(before.head) && !hasCommits(head)) return withoutProgress(state);
@@ -91,10 +93,12 @@ export function choreDone(state: State, { head, chore }: EventOf<'chore-done'>):
 export function pushed(before: State, { pushed, landed, summary }: EventOf<'pushed'>): State {
   const state = summary ? withLastIteration(before, () => ({ summary })) : before;
   if (pushed.kind === 'pushed') {
-    return withRun(
-      { ...withLanded(state, landed), pushed: pushed.remoteHead },
-      { rejectedPushes: 0, heldPush: undefined },
-    );
+    const saved = { ...withLanded(state, landed), head: pushed.head ?? state.head, pushed: pushed.remoteHead };
+    const history = state.history.map((each) => ({
+      ...each,
+      commit: pushed.replaced?.[each.commit ?? ''] ?? each.commit,
+    }));
+    return withRun({ ...saved, history }, { rejectedPushes: 0, heldPush: undefined });
   }
   if (pushed.kind === 'held') return held(state, pushed);
   // Such a fold is not counted as a rejection: each takes files out, so they cannot go on for ever.

@@ -36,7 +36,7 @@ export function worked(before: State, { assignment, report, usage, durationMs }:
     gates: [],
   };
   const message = report.commitMessage || `chore: ${assignment.subject ?? `iteration ${iteration}`}`;
-  return {
+  const after: State = {
     ...state,
     iteration,
     history: [...shortenOldest(state.history), record],
@@ -47,6 +47,16 @@ export function worked(before: State, { assignment, report, usage, durationMs }:
     notices: [],
     replies: withReplies(state.replies, report, iteration),
   };
+  return assignment.isConflictRepair ? asConflictRepair(before, after) : after;
+}
+
+/** The turn is counted apart, and an earlier question still stands. */
+function asConflictRepair({ question, allowance }: State, after: State): State {
+  const conflictRepairs = (allowance.conflictRepairs ?? 0) + 1;
+  return withRun(
+    { ...after, question: after.question ?? question, allowance: { ...allowance, conflictRepairs } },
+    { askedAboutConflict: after.question !== undefined },
+  );
 }
 
 /** Keeps the state small however long the history grows. */
@@ -93,7 +103,7 @@ export function callFailed(before: State, { failure, usage }: EventOf<'call-fail
       }
       const when = resetsAt === undefined ? 'Once it resets' : `After ${new Date(resetsAt).toISOString()}`;
       const message = `The model's usage limit is reached. ${when}, ${howToResume(config)}.\n\n${failure.message}`;
-      return halt({ status: 'PAUSED', message });
+      return halt({ status: 'PAUSED', message, resetsAt });
     }
   }
 }

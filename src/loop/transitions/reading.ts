@@ -6,6 +6,7 @@ import { withCiResult } from '../ci/transitions.js';
 import type { Reading } from '../ports/source.js';
 import { requestFrom } from '../request.js';
 import { hasUnpushedWork, withRun, type Run, type State } from '../state.js';
+import { withQuestions } from '../questions/transitions.js';
 import { newAllowance } from './allowance.js';
 import { halted } from './halted.js';
 import { startedOver } from './run.js';
@@ -13,7 +14,8 @@ import { startedOver } from './run.js';
 const NEW_BRANCH =
   'The earlier pull request was merged, and this branch starts from the base. Earlier work that came after the merge is not here: check before you rely on it.';
 
-export function read(before: State, { reading, thorough }: EventOf<'read'>, config: Config): State {
+export function read(before: State, event: EventOf<'read'>, config: Config): State {
+  const { reading, thorough, conflictsWithBase, rules } = event;
   const marked = withRun(
     { ...before, watermarks: reading.watermarks ?? before.watermarks },
     { reading: thorough ? 'thorough' : 'current', awaitsApproval: reading.awaitsApproval ?? false },
@@ -23,7 +25,9 @@ export function read(before: State, { reading, thorough }: EventOf<'read'>, conf
   if (reading.halt) return halted(state, { type: 'halted', outcome: reading.halt });
 
   const limited = withLimit(withRequest(state, reading, before.run.reading === 'none', config), config);
-  return withRun(thorough ? withCiResult(limited, reading.ci) : limited, { checkout: checkoutAfter(limited, reading) });
+  const asked = withQuestions(limited, reading.questions);
+  const known = thorough ? withRun(withCiResult(asked, reading.ci), { conflictsWithBase, rules }) : asked;
+  return withRun(known, { checkout: checkoutAfter(known, reading, conflictsWithBase) });
 }
 
 /** The earlier branch was merged, and nothing that was known about it holds for the next. */
@@ -33,6 +37,7 @@ function moveTo(branch: string, state: State): State {
     branch,
     head: undefined,
     pushed: null,
+    shipped: undefined,
     conflict: undefined,
     pullRequest: undefined,
     title: undefined,
@@ -63,10 +68,12 @@ function withLimit(state: State, config: Config): State {
   return withRun({ ...state, allowance, stalls }, { dispatchedLimit: undefined });
 }
 
-function checkoutAfter(state: State, { remoteHead }: Reading): Run['checkout'] {
+function checkoutAfter(state: State, { remoteHead }: Reading, conflictsWithBase = false): Run['checkout'] {
   const { run, pushed } = state;
   if (remoteHead === undefined) return run.checkout;
   if (remoteHead !== pushed) return run.checkout === 'current' ? 'behind' : 'none';
+  if (conflictsWithBase && run.checkout !== 'current') return run.checkout === 'unneeded' ? 'none' : run.checkout;
+  if (conflictsWithBase && !state.conflict) return 'stale';
   // A sync is needed for an unpushed head, which may be gone, and after a refused merge, which may need the base.
   const isSettled = !hasUnpushedWork(state) && !state.pullRequest?.mergeRefusal;
   return run.checkout === 'none' && isSettled ? 'unneeded' : run.checkout;

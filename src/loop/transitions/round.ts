@@ -75,6 +75,11 @@ export function passed(state: State): State {
 export function refused(before: State, { gate, feedback: text, saidToRepeat }: EventOf<'refused'>): State {
   const last = before.feedback;
   const repeated = last?.gate === gate && (saidToRepeat === true || readsTheSame(last.text, text));
-  const state = { ...withCiRepair(before, gate), claim: undefined, feedback: { gate, text, repeated } };
+  const state = {
+    ...withCiRepair(before, gate),
+    claim: undefined,
+    shipped: undefined,
+    feedback: { gate, text, repeated },
+  };
   return withRun(state, { needsRepair: true });
 }

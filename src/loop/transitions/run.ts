@@ -4,10 +4,20 @@ import { hasPassed } from '../check-results.js';
 import type { EventOf } from '../events.js';
 import { trialsOf } from '../gates/evidence.js';
 import { withoutLogPath } from '../messages/check-failure.js';
-import { caughtUp, withSpent } from '../spend/ledger.js';
+import { caughtUp, Ledger, withSpent } from '../spend/ledger.js';
 import { deadlineOf } from '../spend/limits.js';
 import { higher, spendIfCutOff } from '../spend/spend.js';
-import { hasUnpushedWork, isSuccess, newRun, newState, withRun, type CheckRecord, type State } from '../state.js';
+import {
+  hasUnpushedWork,
+  isSuccess,
+  newRun,
+  newState,
+  Watermarks,
+  withRun,
+  type CheckRecord,
+  type Outcome,
+  type State,
+} from '../state.js';
 
 /** Drops the request, feedback and results. The iteration count, the spend and the branch are facts, and stay. */
 export function startedOver(state: State): State {
@@ -19,6 +29,8 @@ export function startedOver(state: State): State {
     spend: state.spend,
     head: state.head,
     pushed: state.pushed,
+    shipped: state.shipped,
+    answers: state.answers,
     unsaved: state.unsaved,
     conflict: state.conflict,
     pullRequest: state.pullRequest,
@@ -44,11 +56,9 @@ export function started(stored: State, event: EventOf<'started'>, config: Config
       : spendIfCutOff(stored),
     callOpen: false,
     confinement: undefined,
-    watermarks: {
-      approvedAt: Math.max(state.watermarks.approvedAt, ledger?.watermarks.approvedAt ?? 0),
-      // Commands that the stored state has not seen are carried out again. With no stored state, the ledger decides.
-      commandsAt: state.request?.pieces.length ? state.watermarks.commandsAt : (ledger?.watermarks.commandsAt ?? 0),
-    },
+    watermarks: watermarksOf(state, ledger),
+    // The first release stored only the outcome.
+    shipped: ledger?.shipped ?? state.shipped ?? shippedBy(stored.run.outcome, stored),
     unsaved: event.sameCheckout ? state.unsaved : undefined,
     // A claim about uncommitted edits is void in another checkout, which does not have them.
     claim: state.unsaved?.counted && !event.sameCheckout ? undefined : state.claim,
@@ -58,9 +68,27 @@ export function started(stored: State, event: EventOf<'started'>, config: Config
       ...newRun(event.startedAt, deadlineOf(event.startedAt, config)),
       now: stored.run.now,
       dispatchedLimit: event.dispatchedLimit,
+      answersOnly: event.answersOnly,
       checkout: hasWorkToSave ? 'stale' : 'none',
     },
   };
+}
+
+function watermarksOf({ watermarks: own, request, run }: State, ledger: Ledger | undefined): Watermarks {
+  const noted = ledger?.watermarks;
+  return {
+    approvedAt: Math.max(own.approvedAt, noted?.approvedAt ?? 0),
+    // Commands that the stored state has not seen are carried out again. With no stored state, the ledger decides.
+    commandsAt: request?.pieces.length ? own.commandsAt : (noted?.commandsAt ?? 0),
+    workAskedAt: noted?.workAskedAt ?? own.workAskedAt,
+    asker: noted?.asker ?? own.asker,
+    // A state that no run has stored started at 0.
+    firstReleaseUntil: own.firstReleaseUntil ?? noted?.firstReleaseUntil ?? run.startedAt,
+  };
+}
+
+function shippedBy(outcome: Outcome | undefined, { head }: State): string | undefined {
+  return outcome?.status === 'SHIPPED' ? head?.commit : undefined;
 }
 
 /** The checks' logs are removed when a run ends. */
@@ -97,7 +125,8 @@ function lastingBase({ base, run }: State): State['base'] {
 
 export function concluded(state: State, { outcome }: EventOf<'concluded'>): State {
   const feedback = isSuccess(outcome) ? undefined : state.feedback;
-  return withRun(withoutLogPaths({ ...state, feedback }), { outcome });
+  const shipped = outcome.isRefusal ? undefined : (shippedBy(outcome, state) ?? state.shipped);
+  return withRun(withoutLogPaths({ ...state, feedback, shipped }), { outcome });
 }
 
 export function published(before: State, { publication }: EventOf<'published'>): State {

@@ -54,6 +54,11 @@ export function narrate(event: Event, state: State, config: Config, log: Log): v
     }
     case 'refused':
       return event.gate === CI_GATE ? log.say('FAIL', clip(event.feedback, 2000)) : undefined;
+    case 'answered':
+      return log.say(
+        'ralph',
+        event.answer.isFailure ? `A question got no answer. ${event.answer.text}` : 'Answered a question',
+      );
     case 'unanswered':
       return log.say('ralph', 'The gate gave no valid verdict');
     case 'call-failed':
@@ -67,8 +72,8 @@ export function narrate(event: Event, state: State, config: Config, log: Log): v
   }
 }
 
-function iterationTitle({ subject }: Assignment, state: State, config: Config): string {
-  const attempt = `${iterationsUsed(state) + 1} of ${iterationsAllowed(state, config)}`;
+function iterationTitle({ subject, isConflictRepair }: Assignment, state: State, config: Config): string {
+  const attempt = isConflictRepair ? 'a repair' : `${iterationsUsed(state) + 1} of ${iterationsAllowed(state, config)}`;
   return `Iteration ${state.iteration + 1} (${attempt})${subject ? `: ${clip(subject, 100)}` : ''}`;
 }
 
@@ -86,7 +91,7 @@ function committed({ committed: { fileCount, head, notices }, byAutofix }: Event
 function pushResult(pushed: Pushed): string {
   switch (pushed.kind) {
     case 'pushed':
-      return `Pushed ${short(pushed.remoteHead)}`;
+      return `Pushed ${short(pushed.remoteHead)}${pushed.replaced ? ', made by GitHub' : ''}`;
     case 'behind':
       return 'Someone else has pushed to the branch; merging their commits';
     case 'withheld':

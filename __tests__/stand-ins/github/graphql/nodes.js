@@ -4,6 +4,15 @@ import { found } from '../refusal.js';
 import { nodeId } from '../rest/shapes.js';
 import { connection } from './connection.js';
 
+const UNPROTECTED = {
+  requiresSignatures: false,
+  requiresLinearHistory: false,
+  requiredApprovingReviewCount: null,
+  requiresCodeOwnerReviews: false,
+  requiresConversationResolution: false,
+  requiredStatusCheckContexts: null,
+};
+
 const screamingCase = (name) => name.replace(/(?<=.)[A-Z]/g, '_$&').toUpperCase();
 
 function ordered(records, { field = 'CREATED_AT', direction = 'ASC' } = {}) {
@@ -132,7 +141,15 @@ export function createNodes(world, token) {
     demand(token, 'read', 'contents');
     const name = qualifiedName.replace('refs/heads/', '');
     const target = commit(git.branchHead(name));
-    return target && { name, prefix: 'refs/heads/', target };
+    const protection = settings.branchProtection[name];
+    return (
+      target && {
+        name,
+        prefix: 'refs/heads/',
+        target,
+        refUpdateRule: protection ? { ...UNPROTECTED, ...protection } : null,
+      }
+    );
   }
 
   const repository = {

@@ -1,5 +1,5 @@
 import { demand } from '../model/accounts.js';
-import { scopeOf } from '../model/issues.js';
+import { notificationOf, scopeOf } from '../model/issues.js';
 import { found, Refusal } from '../refusal.js';
 import { nodeId } from '../rest/shapes.js';
 import { createNodes } from './nodes.js';
@@ -83,6 +83,7 @@ export function createRoot(world, token) {
       demand(token, 'write', 'pull-requests');
       const thread = resolve(threads(), pullRequestReviewThreadId);
       const pull = pulls.all().find((candidate) => candidate.threads.includes(thread));
+      world.notifications.push(notificationOf(pull, body, 'reply in a thread'));
       return { clientMutationId, comment: nodes.reviewComment(thread, pulls.reply(pull, thread, body, token.login)) };
     },
   };

@@ -5,6 +5,13 @@ const LIMITS = { title: 256, body: 65_536 };
 /** The permission that governs an issue or pull request, and its conversation. */
 export const scopeOf = (issue) => (issue.isPull ? 'pull-requests' : 'issues');
 
+/** A new comment notifies whoever follows the conversation, and those whom it mentions outside code. */
+export function notificationOf({ number }, body, kind = 'comment') {
+  const text = body.replace(/<!--[^]*?-->\n?/g, '');
+  const mentions = text.replace(/(`+)[^]*?\1/g, '').match(/(?<=(?:^|\W)@)[a-z\d][\w-]*/gi) ?? [];
+  return { kind, on: number, to: [...mentions], text };
+}
+
 export function checkLengths(resource, texts) {
   for (const [field, text] of Object.entries(texts)) {
     if ([...(text ?? '')].length > LIMITS[field]) {

@@ -3,7 +3,7 @@ import { found, invalid, Refusal } from '../refusal.js';
 const CLOSING_KEYWORD = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+#(\d+)/gi;
 
 /** Pull requests, their reviews, and what a merge does. */
-export function createPulls({ settings, clock, nextId, repository, issues }) {
+export function createPulls({ settings, clock, nextId, repository, issues, rulesets, statuses }) {
   const all = () => issues.all.filter(({ isPull }) => isPull);
   const openFrom = (branch) => all().filter((pull) => pull.state === 'open' && !pull.fork && pull.head === branch);
 
@@ -25,9 +25,25 @@ export function createPulls({ settings, clock, nextId, repository, issues }) {
       throw new Refusal(409, 'Head branch was modified. Review and try the merge again.');
     }
     const verdict = pull.reviews.findLast(({ state }) => state !== 'COMMENTED')?.state;
-    if (settings.protectedBranches.includes(pull.base) && verdict !== 'APPROVED') {
+    const needsApproval = settings.protectedBranches.includes(pull.base) || rulesets.rule(pull.base, 'pull_request');
+    if (needsApproval && verdict !== 'APPROVED') {
       throw new Refusal(405, 'At least 1 approving review is required by reviewers with write access.');
     }
+
+    const required = rulesets.rule(pull.base, 'required_status_checks')?.parameters.required_status_checks ?? [];
+    const stateOf = (name) => statuses.findLast(({ sha, context }) => sha === pull.headSha && context === name)?.state;
+    const missing = required.find(({ context }) => stateOf(context) !== 'success');
+    if (missing) throw new Refusal(405, `Required status check "${missing.context}" is expected.`);
+    if (isBehind(pull)) throw new Refusal(405, 'Head branch is not up to date with the base branch.');
+    const commits = () => repository.list(['rev-list', `refs/heads/${pull.base}..${pull.headSha}`]);
+    if (rulesets.rule(pull.base, 'required_signatures') && !commits().every(rulesets.isSigned)) {
+      throw new Refusal(405, 'Commits must have verified signatures.');
+    }
+  }
+
+  function isBehind({ base, headSha }) {
+    const isStrict = rulesets.rule(base, 'required_status_checks')?.parameters.strict_required_status_checks_policy;
+    return isStrict && !repository.isAncestor(`refs/heads/${base}`, headSha);
   }
 
   function closeIssuesNamedIn(text, by) {
@@ -77,6 +93,16 @@ export function createPulls({ settings, clock, nextId, repository, issues }) {
       Object.assign(pull, { mergedAt: null, mergedBy: null, mergeSha: null });
       moveHead(pull, sha);
       return pull;
+    },
+
+    /** GitHub works it out in the background, so the first to ask after a change is told nothing. */
+    mergeabilityOf(pull) {
+      const base = repository.branchHead(pull.base);
+      const isKnown = pull.testedMerge === `${base} ${pull.headSha}`;
+      pull.testedMerge = `${base} ${pull.headSha}`;
+      if (!isKnown || pull.state !== 'open') return {};
+      if (repository.conflicts(base, pull.headSha)) return { mergeable: false, mergeable_state: 'dirty' };
+      return { mergeable: true, mergeable_state: isBehind(pull) ? 'behind' : 'clean' };
     },
 
     /** Open pull requests follow their branch, and close when it is deleted. */

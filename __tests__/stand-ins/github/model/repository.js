@@ -29,6 +29,8 @@ export function createRepository({ settings }, gitDir) {
     git,
     list,
     head,
+    has: (sha, type) => attempt(['cat-file', '-t', sha]).stdout.trim() === type,
+    conflicts: (a, b) => !attempt(['merge-tree', '--write-tree', a, b]).ok,
     branchHead: (branch) => head(`refs/heads/${branch}`),
     branches: () => list(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads']),
     setRef: (ref, sha) => git(['update-ref', ref, sha]),

@@ -6,6 +6,7 @@ import { createIssues } from './issues.js';
 import { createPulls } from './pulls.js';
 import { createRateLimits } from './rate-limits.js';
 import { createRepository } from './repository.js';
+import { createRulesets } from './rulesets.js';
 import { createRuns } from './runs.js';
 
 /** Everything that GitHub knows about one repository. The services and the story are two ways in. */
@@ -32,6 +33,9 @@ export function createWorld({ settings, people, port, gitDir }) {
     nextId: () => ++lastId,
     violations: [],
     pushes: [],
+    statuses: [],
+    /** What GitHub would notify people of, from any token. */
+    notifications: [],
     /** By name: whether GraphQL reports the missing label as an error. */
     deletedLabels: new Map(),
     lfsObjects: new Map(),
@@ -39,6 +43,7 @@ export function createWorld({ settings, people, port, gitDir }) {
   world.rateLimits = createRateLimits(world);
   world.accounts = createAccounts(world, people);
   world.repository = createRepository(world, gitDir);
+  world.rulesets = createRulesets(world);
   world.attachments = createAttachments(world);
   world.issues = createIssues(world);
   world.pulls = createPulls(world);

@@ -1,5 +1,5 @@
 import { demand } from '../model/accounts.js';
-import { scopeOf } from '../model/issues.js';
+import { notificationOf, scopeOf } from '../model/issues.js';
 import { Refusal } from '../refusal.js';
 import { paged } from './paging.js';
 
@@ -30,6 +30,15 @@ function react(subject, { token, body }, { issues }, shapes) {
 export const issueRoutes = {
   'issues/get': (request, world, shapes) => ({ json: shapes.issue(issueFor(request, world, 'read')) }),
 
+  /** Pull requests are listed too. */
+  'issues/list-for-repo'(request, { issues }, shapes) {
+    demand(request.token, 'read', 'issues');
+    const { state = 'open', labels } = request.query;
+    const hasLabel = (issue) => issue.labels.some((name) => name.toLowerCase() === labels.toLowerCase());
+    const matching = issues.all.filter((issue) => issue.state === state && (!labels || hasLabel(issue)));
+    return paged(request, matching.reverse(), shapes.issue);
+  },
+
   'issues/list-comments'(request, world, shapes) {
     const issue = issueFor(request, world, 'read');
     const since = new Date(request.query.since ?? 0);
@@ -46,6 +55,7 @@ export const issueRoutes = {
     const issue = issueFor(request, world, 'write');
     refuseIfLocked(request, issue, 'create');
     const comment = world.issues.comment(issue, request.body.body, request.token.login);
+    world.notifications.push(notificationOf(issue, comment.body));
     return { status: 201, json: shapes.comment(issue, comment) };
   },
 

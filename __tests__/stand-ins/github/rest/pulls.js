@@ -18,7 +18,8 @@ export const pullRoutes = {
 
   'pulls/get'({ token, params }, { pulls }, shapes) {
     demand(token, 'read', 'pull-requests', 'contents');
-    return { json: shapes.pull(pulls.get(params.pull_number)) };
+    const pull = pulls.get(params.pull_number);
+    return { json: { ...shapes.pull(pull), ...pulls.mergeabilityOf(pull) } };
   },
 
   'pulls/create'({ token, body: { head, base, title, body = '', draft } }, { pulls, settings }, shapes) {
@@ -31,6 +32,17 @@ export const pullRoutes = {
     }
     const branch = head.replace(`${settings.owner}:`, '');
     return { status: 201, json: shapes.pull(pulls.open({ head: branch, base, title, body, draft, by: token.login })) };
+  },
+
+  'pulls/request-reviewers'({ token, params, body: { reviewers } }, { pulls, accounts, notifications }, shapes) {
+    demand(token, 'write', 'pull-requests');
+    const pull = pulls.get(params.pull_number);
+    if (reviewers.includes(pull.author)) throw new Refusal(422, 'Review cannot be requested from pull request author.');
+    if (reviewers.some((login) => accounts.find(login)?.type !== 'User')) {
+      throw new Refusal(422, 'Reviews may only be requested from collaborators.');
+    }
+    notifications.push({ kind: 'review request', on: pull.number, to: reviewers });
+    return { status: 201, json: shapes.listedPull(pull) };
   },
 
   'pulls/update'({ token, params, body: { title, body, state, base } }, { pulls, issues }, shapes) {

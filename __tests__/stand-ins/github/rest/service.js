@@ -1,6 +1,7 @@
 import { once } from '../cache.js';
 import { notFound, Refusal } from '../refusal.js';
 import { actionsRoutes } from './actions.js';
+import { gitDataRoutes } from './git-data.js';
 import { issueRoutes } from './issues.js';
 import { loadOperations } from './openapi.js';
 import { pullRoutes } from './pulls.js';
@@ -10,7 +11,7 @@ import { createShapes } from './shapes.js';
 const PREFIX = '/api/v3';
 
 /** Handlers by OpenAPI operation id. The published description supplies each one's method and path. */
-const ROUTES = { ...repositoryRoutes, ...issueRoutes, ...pullRoutes, ...actionsRoutes };
+const ROUTES = { ...repositoryRoutes, ...issueRoutes, ...pullRoutes, ...actionsRoutes, ...gitDataRoutes };
 const operations = once(() => loadOperations(Object.keys(ROUTES)));
 
 export function restService(world) {

@@ -43,7 +43,7 @@ function refusalOf(world, update, token) {
   const declined = largeFiles(commits, rules) ?? rules.hook?.(commits)?.split('\n');
   if (declined) return { refused: 'pre-receive hook declined', said: declined };
 
-  const violations = [...secrets(world, commits, rules), ...brokenRules(commits, rules, update)];
+  const violations = [...secrets(world, commits, rules), ...brokenRules(world, commits, rules, update)];
   if (violations.length === 0) return { refused: workflowRefusal(world, update, token) };
   const heading = [
     `error: GH013: Repository rule violations found for ${ref}.`,
@@ -117,7 +117,8 @@ function secrets({ urls, fullName }, commits, { secrets: pattern }) {
   ];
 }
 
-function brokenRules(commits, rules, { before }) {
+function brokenRules({ rulesets, repository }, commits, rules, { before, branch }) {
+  const needsSignatures = rules.signatures || rulesets.rule(branch, 'required_signatures');
   const paths = (breaks) => commits.flatMap(({ files }) => files.filter(breaks).map(({ path }) => path));
   const shas = (breaks) => commits.filter(breaks).map(({ sha }) => sha);
   const violations = {
@@ -127,7 +128,10 @@ function brokenRules(commits, rules, { before }) {
     'File path is restricted': paths(({ path }) => rules.paths?.test(path)),
     'File extension is restricted': paths(({ path }) => rules.extensions?.some((each) => path.endsWith(each))),
     [`File size must not exceed ${rules.fileMegabytes} MB`]: paths(({ size }) => size > rules.fileMegabytes * MEGABYTE),
-    'Commits must have verified signatures.': shas(() => rules.signatures),
+    'Commits must have verified signatures.': shas(({ sha }) => needsSignatures && !rulesets.isSigned(sha)),
+    'This branch must not contain merge commits.': shas(
+      ({ sha }) => rulesets.rule(branch, 'required_linear_history') && repository.head(`${sha}^2`),
+    ),
   };
   const listed = Object.entries(violations)
     .filter(([, found]) => found.length > 0)
@@ -138,7 +142,7 @@ function brokenRules(commits, rules, { before }) {
       ...found.map((each) => `  ${each}`),
       '',
     ]);
-  const isRestricted = rules.noNewBranches && !exists(before);
+  const isRestricted = (rules.noNewBranches || rulesets.rule(branch, 'creation')) && !exists(before);
   return isRestricted ? ['- Cannot create ref due to creations being restricted.', '', ...listed] : listed;
 }
 

@@ -1,7 +1,16 @@
 import { cachedExtract, once } from '../cache.js';
 import { createShapes } from '../rest/shapes.js';
 
-const EVENTS = ['issues', 'issue_comment', 'pull_request', 'pull_request_review', 'workflow_dispatch', 'workflow_run'];
+const EVENTS = [
+  'issues',
+  'issue_comment',
+  'pull_request',
+  'pull_request_review',
+  'pull_request_review_comment',
+  'push',
+  'workflow_dispatch',
+  'workflow_run',
+];
 
 /** GitHub's first published example of each action of each event. */
 const examples = once(() =>

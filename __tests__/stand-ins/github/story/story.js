@@ -30,6 +30,9 @@ export function createStory(world) {
     head: (ref = settings.defaultBranch) => repository.head(ref),
     log: (ref = settings.defaultBranch) => repository.log(ref),
     pushes: world.pushes,
+    statuses: world.statuses,
+    notifications: world.notifications,
+    isSigned: world.rulesets.isSigned,
     lfsObjects: world.lfsObjects,
     runs: runs.all,
     dispatches: runs.dispatches,
@@ -85,6 +88,13 @@ export function createStory(world) {
 
     ciNeverApproved({ head }) {
       return this.ciFinished({ branch: head, conclusion: 'failure', jobs: [] });
+    },
+
+    /** The payload has nothing but the schedule. */
+    scheduled: () => ({ name: 'schedule', actor: 'maintainer', payload: { schedule: '17 * * * *' } }),
+
+    pushed({ branch = settings.defaultBranch, by = 'maintainer', ...change }) {
+      return createEvent(world, 'push', by, { ref: `refs/heads/${branch}`, after: commit({ branch, by, ...change }) });
     },
 
     dispatched: (inputs = {}, { by = 'maintainer', branch = settings.defaultBranch } = {}) =>

@@ -108,6 +108,12 @@ function pullVerbs(world, pull) {
       return createEvent(world, 'pull_request_review', by, facts);
     },
 
+    commentedInThread(thread, body, { by = 'maintainer' } = {}) {
+      const comment = shapes.reviewComment(pull, thread, world.pulls.reply(pull, thread, body, by));
+      const facts = { action: 'created', comment, pull_request: shapes.listedPull(pull) };
+      return createEvent(world, 'pull_request_review_comment', by, facts);
+    },
+
     merged({ by = 'maintainer', squash = true } = {}) {
       // A person would press "Ready for review" first.
       pull.draft = false;

@@ -1,55 +1,22 @@
 /** Runs setup and the checks on the base as a run would, in a worktree that is removed afterwards. */
-import { randomUUID } from 'node:crypto';
-import { mkdirSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { baseOf, checksOf, droppedChecks, hasPassed, lookUp, redOnBase } from '../../../loop/check-results.js';
 import type { Subject } from '../../../loop/gates/gate.js';
-import { remove } from '../../../process/files/remove.js';
 import { withoutLogPath } from '../../../loop/messages/check-failure.js';
 import { allowedHostsLine } from '../../../report/confinement.js';
 import { duration } from '../../../text/figures.js';
 import { restrictionsAdvice } from '../../../loop/messages/base-failure.js';
 import { runPreflight } from '../../../wiring/run-preflight.js';
 import type { Project } from '../../project.js';
-import { cacheOf, terminalHost } from '../../run/host.js';
-import { onInterrupt } from '../../run/interrupt.js';
-import { createWorktree, openWorktree } from '../../run/worktree.js';
-import { locateRun, type Target } from '../../run-location.js';
+import { type Target } from '../../run-location.js';
 import type { Terminal } from '../../terminal.js';
+import { inTemporaryWorktree } from '../../run/temporary-worktree.js';
 import { findingsOn, type Finding } from './finding.js';
 
 export async function preflightFindings(target: Target, project: Project, terminal: Terminal): Promise<Finding[]> {
-  const { log } = terminal;
-  const name = `ralph-doctor-${randomUUID().slice(0, 8)}`;
-  const location = await locateRun({ env: target.env, repo: target.repo, name });
-  const { repository } = location;
-  const stopping = new AbortController();
-  const kill = onInterrupt(stopping, log);
-  log.setLevel(project.config.log_level);
-
-  mkdirSync(location.paths.scratch, { recursive: true });
-  try {
-    await createWorktree(location, project, log);
-    const host = terminalHost(location, {
-      project,
-      terminal,
-      worktree: await openWorktree(location, project),
-      remote: project.remote,
-      runId: name,
-      stop: stopping.signal,
-      kill,
-    });
-    const subject = await runPreflight(host, name);
-    return subject
-      ? findingsOf(subject)
-      : [findingsOn('preflight').problem('It was stopped, or ran past max_runtime_minutes.')];
-  } finally {
-    await repository.git.attempt(['worktree', 'remove', '--force', '--force', location.paths.worktree]);
-    await repository.git.attempt(['update-ref', '-d', `refs/heads/${name}`]);
-    for (const folder of [dirname(location.paths.worktree), location.paths.run, cacheOf(location)]) {
-      remove(folder);
-    }
-  }
+  const subject = await inTemporaryWorktree(target, { command: 'doctor', project, terminal }, runPreflight);
+  return subject
+    ? findingsOf(subject)
+    : [findingsOn('preflight').problem('It was stopped, or ran past max_runtime_minutes.')];
 }
 
 function findingsOf(subject: Subject): Finding[] {

@@ -40,10 +40,10 @@ function findingsIn(path: string, text: string): Finding[] {
   return findings.length > 0 ? findings : [ok('its triggers and permissions are right')];
 }
 
-/** The steps that do the work. One that only routes needs no permission to write. */
+/** The steps that do the work. One that routes, or does upkeep, needs other permissions. */
 function ralphSteps({ steps }: Mapping): Mapping[] {
   return (Array.isArray(steps) ? steps.map(asMapping) : []).filter(({ uses, with: inputs }) => {
-    return typeof uses === 'string' && /ralph|^\.\/$/i.test(uses) && asMapping(inputs).mode !== 'route';
+    return typeof uses === 'string' && /ralph|^\.\/$/i.test(uses) && (asMapping(inputs).mode ?? 'run') === 'run';
   });
 }
 

@@ -1,0 +1,92 @@
+/** `ralph ask`: one read-only call about a run's work, or about the base if there is no run. Only the spend is kept. */
+import type { Layer } from '../../config/resolve.js';
+import { UserError } from '../../errors.js';
+import type { RequestSource } from '../../loop/ports/source.js';
+import { isOutOfBudget } from '../../loop/spend/limits.js';
+import { NO_SPEND, spendIfCutOff, type Spend } from '../../loop/spend/spend.js';
+import { newState, type State } from '../../loop/state.js';
+import { cost } from '../../report/totals.js';
+import { saveState } from '../../store/state-file.js';
+import type { CommandHost, Host } from '../../wiring/host.js';
+import { runLoop } from '../../wiring/run-loop.js';
+import { withEarlierFlags } from '../flags.js';
+import { lockRun } from '../lock.js';
+import { EXIT_CODES } from '../progress.js';
+import { openProject } from '../project.js';
+import { earlierState, recordOf, updateRecord } from '../record.js';
+import { commandFor, locateRun, type RunLocation, type Target } from '../run-location.js';
+import { inTemporaryWorktree } from '../run/temporary-worktree.js';
+import { print, Terminal } from '../terminal.js';
+
+export async function ask(target: Target, question: string, given: Layer): Promise<number> {
+  if (question.trim() === '') throw new UserError('The question is empty. Ask one, as in ralph ask "Why a regex?"');
+  const location = await locateRun(target);
+  const terminal = new Terminal(location.env);
+  // Standard output has the answer alone.
+  terminal.logStream = process.stderr;
+  const { flags } = withEarlierFlags(given, recordOf(location).flags ?? {});
+  const project = await openProject(location, { flags, log: terminal.log });
+
+  const release = await lockRun(location);
+  process.on('exit', release);
+  const own = earlierState(location);
+  if (!own && location.issue !== undefined) {
+    throw new UserError(
+      `There is no run for issue ${location.issue} here. Comment \`/ralph ask\` on it, or start with \`ralph run --issue ${location.issue}\`.`,
+    );
+  }
+  const state = await inTemporaryWorktree(target, { command: 'ask', project, terminal }, (host, branch) =>
+    answer(question, host, branch, { location, own }),
+  );
+
+  const [result] = state.answers ?? [];
+  const { status = 'STOPPED', message = 'Interrupted.' } = state.run.outcome ?? {};
+  terminal.log.say('ralph', `Cost so far, as \`${commandFor(location, 'run')}\` counts it: ${cost(state.spend)}`);
+  if (result && !result.isFailure) {
+    print(terminal.sanitiser.logLine(result.text));
+    return 0;
+  }
+  process.stderr.write(`ralph: There is no answer. ${terminal.sanitiser.logLine(result?.text ?? message)}\n`);
+  return EXIT_CODES[result ? (isOutOfBudget(state, project.config) ? 'BUDGET' : 'ERROR') : status];
+}
+
+/** `own` is the run's state. The loop gets a copy of it on `branch`, which starts where the run's branch stands. */
+function answer(
+  text: string,
+  commandHost: CommandHost,
+  branch: string,
+  { location, own }: { location: RunLocation; own: State | undefined },
+): Promise<State> {
+  const { config, remote } = commandHost;
+  const questions = [{ id: 'terminal', text, earlier: [] }];
+  const source: RequestSource = {
+    read: () => Promise.resolve({ pieces: own?.request?.pieces ?? [], branch, questions }),
+  };
+  const host: Host = {
+    ...commandHost,
+    config: { ...config, agenda: 'request', hats: undefined },
+    remote: { ...remote, head: () => (own ? remote.head(own.branch) : Promise.resolve(null)) },
+    source,
+    publisher: { publish: ({ pullRequest }) => Promise.resolve({ pullRequest }) },
+    store: { save: (state) => keepSpend(spendIfCutOff(state), location, own), keepPatch: () => undefined },
+    onSaved: () => undefined,
+  };
+
+  const blank = newState({ changeId: location.name, branch, contextFile: '' });
+  const copy = own
+    ? { ...own, branch, conflict: undefined }
+    : { ...blank, spend: recordOf(location).spend ?? NO_SPEND };
+  return runLoop(host, copy, {
+    type: 'started',
+    startedAt: Date.now(),
+    fresh: false,
+    sameCheckout: false,
+    answersOnly: true,
+  });
+}
+
+function keepSpend(spend: Spend, location: RunLocation, own: State | undefined): void {
+  if (!own) return updateRecord(location, { spend });
+  const state: State = { ...own, spend, callOpen: false, metered: undefined };
+  saveState(location.paths.context, `${JSON.stringify(state)}\n`, true);
+}

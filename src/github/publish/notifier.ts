@@ -1,0 +1,149 @@
+/** Tells people how a run has ended: by a comment that mentions whoever asked, or by requesting their review. */
+import pRetry from 'p-retry';
+import { messageOf } from '../../errors.js';
+import type { Told } from '../../loop/spend/ledger.js';
+import type { Asker, Outcome, State } from '../../loop/state.js';
+import { needsNotice, noticeText, outcomeKeyOf, shippedText } from '../../report/notices.js';
+import type { RunFacts } from '../../report/status-comment.js';
+import type { GitHub } from '../client.js';
+import { REQUEST } from '../commands.js';
+import { replyKeyOf, sameLabel } from '../markers.js';
+import type { IssueSnapshot } from '../read/issue-reader.js';
+import { repliesOn, type PostedCommand } from '../read/posted-commands.js';
+import { isQuestion } from '../read/questions.js';
+import type { Replies } from './replies.js';
+
+interface NotifierOptions {
+  github: GitHub;
+  replies: Replies;
+  settings: { notify: boolean; trigger_label: string };
+  /** As the ledger had it. */
+  told: Told | undefined;
+}
+
+/** One outcome, and those who are waiting for it. */
+interface News {
+  state: State;
+  snapshot: IssueSnapshot;
+  asker: Asker | undefined;
+  /** The commands that asked for this work. */
+  requests: PostedCommand[];
+}
+
+export class Notifier {
+  /** For the ledger. */
+  told: Told;
+
+  constructor(private readonly options: NotifierOptions) {
+    this.told = options.told ?? {};
+  }
+
+  async tell(state: State, facts: RunFacts): Promise<void> {
+    const { replies } = this.options;
+    const { outcome, reading } = state.run;
+    await replies.replyToCommands(state);
+    await replies.postAnswers(state, state.answers ?? []);
+    if (outcome && needsNotice(outcome, facts)) await this.explainMissingAnswers(state, outcome);
+    if (!outcome || state.run.answersOnly) return this.noteReplies(state);
+
+    const { snapshot, directives, waiting } = await replies.look(state);
+    // What came after the last read is the next run's. A run that could not even read has failed everyone.
+    const { asker, workAskedAt = 0 } = reading === 'none' ? directives : state.watermarks;
+    const requests = waiting.filter(({ command, post }) => command === REQUEST && post.createdAt <= workAskedAt);
+    const news = { state, snapshot, asker, requests };
+    if (outcome.status === 'SHIPPED') await this.tellOfShip(news);
+    else if (needsNotice(outcome, facts)) await this.tellOfOutcome(outcome, news, facts);
+    await this.noteReplies(state);
+  }
+
+  private async explainMissingAnswers(state: State, { status, message }: Outcome): Promise<void> {
+    if (status !== 'ERROR' && status !== 'PAUSED') return;
+    const { replies } = this.options;
+    const wasThisRuns = ({ post }: PostedCommand) =>
+      state.run.reading === 'none' || state.run.questions?.some(({ id }) => id === post.id);
+    const questions = (await replies.look(state)).waiting.filter(isQuestion).filter(wasThisRuns);
+    await replies.postAnswers(
+      state,
+      questions.map(({ post }) => ({ question: post.id, text: message, isFailure: true })),
+    );
+  }
+
+  private async tellOfOutcome(outcome: Outcome, news: News, facts: RunFacts): Promise<void> {
+    const { notify, trigger_label } = this.options.settings;
+    const { state, snapshot, asker } = news;
+    const { outcome: lastKey, outcomes = 0 } = this.told;
+    const key = outcomeKeyOf(outcome, state);
+    const isLabelled = snapshot.issue.labels.some(({ name }) => sameLabel(name, trigger_label));
+
+    await this.comment(news, notify && key !== lastKey ? replyKeyOf(key, outcomes) : undefined, (number, isNews) =>
+      noticeText(outcome, state, facts, {
+        mention: isNews ? asker?.login : undefined,
+        needsCommand: number !== snapshot.number || !isLabelled,
+      }),
+    );
+    if (key !== lastKey) this.told = { ...this.told, outcome: key, outcomes: outcomes + 1 };
+  }
+
+  private async tellOfShip(news: News): Promise<void> {
+    const { state, asker } = news;
+    const { branch, iteration, history, request, pullRequest } = state;
+    const { ship, outcome: toldSince } = this.told;
+    const last = ship?.branch === branch ? ship : undefined;
+    const hasNewWork = !last || history.some((each) => each.iteration > last.iteration && each.fileChangesCount > 0);
+    const neededNoChange = !hasNewWork && iteration > last.iteration && request?.fingerprint !== last.request;
+
+    const key = neededNoChange ? replyKeyOf(branch, request?.fingerprint) : undefined;
+    await this.comment(news, key, () => shippedText(state, hasNewWork));
+    // After a notice that the work was held up, it is news that it has shipped again.
+    const isNews = hasNewWork || (toldSince !== undefined && !neededNoChange);
+    if (isNews && this.options.settings.notify && asker && pullRequest && !pullRequest.mergeCommit) {
+      await requestReview(this.options.github, pullRequest.number, asker.login);
+    }
+    this.told = { ...this.told, outcome: undefined, ship: { branch, iteration, request: request?.fingerprint } };
+  }
+
+  /** One comment where each request was made. With a `key` that no comment has yet, also one where the asker asked. */
+  private async comment(
+    { state, snapshot, asker, requests }: News,
+    key: string | undefined,
+    textFor: (number: number, isNews: boolean) => string,
+  ): Promise<void> {
+    const { pull, number: issue } = snapshot;
+    const home = asker?.isOnPull && pull?.state === 'OPEN' ? pull.number : issue;
+    const isNews = key !== undefined && !repliesOn(snapshot).has(key);
+    for (const number of new Set([...(isNews ? [home] : []), ...requests.map(({ place }) => place.number)])) {
+      const isHome = isNews && number === home;
+      const keys = requests.filter(({ place }) => place.number === number).map(({ post }) => replyKeyOf(post.id));
+      await this.options.replies.post(
+        { number },
+        isHome ? [key, ...keys] : keys,
+        textFor(number, isHome),
+        state.branch,
+      );
+    }
+  }
+
+  private async noteReplies(state: State): Promise<void> {
+    const { directives, waiting } = await this.options.replies.look(state);
+    const firstWaiting = waiting[0]?.post.createdAt ?? Infinity;
+    const replied = directives.commands.map(({ post }) => post.createdAt).filter((time) => time < firstWaiting);
+    if (replied.length > 0)
+      this.told = { ...this.told, repliedUntil: Math.max(this.told.repliedUntil ?? 0, ...replied) };
+  }
+}
+
+async function requestReview({ api, repo, waits }: GitHub, pull: number, login: string): Promise<void> {
+  async function attempt(number: number): Promise<void> {
+    await waits.backOff(number - 1);
+    await api.pulls.requestReviewers({ ...repo, pull_number: pull, reviewers: [login] }).catch((error: unknown) => {
+      // With a person's token, Ralph's pull request is their own.
+      if (!/pull request author/i.test(messageOf(error))) throw error;
+    });
+  }
+  // For a moment after it is opened, GitHub may not find the pull request.
+  await pRetry(attempt, {
+    retries: 2,
+    minTimeout: 0,
+    shouldRetry: ({ error }) => /resolve to a node/i.test(error.message),
+  });
+}

@@ -1,0 +1,46 @@
+/** What the status comment holds: a ledger, and the text that people see. */
+import type { Config } from '../../config/config.js';
+import { ledgerOf, type Ending, type Ledger } from '../../loop/spend/ledger.js';
+import { isOutOfBudget } from '../../loop/spend/limits.js';
+import { spendIfCutOff } from '../../loop/spend/spend.js';
+import type { State } from '../../loop/state.js';
+import { totals } from '../../report/sections.js';
+import { statusText, type RunFacts } from '../../report/status-comment.js';
+import { withTotals } from '../status-header.js';
+
+export interface StatusContent {
+  ledger: Ledger;
+  text: string;
+}
+
+/** `target` is the branch that the pull request is for. */
+export function contentOfWork(state: State, config: Config, facts: RunFacts, target: string): StatusContent {
+  const ledger = { ...ledgerOf(state, facts.artifact), ending: endingOf(state, config, facts, target) };
+  return { ledger, text: statusText(state, config, facts) };
+}
+
+/** An answer changes nothing but the spend. `found` is what the comment held before, if there was one. */
+export function contentOfAnswers(state: State, facts: RunFacts, found: StatusContent | undefined): StatusContent {
+  const spend = spendIfCutOff(state);
+  if (found) return { ledger: { ...found.ledger, spend }, text: withTotals(found.text, totals(state)) };
+  return {
+    ledger: { ...ledgerOf(state, facts.artifact), fingerprint: undefined },
+    text: `Ralph keeps its count of this issue's cost here.\n\n${totals(state)} · [log](${facts.runUrl})`,
+  };
+}
+
+function endingOf(state: State, config: Config, { continuation }: RunFacts, target: string): Ending | undefined {
+  const { run, conflict, pushed, pullRequest, shipped } = state;
+  if (!run.outcome) return undefined;
+  const { status, resetsAt } = run.outcome;
+  const needsPerson = status === 'BLOCKED' || status === 'STALLED' || status === 'MAX_ITERATIONS';
+  const awaitsMerge = status === 'SHIPPED' && pullRequest?.mergeRefusal !== undefined && shipped;
+  return {
+    status,
+    resetsAt,
+    isContinued: continuation?.isStarted || undefined,
+    isOutOfBudget: isOutOfBudget(state, config) || undefined,
+    conflictLeftAt: (needsPerson && (conflict ?? run.conflictsWithBase) && pushed) || undefined,
+    merge: awaitsMerge ? { commit: shipped, base: target, signOff: config.sign_off } : undefined,
+  };
+}
