@@ -57,14 +57,15 @@ const contextsOf = ({ name, payload }) => ({
 });
 const interpolate = (text, contexts) => text.replace(/\$\{\{(.*?)\}\}/g, (_, inner) => evaluate(inner, contexts));
 
-/** Whether the event gets past `on:` and the first job's `if:`. */
-function startsJob(workflow, event) {
+/** Whether the event gets past `on:` and the job's `if:`. The job is the first, unless one is named. */
+function startsJob(workflow, event, job) {
   const { on, jobs } = parse(workflow);
   if (!(event.name in on)) return false;
   const { types, branches } = on[event.name];
   if (types && !types.includes(event.payload.action)) return false;
-  if (branches && !picomatch.isMatch(event.payload.workflow_run.head_branch, branches)) return false;
-  return evaluate(`!!(${Object.values(jobs)[0].if})`, contextsOf(event)) === 'true';
+  const branch = event.payload.workflow_run?.head_branch ?? event.payload.ref?.replace('refs/heads/', '');
+  if (branches && !picomatch.isMatch(branch, branches)) return false;
+  return evaluate(`!!(${(jobs[job] ?? Object.values(jobs)[0]).if})`, contextsOf(event)) === 'true';
 }
 
 function everyKindOfEvent() {
@@ -88,7 +89,9 @@ function everyKindOfEvent() {
       'a reopening': issue.reopened(),
       'the review command': pull.commented('/ralph-review\r\nUse dashes'),
       'a command on the pull request': pull.commented('/ralph stop'),
-      'a request for changes': pull.reviewed(),
+      'a request for changes': pull.reviewed({ threads: [{ path: 'contribution.txt', body: 'Why?' }] }),
+      'a question in a thread': pull.commentedInThread(pull.threads[0], '/ralph ask Why?'),
+      'a command on a closed issue': closed.commented('/ralph Go on'),
       'the command in a review': theirs.reviewed({ state: 'commented', body: '/ralph-review' }),
       'the label on a pull request': theirs.labelled(),
       'the command on a labelled pull request': theirs.commented('/ralph-review'),
@@ -104,6 +107,9 @@ function everyKindOfEvent() {
       'a remark on a pull request': pull.commented('Looks good'),
       'a remark on a labelled pull request': theirs.commented('Looks good'),
       'another label on a pull request': pull.labelled({ label: 'bug' }),
+      'a remark in a thread': pull.commentedInThread(pull.threads[0], 'I see'),
+      'a push to the base': github.pushed({ files: { a: '' } }),
+      'the schedule': github.scheduled(),
       'an approval': pull.reviewed({ state: 'approved' }),
       "a request for changes to someone else's work": theirs.reviewed(),
       'green CI': github.ciFinished({ branch, conclusion: 'success' }),
@@ -158,6 +164,12 @@ describe.each([
     expect(Object.keys(inputs)).toEqual(github.settings.dispatchInputs);
     expect(Object.values(inputs).filter((input) => 'default' in input)).toEqual([]);
   });
+});
+
+test("the full workflow's upkeep runs on the schedule and on a push to the base, and on nothing else", () => {
+  const all = { ...events.onIssues, ...events.further, ...events.unrelated };
+  all["a push to Ralph's branch"] = github.pushed({ branch: 'ralph/issue-1', files: { b: '' } });
+  expect(namesOf(all, (event) => startsJob(FULL, event, 'upkeep'))).toEqual(['a push to the base', 'the schedule']);
 });
 
 describe('one job works on an issue at a time', () => {

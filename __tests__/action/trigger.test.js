@@ -5,6 +5,7 @@ import { triggerOf } from '../../src/action/trigger.js';
 const PUBLISHED = createRequire(import.meta.url)('@octokit/webhooks-examples');
 const WORDS = { label: 'ralph', reviewCommand: '/ralph-review', branchPrefix: 'ralph/' };
 const SKIPPED = expect.any(String);
+const A_POST = expect.any(String);
 
 const examplesOf = (name) => PUBLISHED.find((event) => event.name === name).examples;
 
@@ -64,7 +65,7 @@ describe('comments', () => {
   test('on an unlabelled issue only a command does', () => {
     expect(comment(UNLABELLED, 'Use dashes')).toEqual(SKIPPED);
     expect(comment(UNLABELLED, ' /Ralph STOP\r\n')).toMatchObject({ issue: 7 });
-    expect(comment(UNLABELLED, '/ralph stopping')).toEqual(SKIPPED);
+    expect(comment(UNLABELLED, '/ralphs stop')).toEqual(SKIPPED);
   });
 
   test.each(['<!-- ralph-comment-status -->\nWorking', 'Done\n<!-- ralph-comment-end -->'])(
@@ -78,7 +79,14 @@ describe('comments', () => {
 
   test.each(['/ralph-review', '/ralph-review\r\nUse dashes', '/RALPH-REVIEW dashes', '/ralph reset'])(
     '%j on a pull request is a command',
-    (body) => expect(comment(PULL, body)).toEqual({ kind: 'pull', pull: 7, comment: 5, isCommand: true }),
+    (body) =>
+      expect(comment(PULL, body)).toMatchObject({
+        kind: 'pull',
+        pull: 7,
+        comment: 5,
+        command: A_POST,
+        asksForNoWork: false,
+      }),
   );
 
   test.each(['Looks good', '/ralph-reviews', 'Try /ralph-review'])('%j on a labelled pull request is not', (body) => {
@@ -99,8 +107,13 @@ describe('pull requests', () => {
   });
 
   test('a review counts if it requests changes or gives the command', () => {
-    expect(review({ state: 'changes_requested', body: null })).toEqual({ kind: 'pull', pull: 7, isCommand: false });
-    expect(review({ state: 'commented', body: '/ralph-review' })).toEqual({ kind: 'pull', pull: 7, isCommand: true });
+    expect(review({ state: 'changes_requested', body: null })).toEqual({ kind: 'pull', pull: 7 });
+    expect(review({ state: 'commented', body: '/ralph-review' })).toMatchObject({
+      kind: 'pull',
+      pull: 7,
+      command: A_POST,
+    });
+    expect(review({ state: 'approved', body: '/ralph ask Why?' })).toMatchObject({ asksForNoWork: true });
     expect(review({ state: 'approved', body: 'Thanks' })).toEqual(SKIPPED);
     expect(review({ state: 'changes_requested' }, 'dismissed')).toEqual(SKIPPED);
   });

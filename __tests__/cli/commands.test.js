@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { workflowFindings } from '../../src/cli/commands/doctor/workflow.ts';
 import { parse } from 'yaml';
+import { workflowFindings } from '../../src/cli/commands/doctor/workflow.ts';
 import { WORKFLOW } from '../../src/cli/commands/workflow.ts';
 import { agentBin } from '../stand-ins/model/index.js';
 import { atTerminal, PLAIN_PATH, PROJECT } from './terminal-harness.js';
@@ -30,6 +30,31 @@ test("init writes the README's workflow and the detected checks, and never overw
   ]);
   expect(plan.stdout).toMatch(/checks: npm run lint, npm test\n[^]*Items:\n {2}open /);
   expect(hats.stdout).toMatch(/checks: npm run lint, npm test\n[^]*builder: task.picked -> task.finished/);
+});
+
+test("init --full writes the full workflow, with the repository's base and CI, and doctor finds no fault in it", async () => {
+  const [plain, user] = [
+    atTerminal(),
+    atTerminal({
+      'go.mod': 'module example.com/a',
+      '.github/workflows/a.yml': 'name: "Test: all, twice"\non: [push, pull_request]',
+      '.github/workflows/b.yaml': 'on:\n  pull_request:\n',
+      '.github/workflows/c.yml': 'name: Release\non: release',
+    }),
+  ];
+  user.git('branch', '--move', 'trunk');
+
+  await Promise.all([plain, user].map((each) => each.ralph(['init', '--full'])));
+
+  expect(plain.read(WORKFLOW_PATH)).toBe(readFileSync(join(PROJECT, 'docs/examples/full-workflow.yml'), 'utf8'));
+  const { on, jobs } = parse(user.read(WORKFLOW_PATH));
+  expect([on.push.branches, on.workflow_run.workflows]).toEqual([
+    ['trunk'],
+    ['Test: all, twice', '.github/workflows/b.yaml'],
+  ]);
+  expect(jobs.ralph.steps[1].uses).toMatch(/^actions\/setup-go/);
+  user.write({ [WORKFLOW_PATH]: user.read(WORKFLOW_PATH).replaceAll('OWNER', 'example-org') });
+  expect(workflowFindings(user.repo)).toMatchObject([{ text: expect.stringContaining('are right') }]);
 });
 
 test('init adds the set-up steps for other languages, and does not pin a check that may not pass', async () => {

@@ -45,7 +45,7 @@ const liveText = (markdown) =>
     .join(' ');
 
 describe('when the issue, the agents and a check all write commands and markup', () => {
-  let result, pages, plainTexts, statusComments;
+  let result, pages, plainTexts, comments;
 
   beforeAll(async () => {
     const { github, runAction } = await setUp();
@@ -67,7 +67,9 @@ describe('when the issue, the agents and a check all write commands and markup',
     const titles = github.requests.flatMap(({ body }) => body?.title ?? []);
     pages = { 'status comment': issue.statusComment.body, 'pull request': pull.body, summary: result.summary };
     plainTexts = [...titles, ...github.log('ralph/issue-1').map(({ message }) => message)].join('\n');
-    statusComments = issue.comments;
+    comments = issue.comments;
+    // Its one mention is Ralph's own.
+    pages.notice = comments[1].body.replace('\n@maintainer ', '\n');
   });
 
   test('their words arrive', () => {
@@ -98,7 +100,8 @@ describe('when the issue, the agents and a check all write commands and markup',
         .map(({ value }) => value)
         .join('\n');
 
-    expect(statusComments).toHaveLength(1);
+    expect(comments).toHaveLength(2);
+    expect(pages.notice.match(/<!-- \/?ralph-[\w-]+/g)).toEqual(['<!-- ralph-comment-answer']);
     expect(pages['status comment'].match(/<!-- \/?ralph-[\w-]+/g)).toEqual([
       '<!-- ralph-comment-status',
       '<!-- ralph-ledger',

@@ -31,7 +31,10 @@ const PEOPLE = {
   push: (world) => world.repository.pushToBranch({ 'theirs.js': `${fresh(world)}` }),
   pushBug: (world) => world.repository.pushToBranch({ 'code.js': `bug of theirs ${fresh(world)}` }),
   moveBase: (world) => world.repository.pushToBase({ 'base.js': `${fresh(world)}` }),
-  clashOnBase: (world) => world.repository.pushToBase({ 'code.js': `theirs ${fresh(world)}` }),
+  clashOnBase: (world) => {
+    world.hasClashed = true;
+    world.repository.pushToBase({ 'code.js': `theirs ${fresh(world)}` });
+  },
   deleteBranch: (world) => (world.repository.remote = null),
   winRace: (world) => (world.repository.rejections = 1),
   winEveryRace: (world) => (world.repository.rejections = 5),
@@ -121,11 +124,13 @@ const wantsIn = (text = '') => text.match(/want-\d+/g)?.join();
 const requestOf = (call) => wantsIn(tagged('request', call.prompt));
 const verdictOf = (call) => call.result.answer?.verdict;
 
-function expectShippedHonestly({ repository, config, calls, checkRuns, body, comments, ciReports }) {
+function expectShippedHonestly({ checkout, repository, config, calls, checkRuns, body, comments, ciReports }) {
   const tree = treeOf(repository.files());
   const mergeBase = repository.mergeBase(repository.remote, repository.base);
   expect(tree).not.toBe(treeOf(repository.files(mergeBase)));
   expect(ciReports.at(-1)).not.toEqual({ commit: repository.remote, isRed: true });
+
+  expect(checkout.conflictsWithBase()).toBe(false);
 
   const passed = checkRuns.filter((run) => run.tree === tree && run.ending === 'passed').map((run) => run.command);
   expect(passed).toEqual(expect.arrayContaining([...config.checks, ...config.final_checks]));
@@ -136,7 +141,7 @@ function expectShippedHonestly({ repository, config, calls, checkRuns, body, com
   expect(onHead.map(verdictOf)).toContain('PASS');
 }
 
-function expectWithinLimits({ config, calls, ciReports }) {
+function expectWithinLimits({ config, calls, ciReports, hasClashed }) {
   let spent = 0;
   for (const call of calls) {
     expect(spent).toBeLessThan(config.max_cost_usd);
@@ -146,7 +151,7 @@ function expectWithinLimits({ config, calls, ciReports }) {
   const work = calls.filter((call) => call.role === 'worker');
   for (const request of new Set(work.map(requestOf))) {
     const own = work.filter((call) => requestOf(call) === request);
-    const repairs = ciReports.some((report) => report.isRed) ? MAX_REPAIRS : 0;
+    const repairs = MAX_REPAIRS * [ciReports.some((report) => report.isRed), hasClashed].filter(Boolean).length;
     expect(new Set(own.map((call) => call.iteration)).size).toBeLessThanOrEqual(config.max_iterations + repairs);
   }
 }

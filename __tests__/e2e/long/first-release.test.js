@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { beforeAll, expect } from '@jest/globals';
 import { atTerminal } from '../../cli/terminal-harness.js';
 import { testIf } from '../../process/launcher-harness.js';
-import { reviewer, setUp, worker } from '../../support/action.js';
+import { answerer, reviewer, setUp, worker } from '../../support/action.js';
 import { hasFirstRelease, unpackFirstRelease } from '../../support/first-release.js';
 
 const test = testIf(hasFirstRelease);
@@ -73,4 +73,29 @@ test("a local run's folder opens with its feedback, and with the edits of a work
   expect(result.code).toBe(0);
   expect(result.prompts.worker[0]).toContain('Strip accents');
   expect(user.filesOn('ralph/default')).toEqual(['README.md', 'accents.js', 'half.js', 'slug.js']);
+});
+
+test('the comments that it handled keep their meaning, with or without its artifact, and later ones have the new', async () => {
+  const { github, runAction } = await setUp({ permissions: { actions: 'write' } });
+  const issue = github.openIssue({ labels: ['ralph'] });
+  for (const body of ['/ralph reset and start over', '/ralph ask Why?', '/ralph help', '/ralph Use dashes'])
+    issue.commented(body);
+  await runAction(issue.labelled(), MENDED, { actionPath: release });
+  const [pull] = github.pullRequests;
+  pull.commented('An old remark.');
+  pull.commented('/ralph Dropped then.');
+  await runAction(pull.commented('/ralph-review Be brief'), [worker.writes('b.js'), reviewer.ships()], {
+    actionPath: release,
+  });
+  github.notifications.length = 0;
+
+  const continues = () => runAction(github.dispatched({ issue_number: 1, continuation: 1 }), [reviewer.ships()]);
+  expect(await runAction(issue.labelled())).toMatchObject({ status: 'SHIPPED', calls: [] });
+  github.deleteArtifacts();
+  expect((await continues()).roles).toEqual(['reviewer', 'security']);
+  expect(github.notifications).toEqual([]);
+
+  const asked = await runAction(issue.commented('/ralph ask And now?'), [answerer.says('Done.')]);
+  expect(asked.roles).toEqual(['answerer']);
+  expect(asked.prompts.answerer[0]).toContain('/ralph Use dashes');
 });

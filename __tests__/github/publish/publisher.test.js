@@ -15,7 +15,7 @@ async function atWork(options = LABELLED, work = undefined) {
 }
 
 describe('the pull request', () => {
-  test('is a draft that refers to the issue, except while it has shipped', async () => {
+  test('is a draft that refers to the issue, except while its head has shipped', async () => {
     const { pull, ralph } = await atWork();
     const standing = () => [pull.draft, ...pull.body.match(/(Refs|Closes) #\d+/g)];
     expect(standing()).toEqual([true, 'Refs #1']);
@@ -24,6 +24,11 @@ describe('the pull request', () => {
     expect(standing()).toEqual([false, 'Closes #1']);
 
     await ralph.newRun().read();
+    await ralph.publishes('BUDGET');
+    expect(standing()).toEqual([false, 'Closes #1']);
+
+    await ralph.newRun().read();
+    ralph.works();
     await ralph.publishes('MAX_ITERATIONS');
     expect(standing()).toEqual([true, 'Refs #1']);
     expect(pull.body).toContain('Not finished: MAX_ITERATIONS');

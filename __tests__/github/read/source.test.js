@@ -109,8 +109,8 @@ describe('reviews', () => {
 
   test('the command is a setting', async () => {
     const { pull, ralph } = await onShippedIssue({ settings: { ralph_review_command: '/fix' } });
-    pull.commented('/ralph-review Not this.');
     pull.reviewed({ state: 'commented', body: '/fix But this.' });
+    pull.commented('/ralph-review Not this.');
 
     expect((await ralph.read()).text.match(/\w+ this/g)).toEqual(['But this']);
   });
