@@ -141,8 +141,9 @@ export class IssueRun {
       if (!this.gaveWay) this.continuation = await dispatchNextRun(this.action, this.issue, this.checkout.config);
       if (this.continuation) this.action.log.say('ralph', this.continuation.text);
     }
-    if (!this.gaveWay)
+    if (!this.gaveWay) {
       await this.publisher.tellPeople(state).catch((error: unknown) => this.warn('notify or reply', error));
+    }
     await this.release(state);
   }
 

@@ -126,8 +126,9 @@ function ofReview({ action, review, pull_request: pull }: Payload, settings: Tri
   const body = review?.body ?? '';
   if (!review || !pull || action !== 'submitted' || hasMarker(body)) return NO_CHANGES;
   const said = saidBy(review.node_id, commandOnPullIn(body, settings.reviewCommand));
-  if (review.state.toLowerCase() === 'changes_requested')
+  if (review.state.toLowerCase() === 'changes_requested') {
     return { kind: 'pull', pull: pull.number, command: said.command };
+  }
   return said.command ? { kind: 'pull', pull: pull.number, ...said } : NO_CHANGES;
 }
 

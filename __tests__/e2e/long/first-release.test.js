@@ -78,8 +78,9 @@ test("a local run's folder opens with its feedback, and with the edits of a work
 test('the comments that it handled keep their meaning, with or without its artifact, and later ones have the new', async () => {
   const { github, runAction } = await setUp({ permissions: { actions: 'write' } });
   const issue = github.openIssue({ labels: ['ralph'] });
-  for (const body of ['/ralph reset and start over', '/ralph ask Why?', '/ralph help', '/ralph Use dashes'])
+  for (const body of ['/ralph reset and start over', '/ralph ask Why?', '/ralph help', '/ralph Use dashes']) {
     issue.commented(body);
+  }
   await runAction(issue.labelled(), MENDED, { actionPath: release });
   const [pull] = github.pullRequests;
   pull.commented('An old remark.');

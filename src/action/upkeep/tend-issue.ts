@@ -35,8 +35,9 @@ export async function tendIssue(action: ActionContext, issue: IssueContext): Pro
   const { ending } = ledger;
   const holder = holderIn(comment.body);
   if (view.directives.halt ?? ending?.status === 'STOPPED') return undefined;
-  if ((await livenessOf(github, holder, { id: run.id, run: run.id, attempt: run.attempt })) !== 'over')
+  if ((await livenessOf(github, holder, { id: run.id, run: run.id, attempt: run.attempt })) !== 'over') {
     return undefined;
+  }
 
   const mayPay = ending?.status !== 'BUDGET' && !ending?.isOutOfBudget;
   const runFor = (text: string) =>

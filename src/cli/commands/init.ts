@@ -34,8 +34,9 @@ const SECOND_SETTINGS_FILE = 'ralph.hats.yml';
 export async function init({ repository }: RunLocation, { plan, hats, full }: InitOptions): Promise<void> {
   const { root } = repository;
   const starters = [...planStarter(plan), ...(hats ? [hatsStarter(root)] : [])];
-  if (starters.length === 0)
+  if (starters.length === 0) {
     starters.push(await projectStarter(root, full ? await fullWorkflowFor(repository) : WORKFLOW));
+  }
 
   for (const [path, text] of new Map(starters.flatMap(({ files }) => Object.entries(files)))) {
     const file = join(root, path);

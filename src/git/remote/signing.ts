@@ -48,8 +48,9 @@ export function signingRemote(origin: Origin, options: SigningOptions): Remote {
     const listed = await git.run(['rev-list', '--reverse', '--topo-order', '--parents', head, '--not', ...known, '--']);
     for (const line of listed.split('\n').filter(Boolean)) {
       const [commit = '', first, ...merged] = line.split(' ');
-      if (first === undefined)
+      if (first === undefined) {
         throw new UserError(`${commit} has no parent here, so it cannot be signed. Check out with \`fetch-depth: 0\`.`);
+      }
       const tree = await uploadTree(git, server, commit, [first, ...merged]);
       const created = await remake(
         commit,
@@ -94,8 +95,9 @@ export function signingRemote(origin: Origin, options: SigningOptions): Remote {
   ): Promise<PushResult> {
     const changed = await changedPaths(git, known.at(-1) ?? commit, commit);
     const touchesWorkflows = changed.some((path) => path.startsWith('.github/workflows/'));
-    if (/refusing to allow .* workflow/.test(message) || (isForbidden && touchesWorkflows))
+    if (/refusing to allow .* workflow/.test(message) || (isForbidden && touchesWorkflows)) {
       return { kind: 'workflows-refused', message };
+    }
     if (isForbidden) throw new UserError(`Signing a commit needs \`contents: write\`. ${message}`);
     return { kind: 'refused', refusal: readRefusal('', message.replace(/^/gm, 'remote: ')) };
   }

@@ -30,10 +30,11 @@ export async function uploadTree(
   const deletions: TreeEntry[] = [];
   const others: TreeEntry[] = [];
   for (const [, oldMode = '', newMode = '', sha = '', status, path = ''] of raw.matchAll(CHANGE)) {
-    if (readable(path) !== path)
+    if (readable(path) !== path) {
       throw new GitDataRefusal(
         `file ${readable(path)} is named with bytes that are not UTF-8, which GitHub cannot sign`,
       );
+    }
     const mode = newMode as FileMode;
     if (status === 'D') deletions.push({ path, mode: oldMode as FileMode, sha: null });
     else if (mode === '160000' || !written.has(path)) others.push({ path, mode, sha });
@@ -48,8 +49,9 @@ export async function uploadTree(
   for (const entries of [deletions.filter(isInTheWay), [...others, ...deletions.filter((each) => !isInTheWay(each))]]) {
     while (entries.length > 0) tree = await server.createTree(tree, entries.splice(0, ENTRIES_AT_A_TIME));
   }
-  if (tree !== (await treeOf(git, commit)))
+  if (tree !== (await treeOf(git, commit))) {
     throw new Error(`GitHub made other files than those of ${commit}, so nothing was pushed.`);
+  }
   return tree;
 }
 
@@ -61,10 +63,11 @@ async function uploadFile(
 ): Promise<TreeEntry> {
   const { path, mode, sha } = entry;
   const { bytes, cut } = await git.attempt(['cat-file', 'blob', sha], { maxBytes: MAX_BLOB_MEBIBYTES * 1024 * 1024 });
-  if (cut)
+  if (cut) {
     throw new GitDataRefusal(
       `file ${path} is over ${MAX_BLOB_MEBIBYTES} MiB, the most that GitHub takes in a commit that it signs`,
     );
+  }
   const isSmallText = bytes.length > 0 && bytes.length <= MAX_INLINE_BYTES && isUtf8(bytes) && !bytes.includes(0);
   if (mayInline && isSmallText) return { path, mode, content: bytes.toString() };
 

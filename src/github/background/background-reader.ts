@@ -91,6 +91,6 @@ function postIdsOf({ id, kind }: Piece, { issue, comments, pull }: IssueSnapshot
   if (kind !== 'context') return [id];
   // The notes are what commands have added.
   return [...comments, ...(pull?.comments ?? [])]
-    .filter(({ body }) => commandIn(body)?.command.carryOut)
+    .filter(({ body }) => commandIn(body)?.command.carryOut !== undefined)
     .map((post) => post.id);
 }

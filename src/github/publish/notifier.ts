@@ -127,8 +127,9 @@ export class Notifier {
     const { directives, waiting } = await this.options.replies.look(state);
     const firstWaiting = waiting[0]?.post.createdAt ?? Infinity;
     const replied = directives.commands.map(({ post }) => post.createdAt).filter((time) => time < firstWaiting);
-    if (replied.length > 0)
+    if (replied.length > 0) {
       this.told = { ...this.told, repliedUntil: Math.max(this.told.repliedUntil ?? 0, ...replied) };
+    }
   }
 }
 

@@ -114,8 +114,9 @@ function haltOf(
 ): Outcome | undefined {
   const skipped = (message: string): Outcome => ({ status: 'SKIPPED', message });
   if (issue.closed) return skipped('The issue is closed.');
-  if (!isWanted)
+  if (!isWanted) {
     return skipped('The issue does not have the label. To go on, add it, or write `/ralph` and what you want.');
+  }
   if (pull?.state === 'MERGED') {
     return skipped(
       `Pull request ${pull.number} is merged, without anything that was pushed to its branch later. To go on, add the label again.`,

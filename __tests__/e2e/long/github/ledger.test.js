@@ -45,7 +45,7 @@ test('the cap holds after a line is typed above the marker, and after the ledger
     const again = await runAction(issue.labelled());
 
     expect(again).toMatchObject({ status: 'BUDGET', calls: [], outputs: { cost_usd: '1.25', iterations: '1' } });
-    expect(issue.comments).toHaveLength(1);
+    expect(issue.comments.map(({ body }) => /status|answer/.exec(body)[0])).toEqual(['status', 'answer']);
   }
 });
 

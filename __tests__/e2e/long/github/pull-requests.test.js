@@ -110,7 +110,7 @@ test('a workflow change is posted as a patch that applies, and the rest ships on
   expect(blocked.status).toBe('BLOCKED');
   expect(github.filesAt(branch)).toContain('slug.js');
   expect(github.pullRequests[0].draft).toBe(true);
-  const [, , patch] = /^(`{3,})diff\n([^]*?)^\1$/m.exec(issue.comments.at(-1).body);
+  const [, , patch] = /^(`{3,})diff\n([^]*?)^\1$/m.exec(issue.comments.at(-2).body);
   execFileSync('git', ['apply'], { cwd: blocked.checkout, input: patch, env: GIT_ENV });
   expect(readFileSync(join(blocked.checkout, path), 'utf8')).toBe(changed);
 

@@ -6,8 +6,9 @@ const TEMPLATE =
 
 test("a shallow checkout's commits and pull request follow the base's history and template", async () => {
   const { github, runAction } = await setUp({ files: { '.github/pull_request_template.md': TEMPLATE } });
-  for (const message of ['Read dates', 'Trim names (#7)', 'Drop Node 16'])
+  for (const message of ['Read dates', 'Trim names (#7)', 'Drop Node 16']) {
     github.commit({ files: { a: message }, message });
+  }
   const steps = [
     worker.writes('slug.js', '1', {
       commit_message: 'feat: add slugify',

@@ -22,8 +22,9 @@ function moveBranch(world, token, ref, after, status) {
   if (verdict.forced) throw new Refusal(422, 'Update is not a fast forward');
   world.pushes.push(verdict);
   if (/workflow/.test(verdict.refused)) throw new Refusal(403, 'Resource not accessible by integration');
-  if (verdict.refused)
+  if (verdict.refused) {
     throw new Refusal(422, ['Repository rule violations found', '', ...(verdict.said ?? [])].join('\n'));
+  }
 
   world.repository.setRef(ref, after);
   world.pulls.follow(verdict.branch, token.login);
