@@ -23,9 +23,9 @@ export async function withUsersEdits(location: RunLocation, path: string, tip: s
   // A tick beside an edited line is a conflict to git, so the ticks are taken off for the merge and then put back.
   const format = formatOf(path, ralphs);
   const keysOfOpen = (text: string) =>
-    new Set(format.items(text, path).flatMap(({ key, status }) => (status === 'open' ? key : [])));
+    new Set(format.read(text, path).items.flatMap(({ key, status }) => (status === 'open' ? key : [])));
   const wasOpen = keysOfOpen(ancestor);
-  const closed = format.items(ralphs, path).filter(({ key, status }) => status !== 'open' && wasOpen.has(key));
+  const closed = format.read(ralphs, path).items.filter(({ key, status }) => status !== 'open' && wasOpen.has(key));
   const unticked = closed.reduce((text, { key }) => format.mark(text, key, { status: 'open' }), ralphs);
   const { stdout: mergedText } = await mergeFile(git, [users, ancestor, unticked], '--ours');
   const isOpen = keysOfOpen(mergedText);

@@ -68,7 +68,7 @@ test.each(PLAN_FORMATS)('the starter for $name is a plan in that format with wor
   const [[path, text]] = Object.entries(format.starter);
 
   expect(formatOf(path, text)).toBe(format);
-  expect(format.items(text, path)[0].status).toBe('open');
+  expect(format.read(text, path).items[0].status).toBe('open');
 });
 
 test.each([

@@ -101,7 +101,7 @@ describe("an issue's checklist", () => {
 });
 
 test.each(['- [] Lend', '-[ ] Lend', '1. [  ] Lend'])('the mistyped box in %j is refused with its line', (typed) => {
-  expect(() => markdown.items(`- [ ] Return\n\n${typed}\n`, 'PLAN.md')).toThrow('PLAN.md:3: this box is mistyped');
+  expect(() => markdown.read(`- [ ] Return\n\n${typed}\n`, 'PLAN.md').items).toThrow('PLAN.md:3: this box is mistyped');
 });
 
 test('an issue that is nested without end is a request like any other', () => {

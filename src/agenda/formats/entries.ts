@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { assertReadable } from '../../text/plain-text.js';
 import { UserError } from '../../errors.js';
-import type { Mark, PlanFormat, PlanItem } from './format.js';
+import type { Mark, Plan, PlanFormat, PlanItem } from './format.js';
 
 const MAX_PLAN_CHARACTERS = 200_000;
 const KEY_LENGTH = 12;
@@ -16,6 +16,11 @@ export interface Entry {
   marked(mark: Mark): string;
 }
 
+/** What a format finds in a text. */
+export interface Found extends Partial<Omit<Plan, 'items'>> {
+  entries: Entry[];
+}
+
 export function itemsOf(entries: Entry[]): PlanItem[] {
   const seen = new Map<string, number>();
   return entries.map(({ item, identity = item.text }) => {
@@ -27,21 +32,22 @@ export function itemsOf(entries: Entry[]): PlanItem[] {
   });
 }
 
-/** A format's `items` and `mark`, given how it finds its entries and what to tell someone whose plan has none. */
+/** A format's `read` and `mark`, given how it finds its entries and what to tell someone whose plan has none. */
 export function fromEntries(
-  entriesOf: (text: string, path: string) => Entry[],
+  find: (text: string, path: string) => Found,
   howToAddOne: string,
-): Pick<PlanFormat, 'items' | 'mark'> {
+  maxCharacters = MAX_PLAN_CHARACTERS,
+): Pick<PlanFormat, 'read' | 'mark'> {
   return {
-    items(text, path) {
-      assertReadable(text, path, MAX_PLAN_CHARACTERS);
-      const items = itemsOf(entriesOf(text, path));
-      if (items.length === 0) throw new UserError(`${path}:1: the plan has no items. ${howToAddOne}`);
-      return items;
+    read(text, path) {
+      assertReadable(text, path, maxCharacters);
+      const { entries, leftOut = [], criteria = [] } = find(text, path);
+      if (entries.length === 0) throw new UserError(`${path}:1: the plan has no items. ${howToAddOne}`);
+      return { items: itemsOf(entries), leftOut, criteria };
     },
 
     mark(text, key, mark) {
-      const entries = entriesOf(text, 'the plan');
+      const { entries } = find(text, 'the plan');
       const entry = entries[itemsOf(entries).findIndex((item) => item.key === key)];
       if (!entry) throw new Error(`The plan has no item with the key ${key}.`);
       return entry.marked(mark);

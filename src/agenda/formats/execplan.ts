@@ -26,7 +26,10 @@ const STAMPED_TICK: Tick = {
 export const execplan: PlanFormat = {
   name: 'execplan',
   recognises: (path, text) => EXECPLAN_PATH.test(path) || hasExecPlanHeadings(plainText(text)),
-  ...fromEntries(entriesOf, 'Write each under "## Progress", as a line like "- [ ] Add a totals row".'),
+  ...fromEntries(
+    (text, path) => ({ entries: entriesOf(text, path) }),
+    'Write each under "## Progress", as a line like "- [ ] Add a totals row".',
+  ),
   keepEdits,
   guidance: EXECPLAN_GUIDANCE,
   starter: EXECPLAN_STARTER,
@@ -64,7 +67,7 @@ function entriesOf(text: string, path: string): Entry[] {
 /** Edits that leave the plan unreadable, or its items changed all the same, are dropped whole. */
 function keepEdits(committed: string, edited: string): string {
   if (edited === committed) return committed;
-  const items = (text: string) => JSON.stringify(execplan.items(text, 'the plan'));
+  const items = (text: string) => JSON.stringify(execplan.read(text, 'the plan').items);
   try {
     const restored = withProgressOf(committed, edited);
     return items(restored) === items(committed) ? restored : committed;

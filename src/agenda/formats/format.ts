@@ -11,6 +11,25 @@ export interface PlanItem {
   commit?: string;
   /** From the note on a skipped item. */
   reason?: string;
+  /** The keys of the items that it depends on. They come before it. */
+  needs?: string[];
+  /** The keys of the boxes or tasks within it, each of which a stored state may know as an item of its own. */
+  parts?: string[];
+}
+
+/** Something that looks like a task, and that Ralph will not do. */
+export interface LeftOut {
+  title: string;
+  /** Words that follow the title and a colon, such as "it is optional". */
+  reason: string;
+}
+
+export interface Plan {
+  /** In the order in which to work on them. */
+  items: PlanItem[];
+  leftOut: LeftOut[];
+  /** What must hold when all items are done. The final review gets them. */
+  criteria: string[];
 }
 
 export type Mark =
@@ -21,8 +40,8 @@ export type Mark =
 export interface PlanFormat {
   name: string;
   recognises(path: string, text: string): boolean;
-  /** In the order in which to work on them. A mistake is a UserError with its file, line and fix. */
-  items(text: string, path: string): PlanItem[];
+  /** A mistake is a UserError with its file, line and fix. */
+  read(text: string, path: string): Plan;
   /** Replaces the item's tick and Ralph's note on it, and changes no other byte. */
   mark(text: string, key: string, mark: Mark): string;
   /** For a plan that the worker keeps current: its edits, but with the items as they were. */

@@ -16,7 +16,7 @@ Say here what the work is for. Ralph takes the items from the top, and ticks eac
 export const markdown: PlanFormat = {
   name: 'markdown',
   recognises: (path) => /\.(md|markdown)$/i.test(path),
-  ...fromEntries(entriesOf, HOW_TO_WRITE_A_TASK),
+  ...fromEntries((text, path) => ({ entries: entriesOf(text, path) }), HOW_TO_WRITE_A_TASK),
   starter: { 'PLAN.md': STARTER },
 };
 

@@ -20,7 +20,10 @@ const HEADING_START = /^(\*+\s+)(\S+)/;
 export const org: PlanFormat = {
   name: 'org',
   recognises: (path) => /\.org$/i.test(path),
-  ...fromEntries(entriesOf, 'Write each as a heading like "* TODO Add a totals row", with a keyword of this file.'),
+  ...fromEntries(
+    (text) => ({ entries: entriesOf(text) }),
+    'Write each as a heading like "* TODO Add a totals row", with a keyword of this file.',
+  ),
   starter: { 'todo.org': STARTER },
 };
 

@@ -52,7 +52,10 @@ const Prd = z.object(
 export const prd: PlanFormat = {
   name: 'prd',
   recognises: (path) => /\.jsonc?$/i.test(path),
-  ...fromEntries(entriesOf, 'Add a story to "userStories", such as {"title": "Add a totals row", "passes": false}.'),
+  ...fromEntries(
+    (text, path) => ({ entries: entriesOf(text, path) }),
+    'Add a story to "userStories", such as {"title": "Add a totals row", "passes": false}.',
+  ),
   starter: { 'prd.json': `${JSON.stringify(STARTER, null, 2)}\n` },
 };
 

@@ -6,8 +6,8 @@ import type { State } from '../../loop/state.js';
 import { newAllowance } from '../../loop/transitions/allowance.js';
 import type { PlanItem } from '../formats/format.js';
 import { formatOf, issueChecklist } from '../formats/index.js';
-import { withPlan } from './commits.js';
 import type { PlanSlice, TrackedItem } from '../slices.js';
+import { withPlan } from './commits.js';
 
 const NO_PLAN: PlanSlice = { items: [], allowedItems: 0, discussion: '', doubtTicks: false };
 
@@ -42,7 +42,7 @@ export function withFileEdits(before: State, path: string, text: string | undefi
     throw new UserError(`The plan ${path} is not on the branch. Commit it to the base branch, or correct \`plan\`.`);
   }
   const format = formatOf(path, text);
-  const state = withPlan(reconcile(before, format.items(text, path)), { guidance: format.guidance });
+  const state = withPlan(reconcile(before, format.read(text, path).items), { guidance: format.guidance });
 
   const wasOpen = new Set(before.plan?.items.filter((item) => item.status === 'open').map((item) => item.key));
   const hasNewWork = state.plan?.items.some((item) => item.status === 'open' && !wasOpen.has(item.key));

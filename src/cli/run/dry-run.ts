@@ -31,7 +31,7 @@ export async function dryRun(
   async function planItems(): Promise<PlanItem[]> {
     if (planPath === undefined) return issueChecklist(textOf(request, 'body'));
     const text = await planText(location, project, planPath, branch);
-    return formatOf(planPath, text).items(text, planPath);
+    return formatOf(planPath, text).read(text, planPath).items;
   }
 
   const lines = [

@@ -51,7 +51,7 @@ async function editOn(tip: string, location: RunLocation, { files }: Project, pa
   const saved = await uncommittedText(location.repository, path, files);
   if (saved === undefined) return undefined;
   // A mistake is reported with the line that the user sees, and never reaches the branch.
-  formatOf(path, saved).items(saved, path);
+  formatOf(path, saved).read(saved, path);
 
   const users = await asCommitted(git, path, saved);
   const merged = await withUsersEdits(location, path, tip, users);
