@@ -16,7 +16,7 @@ test("a comment answers the worker's question", async () => {
 
   expect(answered.status).toBe('SHIPPED');
   expect(answered.prompts.worker[0]).toMatch(/Dashes, please\.[^]*Dashes or underscores\?/);
-  expect(issue.comments.map(({ reactions }) => reactions.length)).toEqual([0, 1]);
+  expect(issue.comments.map(({ reactions }) => reactions.length)).toEqual([0, 0, 1]);
 });
 
 test('/ralph context reaches later prompts, and /ralph reset forgets the notes and the feedback', async () => {
