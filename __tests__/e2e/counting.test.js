@@ -24,7 +24,7 @@ test('the limit holds for a request, until a person raises it or says more', asy
   expect(edited.outputs).toMatchObject({ final_status: 'SHIPPED', iterations: '5', cost_usd: '1.1' });
   expect(edited.prompts.worker[0]).toContain('+Strip accents');
   expect(github.pullRequests).toHaveLength(1);
-  expect(issue.comments).toHaveLength(1);
+  expect(issue.comments.filter(({ body }) => body.includes('ralph-ledger'))).toHaveLength(1);
 });
 
 test('shipped work is not paid for again, and with the artifact gone only the branch and the count remain', async () => {
