@@ -19,6 +19,11 @@ const Progress = z.object({
       /** It was done on a branch that has been merged since, so this branch need not have `commit`. */
       isMerged: z.boolean().optional(),
       reason: z.string().optional(),
+      context: z.string().optional(),
+      doneSteps: z.array(z.string()).optional(),
+      /** Steps that Ralph did when each was an item. An issue has no ticks to show for them. */
+      formerItems: z.array(z.string()).optional(),
+      needs: z.array(z.string()).optional(),
     }),
   ),
   current: z
@@ -28,6 +33,8 @@ const Progress = z.object({
       /** The item's own commits, without what was merged in between. */
       ranges: z.array(z.object({ from: z.string(), to: z.string() })),
       question: z.string().optional(),
+      /** The keys of earlier items whose work is in `ranges`, and is judged with this one's. */
+      held: z.array(z.string()).optional(),
     })
     .optional(),
 });
@@ -36,6 +43,8 @@ export const PlanSlice = z.object({
   ...Progress.shape,
   /** Where the plan stood before commits that are not pushed yet, and so may still be lost. */
   fallback: Progress.optional(),
+  leftOut: z.array(z.object({ title: z.string(), reason: z.string() })).optional(),
+  criteria: z.array(z.string()).optional(),
   /** What the format asks of the worker. */
   guidance: z.string().optional(),
   /** How many items were open when the current allowance began. */

@@ -10,16 +10,18 @@ import { Judge } from '../loop/roles/names.js';
 import type { CheckRecord, State } from '../loop/state.js';
 import { findingLines } from '../loop/messages/evidence.js';
 import { counted, duration, short } from '../text/figures.js';
-import { cost, tally } from './totals.js';
 import { code, inline, table } from '../text/markdown.js';
-import { droppedRemarks } from './preflight.js';
 import { clip } from '../text/shorten.js';
 import { uncommittedRemarks } from '../loop/messages/uncommitted.js';
+import type { LeftOut } from '../agenda/formats/format.js';
+import { cost, tally } from './totals.js';
+import { droppedRemarks } from './preflight.js';
 import { unshownRemarks } from './unshown.js';
 
 type Section = string | false | undefined;
 
 const MAX_LISTED_ITEMS = 150;
+const MAX_LISTED_LEFT_OUT = 50;
 
 const RESULTS: Record<CheckRecord['result'], string> = {
   passed: 'passed',
@@ -60,7 +62,22 @@ export function planProgress({ plan, agenda }: State): Section {
   });
   const more = plan.items.length - lines.length;
   const heading = `**Plan:** ${tally(plan.items)}`;
-  return [heading, '', ...lines, ...(more > 0 ? [`- and ${more} more`] : [])].join('\n');
+  return [heading, '', ...lines, ...(more > 0 ? [`- and ${more} more`] : []), ...leftOutLines(plan.leftOut)].join('\n');
+}
+
+function leftOutLines(leftOut: LeftOut[] = []): string[] {
+  if (leftOut.length === 0) return [];
+  const lines = leftOut
+    .slice(0, MAX_LISTED_LEFT_OUT)
+    .map(({ title, reason }) => `- ${inline(`${clip(title, 100)}: ${clip(reason, 150)}`)}`);
+  const more = leftOut.length - lines.length;
+  return [
+    '',
+    '**Left out:**',
+    '',
+    ...lines,
+    ...(more > 0 ? [`- and ${more} more, which \`ralph run --dry-run\` lists`] : []),
+  ];
 }
 
 /** Each gate's result on the head commit, and what the tests prove. */

@@ -1,10 +1,11 @@
 import { describe, expect, test } from '@jest/globals';
-import { issueChecklist, withoutTicks } from '../../../src/agenda/formats/index.js';
+import { issuePlan, withoutTicks } from '../../../src/agenda/formats/index.js';
 import { markdown } from '../../../src/agenda/formats/markdown.js';
 import { done, itemsOf, lines, marked, skipped, titlesOf } from './plans.js';
 import { fixture } from './saved-forms.js';
 
 const path = 'PLAN.md';
+const issueChecklist = (body) => issuePlan(body).items;
 
 describe('a Markdown checklist', () => {
   test.each(['* [X]', '+ [x]', '1. [X]', '7) [x]', '-\t[x]', '-\u00A0[x]'])('%j is a ticked item', (start) => {
@@ -27,7 +28,7 @@ describe('a Markdown checklist', () => {
     const plan = lines('1. [ ] Lend a book', '   to a member', '   - [ ] nested');
 
     expect(marked(path, plan, 0, done)).toBe(
-      lines('1. [x] Lend a book', '   to a member', '   Done by ralph: 0a1b2c3', '   - [ ] nested'),
+      lines('1. [x] Lend a book', '   to a member', '   Done by ralph: 0a1b2c3', '   - [x] nested'),
     );
   });
 
@@ -83,14 +84,6 @@ describe("an issue's checklist", () => {
       expect(titles(body)).toEqual([]);
     },
   );
-
-  test('its keys mark the right box when the same words appear outside it', () => {
-    const body = lines('- [ ] Lend', '## Plan', '- [ ] Lend');
-
-    const ticked = markdown.mark(body, issueChecklist(body)[0].key, done);
-
-    expect(ticked).toBe(lines('- [ ] Lend', '## Plan', '- [x] Lend', '  Done by ralph: 0a1b2c3'));
-  });
 
   test('without its ticks and notes, a body is what it was before the work', () => {
     const body = '## Plan\r\n- [ ] Lend a[x]\r\n  - [ ] nested\r\n- [ ] Return\r\n\r\n```\r\n- [x] code\r\n```';

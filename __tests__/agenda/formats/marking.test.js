@@ -82,7 +82,9 @@ test.each(Object.keys(PLANS))('marking an item of %s changes no other item and n
     const after = marked(path, plan, index, mark);
 
     const note = { done: { commit: '0a1b2c3' }, skipped: { reason: expect.any(String) } }[mark.status];
-    expect(itemsOf(path, after)).toEqual(before.with(index, { ...before[index], status: mark.status, ...note }));
+    const changed = { ...before[index], status: mark.status, ...note };
+    const withoutSteps = (items) => items.with(index, { ...items[index], doneSteps: undefined });
+    expect(withoutSteps(itemsOf(path, after))).toEqual(withoutSteps(before.with(index, changed)));
     expect(WITHOUT_MARKS[path](after)).toBe(WITHOUT_MARKS[path](plan));
   });
   fc.assert(property, { seed: 20260309, numRuns: 100 });

@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { assertReadable } from '../../text/plain-text.js';
 import { UserError } from '../../errors.js';
+import { clip, oneLine } from '../../text/shorten.js';
 import type { Mark, Plan, PlanFormat, PlanItem } from './format.js';
 
 const MAX_PLAN_CHARACTERS = 200_000;
@@ -21,11 +22,18 @@ export interface Found extends Partial<Omit<Plan, 'items'>> {
   entries: Entry[];
 }
 
-export function itemsOf(entries: Entry[]): PlanItem[] {
+export function keyOf(identity: string): string {
+  return createHash('sha256').update(identity.normalize().replace(/\s+/g, ' ')).digest('hex').slice(0, KEY_LENGTH);
+}
+
+export function planOf({ entries, leftOut = [], criteria = [] }: Found): Plan {
+  return { items: itemsOf(entries), leftOut, criteria };
+}
+
+export function itemsOf(entries: Omit<Entry, 'marked'>[]): PlanItem[] {
   const seen = new Map<string, number>();
   return entries.map(({ item, identity = item.text }) => {
-    const words = identity.normalize().replace(/\s+/g, ' ');
-    const hash = createHash('sha256').update(words).digest('hex').slice(0, KEY_LENGTH);
+    const hash = keyOf(identity);
     const count = (seen.get(hash) ?? 0) + 1;
     seen.set(hash, count);
     return { key: count === 1 ? hash : `${hash}-${count}`, ...item };
@@ -41,9 +49,11 @@ export function fromEntries(
   return {
     read(text, path) {
       assertReadable(text, path, maxCharacters);
-      const { entries, leftOut = [], criteria = [] } = find(text, path);
-      if (entries.length === 0) throw new UserError(`${path}:1: the plan has no items. ${howToAddOne}`);
-      return { items: itemsOf(entries), leftOut, criteria };
+      const plan = planOf(find(text, path));
+      if (plan.items.length > 0) return plan;
+      const [first] = plan.leftOut;
+      const why = first ? ` "${clip(oneLine(first.title), 100)}" is left out, as ${first.reason}.` : '';
+      throw new UserError(`${path}:1: the plan has no items.${why} ${howToAddOne}`);
     },
 
     mark(text, key, mark) {

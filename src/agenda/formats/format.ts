@@ -11,6 +11,12 @@ export interface PlanItem {
   commit?: string;
   /** From the note on a skipped item. */
   reason?: string;
+  /** The headings above it, and what the nearest one says to all its items. */
+  context?: string;
+  /** The titles of the ticked steps of an unfinished item. */
+  doneSteps?: string[];
+  /** The key of the ticked item of which this is a remaining step. */
+  partOf?: string;
   /** The keys of the items that it depends on. They come before it. */
   needs?: string[];
   /** The keys of the boxes or tasks within it, each of which a stored state may know as an item of its own. */
@@ -23,6 +29,8 @@ export interface LeftOut {
   /** Words that follow the title and a colon, such as "it is optional". */
   reason: string;
 }
+
+export const IS_A_CRITERION = 'it is a criterion, which the final review judges';
 
 export interface Plan {
   /** In the order in which to work on them. */

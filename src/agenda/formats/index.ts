@@ -4,7 +4,7 @@ import { markdown } from './markdown.js';
 import { org } from './org.js';
 import { prd } from './prd.js';
 
-export { issueChecklist, withoutTicks } from './issue.js';
+export { issuePlan, withoutTicks } from './issue.js';
 
 /** The first that recognises a file reads it. An ExecPlan is Markdown too, so it comes before that. */
 export const PLAN_FORMATS: readonly PlanFormat[] = [org, prd, execplan, markdown];

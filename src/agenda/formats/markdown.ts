@@ -1,8 +1,9 @@
 import { plainText } from '../../text/plain-text.js';
-import { checklistEntry, PLAIN_TICK } from './checklist.js';
-import { fromEntries, type Entry } from './entries.js';
+import { fromEntries, type Found } from './entries.js';
 import type { PlanFormat } from './format.js';
-import { HOW_TO_WRITE_A_TASK, outerTasks, parsePlanFile, refuseMistypedTasks } from './markdown-document.js';
+import { PLAIN_TICK } from './markdown/boxes.js';
+import { parsePlanFile } from './markdown/document.js';
+import { HOW_TO_WRITE_A_TASK, planIn } from './markdown/plan.js';
 
 const STARTER = `# Plan
 
@@ -16,14 +17,10 @@ Say here what the work is for. Ralph takes the items from the top, and ticks eac
 export const markdown: PlanFormat = {
   name: 'markdown',
   recognises: (path) => /\.(md|markdown)$/i.test(path),
-  ...fromEntries((text, path) => ({ entries: entriesOf(text, path) }), HOW_TO_WRITE_A_TASK),
+  ...fromEntries(find, HOW_TO_WRITE_A_TASK),
   starter: { 'PLAN.md': STARTER },
 };
 
-function entriesOf(text: string, path: string): Entry[] {
-  const document = parsePlanFile(plainText(text), path);
-  refuseMistypedTasks(document, path);
-  return outerTasks(document)
-    .map((task) => checklistEntry(text, document.lines, task, PLAIN_TICK))
-    .filter(({ item }) => item.text);
+function find(saved: string, path: string): Found {
+  return planIn({ ...parsePlanFile(plainText(saved), path), saved, tick: PLAIN_TICK }, path);
 }

@@ -4,8 +4,8 @@ import { digest } from '../../loop/digest.js';
 import { textOf } from '../../loop/request.js';
 import type { State } from '../../loop/state.js';
 import { newAllowance } from '../../loop/transitions/allowance.js';
-import type { PlanItem } from '../formats/format.js';
-import { formatOf, issueChecklist } from '../formats/index.js';
+import type { Plan, PlanItem } from '../formats/format.js';
+import { formatOf, issuePlan } from '../formats/index.js';
 import type { PlanSlice, TrackedItem } from '../slices.js';
 import { withPlan } from './commits.js';
 
@@ -21,7 +21,7 @@ export function withRequestEdits(before: State, after: State, inRequest: boolean
   const body = textOf(after.request, 'body');
   // The fingerprint ignores ticks, but a person's tick still counts.
   const reread = inRequest && (isUnread || changed || body !== textOf(before.request, 'body'));
-  const state = reread ? reconcile(after, issueChecklist(body)) : after;
+  const state = reread ? reconcile(after, issuePlan(body)) : after;
   if (!state.plan || !(changed || !after.plan)) return state;
 
   const discussion = discussionOf(state);
@@ -42,7 +42,7 @@ export function withFileEdits(before: State, path: string, text: string | undefi
     throw new UserError(`The plan ${path} is not on the branch. Commit it to the base branch, or correct \`plan\`.`);
   }
   const format = formatOf(path, text);
-  const state = withPlan(reconcile(before, format.read(text, path).items), { guidance: format.guidance });
+  const state = withPlan(reconcile(before, format.read(text, path)), { guidance: format.guidance });
 
   const wasOpen = new Set(before.plan?.items.filter((item) => item.status === 'open').map((item) => item.key));
   const hasNewWork = state.plan?.items.some((item) => item.status === 'open' && !wasOpen.has(item.key));
@@ -56,29 +56,48 @@ export function withFileEdits(before: State, path: string, text: string | undefi
 }
 
 /** Takes in the plan as people have left it. An item keeps its status unless its own words or tick changed. */
-function reconcile(state: State, found: PlanItem[]): State {
+function reconcile(state: State, { items: all, leftOut, criteria }: Plan): State {
   const plan = state.plan ?? { ...NO_PLAN, discussion: discussionOf(state) };
   const known = new Map(plan.items.map((item) => [item.key, item]));
-  const gone = plan.items.filter((item) => !found.some(({ key }) => key === item.key));
+  // In an issue nobody ticks the steps of what Ralph has done.
+  const found = all.filter(({ key, partOf = '' }) => known.has(key) || known.get(partOf)?.commit === undefined);
+  const keys = new Set(found.flatMap(({ key, parts = [] }) => [key, ...parts]));
+  const gone = plan.items.filter(({ key }) => !keys.has(key));
 
   const items = found.map((item): TrackedItem => {
-    const old = known.get(item.key);
-    if (old?.written === item.status) return old;
-    if (old?.status === item.status) return { ...old, written: item.status };
-    const seen = { ...item, written: item.status };
-    if (item.status === 'open') return seen;
-    if (plan.doubtTicks) return old ? { ...old, written: item.status } : reopen(seen);
+    const { key, title, text, context, doneSteps, needs, status, commit, reason } = item;
+    const words = { key, title, text, context, doneSteps, needs };
+    const old = known.get(key);
+    if (old?.written === status) return { ...old, ...words };
+    if (old?.status === status) return { ...old, ...words, written: status };
+    const seen = { ...words, status, commit, reason, written: status };
+    if (status === 'open')
+      return old ? seen : withProgressOfParts(seen, item.parts?.map((part) => known.get(part)) ?? []);
+    if (plan.doubtTicks) return old ? { ...old, written: status } : reopen(seen);
     return !old && gone.some((each) => carriesNoteOf(each, item)) ? reopen(seen) : seen;
   });
 
-  const { current } = plan;
+  // The commits made for a step belong to the task that now holds it.
+  const heir =
+    plan.current && found.find(({ key, parts }) => !known.has(key) && parts?.includes(plan.current?.key ?? ''));
+  const current = plan.current && { ...plan.current, key: heir?.key ?? plan.current.key };
   const stillOpen = items.some((item) => item.key === current?.key && item.status === 'open');
-  const claimStands = current ? stillOpen : !items.some((item) => item.status === 'open');
+  const claimStands = current ? stillOpen && !heir : !items.some((item) => item.status === 'open');
   return {
     ...state,
     claim: claimStands ? state.claim : undefined,
-    plan: { ...plan, items, current: stillOpen ? current : undefined, doubtTicks: false },
+    plan: { ...plan, items, leftOut, criteria, current: stillOpen ? current : undefined, doubtTicks: false },
   };
+}
+
+/** A stored state may know each step of a task as an item, and have done some that the plan has no tick for. */
+function withProgressOfParts(item: TrackedItem, parts: (TrackedItem | undefined)[]): TrackedItem {
+  const unticked = parts.flatMap((part) => (part?.status === 'done' && part.written !== 'done' ? part : []));
+  const last = unticked.at(-1);
+  if (!last) return item;
+  return parts.every((part) => part?.status === 'done')
+    ? { ...item, status: 'done', commit: last.commit, isMerged: last.isMerged }
+    : { ...item, formerItems: unticked.map(({ title }) => title) };
 }
 
 /** Whether `item` is `old` reworded: it still has the tick and the note that Ralph wrote for the old wording. */

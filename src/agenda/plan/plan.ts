@@ -7,15 +7,16 @@ import { ITEM_GATES } from '../../loop/gates/index.js';
 import { textOf, type Request } from '../../loop/request.js';
 import { statusAnswer } from '../../loop/roles/worker.js';
 import { isEmpty, type Outcome, type State } from '../../loop/state.js';
-import { finishingBrief, itemBrief, skippedRemark } from '../../prompts/plan.js';
+import { finalRemark, finishingBrief, itemBrief, judgedText } from '../../prompts/plan.js';
 import { oneLine } from '../../text/shorten.js';
 import { RESOLVE_CONFLICT, type Agenda } from '../agenda.js';
 import { markOf } from '../formats/format.js';
-import { formatOf, issueChecklist } from '../formats/index.js';
-import { commitsOf } from './rewrites.js';
-import { applyToPlan, ATTEMPTS_PER_ITEM, currentItem, patchNameOf, reasonToGiveUp } from './progress.js';
+import { formatOf, issuePlan } from '../formats/index.js';
 import { requestAgenda } from '../request.js';
 import type { TrackedItem } from '../slices.js';
+import { commitsOf } from './rewrites.js';
+import { applyToPlan, ATTEMPTS_PER_ITEM, currentItem, itemsInHand, patchNameOf, reasonToGiveUp } from './progress.js';
+import { heldItems, itemBeforeGates, isFailingTest } from './test-first.js';
 
 export const planAgenda: Agenda = {
   lacks,
@@ -32,8 +33,9 @@ export const planAgenda: Agenda = {
 
   scope(state, head) {
     const item = currentItem(state);
-    if (item) return { ranges: state.plan?.current?.ranges ?? [], item };
-    return { ...requestAgenda.scope(state, head), remark: skippedRemark(skippedItems(state)) };
+    const text = judgedText(itemsInHand(state));
+    if (item) return { ranges: state.plan?.current?.ranges ?? [], item: { key: item.key, text } };
+    return { ...requestAgenda.scope(state, head), remark: state.plan && finalRemark(state.plan) };
   },
 
   // An item has its own limit on attempts, which ends in a skip and not in a stall.
@@ -51,7 +53,7 @@ export const planAgenda: Agenda = {
 };
 
 function lacks(request: Request, config: Config): string | undefined {
-  if (config.plan !== undefined || issueChecklist(textOf(request, 'body')).length > 0) return undefined;
+  if (config.plan !== undefined || issuePlan(textOf(request, 'body')).items.length > 0) return undefined;
   return 'there is no plan. Set `plan` to a plan file, or put a checklist under a "Plan" or "Tasks" heading.';
 }
 
@@ -65,14 +67,17 @@ function next(state: State, config: Config): Effect {
   if (!plan || !head) return { kind: 'sync' };
 
   const item = currentItem(state) ?? plan.items.find((each) => each.status === 'open');
-  if (item) return { kind: 'work', assignment: { subject: item.title, brief: itemBrief(item, plan, config.plan) } };
+  if (item) {
+    const turn = { held: heldItems(plan), isJudgedLater: itemBeforeGates(item, plan) !== undefined };
+    return { kind: 'work', assignment: { subject: item.title, brief: itemBrief(item, turn, plan, config.plan) } };
+  }
 
   const nothingToJudge = isEmpty(head) || !plan.items.some((each) => each.status === 'done');
   const blocked = unfinished(state, config);
   if (blocked && nothingToJudge) return conclude(blocked);
 
   const hasMoreToDo = state.feedback !== undefined || (state.run.newRequest && state.iteration > 0);
-  if (hasMoreToDo) return { kind: 'work', assignment: { brief: finishingBrief(skippedItems(state)) } };
+  if (hasMoreToDo) return { kind: 'work', assignment: { brief: finishingBrief(plan) } };
   return record({ type: 'claimed' });
 }
 
@@ -82,8 +87,10 @@ function chore(state: State, config: Config): Effect | undefined {
   if (path !== undefined && state.run.checkout !== 'current') return { kind: 'sync' };
 
   const item = currentItem(state);
-  const ranges = state.plan?.current?.ranges ?? [];
-  if (item && reasonToGiveUp(state) !== undefined) {
+  if (item && state.plan && reasonToGiveUp(state) !== undefined) {
+    // A test that no later item makes pass stays for a person, and the checks keep the branch from shipping.
+    const isKept = isFailingTest(item) && !itemBeforeGates(item, state.plan);
+    const ranges = isKept ? [] : (state.plan.current?.ranges ?? []);
     const message = `revert: ${item.title}`;
     return { kind: 'chore', message, chore: { kind: 'revert', ranges, patchName: patchNameOf(item) } };
   }

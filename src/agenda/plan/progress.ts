@@ -16,11 +16,19 @@ import {
 } from './commits.js';
 import { withFileEdits, withRequestEdits } from './edits.js';
 import { withoutDroppedWork } from './rewrites.js';
+import { heldItems, itemBeforeGates } from './test-first.js';
+import { withDependentsSettled } from './waiting.js';
 
 export const ATTEMPTS_PER_ITEM = 3;
 
 export function currentItem({ plan }: State): TrackedItem | undefined {
   return plan?.items.find((item) => item.key === plan.current?.key);
+}
+
+/** The current item, after those that are judged with it. */
+export function itemsInHand(state: State): TrackedItem[] {
+  const item = currentItem(state);
+  return state.plan && item ? [...heldItems(state.plan), item] : [];
 }
 
 export function patchNameOf(item: TrackedItem): string {
@@ -37,7 +45,11 @@ export function reasonToGiveUp({ plan, claim, feedback }: State): string | undef
   return clip(oneLine(`Not finished in ${ATTEMPTS_PER_ITEM} iterations.${last}`), 500);
 }
 
-export function applyToPlan({ before, after, event, config }: Transition): State {
+export function applyToPlan(transition: Transition): State {
+  return withDependentsSettled(moved(transition));
+}
+
+function moved({ before, after, event, config }: Transition): State {
   switch (event.type) {
     case 'read': {
       const state = withoutLostCommits(before, after, event.reading);
@@ -51,7 +63,7 @@ export function applyToPlan({ before, after, event, config }: Transition): State
       if (event.effect.kind !== 'work') return after;
       return after.conflict ? withPlan(after, { doubtTicks: config.plan !== undefined }) : pickItem(after);
     case 'worked':
-      return event.assignment.aside ? after : countAttempt(after);
+      return event.assignment.aside ? after : withGatesPutOff(countAttempt(after));
     case 'committed':
       return before.conflict ? after : withFallback(before, followHead(before, after, false));
     case 'pushed':
@@ -82,6 +94,17 @@ function countAttempt(state: State): State {
   return withPlan({ ...state, question: undefined }, { current: attempt });
 }
 
+/** While a test is meant to fail, the checks would only say so. */
+function withGatesPutOff(state: State): State {
+  const { plan, claim } = state;
+  const item = currentItem(state);
+  const next = plan && item && itemBeforeGates(item, plan);
+  if (!plan?.current || !next) return state;
+  const { key, held = [], ranges } = plan.current;
+  const current = claim === 'complete' ? { key: next.key, attempts: 0, ranges, held: [...held, key] } : plan.current;
+  return withPlan({ ...state, claim: undefined }, { current });
+}
+
 function skip(state: State): State {
   return close(state, { status: 'skipped', reason: reasonToGiveUp(state) });
 }
@@ -91,7 +114,7 @@ function markWritten(state: State): State {
 }
 
 function close(state: State, result: Pick<TrackedItem, 'status' | 'commit' | 'reason'>): State {
-  const key = state.plan?.current?.key;
-  const items = state.plan?.items.map((item) => (item.key === key ? { ...item, ...result } : item));
+  const closing = itemsInHand(state);
+  const items = state.plan?.items.map((item) => (closing.includes(item) ? { ...item, ...result } : item));
   return withPlan({ ...state, feedback: undefined, escalated: false }, { items, current: undefined });
 }

@@ -1,6 +1,5 @@
 /** What a run would do. It calls no model, and makes no branch, worktree or state. */
-import type { PlanItem } from '../../agenda/formats/format.js';
-import { formatOf, issueChecklist } from '../../agenda/formats/index.js';
+import { formatOf, issuePlan } from '../../agenda/formats/index.js';
 import { chooseAgenda } from '../../agenda/index.js';
 import type { Config } from '../../config/config.js';
 import type { Hats } from '../../config/hats/hat.js';
@@ -11,6 +10,7 @@ import { FLAG_NAMES } from '../flags.js';
 import { earlierState } from '../record.js';
 import type { RunLocation } from '../run-location.js';
 import { print, type Terminal } from '../terminal.js';
+import type { Plan } from '../../agenda/formats/format.js';
 import type { RunSource } from './source.js';
 import { planText } from './plan-seed.js';
 
@@ -28,11 +28,12 @@ export async function dryRun(
   const request = requestFrom(pieces, undefined);
   const agenda = chooseAgenda(request, config);
 
-  async function planItems(): Promise<PlanItem[]> {
-    if (planPath === undefined) return issueChecklist(textOf(request, 'body'));
+  async function readPlan(): Promise<Plan> {
+    if (planPath === undefined) return issuePlan(textOf(request, 'body'));
     const text = await planText(location, project, planPath, branch);
-    return formatOf(planPath, text).read(text, planPath).items;
+    return formatOf(planPath, text).read(text, planPath);
   }
+  const { items = [], leftOut = [] } = agenda === 'plan' ? await readPlan() : {};
 
   const lines = [
     `Request: ${clip(oneLine(sanitiser.redact(title)), 200)}`,
@@ -41,7 +42,11 @@ export async function dryRun(
     ...section('Settings', settingLines(config)),
     ...section(
       'Items',
-      agenda === 'plan' ? (await planItems()).map((item) => `${item.status.padEnd(7)}  ${item.title}`) : [],
+      items.map(({ status, title }) => `${status.padEnd(7)}  ${title}`),
+    ),
+    ...section(
+      'Left out',
+      leftOut.map(({ title, reason }) => `${oneLine(title)}: ${reason}`),
     ),
     ...section('Hats', agenda === 'hats' && config.hats ? hatLines(config.hats) : []),
   ];

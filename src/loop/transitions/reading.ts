@@ -53,7 +53,10 @@ function moveTo(branch: string, state: State): State {
 function withRequest(state: State, { pieces, isBug }: Reading, isFirstRead: boolean, config: Config): State {
   const request = { ...requestFrom(pieces, state.request), isBug: isBug || undefined };
   const changed = request.fingerprint !== state.request?.fingerprint;
-  const agenda = changed || isFirstRead ? chooseAgenda(request, config) : state.agenda;
+  const chosen = changed || isFirstRead ? chooseAgenda(request, config) : state.agenda;
+  // Work that was begun on the whole request is not done again as items, when nobody has changed or set anything.
+  const isBegun = !changed && state.iteration > 0 && state.agenda === 'request';
+  const agenda = isBegun && chosen === 'plan' && config.agenda === 'auto' && !config.plan ? state.agenda : chosen;
   const current = { ...state, request, agenda };
   if (changed) return newAllowance(current);
   return agenda === state.agenda ? current : { ...current, claim: undefined };

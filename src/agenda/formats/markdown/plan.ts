@@ -1,0 +1,97 @@
+/** Sorts all that looks like a task in a Markdown text into items, criteria and what is left out. */
+import { UserError } from '../../../errors.js';
+import { inDependencyOrder } from '../dependencies.js';
+import type { Found } from '../entries.js';
+import { IS_A_CRITERION, type LeftOut } from '../format.js';
+import { lineOf, numbersIn } from '../lines.js';
+import { isNote } from '../notes.js';
+import { withParts } from './box-keys.js';
+import { boxesIn, withDescendants, type Box } from './boxes.js';
+import { checklistTasks } from './checklist.js';
+import { isCriteria, reasonToLeave } from './section-kinds.js';
+import { contains, isLabel, sectionsOf, type Section } from './sections.js';
+import { MISTYPED, straysIn } from './strays.js';
+import { withSurroundings } from './surroundings.js';
+import { sectionTasks } from './task-sections.js';
+import type { Source, Task } from './task.js';
+
+export const HOW_TO_WRITE_A_TASK = 'Write each as a line like "- [ ] Add a totals row".';
+
+/** For a text of which only some sections are the plan. */
+export interface Part {
+  isPlan(section: Section): boolean;
+  /** Why a box elsewhere is left out. */
+  elsewhere: string;
+}
+
+/** `path` is undefined for an issue. Its author is not there to be told, so what is mistyped is only left out. */
+export function planIn(source: Source, path: string | undefined, part?: Part): Found {
+  const sections = sectionsOf(source);
+  const boxes = boxesIn(source.root, source.lines);
+  const around = (line: number) => sections.filter((section) => contains(section, line));
+  const isInPlan = (line: number) => !part || around(line).some((section) => part.isPlan(section));
+
+  const tasks = withSurroundings(withParts(tasksIn(sections, boxes, source), boxes, source), sections, source);
+  const reasonFor = (task: Task) => {
+    if (!isInPlan(task.first)) return part?.elsewhere;
+    // Where Ralph has begun a section, it is work whatever its heading says.
+    const unbegun = around(task.first).filter((section) => section.first < task.first && !hasNotes(section, source));
+    return (
+      task.reasonToLeave ??
+      unbegun.map(reasonToLeave).find(Boolean) ??
+      (unbegun.some(isCriteria) ? IS_A_CRITERION : undefined)
+    );
+  };
+  const sorted = tasks.filter(({ item }) => item.text).map((task) => ({ task, reason: reasonFor(task) }));
+  // Criteria with no tasks beside them are the work.
+  const hasTasks = sorted.some(({ reason }) => reason === undefined);
+  const isItem = (reason: string | undefined) => reason === undefined || (!hasTasks && reason === IS_A_CRITERION);
+  const items = sorted.filter(({ reason }) => isItem(reason)).map(({ task }) => task);
+
+  const strays = straysIn(source).filter(({ line }) => isInPlan(line) && !boxes.some((box) => contains(box, line)));
+  const mistyped = strays.find(({ reason }) => reason === MISTYPED);
+  if (mistyped && path !== undefined) {
+    throw new UserError(`${path}:${mistyped.line}: this box is mistyped, so it is no item. ${HOW_TO_WRITE_A_TASK}`);
+  }
+
+  const leftOut: LeftOut[] = [
+    ...sorted.flatMap(({ task: { item }, reason }) =>
+      reason && !isItem(reason) && item.status !== 'done' ? { title: item.title, reason } : [],
+    ),
+    ...optionalSteps(items),
+    ...strays
+      .filter(({ line }) => !items.some((task) => contains(task, line)))
+      .map(({ title, reason }) => ({ title, reason })),
+  ];
+  const criteria = sections
+    .filter(
+      (section) =>
+        isCriteria(section) && !around(section.first).some((other) => other !== section && isCriteria(other)),
+    )
+    .filter((section) => !items.some((task) => contains(task, section.first) || contains(section, task.first)))
+    .map((section) => source.lines.slice(section.headEnd, section.last).join('\n').trim());
+  return { entries: inDependencyOrder(items, path ?? 'The issue'), leftOut, criteria: criteria.filter(Boolean) };
+}
+
+function tasksIn(sections: Section[], boxes: Box[], source: Source): Task[] {
+  const headed = sectionTasks(sections, boxes, source);
+  const loose = boxes.filter(({ line }) => !headed.some((task) => contains(task, line)));
+  // Numbers group boxes only within a section.
+  const headingOf = ({ line }: Box) => sections.findLast((section) => !isLabel(section) && section.first < line);
+  const lists = new Map<Section | undefined, Box[]>();
+  for (const box of loose) lists.set(headingOf(box), [...(lists.get(headingOf(box)) ?? []), box]);
+  const listed = [...lists.values()].flatMap((list) => checklistTasks(list, source));
+  return [...headed, ...listed].sort((a, b) => a.first - b.first);
+}
+
+function hasNotes(section: Section, { lines }: Source): boolean {
+  const isAside = isCriteria(section) || reasonToLeave(section) !== undefined;
+  return isAside && numbersIn(section).some((number) => isNote(lineOf(lines, number)));
+}
+
+function optionalSteps(tasks: Task[]): LeftOut[] {
+  const steps = new Set(tasks.flatMap(({ boxes }) => withDescendants(boxes)));
+  return [...steps].flatMap(({ isOptional, isTicked, title }) =>
+    isOptional && !isTicked ? { title, reason: 'it is optional' } : [],
+  );
+}
