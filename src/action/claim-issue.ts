@@ -11,6 +11,7 @@ import { blankStateOf } from '../wiring/restore-context.js';
 import type { Directives } from '../github/read/directives.js';
 import { isQuestion } from '../github/read/questions.js';
 import type { Ledger } from '../loop/spend/ledger.js';
+import { REQUEST } from '../github/commands.js';
 import type { ActionContext } from './action-context.js';
 import type { IssueContext } from './issue-context.js';
 import type { Trigger } from './trigger.js';
@@ -72,8 +73,13 @@ async function readIssue({ github, settings, run }: ActionContext, issue: IssueC
 }
 
 /** A concurrency group keeps one waiting job, so this one may have taken the place of a job that was to work. */
-export function isWorkWaiting(ledger: Ledger | undefined, { workAskedAt }: Directives): boolean {
-  if (ledger?.fingerprint === undefined) return false;
+export function isWorkWaiting(ledger: Ledger | undefined, { workAskedAt, unanswered }: Directives): boolean {
+  if (ledger?.fingerprint === undefined) {
+    // No run has worked yet. A label that was there before Ralph first replied has had its own job.
+    return (
+      unanswered.some(({ command }) => command === REQUEST) || workAskedAt > (ledger?.told?.repliedUntil ?? Infinity)
+    );
+  }
   return workAskedAt > (ledger.watermarks.workAskedAt ?? 0) || ledger.ending?.isContinued === true;
 }
 

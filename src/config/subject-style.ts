@@ -34,12 +34,13 @@ export function subjectStyleOf(recent: { author: string; subject: string }[]): S
   // `test:` and `build:` are also the names of areas, so only these types tell the two forms apart.
   const hasTypes = subjects.some((subject) => /^(?:feat|fix|chore)[(!:]/i.test(subject));
   const isConventional = hasTypes && isUsual((subject) => CONVENTIONAL_PREFIX.test(subject));
-  const form = isConventional ? 'conventional' : isUsual((subject) => ANY_PREFIX.test(subject)) ? 'prefixed' : 'plain';
+  const form = isConventional ? 'conventional' : isUsual((subject) => !ANY_PREFIX.test(subject)) ? 'plain' : 'prefixed';
   const typical = subjects.filter((subject) => ANY_PREFIX.test(subject) === (form !== 'plain'));
-  const capitalised = typical.filter((subject) => /^\p{Lu}/u.test(subject.replace(ANY_PREFIX, '')));
+  const judged = isConventional ? typical : subjects;
+  const capitalised = judged.filter((subject) => /^\p{Lu}/u.test(subject.replace(ANY_PREFIX, '')));
   return {
     form,
-    isCapitalised: capitalised.length * 2 > typical.length,
+    isCapitalised: capitalised.length * 2 > judged.length,
     types: [...new Set(typical.flatMap((subject) => typeWordOf(subject) ?? []))],
     examples: [...new Set(typical)].slice(0, MAX_EXAMPLES),
   };

@@ -155,7 +155,7 @@ function helpText(word: string, reviewCommand: string): string {
   const lead =
     meant === undefined || meant === 'help'
       ? 'Start a comment with one of these, on the issue or on its pull request.'
-      : `Ralph did nothing, since ${quoted(`/ralph ${word}`)} is no command. Did you mean ${code(usage ?? '')}?`;
+      : `Ralph did nothing, since ${quoted(`/ralph ${word}`)} ${word === meant ? 'needs more words' : 'is no command'}. Did you mean ${code(usage ?? '')}?`;
   return `${lead}\n\n${table(
     ['Command', 'Effect'],
     rows.map(([each, effect]) => [code(each), effect]),

@@ -53,6 +53,11 @@ export function fingerprintOf(pieces: Piece[]): string {
   return digest(pieces.map((each) => [each.id, each.digest]));
 }
 
+/** Without the notes, which only the artifact holds. */
+export function fingerprintOfWritten(pieces: Piece[]): string {
+  return fingerprintOf(pieces.filter(({ kind }) => kind !== 'context'));
+}
+
 export function requestFrom(pieces: Piece[], earlier: Request | undefined): Request {
   const fingerprint = fingerprintOf(pieces);
   if (fingerprint === earlier?.fingerprint) return { ...earlier, pieces: withinBudget(pieces) };

@@ -1,5 +1,5 @@
 /** A commit's whole message: its subject, its body, and one block of trailers. */
-import type { SubjectStyle } from '../config/subject-style.js';
+import { CONVENTIONAL_PREFIX, type SubjectStyle } from '../config/subject-style.js';
 import { plain } from '../text/markdown.js';
 import { clipAtWord, oneLine } from '../text/shorten.js';
 import { MAX_SUBJECT_CHARS, styled } from './titles.js';
@@ -15,7 +15,9 @@ export interface MessageOptions {
 
 const TRAILER = /^[a-z][a-z\d-]*: +\S.*(?:\n[ \t]+\S.*)*$/i;
 /** Conventional Commits puts it among the trailers, and git takes no block that holds it. */
-const BREAKING_CHANGE = /^BREAKING CHANGE: /;
+const BREAKING_CHANGE = /^BREAKING[ -]CHANGE: /;
+const REFERENCE = /^[a-z-]+ (?:issue )?#\d+$/i;
+const MARKED_AS_BREAKING = /^\w+(?:\([^()\n]+\))?!: /;
 const ADDRESS = /(<[^\s<>@]+@[\w.-]+>)/;
 
 export function commitMessage(message: string, { trailers, style, signOff }: MessageOptions): string {
@@ -35,6 +37,31 @@ export function commitMessage(message: string, { trailers, style, signOff }: Mes
 
 export const signOffLine = (identity: string) => `Signed-off-by: ${identity}`;
 
+/** Release tools read only the squashed commit, so it keeps the mark that one of its parts had. */
+export function withBreakingMark(title: string, messages: string[]): string {
+  const isBreaking = messages.some((message) => MARKED_AS_BREAKING.test(message));
+  return isBreaking ? title.replace(CONVENTIONAL_PREFIX, (prefix) => prefix.replace(/!?: $/, '!: ')) : title;
+}
+
+/** Keeps what the squashed commits say of breaking changes and of who helped. */
+export function squashedBody(issue: number, messages: string[], signOff: string | undefined): string {
+  const lines = [
+    ...new Set(
+      messages.flatMap((message) =>
+        plainButForAddresses(message)
+          .split(/\r?\n(?![ \t])/)
+          .slice(1),
+      ),
+    ),
+  ];
+  const trailers = [
+    ...lines.filter((line) => /^Co-authored-by: /i.test(line)),
+    ...(signOff ? [signOffLine(signOff)] : []),
+  ];
+  const paragraphs = [`Closes #${issue}`, ...lines.filter((line) => BREAKING_CHANGE.test(line)), trailers.join('\n')];
+  return paragraphs.filter(Boolean).join('\n\n');
+}
+
 /** A bot's address, such as `1+name[bot]@…`, would otherwise be taken for a mention and broken. */
 function plainButForAddresses(message: string): string {
   const parts = message.split(ADDRESS);
@@ -44,10 +71,11 @@ function plainButForAddresses(message: string): string {
 function splitTrailers(text: string): { body: string; given: string[] } {
   const start = text.search(/(?<=^|\n\n)(?:(?!\n\n)[^])*$/);
   const entries = text.slice(start).split(/\n(?![ \t])/);
-  if (!entries.every((entry) => TRAILER.test(entry) || BREAKING_CHANGE.test(entry))) return { body: text, given: [] };
-  const breaking = entries.filter((entry) => BREAKING_CHANGE.test(entry));
+  const isFooter = (entry: string) => !TRAILER.test(entry) && (BREAKING_CHANGE.test(entry) || REFERENCE.test(entry));
+  if (!entries.every((entry) => TRAILER.test(entry) || isFooter(entry))) return { body: text, given: [] };
+  const footers = entries.filter(isFooter);
   return {
-    body: (text.slice(0, start) + breaking.join('\n')).trim(),
-    given: entries.filter((entry) => !breaking.includes(entry)),
+    body: (text.slice(0, start) + footers.join('\n')).trim(),
+    given: entries.filter((entry) => !isFooter(entry)),
   };
 }

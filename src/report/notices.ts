@@ -52,7 +52,7 @@ export function noticeText(
     status === 'NO_CHANGE' && lastWords(state),
     facts.continuation?.text,
     resetsAt !== undefined && 'If the workflow has upkeep, that starts the run once the limit has reset.',
-    needsCommand && waitsForWords && 'To reply here, start your comment with `/ralph`.',
+    needsCommand && waitsForWords && !state.run.awaitsApproval && 'To reply here, start your comment with `/ralph`.',
     `[log](${facts.runUrl})`,
   ];
   return fitted(sections, MAX_BODY_CHARS);

@@ -16,12 +16,17 @@ const WITHOUT_PARAMETERS: Record<string, string | undefined> = {
   code_scanning: 'code scanning results',
 };
 
+const BEFORE_A_MERGE = "Before a merge, the repository's rules require:";
+
+export function withoutMergeRules(comment: string): string {
+  return comment.replace(new RegExp(`\\n\\n${BEFORE_A_MERGE}\\n(?:\\n- .*)+`), '');
+}
+
 export function ruleRemarks({ run: { rules }, pullRequest }: State, config: Config): string[] {
   if (!rules || pullRequest?.mergeCommit) return [];
   const needs = new Set(rules.onBase.flatMap((rule) => needsOf(rule, rules, config)));
   return [
-    needs.size > 0 &&
-      ["Before a merge, the repository's rules require:", '', ...[...needs].map((need) => `- ${need}`)].join('\n'),
+    needs.size > 0 && [BEFORE_A_MERGE, '', ...[...needs].map((need) => `- ${need}`)].join('\n'),
     forbidsMerges(rules) && 'A rule forbids merge commits on the branch, so Ralph does not merge the base into it.',
   ].filter((remark) => remark !== false);
 }

@@ -13,7 +13,7 @@ import { confinementRemarks } from './confinement.js';
 import { reasonNotToMerge } from './pull-request/merge-holds.js';
 import { redBaseRemark } from './preflight.js';
 import { fitted, folded, planProgress, totals } from './sections.js';
-import { ruleRemarks } from './rules.js';
+import { ruleRemarks, withoutMergeRules } from './rules.js';
 
 export const STATUS_MARKER = '<!-- ralph-comment-status -->';
 /** GitHub allows 65,536 characters. The rest is room for the comment's hidden lines. */
@@ -22,7 +22,7 @@ export const WORKING_HEADING = '### Ralph is working';
 
 const NOT_MERGED = 'The pull request stays open, because it could not be merged:';
 const HOW_TO_MERGE =
-  'Upkeep tries again, if the workflow has it. Or merge it yourself, or add the label again to have Ralph retry.';
+  'Upkeep tries again, if the workflow has it, until Ralph is stopped or the branch or the request changes. Or merge it yourself, or add the label again to have Ralph retry.';
 const mergedAs = (commit: string) => `Squash-merged as ${short(commit)}.`;
 
 /** What the host knows and the state does not. */
@@ -52,7 +52,7 @@ export function withMergeNoted(body: string, commit: string): string {
   const [start, end] = [body.lastIndexOf(NOT_MERGED), body.lastIndexOf(HOW_TO_MERGE)];
   return start < 0 || end < start
     ? body
-    : body.slice(0, start) + mergedAs(commit) + body.slice(end + HOW_TO_MERGE.length);
+    : body.slice(0, start) + mergedAs(commit) + withoutMergeRules(body.slice(end + HOW_TO_MERGE.length));
 }
 
 function noChecksRemark(state: State, config: Config): string | undefined {

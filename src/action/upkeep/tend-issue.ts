@@ -6,6 +6,7 @@ import { readCi } from '../../github/read/ci.js';
 import { firstLook } from '../../github/read/issue-branch.js';
 import type { View } from '../../github/read/source.js';
 import { holderIn, ledgerOn, statusCommentOn } from '../../github/status-header.js';
+import { fingerprintOfWritten } from '../../loop/request.js';
 import type { Ledger } from '../../loop/spend/ledger.js';
 import { withMergeNoted } from '../../report/status-comment.js';
 import { short } from '../../text/figures.js';
@@ -21,6 +22,8 @@ export interface Finding {
 
 /** GitHub works out whether a pull request conflicts only once it is asked, and says nothing until it knows. */
 const MERGEABILITY_WAITS_MS = [1000, 3000, 8000];
+
+const MAX_ERRORS_IN_A_ROW = 3;
 
 /** Undefined if there is nothing to say. */
 export async function tendIssue(action: ActionContext, issue: IssueContext): Promise<Finding | undefined> {
@@ -39,7 +42,8 @@ export async function tendIssue(action: ActionContext, issue: IssueContext): Pro
     return undefined;
   }
 
-  const mayPay = ending?.status !== 'BUDGET' && !ending?.isOutOfBudget;
+  const keepsFailing = (ledger.told?.errors ?? 0) >= MAX_ERRORS_IN_A_ROW;
+  const mayPay = ending?.status !== 'BUDGET' && !ending?.isOutOfBudget && !keepsFailing;
   const runFor = (text: string) =>
     mayPay ? { text, needsRun: { lastAt: comment.writtenAt, lastRun: holder?.run } } : undefined;
   if (ending?.resetsAt !== undefined) return ending.resetsAt <= Date.now() ? runFor('Its limit has reset.') : undefined;
@@ -81,7 +85,7 @@ async function withMergeability({ github }: ActionContext, pull: number) {
 /** The gates passed one commit for one request, and their word covers nothing that came later. */
 async function reasonNotToMerge(
   action: ActionContext,
-  { baseBranch }: IssueContext,
+  { baseBranch, source }: IssueContext,
   { snapshot, directives }: View,
   { ending, watermarks }: Ledger,
 ): Promise<string | undefined> {
@@ -90,6 +94,8 @@ async function reasonNotToMerge(
   if (inputs.some(({ values }) => values.merge_strategy === 'pr')) return 'this step has `merge_strategy: pr`.';
   if (snapshot.remoteHead !== commit) return 'its head is not the commit that passed the gates.';
   if (directives.workAskedAt > (watermarks.workAskedAt ?? 0)) return 'more work has been asked for since it shipped.';
+  const { pieces } = await source.requestIn({ snapshot, directives }, []);
+  if (fingerprintOfWritten(pieces) !== ending?.merge?.request) return 'the request has changed since it shipped.';
   const ci = await readCi({ github, baseBranch, ownWorkflow: workflow?.path, sanitiser }, commit);
   return ci?.failures.length ? 'CI fails on it.' : undefined;
 }

@@ -41,7 +41,8 @@ export async function init({ repository }: RunLocation, { plan, hats, full }: In
   for (const [path, text] of new Map(starters.flatMap(({ files }) => Object.entries(files)))) {
     const file = join(root, path);
     if (lstatSync(file, { throwIfNoEntry: false })) {
-      print(`Kept  ${path}, which is already there`);
+      const advice = full && path === WORKFLOW_PATH ? '. To get the full workflow, delete it and run this again' : '';
+      print(`Kept  ${path}, which is already there${advice}`);
       continue;
     }
     mkdirSync(dirname(file), { recursive: true });

@@ -11,6 +11,7 @@ import { replyKeyOf, sameLabel } from '../markers.js';
 import type { IssueSnapshot } from '../read/issue-reader.js';
 import { repliesOn, type PostedCommand } from '../read/posted-commands.js';
 import { isQuestion } from '../read/questions.js';
+import { Halt } from '../../loop/halt.js';
 import type { Replies } from './replies.js';
 
 interface NotifierOptions {
@@ -33,9 +34,11 @@ interface News {
 export class Notifier {
   /** For the ledger. */
   told: Told;
+  private readonly errorsBefore: number;
 
   constructor(private readonly options: NotifierOptions) {
     this.told = options.told ?? {};
+    this.errorsBefore = this.told.errors ?? 0;
   }
 
   async tell(state: State, facts: RunFacts): Promise<void> {
@@ -46,6 +49,7 @@ export class Notifier {
     if (outcome && needsNotice(outcome, facts)) await this.explainMissingAnswers(state, outcome);
     if (!outcome || state.run.answersOnly) return this.noteReplies(state);
 
+    this.told = { ...this.told, errors: outcome.status === 'ERROR' ? this.errorsBefore + 1 : undefined };
     const { snapshot, directives, waiting } = await replies.look(state);
     // What came after the last read is the next run's. A run that could not even read has failed everyone.
     const { asker, workAskedAt = 0 } = reading === 'none' ? directives : state.watermarks;
@@ -97,7 +101,11 @@ export class Notifier {
     // After a notice that the work was held up, it is news that it has shipped again.
     const isNews = hasNewWork || (toldSince !== undefined && !neededNoChange);
     if (isNews && this.options.settings.notify && asker && pullRequest && !pullRequest.mergeCommit) {
-      await requestReview(this.options.github, pullRequest.number, asker.login);
+      await requestReview(this.options.github, pullRequest.number, asker.login).catch(async (error: unknown) => {
+        if (error instanceof Halt) throw error;
+        const mention = () => `@${asker.login} ${shippedText(state, true)}`;
+        await this.comment({ ...news, requests: [] }, replyKeyOf(branch, iteration), mention);
+      });
     }
     this.told = { ...this.told, outcome: undefined, ship: { branch, iteration, request: request?.fingerprint } };
   }

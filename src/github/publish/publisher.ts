@@ -8,7 +8,7 @@ import { hasUnpushedWork, isEmpty, type Outcome, type State } from '../../loop/s
 import { published } from '../../loop/transitions/run.js';
 import { reasonNotToMerge } from '../../report/pull-request/merge-holds.js';
 import { patchComment } from '../../report/pull-request/patch-comment.js';
-import { pullParts } from '../../report/pull-request/body.js';
+import { isAsDescribed, pullParts } from '../../report/pull-request/body.js';
 import { threadReplies } from '../../report/pull-request/replies.js';
 import { isDueToMerge, type RunFacts } from '../../report/status-comment.js';
 import type { IssueSnapshot } from '../read/issue-reader.js';
@@ -90,7 +90,7 @@ export class IssuePublisher implements Publisher {
     const { config, target, found } = this.options;
     const facts = { ...this.options.facts(), obstacle };
     const { ledger, text } = state.run.answersOnly
-      ? contentOfAnswers(state, facts, found)
+      ? contentOfAnswers(state, config, facts, found)
       : contentOfWork(state, config, facts, target);
     return { ledger: { ...ledger, told: this.notifier.told }, text };
   }
@@ -159,7 +159,10 @@ export class IssuePublisher implements Publisher {
       const live = await readPull(github, pull);
       // A ready pull request goes back to draft only for a new commit or a refusal.
       const staysAsItIs = !isShipped && isAsShipped && !live?.isDraft;
-      if (live && !staysAsItIs) await updatePull(github, live, this.partsOf(state), !isShipped);
+      // An issue's plan shows its progress in the description.
+      const keepsDescription = state.agenda !== 'plan' && isAsDescribed(state, this.notifier.told.ship);
+      if (live && !staysAsItIs)
+        await updatePull(github, live, { ...this.partsOf(state), keepsDescription }, !isShipped);
     }
     // Before the merge, which a rule may allow only with this status.
     const { notifier } = this;

@@ -12,11 +12,10 @@ import {
 } from '../../report/pull-request/text.js';
 import type { GitHub } from '../client.js';
 import { createOnce, NO_RETRY, statusOf } from '../retries.js';
-import { paragraphs } from '../../prompts/blocks.js';
-import { signOffLine } from '../../report/commit-message.js';
 import { MAX_SUBJECT_CHARS } from '../../report/titles.js';
 import { clipAtWord } from '../../text/shorten.js';
 import { isBot } from '../read/people.js';
+import { withBreakingMark, squashedBody } from '../../report/commit-message.js';
 
 export interface PublishedPull {
   id: string;
@@ -137,11 +136,14 @@ export async function squashMerge(
 
   try {
     const suffix = ` (#${pull.number})`;
+    // What they add to the message is not worth holding up the merge.
+    const commits = await api.paginate(api.pulls.listCommits, { ...target, per_page: 100 }).catch(() => []);
     // The squashed commit's author is the pull request's. Only a bot's address follows from its name.
     const author = `${user.login} <${user.id}+${user.login}@users.noreply.github.com>`;
+    const messages = commits.map((each) => each.commit.message);
     const message = {
-      commit_title: clipAtWord(plain(title), MAX_SUBJECT_CHARS - suffix.length) + suffix,
-      commit_message: paragraphs(`Closes #${issue}`, signOff && isBot(user.login) && signOffLine(author)),
+      commit_title: clipAtWord(withBreakingMark(plain(title), messages), MAX_SUBJECT_CHARS - suffix.length) + suffix,
+      commit_message: squashedBody(issue, messages, signOff && isBot(user.login) ? author : undefined),
     };
     const { data } = await api.pulls.merge({
       ...target,

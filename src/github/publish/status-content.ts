@@ -1,5 +1,6 @@
 /** What the status comment holds: a ledger, and the text that people see. */
 import type { Config } from '../../config/config.js';
+import { fingerprintOfWritten } from '../../loop/request.js';
 import { ledgerOf, type Ending, type Ledger } from '../../loop/spend/ledger.js';
 import { isOutOfBudget } from '../../loop/spend/limits.js';
 import { spendIfCutOff } from '../../loop/spend/spend.js';
@@ -20,9 +21,18 @@ export function contentOfWork(state: State, config: Config, facts: RunFacts, tar
 }
 
 /** An answer changes nothing but the spend. `found` is what the comment held before, if there was one. */
-export function contentOfAnswers(state: State, facts: RunFacts, found: StatusContent | undefined): StatusContent {
-  const spend = spendIfCutOff(state);
-  if (found) return { ledger: { ...found.ledger, spend }, text: withTotals(found.text, totals(state)) };
+export function contentOfAnswers(
+  state: State,
+  config: Config,
+  facts: RunFacts,
+  found: StatusContent | undefined,
+): StatusContent {
+  if (found) {
+    const { ledger, text } = found;
+    const ending =
+      ledger.ending && isOutOfBudget(state, config) ? { ...ledger.ending, isOutOfBudget: true } : ledger.ending;
+    return { ledger: { ...ledger, spend: spendIfCutOff(state), ending }, text: withTotals(text, totals(state)) };
+  }
   return {
     ledger: { ...ledgerOf(state, facts.artifact), fingerprint: undefined },
     text: `Ralph keeps its count of this issue's cost here.\n\n${totals(state)} · [log](${facts.runUrl})`,
@@ -41,6 +51,13 @@ function endingOf(state: State, config: Config, { continuation }: RunFacts, targ
     isContinued: continuation?.isStarted || undefined,
     isOutOfBudget: isOutOfBudget(state, config) || undefined,
     conflictLeftAt: (needsPerson && (conflict ?? run.conflictsWithBase) && pushed) || undefined,
-    merge: awaitsMerge ? { commit: shipped, base: target, signOff: config.sign_off } : undefined,
+    merge: awaitsMerge
+      ? {
+          commit: shipped,
+          request: fingerprintOfWritten(state.request?.pieces ?? []),
+          base: target,
+          signOff: config.sign_off,
+        }
+      : undefined,
   };
 }

@@ -4,6 +4,7 @@ import type { IssueReader } from '../read/issue-reader.js';
 import type { Pull } from '../read/queries.js';
 import { createOnce, NO_RETRY } from '../retries.js';
 import type { GitHub } from '../client.js';
+import { isSettled } from '../read/posted-commands.js';
 import { ownComment } from './comments.js';
 
 const REPLY = `mutation($id: ID!, $body: String!) {
@@ -17,7 +18,7 @@ export async function answerThreads(reader: IssueReader, pull: Pull, replies: Th
     const threads = new Map((await reader.threads(pull)).map((thread) => [thread.id, thread]));
     return replies.filter(({ thread: id, marker }) => {
       const thread = threads.get(id);
-      return thread?.isResolved === false && !ownComment(thread.comments, marker);
+      return thread !== undefined && !isSettled(thread) && !ownComment(thread.comments, marker);
     });
   };
 

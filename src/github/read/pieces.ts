@@ -6,7 +6,7 @@ import type { IssueSnapshot } from './issue-reader.js';
 import { isBot, type People } from './people.js';
 import type { Post, Thread } from './queries.js';
 import type { Directives } from './directives.js';
-import { isByPerson, wordsOf } from './posted-commands.js';
+import { isByPerson, isSettled, wordsOf } from './posted-commands.js';
 import { visibleText, visibleTitle } from './visible-text.js';
 
 /** The name under which GitHub shows every deleted account. */
@@ -63,7 +63,8 @@ export class Pieces {
       const posts = before(thread).filter((post) => this.people.isMaintainer(post.writer));
       const [first] = posts;
       if (!first) return [];
-      const { id, path, isResolved: resolved } = thread;
+      const { id, path } = thread;
+      const resolved = isSettled(thread);
       const said = posts.map((post) => `${post.author ?? 'someone'}: ${this.pieceOf(post, post.id, 'comment').text}`);
       const whole = piece({
         id,

@@ -61,6 +61,12 @@ export function wordsOf<Written extends Post>(posts: Written[], commands: Posted
   });
 }
 
+/** A request takes up a thread again, though GitHub leaves it resolved. */
+export function isSettled({ isResolved, comments }: Thread): boolean {
+  const last = comments.at(-1);
+  return isResolved && !(last && isByPerson(last) && commandIn(last.body)?.command === REQUEST);
+}
+
 export function submittedReviews({ pull }: IssueSnapshot) {
   return pull?.reviews.filter(({ state }) => state !== 'PENDING') ?? [];
 }

@@ -10,6 +10,7 @@ import type { Sanitiser } from '../../text/sanitiser.js';
 import { BackgroundReader } from '../background/background-reader.js';
 import { branchAfter, withPrefix } from '../branch-names.js';
 import type { GivenCommand } from '../commands.js';
+import { sameLabel } from '../markers.js';
 import type { IssueReader, IssueSnapshot } from './issue-reader.js';
 import { isBot, type People } from './people.js';
 import { DELETED_ACCOUNT, Pieces } from './pieces.js';
@@ -129,8 +130,10 @@ export class IssueSource implements RequestSource {
 
     const { writer = DELETED_ACCOUNT } = issue[missing];
     const adopt = `edit the ${missing} to make it your own${isBot(writer) ? ', or add the bot to `allowed_bots`' : ''}`;
-    const fix =
-      writer === this.pieces.approvableAuthor(issue.body) ? 'remove and re-add the label to approve it' : adopt;
+    const label = this.options.settings.trigger_label;
+    const isLabelled = issue.labels.some(({ name }) => sameLabel(name, label));
+    const approve = `${isLabelled ? 'remove and re-add the label' : `add the label ${code(label)}`} to approve it`;
+    const fix = writer === this.pieces.approvableAuthor(issue.body) ? approve : adopt;
     const cause = `The issue's ${missing} was last written by ${code(writer)}, who has no write access, and is not approved.`;
     return { status: 'BLOCKED', message: `${cause} Read it, then ${fix}.` };
   }

@@ -23,7 +23,7 @@ export function conflictRepair(state: State, config: Config): Effect | undefined
   if (claim !== 'complete' || question !== undefined) return undefined;
   return conclude({
     status: 'BLOCKED',
-    message: `The branch still conflicts with the base after ${MAX_REPAIRS} repairs, in ${codeList(conflict.files)}. Resolve that and push, or comment to have Ralph try again.`,
+    message: `The branch conflicts with the base after ${MAX_REPAIRS} repairs, in ${codeList(conflict.files)}. Resolve that and push, or comment to have Ralph try again.`,
     isRefusal: true,
   });
 }

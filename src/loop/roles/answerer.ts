@@ -22,6 +22,9 @@ const INSTRUCTIONS = `You are the answerer in Ralph, an unattended loop that tur
 End with this JSON object:
 {"answer": "…"}`;
 
+const WITHOUT_REQUEST =
+  "You are not shown the issue's own text, if there is one, since no maintainer has approved it by adding Ralph's label. Say so if the question needs it.";
+
 const MAX_ANSWER_CHARS = 20_000;
 
 const Given = z.object({ answer: z.string().trim().min(1) });
@@ -44,6 +47,7 @@ export function answererPrompt(question: Question, subject: Subject, material: O
     INSTRUCTIONS,
     whereInRepository(material.prefix),
     block('request', requestText(state.request)),
+    !state.request?.pieces.some(({ kind }) => kind === 'body') && WITHOUT_REQUEST,
     material.background,
     earlierWork(state),
     material.change,

@@ -3,7 +3,7 @@ import { block, BUDGET, bullets, paragraphs, toneOf } from '../../prompts/blocks
 import { requestText, threadsText } from '../../prompts/request.js';
 import { whereInRepository } from '../../prompts/surroundings.js';
 import { earlierWork, obstacles } from '../../prompts/worker.js';
-import { clip } from '../../text/shorten.js';
+import { clip, clipMiddle } from '../../text/shorten.js';
 import { jsonSchemaOf, optionalText } from '../answers.js';
 import { checksOf, lookUp } from '../check-results.js';
 import { brokenOnBase } from '../gates/checks.js';
@@ -30,6 +30,7 @@ const IF_REPEATED = `Your last review refused as below. If you refuse for the sa
 
 const MAX_NEW_CHARS = 8000;
 const MAX_TITLE_CHARS = 1000;
+const MAX_TEMPLATE_CHARS = 4000;
 const MAX_SECTIONS = 10;
 const MAX_SECTION_CHARS = 1500;
 
@@ -84,7 +85,10 @@ export const reviewer: JudgeDefinition = {
 /** The review of one plan item gives the pull request nothing. */
 function aboutThePullRequest({ config, scope }: Round) {
   const headings = block('headings', config.pullTemplate?.openHeadings.join('\n') ?? '');
-  return scope.item ? [] : [subjectStyleText('pr_title', config), headings && `${FILL_TEMPLATE}\n${headings}`];
+  const template = block('template', clipMiddle(config.pullTemplate?.text ?? '', MAX_TEMPLATE_CHARS));
+  return scope.item
+    ? []
+    : [subjectStyleText('pr_title', config), headings && `${FILL_TEMPLATE}\n${headings}\n${template}`];
 }
 
 /**

@@ -22,6 +22,8 @@ export const Told = z.object({
   /** The key of the last outcome that was announced, and how many have been. */
   outcome: z.string().optional(),
   outcomes: z.int().optional(),
+  /** How many runs in a row have ended in an error. */
+  errors: z.int().optional(),
   /** The last time that the work shipped. */
   ship: z.object({ branch: z.string(), iteration: z.int(), request: z.string().optional() }).optional(),
   /** The commit whose status `ralph` is a success. */
@@ -39,8 +41,8 @@ export const Ending = z.object({
   isOutOfBudget: z.boolean().optional(),
   /** The head whose conflict with the base Ralph has left to a person. */
   conflictLeftAt: z.string().optional(),
-  /** The gated commit, which GitHub has refused to merge so far. */
-  merge: z.object({ commit: z.string(), base: z.string(), signOff: z.boolean() }).optional(),
+  /** The gated commit, which GitHub has refused to merge so far, and a hash of what people had written for it. */
+  merge: z.object({ commit: z.string(), request: z.string(), base: z.string(), signOff: z.boolean() }).optional(),
 });
 export type Ending = z.infer<typeof Ending>;
 
@@ -54,6 +56,8 @@ export const Ledger = z.object({
   claimed: z.boolean(),
   artifact: z.int().optional(),
   shipped: State.shape.shipped.catch(undefined),
+  /** The pushed commit at which the worker asked a question that has no answer yet. */
+  askedAt: z.string().optional().catch(undefined),
   holder: Holder.optional().catch(undefined),
   told: Told.optional().catch(undefined),
   ending: Ending.optional().catch(undefined),
@@ -70,7 +74,15 @@ export function ledgerOf(state: State, artifact: number | undefined): Ledger {
     claimed: state.claim === 'complete',
     artifact,
     shipped: state.shipped,
+    askedAt: (state.question !== undefined && state.pushed) || undefined,
   };
+}
+
+const LOST_QUESTION = 'The worker has asked a question in an earlier comment, and it has no answer yet.';
+
+/** Half-done work must not go to the gates just because its question was lost with the artifact. */
+function waitingAt(askedAt: string | undefined): Partial<State> {
+  return askedAt ? { question: LOST_QUESTION, pushed: askedAt } : {};
 }
 
 /** With the artifact gone, a run that no person asked for goes on with the old allowance and not a new one. */
@@ -81,16 +93,26 @@ export function continueFrom(ledger: Ledger, blank: State): State {
     request: { fingerprint: ledger.fingerprint, pieces: [], changes: [] },
     allowance: ledger.allowance,
     claim: ledger.claimed ? 'complete' : undefined,
+    ...waitingAt(ledger.askedAt),
   };
 }
 
 /** An artifact can be older than the ledger, as when uploads fail. Its request must not then look new in every run. */
-export function caughtUp(state: State, { fingerprint, allowance, claimed }: Ledger): State {
+export function caughtUp(state: State, { fingerprint, allowance, claimed, askedAt }: Ledger): State {
   const { request } = state;
   if (!request || fingerprint === undefined) return state;
-  if (fingerprint === request.fingerprint) return { ...state, allowance };
+  const waiting = waitingAt(askedAt);
+  if (fingerprint === request.fingerprint) return { ...state, allowance, ...(state.question === undefined && waiting) };
   const claim = claimed ? 'complete' : undefined;
-  return { ...state, request: { ...request, fingerprint }, allowance, claim, question: undefined, stalls: 0 };
+  return {
+    ...state,
+    request: { ...request, fingerprint },
+    allowance,
+    claim,
+    question: undefined,
+    stalls: 0,
+    ...waiting,
+  };
 }
 
 /** What another job has added to the ledger that this one wrote, on top of what others added `earlier`. */

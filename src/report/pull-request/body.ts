@@ -1,13 +1,15 @@
 /** What Ralph has to say in its pull request. */
 import type { Config } from '../../config/config.js';
 import { verdictOn } from '../../loop/gates/verdicts.js';
-import type { State, Verdict } from '../../loop/state.js';
+import type { Iteration, State, Verdict } from '../../loop/state.js';
 import { inline, prose } from '../../text/markdown.js';
 import { finalRound, fitted, folded, gateResults, planProgress, totals } from '../sections.js';
 import { clip } from '../../text/shorten.js';
 import { latestThatFit, paragraphs } from '../../prompts/blocks.js';
 import { letters } from '../../text/near-miss.js';
 import { pullTitle } from '../titles.js';
+import { RESOLVE_CONFLICT } from '../../agenda/agenda.js';
+import type { Told } from '../../loop/spend/ledger.js';
 import type { PullParts } from './text.js';
 
 const MAX_PART_CHARS = 20_000;
@@ -34,6 +36,13 @@ export function pullParts(state: State, config: Config, issue: number, runUrl: s
   };
 }
 
+/** Whether nothing but the resolution of conflicts has been added since the work shipped. */
+export function isAsDescribed({ branch, history }: State, ship: Told['ship']): boolean {
+  const isOwnChange = ({ iteration, fileChangesCount, subject }: Iteration) =>
+    iteration > (ship?.iteration ?? 0) && fileChangesCount > 0 && subject !== RESOLVE_CONFLICT.assignment.subject;
+  return ship?.branch === branch && !history.some(isOwnChange);
+}
+
 /** The reviewer describes the whole change, where a worker speaks only of its own iteration. */
 function passedReview(state: State, config: Config): Verdict | undefined {
   const round = finalRound(state, config);
@@ -51,7 +60,10 @@ function workersNotes({ history }: State, description: string | undefined): stri
       ({ fileChangesCount, completionPromiseFound, caveats }) =>
         fileChangesCount > 0 || completionPromiseFound || caveats,
     )
-    .flatMap(({ summary, caveats }) => (description ? [caveats ?? summary] : [summary, caveats ?? '']));
+    .flatMap(({ summary, caveats, subject }) => {
+      if (subject === RESOLVE_CONFLICT.assignment.subject) return caveats ?? '';
+      return description ? [caveats ?? summary] : [summary, caveats ?? ''];
+    });
   const distinct = [...new Set(notes)].filter((note) => note !== '' && !description?.includes(note));
   const shown = latestThatFit(distinct, MAX_NOTES_CHARS);
   const earlier = distinct.slice(0, distinct.length - shown.length).map((note) => `- ${inline(clip(note, 200))}`);

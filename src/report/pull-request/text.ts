@@ -8,6 +8,8 @@ export interface PullParts extends TemplateParts {
   title: string;
   /** Finished Markdown for the template's other headings. */
   sections?: { heading: string; text: string }[];
+  /** The change is what it was when it was last described, so a description that is there stays. */
+  keepsDescription?: boolean;
 }
 
 export interface PullText {
@@ -50,12 +52,18 @@ export function newPullText(parts: PullParts, template = ''): PullText {
 export function updatedPullText(current: PullText, parts: PullParts): PullText {
   const isOwnTitle = TITLE_MARKER.exec(current.body)?.[0] === titleMarker(current.title);
   const rest = isOwnTitle ? current.body.replace(TITLE_MARKER, titleMarker(parts.title)) : current.body;
-  const filled = (texts: TemplateParts) => PARTS.reduce((body, name) => withPart(body, name, texts[name]), rest);
+  const keeps =
+    parts.keepsDescription &&
+    rest.includes('<!-- ralph-summary -->') &&
+    !isMarkedUnfinished(current) &&
+    !parts.title.startsWith(UNFINISHED_TITLE);
+  const names = PARTS.filter((name) => !(keeps && name === 'summary'));
+  const filled = (texts: TemplateParts) => names.reduce((body, name) => withPart(body, name, texts[name]), rest);
   // A person who rewords the title may leave Ralph's mark in it.
   const isMarkStale = current.title.startsWith(UNFINISHED_TITLE) && !parts.title.startsWith(UNFINISHED_TITLE);
   const peoplesTitle = isMarkStale ? current.title.slice(UNFINISHED_TITLE.length) : current.title;
   const bodies = [
-    withSections(filled(parts), parts),
+    withSections(filled(parts), keeps ? {} : parts),
     filled(parts),
     filled({ ...parts, summary: '', testing: '' }),
     rest,
@@ -70,13 +78,24 @@ function withPart(body: string, name: string, text: string): string {
   return replacingPart(body, name, text) ?? `${body}\n\n${marked(name, text)}`.trimStart();
 }
 
-/** A section whose heading a person has removed stays out. */
-function withSections(body: string, { sections = [] }: PullParts): string {
-  return sections.reduce((sofar, { heading, text }) => {
-    const name = `section-${digest(heading).slice(0, 8)}`;
-    const replaced = replacingPart(sofar, name, text);
-    return replaced ?? ((text && withTextUnder(heading, marked(name, text), sofar)) || sofar);
-  }, body);
+/** A section whose heading a person has removed stays out, and one with no new text keeps its old. */
+function withSections(body: string, { sections = [] }: Pick<PullParts, 'sections'>): string {
+  return sections
+    .filter(({ text }) => text)
+    .reduce((sofar, { heading, text }) => {
+      const name = `section-${digest(heading).slice(0, 8)}`;
+      return (
+        replacingPart(sofar, name, text) ??
+        withTextUnder(heading, marked(name, text), withoutEmptyFence(sofar, text)) ??
+        sofar
+      );
+    }, body);
+}
+
+/** A template may have an empty block to be filled in, such as `release-note`, and a bot reads only the first. */
+function withoutEmptyFence(body: string, text: string): string {
+  const language = /^```([\w-]+)$/m.exec(text)?.[1];
+  return language ? body.replace(new RegExp(`^\`{3}${language}\\s+\`{3}$`, 'm'), '') : body;
 }
 
 function replacingPart(body: string, name: string, text: string): string | undefined {

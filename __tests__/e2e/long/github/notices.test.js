@@ -213,3 +213,31 @@ test('help calls no model, and a command on a closed issue is told so', async ()
   expect(news()).toEqual(lines(/^1 : Start a comment with/, /^1 : The issue is closed/));
   expect(issue.statusComment).toBeUndefined();
 });
+
+test('a ship whose review cannot be requested is announced by a mention, once', async () => {
+  const { github, issue, runAction, news } = await withNews();
+  github.faults.fail(/requested_reviewers/, { status: 422, message: 'Only collaborators.', times: 9 });
+
+  await runAction(issue.labelled(), shipping());
+  await runAction(issue.labelled());
+
+  expect(news()).toEqual(lines(/^1 maintainer: .*Done in/));
+});
+
+test('a request in a resolved thread is worked on with the whole thread, and answered there', async () => {
+  const { pull, runAction } = await shipped();
+  pull.reviewed({ state: 'commented', threads: [{ path: 'slug.js', line: 1, body: 'Rename it', resolved: true }] });
+  const [thread] = pull.threads;
+
+  const { prompts } = await runAction(pull.commentedInThread(thread, '/ralph call it two'), shipping('two.js'));
+
+  expect(prompts.worker[0]).toContain('Rename it');
+  expect(thread.comments.map(({ author }) => author).slice(2)).toEqual(['github-actions[bot]']);
+});
+
+test('a call for help that has displaced the job of a first request does that work', async () => {
+  const { issue, runAction } = await withNews();
+  issue.commented('/ralph go ahead');
+
+  expect((await runAction(issue.commented('/ralph help'), shipping())).status).toBe('SHIPPED');
+});

@@ -80,6 +80,32 @@ describe('a conflict', () => {
 });
 
 describe('upkeep', () => {
+  test('leaves a question standing when the artifact that held it has expired', async () => {
+    const { github, runAction, upkeep } = await withUpkeep({ inputs: { merge_strategy: 'squash-merge' } });
+    const issue = github.openIssue();
+    await runAction(issue.labelled(), [worker.writes('slug.js', 'half\n', { status: 'BLOCKED', summary: 'Which?' })]);
+    github.deleteArtifacts();
+    await upkeep(github.pushed({ files: { 'slug.js': 'theirs\n' } }));
+
+    const result = await runAction(github.dispatches[0].event, writing('both\n'));
+
+    expect([result.status, github.fileAt('main', 'slug.js')]).toEqual(['BLOCKED', 'theirs\n']);
+    expect((await runAction(issue.commented('The first.'), writing('whole\n'))).status).toBe('SHIPPED');
+  });
+
+  test('gives up on a conflict after three runs in a row have ended in an error', async () => {
+    const { github, runAction, upkeep } = await shipped();
+    github.commit({ files: { 'slug.js': 'theirs\n' } });
+    github.settings.rulesets.push({ branches: /^ralph/, rules: [{ type: 'update' }] });
+
+    for (let run = 0; run < 3; run++) {
+      expect((await upkeep()).started).toEqual([1]);
+      expect((await runAction(github.dispatches.at(-1).event)).status).toBe('ERROR');
+    }
+
+    expect((await upkeep()).started).toEqual([]);
+  });
+
   test('starts five runs at a time, for no issue that is stopped, out of budget or not its own', async () => {
     const { github, runAction, upkeep } = await withUpkeep();
     const issues = Array.from({ length: 8 }, () => github.openIssue());
@@ -158,6 +184,19 @@ describe('a squash merge that was waiting', () => {
 
     expect((await scene.upkeep()).exitCode).toBe(0);
     expect(scene.pull.state).toBe('open');
+  });
+
+  test('is not made once a request on the pull request has been reworded', async () => {
+    const { github, pull, runAction, upkeep } = await shipped(WAITING);
+    await runAction(pull.commented('/ralph use dashes'), writing('dashes\n'));
+    const words = pull.comments[0].body;
+    pull.commentEdited(pull.comments[0], '/ralph use underscores');
+    github.settings.protectedBranches = [];
+
+    expect((await upkeep()).summary).toContain('the request has changed');
+    pull.commentEdited(pull.comments[0], words);
+    await upkeep();
+    expect(pull.state).toBe('merged');
   });
 
   test('gets a run if the branch must be up to date', async () => {

@@ -46,3 +46,32 @@ test('the draft for an issue that is labelled as a bug is a fix', async () => {
   await runAction(issue.labelled(), [worker.writes('slug.js', '', { status: 'BLOCKED' })]);
   expect(github.pullRequests[0].title).toBe('fix: support digits');
 });
+
+test('a follow-up that changes nothing leaves the description, and a later review blanks no section', async () => {
+  const { github, runAction } = await setUp({ files: { '.github/pull_request_template.md': TEMPLATE } });
+  const issue = github.openIssue();
+  const pr_sections = [{ heading: 'Motivation', text: 'Links broke.' }];
+  await runAction(issue.labelled(), [worker.writes('a.js'), reviewer.ships({ feedback: 'Adds slugs.', pr_sections })]);
+  const [pull] = github.pullRequests;
+
+  await runAction(issue.commented('Digits too?'), [worker.changesNothing(), reviewer.ships({ feedback: 'Covered.' })]);
+  expect(pull.body).toMatch(/Adds slugs\.[^]*Links broke\./);
+
+  await runAction(issue.commented('And emoji'), [worker.writes('b.js'), reviewer.ships({ feedback: 'With emoji.' })]);
+  expect(pull.body).toMatch(/With emoji\.[^]*Links broke\./);
+});
+
+test("a squash merge keeps a breaking change's mark, its footer and a co-author", async () => {
+  const { github, runAction } = await setUp({ inputs: { merge_strategy: 'squash-merge' } });
+  const coAuthor = 'Co-authored-by: developer <developer@example.com>';
+  const commit_message = `feat!: drop v1\n\nBREAKING CHANGE: v1 is gone\nRefs #9\n${coAuthor}`;
+
+  await runAction(github.openIssue().labelled(), [
+    worker.writes('a.js', '1', { commit_message }),
+    reviewer.ships({ pr_title: 'feat: drop v1' }),
+  ]);
+
+  expect(github.log('main')[0].message.trim()).toBe(
+    `feat!: drop v1 (#2)\n\nCloses #1\n\nBREAKING CHANGE: v1 is gone\n\n${coAuthor}`,
+  );
+});

@@ -22,6 +22,13 @@ export const pullRoutes = {
     return { json: { ...shapes.pull(pull), ...pulls.mergeabilityOf(pull) } };
   },
 
+  'pulls/list-commits'(request, { pulls, repository }, shapes) {
+    demand(request.token, 'read', 'pull-requests');
+    const { base, head } = pulls.get(request.params.pull_number);
+    const commits = repository.log(`refs/heads/${base}..refs/heads/${head}`).reverse();
+    return paged(request, commits, shapes.listedCommit);
+  },
+
   'pulls/create'({ token, body: { head, base, title, body = '', draft } }, { pulls, settings }, shapes) {
     demand(token, 'write', 'pull-requests');
     if (token.kind === 'job' && !settings.actionsMayOpenPullRequests) {

@@ -131,6 +131,13 @@ export function createShapes({
     return { label, ref, sha, repo, user: repo.owner };
   }
 
+  function listedCommit({ sha, message }) {
+    const url = `${api}/commits/${sha}`;
+    const nobody = { author: null, committer: null };
+    const commit = { url, message, ...nobody, comment_count: 0, tree: { sha, url } };
+    return { url, sha, node_id: sha, html_url: url, comments_url: `${url}/comments`, commit, ...nobody, parents: [] };
+  }
+
   function listedPull(record) {
     const url = `${api}/pulls/${record.number}`;
     return {
@@ -298,7 +305,7 @@ export function createShapes({
   return {
     ...{ user, profile, repository },
     ...{ issue, label, comment, reaction },
-    ...{ pull, listedPull, headLabel, review, reviewComment },
+    ...{ pull, listedPull, listedCommit, headLabel, review, reviewComment },
     ...{ run, job, artifact },
   };
 }
