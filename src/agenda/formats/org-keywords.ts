@@ -7,10 +7,48 @@ export interface KeywordSet {
 
 const STANDARD: KeywordSet = { open: ['TODO'], finished: ['DONE'] };
 
+// People define these in their editor's settings, so a file need not declare them.
+const USUAL_OPEN = [
+  'TODO',
+  'NEXT',
+  'STARTED',
+  'STRT',
+  'DOING',
+  'IN-PROGRESS',
+  'IN_PROGRESS',
+  'INPROGRESS',
+  'WIP',
+  'PROJ',
+  'WAITING',
+  'WAIT',
+  'HOLD',
+  'BLOCKED',
+  'FIXME',
+];
+const USUAL_SET_ASIDE = ['CANCELLED', 'CANCELED', 'KILL', 'WONTFIX', 'DEFERRED', 'SOMEDAY', 'MAYBE', 'IDEA'];
+
+export interface Keywords {
+  sets: KeywordSet[];
+  /** Those that Org itself knows in this file: the declared ones, or else TODO and DONE. */
+  known: string[];
+  /** Undeclared keywords that say that a task is not to be done. */
+  setAside: string[];
+}
+
 /** The parser must be told the keywords, so they are looked up before it runs. */
-export function keywordSets(text: string): KeywordSet[] {
-  const definitions = text.match(/(?<=^[ \t]*#\+(?:SEQ_|TYP_)?TODO:).*\S/gim);
-  return definitions?.map(keywordSet) ?? [STANDARD];
+export function keywordsOf(text: string): Keywords {
+  const declared = text.match(/(?<=^[ \t]*#\+(?:SEQ_|TYP_)?TODO:).*\S/gim)?.map(keywordSet);
+  const known = wordsIn(declared ?? [STANDARD]);
+  const sets = declared ?? [{ open: USUAL_OPEN, finished: STANDARD.finished }];
+  return { sets, known, setAside: USUAL_SET_ASIDE.filter((word) => !known.includes(word)) };
+}
+
+export function wordsIn(sets: KeywordSet[]): string[] {
+  return sets.flatMap(({ open, finished }) => [...open, ...finished]);
+}
+
+export function isUsuallyOpen(word: string): boolean {
+  return USUAL_OPEN.includes(word);
 }
 
 function keywordSet(definition: string): KeywordSet {

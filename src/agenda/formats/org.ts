@@ -1,10 +1,18 @@
 import { plainText } from '../../text/plain-text.js';
-import { fromEntries, type Entry } from './entries.js';
-import type { Mark, PlanFormat } from './format.js';
-import { dedented, editLines, indentOf, insertAfter, lineOf, type LineEdits } from './lines.js';
-import { noteFor, progressOf } from './notes.js';
-import { CLOSED, parseOrg, type OrgDocument, type OrgTask } from './org-document.js';
-import { isFinished, keywordFor } from './org-keywords.js';
+import { fromEntries, itemsOf, type Entry, type Found } from './entries.js';
+import type { PlanFormat } from './format.js';
+import { dedented, editLines, lineOf } from './lines.js';
+import {
+  HEADING_START,
+  parseOrg,
+  withBox,
+  within,
+  withoutCookies,
+  type OrgDocument,
+  type OrgNode,
+} from './org-document.js';
+import { marking } from './org-marking.js';
+import { progressOfTask, tasksOf, type OrgTask } from './org-tasks.js';
 
 const STARTER = `#+TITLE: Plan
 #+TODO: TODO | DONE CANCELLED
@@ -15,77 +23,75 @@ const STARTER = `#+TITLE: Plan
 ** TODO Replace this with the next change
 `;
 
-const HEADING_START = /^(\*+\s+)(\S+)/;
-
 export const org: PlanFormat = {
   name: 'org',
   recognises: (path) => /\.org$/i.test(path),
   ...fromEntries(
-    (text) => ({ entries: entriesOf(text) }),
-    'Write each as a heading like "* TODO Add a totals row", with a keyword of this file.',
+    find,
+    'Write each as a heading like "* TODO Add a totals row", with a keyword of this file, or as "- [ ] Add a totals row".',
   ),
   starter: { 'todo.org': STARTER },
 };
 
-function entriesOf(saved: string): Entry[] {
+function find(saved: string): Found {
   const document = parseOrg(plainText(saved));
-  const { lines, sets } = document;
-  const keywords = new Set(sets.flatMap(({ open, finished }) => [...open, ...finished]));
+  const { tasks, leftOut } = tasksOf(document);
+  const entryOf = (task: OrgTask): Entry => ({
+    item: { title: task.node.title, text: textOf(task, document), ...progressOfTask(task.node, document) },
+    identity: identityOf(task.node, document),
+    marked: (mark) => editLines(saved, marking(task.node, document, mark)),
+  });
+
+  // A stored state may know each outermost heading with a known keyword by all its words, ticks included.
+  const headings = knownHeadings(document.nodes, document);
+  const stored = itemsOf(
+    headings.map((node) => ({ ...entryOf({ node, headings: [] }), identity: wordsOf(node, document) })),
+  );
+  const storedKeys = new Map(headings.map((node, index) => [node, stored[index]?.key]));
+
+  const entries = tasks.map((task) => {
+    const entry = entryOf(task);
+    const own = entry.identity === wordsOf(task.node, document) ? [] : [task.node];
+    const parts = [...own, ...within(task.node)].flatMap((node) => storedKeys.get(node) ?? []);
+    if (parts.length > 0) entry.item.parts = parts;
+    return entry;
+  });
+  return { entries, leftOut };
+}
+
+function knownHeadings(nodes: OrgNode[], document: OrgDocument): OrgNode[] {
+  return nodes.flatMap((node) => {
+    if (node.setAside === 'COMMENT' || node.setAside === 'ARCHIVE') return [];
+    const isKnown = document.keywords.known.includes(node.keyword ?? '');
+    return isKnown ? [node] : knownHeadings(node.children, document);
+  });
+}
+
+function textOf({ node, headings }: OrgTask, { lines }: OrgDocument): string {
+  const text = `${node.title}\n${dedented(node.textLines.map((number) => lineOf(lines, number)))}`.trim();
+  // The few words beside a box often make sense only with the heading above them.
+  return node.box && headings.length > 0 ? `${text}\n\nUnder: ${headings.join(' > ')}` : text;
+}
+
+/** Finishing a task ticks its boxes, which must not make it another task. */
+function identityOf(node: OrgNode, document: OrgDocument): string {
+  const boxes = new Set(within(node).flatMap(({ box, first }) => (box ? first : [])));
+  const unticked = (line: string, number: number) => (boxes.has(number) ? withBox(line, '[ ]') : line);
+  const words = wordsOf(node, document, unticked);
+  // The box keeps a box and a heading with the same words from taking each other's key.
+  return node.box ? `[ ] ${withoutCookies(words)}` : words;
+}
+
+/** The worker must see which subheadings are cancelled, but finishing one does not make this another task. */
+function wordsOf(
+  { title, textLines }: OrgNode,
+  { lines, keywords }: OrgDocument,
+  rewrite: (line: string, number: number) => string = (line) => line,
+): string {
   const withoutKeyword = (line: string) =>
-    line.replace(HEADING_START, (start, stars: string, word: string) => (keywords.has(word) ? stars : start));
-
-  return document.tasks
-    .filter(({ title }) => title)
-    .map((task) => {
-      const { title, keyword, closedLines, noteLines, textLines } = task;
-      const body = textLines.map((number) => lineOf(lines, number));
-      const notes = noteLines.map((number) => lineOf(lines, number));
-      const ticked = isFinished(sets, keyword) || closedLines.length > 0;
-      return {
-        item: { title, text: `${title}\n${dedented(body)}`.trim(), ...progressOf(ticked, notes) },
-        // The worker must see which subheadings are cancelled, but finishing one does not make this another task.
-        identity: [title, ...body.map(withoutKeyword)].join('\n').trim(),
-        marked: (mark) => editLines(saved, marking(task, document, mark)),
-      };
-    });
-}
-
-function marking(task: OrgTask, { lines, sets }: OrgDocument, mark: Mark): LineEdits {
-  const heading = lineOf(lines, task.heading);
-  const keyword = keywordFor(sets, task.keyword, mark.status === 'done' ? 'finished' : 'open');
-  const indent = bodyIndent(task, lines);
-
-  const edits: LineEdits = new Map(task.noteLines.map((number) => [number, []]));
-  edits.set(task.heading, [heading.replace(HEADING_START, (_, stars: string) => stars + keyword)]);
-  for (const number of task.closedLines) {
-    const rest = lineOf(lines, number).replace(CLOSED, '');
-    edits.set(number, rest.trim() ? [rest] : []);
-  }
-
-  if (mark.status === 'done') {
-    const closed = `CLOSED: ${timestamp(mark.at)}`;
-    if (task.planning) {
-      const dates = lineOf(lines, task.planning).replace(CLOSED, '').trimStart();
-      edits.set(task.planning, [indent + (dates ? `${closed} ${dates}` : closed)]);
-    } else {
-      insertAfter(edits, lines, task.heading, indent + closed);
-    }
-  }
-
-  const note = noteFor(mark);
-  if (note) insertAfter(edits, lines, task.headEnd, indent + note);
-  return edits;
-}
-
-/** Some files indent what is below a heading and some do not. */
-function bodyIndent({ planning, heading }: OrgTask, lines: string[]): string {
-  const below = lineOf(lines, planning ?? heading + 1);
-  return below.trim() ? indentOf(below) : '';
-}
-
-/** Such as `[2026-11-02 Mon 09:14]`. Org has no time zones, so this is UTC. */
-function timestamp(at: number): string {
-  const date = new Date(at);
-  const iso = date.toISOString();
-  return `[${iso.slice(0, 10)} ${date.toUTCString().slice(0, 3)} ${iso.slice(11, 16)}]`;
+    line.replace(HEADING_START, (start, stars: string, word: string) =>
+      keywords.known.includes(word) ? stars : start,
+    );
+  const body = textLines.map((number) => withoutKeyword(rewrite(lineOf(lines, number), number)));
+  return [title, ...body].join('\n').trim();
 }
