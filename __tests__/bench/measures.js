@@ -61,6 +61,18 @@ async function growth() {
   return [['Iteration 500 over iteration 10', around(500) / around(10), 2]];
 }
 
+async function plan() {
+  const secondsFor = async (items) => {
+    const options = { agent: { refuser: 'nobody' }, files: { 'PLAN.md': tasks(items) }, inputs: { plan: 'PLAN.md' } };
+    return (await ship(items, options)).seconds;
+  };
+  const [short, long] = [await secondsFor(30), await secondsFor(300)];
+  return [
+    ['Seconds for a plan file of 30 items', short],
+    ['A plan file of 300 items over one of 30', long / short, 12],
+  ];
+}
+
 async function memory() {
   const flood = `[ $RALPH_ROLE = worker ] && yes ${'x'.repeat(99)} | head -c 1073741824; echo; ${instantAgent(1)}`;
   const crowded = (github) => {
@@ -88,4 +100,4 @@ const peakMegabytes = (openIssue, agent_command) =>
     return (Math.max(...readFileSync(peaks, 'utf8').split(' ').map(Number)) * 1024) / 1e6;
   });
 
-export const MEASURES = { calls, input, isolation, requests, hour, growth, memory };
+export const MEASURES = { calls, input, isolation, requests, hour, growth, plan, memory };

@@ -48,7 +48,7 @@ describe.each(['PLAN.md', 'execplan.md', 'todo.org', 'prd.json'])('%s', (path) =
     ['an empty file', '', `${path}:1: `],
     ['UTF-16', asUtf16(plan), 'UTF-16 text. Save the file as UTF-8.'],
     ['Latin-1', Buffer.from(plan, 'latin1'), 'Save the file as UTF-8.'],
-    ['a huge file', plan.padEnd(200_001), 'over the limit of 200000'],
+    ['a huge file', plan.padEnd(5_000_001), 'over the limit of'],
   ])('%s is refused', (_, saved, message) => {
     const read = () => itemsOf(path, decodeText(Buffer.from(saved), path));
 

@@ -100,3 +100,26 @@ test('the comments that it handled keep their meaning, with or without its artif
   expect(asked.roles).toEqual(['answerer']);
   expect(asked.prompts.answerer[0]).toContain('/ralph Use dashes');
 });
+
+test('a plan that it left within a task goes on with that task, and lists what is left out', async () => {
+  const task = (name, ...steps) => `### ${name}\n\n${steps.map((step) => `- [ ] ${step}\n`).join('')}\n`;
+  const plan = `# Loans\n\n${task('Task 1: Lend', 'One', 'Two')}${task('Task 2: Return', 'Three', 'Four', 'Five')}${task('Future work', 'Fines')}`;
+  const { github, runAction } = await setUp({ files: { 'PLAN.md': plan }, inputs: { plan: 'PLAN.md' } });
+  const issue = github.openIssue();
+  const item = (path) => [worker.writes(path), reviewer.ships()];
+  const old = await runAction(issue.labelled(), [...['1', '2', '3'].flatMap(item), ...SENT_BACK], {
+    actionPath: release,
+    inputs: { max_iterations: 4 },
+  });
+  expect(old.status).toBe('MAX_ITERATIONS');
+
+  const { status, prompts } = await runAction(issue.labelled(), [...MENDED, reviewer.ships()]);
+
+  expect([status, prompts.worker]).toEqual([
+    'SHIPPED',
+    [expect.stringMatching(/Task 2: Return[^]*already:\n- Three\n/)],
+  ]);
+  expect(prompts.reviewer[0]).toMatch(/\+\+\+ b\/slug\.js/);
+  expect(github.fileAt('ralph/issue-1', 'PLAN.md').match(/\[ \] .*/g)).toEqual(['[ ] Fines']);
+  expect(issue.statusComment.body).toContain('Fines: it is an idea for later');
+});

@@ -21,7 +21,7 @@ export function withRequestEdits(before: State, after: State, inRequest: boolean
   const body = textOf(after.request, 'body');
   // The fingerprint ignores ticks, but a person's tick still counts.
   const reread = inRequest && (isUnread || changed || body !== textOf(before.request, 'body'));
-  const state = reread ? reconcile(after, issuePlan(body)) : after;
+  const state = reread ? reconcile(after, issuePlan(body), withProgressOfParts) : after;
   if (!state.plan || !(changed || !after.plan)) return state;
 
   const discussion = discussionOf(state);
@@ -56,7 +56,7 @@ export function withFileEdits(before: State, path: string, text: string | undefi
 }
 
 /** Takes in the plan as people have left it. An item keeps its status unless its own words or tick changed. */
-function reconcile(state: State, { items: all, leftOut, criteria }: Plan): State {
+function reconcile(state: State, { items: all, leftOut, criteria }: Plan, adopt = withPartsNoted): State {
   const plan = state.plan ?? { ...NO_PLAN, discussion: discussionOf(state) };
   const known = new Map(plan.items.map((item) => [item.key, item]));
   // In an issue nobody ticks the steps of what Ralph has done.
@@ -71,8 +71,7 @@ function reconcile(state: State, { items: all, leftOut, criteria }: Plan): State
     if (old?.written === status) return { ...old, ...words };
     if (old?.status === status) return { ...old, ...words, written: status };
     const seen = { ...words, status, commit, reason, written: status };
-    if (status === 'open')
-      return old ? seen : withProgressOfParts(seen, item.parts?.map((part) => known.get(part)) ?? []);
+    if (status === 'open') return old ? seen : adopt(seen, item.parts?.map((part) => known.get(part)) ?? []);
     if (plan.doubtTicks) return old ? { ...old, written: status } : reopen(seen);
     return !old && gone.some((each) => carriesNoteOf(each, item)) ? reopen(seen) : seen;
   });
@@ -91,13 +90,18 @@ function reconcile(state: State, { items: all, leftOut, criteria }: Plan): State
 }
 
 /** A stored state may know each step of a task as an item, and have done some that the plan has no tick for. */
+function withPartsNoted(item: TrackedItem, parts: (TrackedItem | undefined)[]): TrackedItem {
+  const unticked = parts.flatMap((part) => (part?.status === 'done' && part.written !== 'done' ? part.title : []));
+  return unticked.length > 0 ? { ...item, formerItems: unticked } : item;
+}
+
+/** An issue never gets Ralph's ticks, so there a task is done if the state says so of all its steps. */
 function withProgressOfParts(item: TrackedItem, parts: (TrackedItem | undefined)[]): TrackedItem {
-  const unticked = parts.flatMap((part) => (part?.status === 'done' && part.written !== 'done' ? part : []));
-  const last = unticked.at(-1);
-  if (!last) return item;
-  return parts.every((part) => part?.status === 'done')
+  const last = parts.findLast((part) => part?.written !== 'done');
+  const isDone = last && parts.every((part) => part?.status === 'done');
+  return isDone
     ? { ...item, status: 'done', commit: last.commit, isMerged: last.isMerged }
-    : { ...item, formerItems: unticked.map(({ title }) => title) };
+    : withPartsNoted(item, parts);
 }
 
 /** Whether `item` is `old` reworded: it still has the tick and the note that Ralph wrote for the old wording. */

@@ -7,7 +7,7 @@ const WRITES_TESTS = new RegExp(
   'i',
 );
 const MUST_FAIL = new RegExp(
-  String.raw`\b(?:failing|red) (?:\S+ ){0,2}${TESTS}|\b(?:it|they|them|this|these|that|which|${TESTS}) (?:(?:must|should|will|to|(?:is|are) expected to) )?fails?\b(?! (?:with|when|if|on|gracefully)\b)|[([](?:(?:must|should|will|expected to) fail|red\b)|\bexpected:? (?:to )?fail`,
+  String.raw`(?<!\b(?:fix|fix the|any|no|all) )\b(?:failing|red) (?:\S+ ){0,2}${TESTS}|\b(?:it|they|them|this|these|that|which|${TESTS}) (?:(?:must|should|will|to|(?:is|are) expected to) )?fails?\b(?! (?:with|when|if|on|gracefully)\b)|[([](?:(?:must|should|will|expected to) fail|red\b)|\bexpected:? (?:to )?fail`,
   'i',
 );
 const SEES_IT_FAIL =

@@ -12,7 +12,7 @@ import { isCriteria, reasonToLeave } from './section-kinds.js';
 import { contains, isLabel, sectionsOf, type Section } from './sections.js';
 import { MISTYPED, straysIn } from './strays.js';
 import { withSurroundings } from './surroundings.js';
-import { sectionTasks } from './task-sections.js';
+import { sectionTasks, taskIdIn } from './task-sections.js';
 import type { Source, Task } from './task.js';
 
 export const HOW_TO_WRITE_A_TASK = 'Write each as a line like "- [ ] Add a totals row".';
@@ -81,7 +81,25 @@ function tasksIn(sections: Section[], boxes: Box[], source: Source): Task[] {
   const lists = new Map<Section | undefined, Box[]>();
   for (const box of loose) lists.set(headingOf(box), [...(lists.get(headingOf(box)) ?? []), box]);
   const listed = [...lists.values()].flatMap((list) => checklistTasks(list, source));
-  return [...headed, ...listed].sort((a, b) => a.first - b.first);
+  return withDetailsJoined(listed, headed).sort((a, b) => a.first - b.first);
+}
+
+/** Some plans tick "Task 2" in one list, and describe it under a heading elsewhere. That is one task. */
+function withDetailsJoined(listed: Task[], headed: Task[]): Task[] {
+  const details = new Map(headed.flatMap((task) => (task.isOnlyText && task.id ? [[task.id, task] as const] : [])));
+  const joined = new Set<Task>();
+  const boxes = listed.map((task) => {
+    const { title, text } = task.item;
+    const section = details.get(taskIdIn(title) ?? '');
+    if (!section) return task;
+    joined.add(section);
+    return {
+      ...task,
+      identity: task.identity ?? text,
+      item: { ...task.item, text: `${text}\n\n${section.item.text}` },
+    };
+  });
+  return [...boxes, ...headed.filter((task) => !joined.has(task))];
 }
 
 function hasNotes(section: Section, { lines }: Source): boolean {

@@ -7,6 +7,7 @@ const CRITERIA = oneOf(
   '(?:(?:overall|final|global) )?(?:success|acceptance|exit|completion|done) criteria(?: checklist)?',
   'definition of done(?: dod)?',
   'done when',
+  '(?:final )?(?:verification|validation|acceptance) checklist(?: .*)?',
   'success metrics',
 );
 

@@ -57,6 +57,11 @@ export function sectionTasks(sections: Section[], boxes: Box[], source: Source):
   return tasksAmong(headed, boxes).map((section) => taskOf(section, source));
 }
 
+/** The 2.1 of "Task 2.1: Add the button". */
+export function taskIdIn(title: string): string | undefined {
+  return TASK_HEADING.exec(title)?.groups?.id;
+}
+
 function proseLines(root: Root): number[] {
   const numbers: number[] = [];
   visit(root, (node) => {
@@ -104,7 +109,8 @@ function taskOf(section: TaskSection, source: Source): Task {
     first,
     last,
     boxes: steps,
-    id: TASK_HEADING.exec(section.title)?.groups?.id,
+    isOnlyText: steps.length + noteLines.length === 0 && !status && !HEADING_BOX.test(section.title),
+    id: taskIdIn(section.title),
     dependsOn: listed.flatMap((list) => [...list.matchAll(DEPENDENCY)].flatMap(([, id]) => id ?? [])),
     reasonToLeave: status?.dropped && `it is marked as ${status.dropped}`,
   };

@@ -13,6 +13,8 @@ export interface Source extends MarkdownDocument {
 export interface Task extends Entry, LineRange {
   /** Its outermost boxes. */
   boxes: Box[];
+  /** It has no box and no status line, and Ralph has not marked it. */
+  isOnlyText?: boolean;
   id?: string;
   dependsOn?: string[];
   /** Why it is not to be done, if it says so itself. */
