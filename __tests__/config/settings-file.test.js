@@ -78,6 +78,8 @@ hats:
   ]);
 });
 
-test('an event loop without hats has no effect, and the warning says so', () => {
-  expect(read('event_loop: { max_iterations: 9 }').warnings).toEqual([expect.stringMatching(/keys: event_loop$/)]);
+test('without hats, the warning lists the keys that only hats use', () => {
+  expect(read('event_loop: { max_iterations: 9, starting_event: go }').warnings).toEqual([
+    expect.stringMatching(/keys: event_loop.starting_event$/),
+  ]);
 });

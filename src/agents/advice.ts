@@ -79,7 +79,7 @@ export function explainCrash(
   const cause = `${name} exited with code ${code} and no result${said ? `: ${said}` : '.'}`;
   if (couldNotStart(code)) return fatal(`${cause}\nCheck that it runs on this machine, or in container_image.`);
   if (BAD_ARGUMENT.test(said)) {
-    return fatal(`${cause}\nCheck the hat's back end arguments, or use the tested version, ${npm.version}.`);
+    return fatal(`${cause}\nCheck the back end's arguments in ralph.yml, or use the tested version, ${npm.version}.`);
   }
   const [, fix] = fixes.find(([words]) => words.test(said)) ?? [];
   return fix ? fatal(`${cause}\n${fix}`) : transient(cause);

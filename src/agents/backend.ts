@@ -24,6 +24,8 @@ export interface AgentHost {
 export interface Invocation {
   call: AgentCall;
   model: string | undefined;
+  /** What the settings file adds to the program's arguments. */
+  extraArgs: string[];
   maxTurns: number | undefined;
   tools: string[];
   /** `allInstructions` gives its instructions as one text. */

@@ -50,7 +50,7 @@ export function createAgent(host: AgentHost): PreparedAgent {
 
   async function makeCall(call: AgentCall, stop: AbortSignal): Promise<AgentResult> {
     const { agent, model: rolesModel, maxTurns, tools } = settingsOf(call.role, host.config);
-    const backend = call.hat?.backend;
+    const backend = call.hat?.backend ?? (call.role === 'worker' ? host.config.workerBackend : undefined);
     const chosen = backend?.agent ?? agent;
     const invoke = backend?.custom ? customInvoker(backend.custom, backend.args, host.log) : await prepareOnce(chosen);
     // A model is named for one agent, and would mean nothing to a hat that runs on another.
@@ -75,7 +75,8 @@ export function createAgent(host: AgentHost): PreparedAgent {
           stop: child.stop ? AbortSignal.any([stop, child.stop]) : stop,
         });
 
-      const start = () => invoke({ call, model, maxTurns, tools, knowledge, imageFiles, scratch, launch });
+      const extraArgs = backend?.args ?? [];
+      const start = () => invoke({ call, model, extraArgs, maxTurns, tools, knowledge, imageFiles, scratch, launch });
       // A vendor's CLI is not shown `.ralph/`: its prompt has it all, and the checks that it runs would see the files.
       const result = await (isUsersProgram ? host.withOwnFiles(start) : start());
       if (result.kind !== 'ended') return result;

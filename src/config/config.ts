@@ -1,4 +1,4 @@
-import type { Hats } from './hats/hat.js';
+import type { HatBackend, Hats } from './hats/hat.js';
 import type { Settings } from './settings.js';
 import type { SubjectStyle } from './subject-style.js';
 
@@ -23,6 +23,14 @@ export interface Config extends Settings {
   detected?: DetectedCheck[];
   max_runtime_minutes: number;
   hats: Hats | undefined;
+  /** From `core`, for a run without hats. Hats carry their own. */
+  guardrails?: string[];
+  /** From `event_loop`: the request at a terminal, when none is given. */
+  defaultRequest?: Pick<Hats, 'prompt' | 'promptFile'>;
+  /** From `cli`, for a run without hats. */
+  workerBackend?: HatBackend;
+  /** From `event_loop`: lowers the agenda's own limit, which holds while `max_iterations` is unset. */
+  defaultIterationsCap?: number;
   /** Undefined until the base's history has been read. */
   subjectStyle?: SubjectStyle;
   /** The base's pull request template, and its headings that ask for words and that Ralph does not fill itself. */

@@ -1,4 +1,6 @@
-import { hatLayer, readHats } from './hats/file.js';
+import { hatLayer, readHats, type HatOptions } from './hats/file.js';
+import { DIRECTING_KEYS, keysInSections, RESTRICTING_KEYS } from './hats/hatless.js';
+import { lowerLargeLimits } from './hats/large-limits.js';
 import { ignoredHatKeys, SECTION_NAMES } from './hats/schema.js';
 import type { Hats } from './hats/hat.js';
 import { isMapping } from './mapping.js';
@@ -9,9 +11,15 @@ import { UserError } from '../errors.js';
 import { readYamlFile, type YamlFile } from './yaml-file.js';
 
 export interface SettingsFile {
+  path: string;
   layers: Layer[];
+  /** The file, with the limits that are too large lowered. */
+  sections: YamlFile;
+  /** A warning for each of those limits. */
+  loweredLimits: string[];
+  hasHats: boolean;
   /** Validates only when called, so that a mistake in a hat does not stop a run that uses none. */
-  hats: () => Hats | undefined;
+  hats: (options?: HatOptions) => Hats | undefined;
   /** What `event_loop` and `cli` imply for the settings: the last layer, when hats are the agenda. */
   hatLayer: Layer;
   warnings: string[];
@@ -28,13 +36,21 @@ export function readSettingsFile(text: string, path: string): SettingsFile {
   for (const key of unknown) refuseTypo(key, file);
 
   const withHats = hasHats(file.values.hats);
-  const idleSections = keys.filter((key) => SECTION_NAMES.includes(key) && key !== 'hats');
-  const ignored = [...unknown, ...(withHats ? ignoredHatKeys(file.values) : idleSections)];
+  const usedWithoutHats = [...RESTRICTING_KEYS, ...DIRECTING_KEYS];
+  const idle = withHats
+    ? ignoredHatKeys(file.values)
+    : keysInSections(file).filter((key) => !usedWithoutHats.includes(key));
+  const ignored = [...unknown, ...idle];
+  const { file: sections, warnings: loweredLimits } = lowerLargeLimits(file);
 
   return {
+    path,
     layers: [{ values: file.values, where: (name) => file.where([name]) }],
-    hats: () => (withHats ? readHats(file) : undefined),
-    hatLayer: hatLayer(file),
+    sections,
+    loweredLimits,
+    hasHats: withHats,
+    hats: (options = {}) => (withHats ? readHats(sections, options) : undefined),
+    hatLayer: hatLayer(sections),
     warnings: ignored.length > 0 ? [`${path}: Ralph does not act on these keys: ${ignored.join(', ')}`] : [],
   };
 }

@@ -48,6 +48,7 @@ export function workerPrompt(turn: Turn, state: State, config: Config): string {
     format.instructions !== undefined && subjectStyleText('commit_message', config),
     surroundingsText(turn.surroundings, state, config),
     bullets('These checks must pass:', [...(subject ? checksOf(subject) : config.checks), ...config.final_checks]),
+    bullets('Always:', config.guardrails ?? []),
     toneOf(config.worker_tone),
     block('request', requestText(state.request)),
     turn.background,

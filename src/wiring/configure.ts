@@ -2,7 +2,8 @@
 import { posix } from 'node:path';
 import { detectChecks, MAX_CHECKS } from '../checks/detect.js';
 import { allChecks, type Config } from '../config/config.js';
-import { isUnset, resolveSettings, type Layer } from '../config/resolve.js';
+import { NO_SECTIONS, readLoopSections } from '../config/loop-sections.js';
+import { resolveSettings, type Layer } from '../config/resolve.js';
 import { DEFAULT_RUNTIME_MINUTES, SETTINGS_FILE, type Settings } from '../config/settings.js';
 import { readSettingsFile, type SettingsFile } from '../config/settings-file.js';
 import { UserError } from '../errors.js';
@@ -35,22 +36,13 @@ export async function configure(sources: ConfigSources): Promise<Config> {
   for (const warning of file?.warnings ?? []) sources.log.warn(warning);
 
   const layers = [...given, ...(file?.layers ?? []), ...fallbacks];
-  const { agenda, plan } = resolveSettings(...layers);
-  // Hats that a repository keeps for other work must not take over a one-line issue.
-  const mayUseHats = agenda === 'hats' || (agenda === 'auto' && !isIssue && plan === undefined);
-  const hats = mayUseHats ? file?.hats() : undefined;
-  const settings = resolveSettings(...layers, ...(hats && file ? [file.hatLayer] : []));
-
-  const hatsCap = hats ? undefined : file?.hatLayer.values.max_cost_usd;
-  if (host === 'terminal' && hatsCap !== undefined && layers.every(({ values }) => isUnset(values.max_cost_usd))) {
-    sources.log.warn(
-      'event_loop.max_cost_usd holds only for hats. To cap this run, set max_cost_usd at the top level.',
-    );
-  }
+  const warn = (text: string) => sources.log.warn(text);
+  const { layer, ...sections } = file ? readLoopSections(file, { host, isIssue, layers, warn }) : NO_SECTIONS;
+  const settings = resolveSettings(...layers, layer);
 
   // The work is worth more than the style of its titles, so a history that cannot be read stops nothing.
   const subjects = await sources.remote.recentSubjects(files.commit).catch(() => []);
-  const config: Config = { ...configOf(settings, host), hats, subjectStyle: subjectStyleOf(subjects) };
+  const config: Config = { ...configOf(settings, host), ...sections, subjectStyle: subjectStyleOf(subjects) };
   if (!settings.checks) {
     config.detected = await detectChecks(files, prefix, MAX_CHECKS - config.final_checks.length);
     config.checks = config.detected.map(({ command }) => command);

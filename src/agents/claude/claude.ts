@@ -121,7 +121,7 @@ async function commandFor(
     ...(access.kind === 'proxy' ? [] : ['--include-partial-messages']),
     ...toolArgs(invocation, host, hasSkills, Object.keys(servers)),
     ...Object.entries(options).flatMap(([name, value]) => (value === undefined ? [] : [name, String(value)])),
-    ...(call.hat?.backend?.args ?? []),
+    ...invocation.extraArgs,
   ];
 
   const { env, mounts } = await connection(access, folder, host);

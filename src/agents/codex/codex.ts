@@ -87,7 +87,7 @@ async function commandFor(invocation: CliInvocation, host: AgentHost, usesOwnSan
       ...(hasRules ? [] : ['--ignore-rules']),
       ...(call.conversation ? [] : ['--ephemeral']),
       ...(schema ? ['--output-schema', schemaFile] : []),
-      ...(call.hat?.backend?.args ?? []),
+      ...invocation.extraArgs,
       ...(continues ? ['resume', continues.id] : []),
       '-',
     ],

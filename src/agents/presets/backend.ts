@@ -43,7 +43,7 @@ async function runPreset(
   const { args, env, input } = await preset.commandFor({ ...invocation, home, mayEdit, instructions }, host);
 
   const isInContainer = host.launcher.sandbox === 'container';
-  const command = commandOf(program, [...args, ...(call.hat?.backend?.args ?? [])], isInContainer);
+  const command = commandOf(program, [...args, ...invocation.extraArgs], isInContainer);
   const transcript = new PresetTranscript();
   const stderr = new Tail(MAX_ERROR_CHARS);
   const exit = await invocation.launch({

@@ -44,9 +44,9 @@ export async function findRequest(
   // The stored request applies only to the plan that it was given with.
   if (record.ask && plan === record.plan && !lostItsPlan) return asked(record.ask);
 
-  // The hats' own request is not stored, so that an edit to ralph.yml counts.
-  const ofHats = hatsAsk(project);
-  if (ofHats) return { project, ask: ofHats, lasting: { ask: undefined, plan } };
+  // The request in ralph.yml is not stored, so that an edit to it counts.
+  const ofSettings = settingsAsk(project);
+  if (ofSettings) return { project, ask: ofSettings, lasting: { ask: undefined, plan } };
   if (isFile(join(folder, PROMPT))) return asked({ kind: 'file', file: join(folder, PROMPT) });
   if (config.plan !== undefined) return asked({ kind: 'plan' });
 
@@ -59,10 +59,14 @@ export async function findRequest(
   );
 }
 
-function hatsAsk({ config, folder }: Project): Ask | undefined {
-  const { prompt, promptFile } = config.hats ?? {};
+function settingsAsk({ config, folder }: Project): Ask | undefined {
+  const { prompt, promptFile } = config.defaultRequest ?? {};
   if (prompt) return { kind: 'text', text: prompt };
-  return promptFile ? { kind: 'file', file: resolve(folder, promptFile) } : undefined;
+  if (!promptFile) return undefined;
+  const file = resolve(folder, promptFile);
+  // Most files name PROMPT.md whether or not there is one, and that must not stand in the way of a plan.
+  const isOptional = config.plan !== undefined || file === join(folder, PROMPT);
+  return isOptional && !config.hats && !isFile(file) ? undefined : { kind: 'file', file };
 }
 
 async function askIn(argument: string, location: RunLocation): Promise<Ask> {

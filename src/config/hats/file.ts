@@ -1,9 +1,10 @@
 /** Turns the hat sections of `ralph.yml` into an event loop, and into the settings that they imply. */
-import { agentFor, HatSections, type BackendSection, type HatSection } from './schema.js';
+import { isUnsupported, readBackend, SUPPORTED_BACKENDS, type OnUnsupported } from './backend.js';
+import { agentFor, HatSections, type HatSection } from './schema.js';
 import type { HatBackend, Hat, Hats } from './hat.js';
 import { asMapping } from '../mapping.js';
 import { isUnset, shown, type Layer } from '../resolve.js';
-import { DEFAULT_HAT_ITERATIONS, type SettingName } from '../settings.js';
+import { DEFAULT_HAT_ITERATIONS, type AgentName, type SettingName } from '../settings.js';
 import { matches } from './topics.js';
 import { UserError } from '../../errors.js';
 import type { KeyPath, YamlFile } from '../yaml-file.js';
@@ -30,16 +31,33 @@ export function hatLayer(file: YamlFile): Layer {
   };
 }
 
-export function readHats(file: YamlFile): Hats {
+export interface HatOptions {
+  /** The `agent` setting, if it is set. */
+  agent?: AgentName;
+  warn?: (text: string) => void;
+}
+
+export function readHats(file: YamlFile, { agent, warn }: HatOptions): Hats {
   const sections = parseSections(file);
   checkTopics(sections, file);
 
   const { event_loop: loop, core } = sections;
-  const backend = sharedBackend(sections, file);
+  const onUnsupported: OnUnsupported = (problem) => {
+    if (!agent) throw new UserError(`${problem}. Set agent to ${SUPPORTED_BACKENDS}.`);
+    warn?.(`${problem}, so ${agent} runs in its place.`);
+    return { args: [] };
+  };
+  const backend = sharedBackend(sections, file, onUnsupported);
   return {
     hats: Object.entries(sections.hats).map(([id, hat]) => ({
       ...hatOf(id, hat, sections.events),
-      backend: ownBackend(hat, backend, file.where(['hats', id, 'backend'])),
+      // Arguments for a program that Ralph lacks would mean nothing to the agent that stands in for it.
+      backend: ownBackend(
+        isUnsupported(hat.backend?.type ?? sections.cli.backend) ? { ...hat, backend_args: [] } : hat,
+        backend,
+        file.where(['hats', id, 'backend']),
+        onUnsupported,
+      ),
     })),
     prompt: loop.prompt,
     promptFile: loop.prompt_file,
@@ -132,41 +150,33 @@ function guardrailsOf({ guardrails, specs_dir, scratchpad }: HatSections['core']
   const notes = scratchpad?.enabled ? scratchpad.path : undefined;
   return [
     ...guardrails.filter(Boolean),
-    ...(specs_dir ? [`The specifications are in ${specs_dir}. Read the ones that apply, and follow them.`] : []),
+    ...specsGuardrail(specs_dir),
     ...(notes ? [`Read ${notes} first if it exists, and leave there what the next hat needs to know.`] : []),
   ];
 }
 
+export function specsGuardrail(folder: string | undefined): string[] {
+  return folder ? [`The specifications are in ${folder}. Read the ones that apply, and follow them.`] : [];
+}
+
 /** A named agent is left out here: it travels as the `agent` setting, where a flag or an input can beat it. */
-function sharedBackend({ cli }: HatSections, file: YamlFile): HatBackend | undefined {
-  const backend = readBackend({ ...cli, type: cli.backend }, file.where(['cli', 'backend']));
+function sharedBackend({ cli }: HatSections, file: YamlFile, onUnsupported: OnUnsupported): HatBackend | undefined {
+  const backend = readBackend({ ...cli, type: cli.backend }, file.where(['cli', 'backend']), onUnsupported);
   if (backend.custom) return backend;
   return backend.args.length > 0 ? { args: backend.args } : undefined;
 }
 
-function ownBackend(hat: HatSection, shared: HatBackend | undefined, place: string): HatBackend | undefined {
+function ownBackend(
+  hat: HatSection,
+  shared: HatBackend | undefined,
+  place: string,
+  onUnsupported: OnUnsupported,
+): HatBackend | undefined {
   const { backend: section, backend_args: extra } = hat;
   if (!section && extra.length === 0) return undefined;
 
   const meansShared = section?.type === 'custom' && !section.command && shared?.custom;
-  const backend = section && !meansShared ? readBackend(section, place) : shared;
+  const backend = section && !meansShared ? readBackend(section, place, onUnsupported) : shared;
   const args = [...(backend?.args ?? []), ...(meansShared ? section.args : []), ...extra];
   return { ...backend, args };
-}
-
-function readBackend(section: BackendSection, place: string): HatBackend {
-  const { command, args, prompt_mode: promptMode, prompt_flag: promptFlag } = section;
-  const type = section.type ?? (command ? 'custom' : 'auto');
-
-  if (type === 'custom') {
-    if (!command) throw new UserError(`${place}: a custom back end needs a program. Add "command: <program>".`);
-    return { agent: 'command', custom: { command, promptMode, promptFlag }, args };
-  }
-
-  const agent = agentFor(type);
-  if (!agent && type !== 'auto') {
-    const fix = 'Use claude, codex, gemini, opencode or copilot, or run it as "custom" with its "command" and "args".';
-    throw new UserError(`${place}: the back end "${type}" is not supported. ${fix}`);
-  }
-  return { agent, args };
 }

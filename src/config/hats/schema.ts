@@ -6,6 +6,12 @@ import { MAX_ITERATIONS, type AgentName } from '../settings.js';
 import { amount, flag, names, oneOf, text, wholeNumber } from '../values.js';
 
 const FIVE_DAYS_IN_SECONDS = 432_000;
+export const HIGHEST = {
+  iterations: MAX_ITERATIONS,
+  seconds: FIVE_DAYS_IN_SECONDS,
+  dollars: 1_000_000,
+  activations: 1_000_000,
+};
 const A_MAPPING = { error: 'a mapping of "name: value" lines' };
 
 const AGENTS_BY_BACKEND = new Map<unknown, AgentName>([
@@ -23,7 +29,7 @@ export function agentFor(backend: unknown): AgentName | undefined {
 
 const prose = () => text(200_000).transform((value) => value.trim());
 const topic = () => text(200).transform((value) => value.trim());
-const seconds = () => amount(FIVE_DAYS_IN_SECONDS);
+const seconds = () => amount(HIGHEST.seconds);
 
 /** One item may stand for a list, and an alias may put a list inside a list. */
 const listOf = (item: z.ZodType<string>) => z.preprocess((value) => [value].flat(2), z.array(item)).default([]);
@@ -47,9 +53,9 @@ const eventLoop = {
   cancellation_promise: topic().optional(),
   required_events: names().default([]),
   checkpoint_interval: wholeNumber(0, 1_000_000).default(1),
-  max_iterations: wholeNumber(1, MAX_ITERATIONS).optional(),
+  max_iterations: wholeNumber(1, HIGHEST.iterations).optional(),
   max_runtime_seconds: seconds().optional(),
-  max_cost_usd: amount(1_000_000).optional(),
+  max_cost_usd: amount(HIGHEST.dollars).optional(),
 };
 
 const program = {
@@ -76,7 +82,7 @@ const hat = {
   instructions: prose().default(''),
   extra_instructions: listOf(prose()),
   default_publishes: topic().optional(),
-  max_activations: wholeNumber(1, 1_000_000).optional(),
+  max_activations: wholeNumber(1, HIGHEST.activations).optional(),
   backend: section(backend, 'type').optional(),
   backend_args: args(),
   disallowed_tools: names().default([]),
@@ -98,6 +104,7 @@ export type HatSections = z.infer<typeof HatSections>;
 export type HatSection = HatSections['hats'][string];
 export type BackendSection = NonNullable<HatSection['backend']>;
 
+export const SHAPES = { eventLoop, cli, core };
 export const SECTION_NAMES = Object.keys(sections);
 
 /** The keys inside these sections that have no effect, as dotted paths. Works on a file that is not valid, too. */

@@ -23,7 +23,8 @@ export function iterationsUsed({ iteration, allowance }: State): number {
 
 export function iterationsAllowed(state: State, config: Config): number {
   const { dispatchedLimit, repairs } = state.allowance;
-  return (dispatchedLimit ?? config.max_iterations ?? agendaOf(state).defaultLimit(state)) + repairs;
+  const defaultLimit = Math.min(agendaOf(state).defaultLimit(state), config.defaultIterationsCap ?? Infinity);
+  return (dispatchedLimit ?? config.max_iterations ?? defaultLimit) + repairs;
 }
 
 export function isStalled(state: State): boolean {
