@@ -10,6 +10,8 @@ import { Settings } from '../../src/config/settings.js';
 import { openCommitTree } from '../../src/git/commit-tree.js';
 import { createGit } from '../../src/git/git.js';
 import { createLauncher } from '../../src/process/create-launcher.js';
+import { hatNotesIn } from '../../src/store/hat-notes.js';
+import { createSanitiser } from '../../src/text/sanitiser.js';
 import { agentBin, startModel } from '../stand-ins/model/index.js';
 
 export const KEY = 'dummy-model-key-0123456789';
@@ -157,6 +159,8 @@ export async function bench({
     readKnowledge: async () =>
       readKnowledge({ base: await baseWith(base), prefix, mcpConfig: config.mcp_config, env, log }),
     withOwnFiles: (run) => run(),
+    hatNotes: hatNotesIn(own, log),
+    sanitiser: createSanitiser([KEY]),
   };
   const agent = createAgent(host);
   afterTest(() => agent.close());

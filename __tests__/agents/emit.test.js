@@ -36,12 +36,26 @@ test.each([
   ['ralph emit "build.done build.failed"', 'Usage: ralph emit'],
   ['ralph emit', 'Usage: ralph emit'],
   ['ralph emit build.done "$(yes | head -c 70000)"', 'at most 65536 bytes'],
-  ['ralph tools task list', 'ralph tools is not available here'],
+  ['ralph wave emit x', 'ralph wave is not available here'],
 ])('%s is refused', async (command, reason) => {
   const result = await wearing(['build.done', 'build.failed'], `${command} 2>&1; echo "exit $?"`);
 
   expect(result.text).toContain(reason);
   expect(result).toMatchObject({ text: expect.stringMatching(/exit 1$/), emitted: [] });
+});
+
+test.each([
+  ['build.*', ['build.done']],
+  ['*.done', ['build.done', 'test.done']],
+  ['*', ['build.done', 'test.done', 'build', 'build.a.b']],
+])('a hat that declares %s may publish %j', async (pattern, topics) => {
+  const { emitted, text } = await wearing(
+    [pattern],
+    'touch build.x; for topic in build.done test.done build build.a.b; do ralph emit $topic; done; true',
+  );
+
+  expect(emitted.map(({ topic }) => topic)).toEqual(topics);
+  expect(text.split('\n')).toHaveLength(topics.length);
 });
 
 test('a hat that declares no topic may publish none', async () => {

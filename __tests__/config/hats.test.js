@@ -56,12 +56,33 @@ hats: { a: { triggers: go, backend_args: [--fast] } }`).hats();
   expect(hats[0].backend).toEqual({ ...backend, args: ['run', '--fast'] });
 });
 
-test('the specifications and an enabled scratchpad become guardrails', () => {
-  expect(withOneHat('core: { specs_dir: specs/, scratchpad: notes.md }').hats().guardrails).toEqual([
-    expect.stringContaining('specs/'),
-    expect.stringContaining('notes.md'),
-  ]);
-  expect(withOneHat('core: { scratchpad: { enabled: false, path: notes.md } }').hats().guardrails).toEqual([]);
+test('the specifications become a guardrail', () => {
+  expect(withOneHat('core: { specs_dir: specs/ }').hats().guardrails).toEqual([expect.stringContaining('specs/')]);
+});
+
+test.each([
+  ['', '.ralph/agent/scratchpad.md'],
+  ['core: { scratchpad: ./notes.md }', 'notes.md'],
+  ['core: { guardrails: [Read .agent/scratchpad.md] }', '.agent/scratchpad.md'],
+  ['core: { scratchpad: ../notes.md }', '.ralph/agent/scratchpad.md'],
+  ['core: { scratchpad: { enabled: false, path: notes.md } }', undefined],
+])('with %j the scratchpad is %s', (rest, path) => {
+  expect(withOneHat(rest).hats().scratchpad).toBe(path);
+});
+
+test.each([
+  ['Run `ralph wave emit a` and then `ralph tools interact progress hi`.', 'ralph wave, ralph tools interact'],
+  ['ralph tools task finish 1', 'ralph tools task finish'],
+  ['When stuck, run ralph loops retry', 'ralph loops'],
+  ['Use `ralph tools task` and `ralph tools memory add x`, then ralph emit done. Tell ralph about it.', undefined],
+])('a hat that says %j gets a warning about %s', (instructions, commands) => {
+  const warnings = [];
+
+  read(`hats: { a: ${JSON.stringify({ triggers: 'go', instructions })} }`).hats({
+    warn: (text) => warnings.push(text),
+  });
+
+  expect(warnings).toEqual(commands ? [expect.stringContaining(`ralph.yml:1: hat "a" calls ${commands}, which`)] : []);
 });
 
 test.each([

@@ -2,8 +2,10 @@ import type { Config } from '../config/config.js';
 import type { AgentCall, AgentFailure, AgentResult } from '../loop/ports/agent.js';
 import type { Tree } from '../loop/ports/checks.js';
 import type { Log } from '../loop/ports/log.js';
+import type { HatNotesStore } from '../loop/ports/store.js';
 import type { Usage } from '../loop/spend/spend.js';
 import type { Exit, HostEnvironment, Launch, Launcher } from '../process/launcher.js';
+import type { Sanitiser } from '../text/sanitiser.js';
 import type { Knowledge } from './knowledge/knowledge.js';
 
 export interface AgentHost {
@@ -14,6 +16,8 @@ export interface AgentHost {
   /** A folder outside the checkout where installed CLIs are kept between runs. */
   toolCache: string;
   log: Log;
+  sanitiser: Pick<Sanitiser, 'redact'>;
+  hatNotes: HatNotesStore;
   /** Shows Ralph's files in `.ralph/` for as long as `run` takes. */
   withOwnFiles<T>(run: () => Promise<T>): Promise<T>;
   /** Called once, before the first child starts. Throws a `UserError` for settings that name what is not there. */

@@ -7,10 +7,12 @@ import { settingsOf } from '../loop/roles/index.js';
 import { pickVariables } from '../process/environment.js';
 import { tryRemove } from '../process/files/remove.js';
 import type { Environment } from '../process/launcher.js';
+import { paragraphs } from '../prompts/blocks.js';
 import type { AgentHost, Invocation, Invoke } from './backend.js';
 import { BACKENDS } from './backends.js';
 import { customInvoker } from './command.js';
 import { openOutbox } from './emit.js';
+import { openHatTools, type HatTools } from './hat-tools/hat-tools.js';
 import type { Knowledge } from './knowledge/knowledge.js';
 import { CUSTOM_HEADERS } from './proxy/gateway-headers.js';
 import { usageLimitIn } from './text/usage-limit.js';
@@ -62,21 +64,26 @@ export function createAgent(host: AgentHost): PreparedAgent {
 
     const knowledge = await readOnce();
     const scratch = await newScratch(host.launcher.sharedDir);
+    let hatTools: HatTools | undefined;
     try {
       const imageFiles = await writeImages(call, scratch);
       const outbox = call.hat && (await openOutbox(call.hat, scratch));
+      hatTools = call.hat && openHatTools(host, call.tree.cwd, scratch);
+      const hatEnv = { ...outbox?.env, ...hatTools?.env };
       const launch: Invocation['launch'] = (child) =>
         host.launcher.run({
           ...child,
           tree: call.tree,
-          env: { ...customHeaders, ...variablesOf(call, model, imageFiles), ...outbox?.env, ...child.env },
+          env: { ...customHeaders, ...variablesOf(call, model, imageFiles), ...hatEnv, ...child.env },
           pathPrefix: outbox ? [outbox.bin] : [],
           timeoutMs: call.timeoutMs,
           stop: child.stop ? AbortSignal.any([stop, child.stop]) : stop,
         });
 
       const extraArgs = backend?.args ?? [];
-      const start = () => invoke({ call, model, extraArgs, maxTurns, tools, knowledge, imageFiles, scratch, launch });
+      const withNotes = { ...call, prompt: paragraphs(call.prompt, hatTools?.text) };
+      const start = () =>
+        invoke({ call: withNotes, model, extraArgs, maxTurns, tools, knowledge, imageFiles, scratch, launch });
       // A vendor's CLI is not shown `.ralph/`: its prompt has it all, and the checks that it runs would see the files.
       const result = await (isUsersProgram ? host.withOwnFiles(start) : start());
       if (result.kind !== 'ended') return result;
@@ -85,6 +92,7 @@ export function createAgent(host: AgentHost): PreparedAgent {
       if (limit) return { kind: 'failed', failure: limit, usage: result.usage };
       return { ...result, emitted: (await outbox?.collect()) ?? [] };
     } finally {
+      hatTools?.close();
       // What cannot be removed now goes with the launcher's folder, and must not cost the call its result.
       await rm(scratch, { recursive: true, force: true }).catch(() => undefined);
     }

@@ -1,12 +1,14 @@
-/** `ralph emit`, by which a hat publishes events. It is a shell script because a container may have no Node. */
+/** A hat's `ralph` command, and the events that it publishes. It is a shell script because a container may have no Node. */
 import { constants } from 'node:fs';
 import { mkdir, open, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { getExecOutput } from '@actions/exec';
+import { matches } from '../config/hats/topics.js';
 import type { HatEvent, WornHat } from '../loop/ports/agent.js';
 import { pickVariables } from '../process/environment.js';
 import type { Environment, HostEnvironment } from '../process/launcher.js';
+import { TOOLS_FUNCTION } from './hat-tools/channel.js';
 
 const MAX_EVENTS = 100;
 const MAX_TOPIC_BYTES = 200;
@@ -19,8 +21,23 @@ LC_ALL=C
 usage='Usage: ralph emit TOPIC [PAYLOAD] [--json]'
 refuse() { printf '%s\\n' "$1" >&2; exit 1; }
 
-[ "$1" = emit ] || refuse "ralph $1 is not available here; only ralph emit is. $usage"
-shift
+${TOOLS_FUNCTION}
+
+matches() {
+  [ "$1" = '*' ] && return
+  wanted=$1. given=$2.
+  while [ -n "$wanted" ] && [ -n "$given" ]; do
+    case \${wanted%%.*} in '*' | "\${given%%.*}") ;; *) return 1 ;; esac
+    wanted=\${wanted#*.} given=\${given#*.}
+  done
+  [ -z "$wanted$given" ]
+}
+
+case $1 in
+  emit) shift ;;
+  tools) shift; tools "$@" ;;
+  *) refuse "ralph $1 is not available here; only ralph emit, ralph tools task and ralph tools memory are." ;;
+esac
 
 topic= payload=
 for word do
@@ -36,10 +53,10 @@ case $topic in '' | -* | *[[:space:]]*) refuse "$usage" ;; esac
 [ \${#topic} -le ${MAX_TOPIC_BYTES} ] || refuse 'A topic has at most ${MAX_TOPIC_BYTES} bytes.'
 [ \${#payload} -le ${MAX_PAYLOAD_BYTES} ] || refuse 'A payload has at most ${MAX_PAYLOAD_BYTES} bytes. Put the rest in a file.'
 if [ -n "\${RALPH_TOPICS+set}" ]; then
-  case " $RALPH_TOPICS " in
-    *" $topic "*) ;;
-    *) refuse "This hat may not publish $topic. Allowed topics: \${RALPH_TOPICS:-none}" ;;
-  esac
+  set -f
+  allowed=
+  for pattern in $RALPH_TOPICS; do matches "$pattern" "$topic" && allowed=yes; done
+  [ -n "$allowed" ] || refuse "This hat may not publish $topic. Allowed topics: \${RALPH_TOPICS:-none}"
 fi
 
 printf '%s\\000%s\\000' "$topic" "$payload" >>"$RALPH_EVENTS" || exit 1
@@ -61,7 +78,8 @@ export async function openOutbox({ publishes }: WornHat, scratch: string): Promi
 
   // The agent can write the file without the script, so the script's rules are applied again.
   const allowed = ({ topic, payload }: HatEvent) =>
-    (publishes?.includes(topic) ?? /^\S+$/.test(topic)) &&
+    /^\S+$/.test(topic) &&
+    (publishes?.some((pattern) => matches(pattern, topic)) ?? true) &&
     topic.length <= MAX_TOPIC_BYTES &&
     payload.length <= MAX_PAYLOAD_BYTES;
 
@@ -94,13 +112,15 @@ function parseEvents(content: string): HatEvent[] {
   return events;
 }
 
-/** For the `ralph emit` of the real command line: `args` are the words after `emit`. */
-export function emit(
-  args: string[],
-  env: HostEnvironment,
-): Promise<{ exitCode: number; stdout: string; stderr: string }> {
+type ScriptResult = Promise<{ exitCode: number; stdout: string; stderr: string }>;
+
+/** For the real command line, which a login shell may find first. `args` are the words after `emit` or `tools`. */
+export const emit = (args: string[], env: HostEnvironment) => runScript(['emit', ...args], env);
+export const tools = (args: string[], env: HostEnvironment) => runScript(['tools', ...args], env);
+
+function runScript(args: string[], env: HostEnvironment): ScriptResult {
   const shell = process.platform === 'win32' ? 'sh' : '/bin/sh';
-  return getExecOutput(shell, ['-c', SCRIPT, 'ralph', 'emit', ...args], {
+  return getExecOutput(shell, ['-c', SCRIPT, 'ralph', ...args], {
     env: pickVariables(env, (name) => /^(PATH|RALPH_.*)$/i.test(name)),
     silent: true,
     ignoreReturnCode: true,

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { Argument, Command, Option } from 'commander';
 import { z } from 'zod';
 import { PLAN_FORMATS } from '../agenda/formats/index.js';
-import { emit } from '../agents/index.js';
+import { emit, tools } from '../agents/index.js';
 import { LOG_LEVELS, type LogLevel } from '../config/settings.js';
 import type { HostEnvironment } from '../process/launcher.js';
 import { ownFile } from '../wiring/own-files.js';
@@ -149,12 +149,21 @@ export async function execute(argv: string[], env: HostEnvironment): Promise<num
     .argument('<topic>', 'one of the topics that the hat publishes')
     .argument('[payload...]', 'what the next hat is told')
     .option('-j, --json', 'accepted for instructions that use it; the payload is passed on as it is')
-    .action(async (topic: string, payload: string[]) => {
-      const { exitCode, stdout, stderr } = await emit([topic, ...payload], env);
-      process.stdout.write(stdout);
-      process.stderr.write(stderr);
-      code = exitCode;
-    });
+    .action(async (topic: string, payload: string[]) => passOn(await emit([topic, ...payload], env)));
+
+  program
+    .command('tools')
+    .summary('keep tasks and memories (for hats)')
+    .description('Keep tasks and memories for later hats. It works only for a hat, during a run.')
+    .argument('<words...>', 'task or memory, and then its command')
+    .allowUnknownOption()
+    .action(async (words: string[]) => passOn(await tools(words, env)));
+
+  function passOn({ exitCode, stdout, stderr }: Awaited<ReturnType<typeof emit>>): void {
+    process.stdout.write(stdout);
+    process.stderr.write(stderr);
+    code = exitCode;
+  }
 
   await program.parseAsync(argv);
   return code;

@@ -4,10 +4,11 @@ import { join } from 'node:path';
 import { messageOf } from '../errors.js';
 import type { Event } from '../loop/events.js';
 import type { Log } from '../loop/ports/log.js';
-import type { Notes, Store } from '../loop/ports/store.js';
+import type { HatNotesStore, Notes, Store } from '../loop/ports/store.js';
 import type { State } from '../loop/state.js';
 import type { Sanitiser } from '../text/sanitiser.js';
 import { auditLine, VIEW_NAMES, viewsOf, type ViewFacts } from '../report/views.js';
+import { hatNotesIn } from './hat-notes.js';
 import { mirror } from './mirror.js';
 import { AUDIT_LOG, BUNDLE, isOriginal, isRalphsFile, NOTES, PREVIOUS_STATE, STATE } from './names.js';
 import { notesIn } from './notes.js';
@@ -32,6 +33,7 @@ const MAX_AUDIT_CHARS = 2_000_000;
 export class FolderStore implements Store {
   readonly dir: string;
   readonly notes: Notes;
+  readonly hatNotes: HatNotesStore;
   /** The state as it was last loaded or saved. */
   latest: State | undefined;
   private viewOptions: ViewOptions = { facts: {} };
@@ -40,6 +42,7 @@ export class FolderStore implements Store {
     mkdirSync(options.dir, { recursive: true, mode: 0o700 });
     this.dir = realpathSync.native(options.dir);
     this.notes = notesIn(this.dir);
+    this.hatNotes = hatNotesIn(this.dir, options.log);
   }
 
   load(): State | undefined {
@@ -52,6 +55,7 @@ export class FolderStore implements Store {
 
   save(state: State, event: Event): void {
     this.latest = state;
+    if (event.type === 'read' && event.reading.reset) this.hatNotes.clear();
     saveState(this.dir, `${JSON.stringify(state)}\n`, this.options.durable);
     appendFileSync(join(this.dir, AUDIT_LOG), auditLine(event, state));
     // A copy in the checkout would be among the files that the project's checks look at, so it waits for the end.
@@ -73,6 +77,7 @@ export class FolderStore implements Store {
   /** Drops what `fresh` drops and the state does not hold: the notes, and commits that were never pushed. */
   startAfresh(): void {
     this.notes.clear();
+    this.hatNotes.clear();
     rmSync(join(this.dir, BUNDLE), { force: true });
   }
 

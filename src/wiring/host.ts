@@ -5,9 +5,11 @@ import type { Remote } from '../git/remote/remote.js';
 import type { Repository } from '../git/repository.js';
 import type { Event } from '../loop/events.js';
 import type { Ports } from '../loop/ports/index.js';
+import type { HatNotesStore } from '../loop/ports/store.js';
 import type { HostEnvironment } from '../process/launcher.js';
 
-export interface Host extends Pick<Ports, 'source' | 'rules' | 'publisher' | 'store' | 'log' | 'sanitiser' | 'stop'> {
+export interface Host extends Pick<Ports, 'source' | 'rules' | 'publisher' | 'log' | 'sanitiser' | 'stop'> {
+  store: Ports['store'] & { hatNotes: HatNotesStore };
   config: Config;
   env: HostEnvironment;
   secrets: string[];

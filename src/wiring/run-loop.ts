@@ -46,6 +46,8 @@ export async function runLoop(host: Host, state: State, start: EventOf<'started'
     log,
     readKnowledge: () => knowledgeOf(host, launcher.home),
     withOwnFiles,
+    hatNotes: host.store.hatNotes,
+    sanitiser: host.sanitiser,
   });
   const store: Store = {
     keepPatch: (name, patch) => host.store.keepPatch(name, patch),

@@ -21,6 +21,7 @@ export function workspaceFor(
   const scratchDir = join(paths.scratch, 'git');
   mkdirSync(scratchDir, { recursive: true });
   const stateFolder = `${repository.prefix}${STATE_FOLDER}/`;
+  const scratchpad = config.hats?.scratchpad && repository.prefix + config.hats.scratchpad;
   return openWorkspace({
     repository,
     remote: host.remote,
@@ -36,7 +37,8 @@ export function workspaceFor(
     recordFile: paths.checkoutRecord,
     bundle: paths.bundle,
     isState: (path) =>
-      path.startsWith(stateFolder) && (path === stateFolder || isRalphsFile(path.slice(stateFolder.length))),
+      path === scratchpad ||
+      (path.startsWith(stateFolder) && (path === stateFolder || isRalphsFile(path.slice(stateFolder.length)))),
     trailers: () => trailersOf(host, currentState()),
   });
 }

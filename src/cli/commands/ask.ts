@@ -8,6 +8,7 @@ import { newState, type State } from '../../loop/state.js';
 import { cost } from '../../report/totals.js';
 import { saveState } from '../../store/state-file.js';
 import type { CommandHost, Host } from '../../wiring/host.js';
+import { hatNotesIn } from '../../store/hat-notes.js';
 import { runLoop } from '../../wiring/run-loop.js';
 import { withEarlierFlags } from '../flags.js';
 import { lockRun } from '../lock.js';
@@ -68,7 +69,11 @@ function answer(
     remote: { ...remote, head: () => (own ? remote.head(own.branch) : Promise.resolve(null)) },
     source,
     publisher: { publish: ({ pullRequest }) => Promise.resolve({ pullRequest }) },
-    store: { save: (state) => keepSpend(spendIfCutOff(state), location, own), keepPatch: () => undefined },
+    store: {
+      save: (state) => keepSpend(spendIfCutOff(state), location, own),
+      keepPatch: () => undefined,
+      hatNotes: hatNotesIn(location.paths.context, commandHost.log),
+    },
     onSaved: () => undefined,
   };
 

@@ -1,4 +1,6 @@
 /** Turns the hat sections of `ralph.yml` into an event loop, and into the settings that they imply. */
+import { posix } from 'node:path';
+import { missingCommands } from './commands.js';
 import { isUnsupported, readBackend, SUPPORTED_BACKENDS, type OnUnsupported } from './backend.js';
 import { agentFor, HatSections, type HatSection } from './schema.js';
 import type { HatBackend, Hat, Hats } from './hat.js';
@@ -10,6 +12,9 @@ import { UserError } from '../../errors.js';
 import type { KeyPath, YamlFile } from '../yaml-file.js';
 
 const RESERVED_TRIGGERS = ['task.start', 'task.resume'];
+
+const SCRATCHPAD = '.ralph/agent/scratchpad.md';
+const EARLIER_SCRATCHPAD = '.agent/scratchpad.md';
 
 const SOURCES: Partial<Record<SettingName, KeyPath>> = {
   max_iterations: ['event_loop', 'max_iterations'],
@@ -48,7 +53,7 @@ export function readHats(file: YamlFile, { agent, warn }: HatOptions): Hats {
     return { args: [] };
   };
   const backend = sharedBackend(sections, file, onUnsupported);
-  return {
+  const hats: Hats = {
     hats: Object.entries(sections.hats).map(([id, hat]) => ({
       ...hatOf(id, hat, sections.events),
       // Arguments for a program that Ralph lacks would mean nothing to the agent that stands in for it.
@@ -66,9 +71,25 @@ export function readHats(file: YamlFile, { agent, warn }: HatOptions): Hats {
     cancellationPromise: loop.cancellation_promise,
     requiredEvents: loop.required_events,
     checkpointInterval: loop.checkpoint_interval,
-    guardrails: guardrailsOf(core),
+    guardrails: [...core.guardrails.filter(Boolean), ...specsGuardrail(core.specs_dir)],
+    scratchpad: scratchpadOf(sections, file, warn),
     backend,
   };
+  for (const warning of commandWarnings(hats, file)) warn?.(warning);
+  return hats;
+}
+
+function commandWarnings({ hats, guardrails, prompt = '' }: Hats, file: YamlFile): string[] {
+  const texts = [
+    { keys: ['event_loop', 'prompt'], name: 'the prompt', text: prompt },
+    { keys: ['core', 'guardrails'], name: 'a guardrail', text: guardrails.join('\n') },
+    ...hats.map(({ id, instructions }) => ({ keys: ['hats', id], name: `hat "${id}"`, text: instructions })),
+  ];
+  const fix = 'A hat has only ralph emit, ralph tools task and ralph tools memory, so reword that step.';
+  return texts.flatMap(({ keys, name, text }) => {
+    const missing = missingCommands(text).join(', ');
+    return missing ? `${file.where(keys)}: ${name} calls ${missing}, which would fail. ${fix}` : [];
+  });
 }
 
 function parseSections(file: YamlFile): HatSections {
@@ -146,13 +167,14 @@ function eventNotes(hat: HatSection, events: HatSections['events']): string[] {
   });
 }
 
-function guardrailsOf({ guardrails, specs_dir, scratchpad }: HatSections['core']): string[] {
-  const notes = scratchpad?.enabled ? scratchpad.path : undefined;
-  return [
-    ...guardrails.filter(Boolean),
-    ...specsGuardrail(specs_dir),
-    ...(notes ? [`Read ${notes} first if it exists, and leave there what the next hat needs to know.`] : []),
-  ];
+function scratchpadOf({ core, hats }: HatSections, file: YamlFile, warn: HatOptions['warn']): string | undefined {
+  if (core.scratchpad?.enabled === false) return undefined;
+  // Hats that were written for an earlier ralph-orchestrator name its default path in their text.
+  const usual = JSON.stringify([core.guardrails, hats]).includes(EARLIER_SCRATCHPAD) ? EARLIER_SCRATCHPAD : SCRATCHPAD;
+  const path = posix.normalize((core.scratchpad?.path ?? usual).replaceAll('\\', '/'));
+  if (!/^([/~]|\w:|\.(\.|git)?(\/|$))|\/$/.test(path)) return path;
+  warn?.(`${file.where(['core', 'scratchpad'])}: ${path} is no file in the project, so the scratchpad is ${usual}.`);
+  return usual;
 }
 
 export function specsGuardrail(folder: string | undefined): string[] {

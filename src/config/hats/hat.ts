@@ -34,6 +34,8 @@ export interface Hats {
   requiredEvents: string[];
   checkpointInterval: number;
   guardrails: string[];
+  /** From the working directory, and inside it. Undefined if it is turned off. */
+  scratchpad?: string;
   /** From `cli`: the back end of the coordinator and of every hat that names none. */
   backend?: HatBackend;
 }

@@ -1,4 +1,5 @@
 import type { Event } from '../events.js';
+import type { HatNotes } from '../hat-notes.js';
 import type { State } from '../state.js';
 
 export interface Store {
@@ -11,5 +12,11 @@ export interface Store {
 export interface Notes {
   read(): string;
   add(text: string): void;
+  clear(): void;
+}
+
+export interface HatNotesStore {
+  read(): HatNotes;
+  write(notes: HatNotes): void;
   clear(): void;
 }
