@@ -110,3 +110,12 @@ test('a prompt too long for an argument is refused, with the fix', async () => {
 
   expect(failure).toEqual({ kind: 'fatal', message: expect.stringContaining('prompt_mode: stdin') });
 });
+
+test("the settings file's custom program is the worker, and never a gate", async () => {
+  const workerBackend = { custom: { command: 'echo', promptMode: 'stdin' }, args: ['from the file'] };
+  const { call, review } = await bench({
+    config: { agent: 'command', agent_command: 'echo from agent', workerBackend },
+  });
+
+  expect([(await call()).text, (await review()).text]).toEqual(['from the file', 'from agent']);
+});

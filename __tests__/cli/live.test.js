@@ -22,7 +22,7 @@ test('names work side by side, a live one is refused, and it is steered through 
     user.run(['Hurry', '--name', 'slow']),
     user.run(['Be quick', '--name', 'quick'], [worker.writes('quick.js'), reviewer.ships()]),
     user.ralph(['status', '--name', 'slow']),
-    user.ralph(['log-level', '--name', 'slow']),
+    user.ralph(['log-level', 'show', '--name', 'slow']),
   ]);
   expect(twin).toMatchObject({ code: 1, stderr: expect.stringContaining('A run named slow is already live') });
   expect(other.code).toBe(0);

@@ -51,10 +51,12 @@ export async function execute(argv: string[], env: HostEnvironment): Promise<num
     .summary('start a run, or resume it')
     .description('Start a run or resume it, in a worktree of its own. Your checkout is not touched.')
     .argument('[request]', 'what to do: the text, a file that holds it, or - for standard input')
+    .addOption(new Option('-p, --prompt <text>', 'the request, always taken as text').helpGroup('Options:'))
     .addOption(new Option('--dry-run', 'print the settings, items or hats, and call no model').helpGroup('Options:'))
     .addHelpText('after', RUN_HELP)
-    .action(async (request: string | undefined, flags: { dryRun?: boolean }) => {
-      code = await run(await location(), { request, flags: flagLayer(flags), dryRun: flags.dryRun ?? false });
+    .action(async (request: string | undefined, flags: { dryRun?: boolean; prompt?: string }) => {
+      const { prompt, dryRun = false } = flags;
+      code = await run(await location(), { request, prompt, flags: flagLayer(flags), dryRun });
     });
 
   withSettingFlags(program.command('ask'))
@@ -82,9 +84,11 @@ export async function execute(argv: string[], env: HostEnvironment): Promise<num
   program
     .command('log-level')
     .description('show or change how much a live run logs')
-    .addArgument(new Argument('[level]', 'the new level').choices(LOG_LEVELS))
+    .addArgument(new Argument('[level]', 'the new level, or show').choices([...LOG_LEVELS, 'show']))
     .addOption(flagOf('consul_key'))
-    .action((level: LogLevel | undefined, options: SteerOptions) => logLevel(target(), level, options));
+    .action((level: LogLevel | 'show' | undefined, options: SteerOptions) =>
+      logLevel(target(), level === 'show' ? undefined : level, options),
+    );
 
   program
     .command('logs')

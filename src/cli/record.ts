@@ -34,6 +34,8 @@ const RunRecord = z.object({
   consulKey: z.string().optional(),
   /** What `ralph ask` spent before the run had a state. */
   spend: Spend.optional(),
+  /** A digest of the notes that were taken over from ito. */
+  itoNotes: z.string().optional(),
   /** The last artifact that was restored. */
   artifact: z.int().optional(),
 });

@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { plainText } from '../text/plain-text.js';
 import { messageOf, UserError } from '../errors.js';
-import type { Notes } from '../loop/ports/store.js';
 import type { State } from '../loop/state.js';
 import { NOTES, STATE } from './names.js';
 import { notesIn } from './notes.js';
@@ -21,15 +20,17 @@ const ItoState = z.object({
   ),
 });
 
-/** Adds the change's notes to `notes`. Undefined if the project has no such change. */
-export function importIto(project: string, blank: State, notes: Notes): State | undefined {
-  const folder = join(project, '.ito', '.state', 'ralph', blank.changeId);
+const folderOf = (project: string, changeId: string) => join(project, '.ito', '.state', 'ralph', changeId);
+
+export function itoNotes(project: string, changeId: string): string {
+  return plainText(notesIn(folderOf(project, changeId)).read()).trim();
+}
+
+/** Undefined if the project has no such change. */
+export function itoState(project: string, blank: State): State | undefined {
+  const folder = folderOf(project, blank.changeId);
   if (![STATE, NOTES].some((name) => existsSync(join(folder, name)))) return undefined;
   const { iteration, history } = read(join(folder, STATE));
-
-  // An import whose run never began is done again.
-  const theirs = plainText(notesIn(folder).read()).trim();
-  if (!notes.read().includes(theirs)) notes.add(theirs);
 
   const last = Math.max(iteration, history.length);
   return {

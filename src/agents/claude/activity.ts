@@ -5,6 +5,7 @@ import { ANSWER_TOOL, ClaudeEvent, type Block } from './events.js';
 import { activity, shellActivity, type Description } from '../text/activity.js';
 import { words } from '../text/fields.js';
 import type { JsonObject } from '../text/json.js';
+import { toolResultActivities } from '../text/tool-result.js';
 
 export function describeClaude(raw: JsonObject): Description | undefined {
   const event = ClaudeEvent.safeParse(raw).data;
@@ -28,14 +29,18 @@ export function describeClaude(raw: JsonObject): Description | undefined {
     case 'user': {
       const { content } = event.message;
       const kind = [event.type, content[0]?.type, content[0]?.name].filter(Boolean).join(':');
-      return { kind, activities: content.map((block) => blockActivity(event.type, block)).filter(({ text }) => text) };
+      return {
+        kind,
+        activities: content.flatMap((block) => blockActivity(event.type, block)).filter(({ text }) => text),
+      };
     }
   }
 }
 
-function blockActivity(speaker: 'assistant' | 'user', block: z.infer<typeof Block>): Activity {
+function blockActivity(speaker: 'assistant' | 'user', block: z.infer<typeof Block>): Activity | Activity[] {
   if (block.type === 'tool_use') return toolActivity(block.name, block.input);
   if (speaker === 'assistant') return activity('think', block.thinking || block.text);
+  if (block.type === 'tool_result') return toolResultActivities(block.content, block.is_error);
   return activity('other', `${block.is_error ? 'failed' : 'result'}: ${block.content || block.text}`);
 }
 

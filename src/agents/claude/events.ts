@@ -2,13 +2,16 @@
 import { z } from 'zod';
 import { count, lenient, maybe, words } from '../text/fields.js';
 
+/** A tool's result is text, or a list of parts. */
+const parts = z.array(z.object({ text: words })).transform((list) => list.map(({ text }) => text).join('\n'));
+
 export const Block = z.object({
   type: z.string(),
   text: words,
   thinking: words,
   name: words,
   input: lenient(z.record(z.string(), z.unknown()), {}),
-  content: words,
+  content: lenient(z.union([z.string(), parts]), ''),
   is_error: lenient(z.boolean(), false),
 });
 

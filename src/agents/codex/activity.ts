@@ -4,6 +4,7 @@ import type { Activity } from '../../loop/ports/log.js';
 import { CodexEvent, type Item } from './events.js';
 import { activity, shellActivity, type Description } from '../text/activity.js';
 import type { JsonObject } from '../text/json.js';
+import { toolResultActivities } from '../text/tool-result.js';
 
 export function describeCodex(raw: JsonObject): Description | undefined {
   const event = CodexEvent.safeParse(raw).data;
@@ -31,7 +32,7 @@ function itemActivities(stage: string, item: z.infer<typeof Item>): Activity[] {
     case 'mcp_tool_call':
       return [activity('tool', `${item.type} ${item.query || item.tool}`)];
     case 'command_execution':
-      return [activity('other', `result: ${item.aggregated_output}`)];
+      return toolResultActivities(item.aggregated_output, item.exit_code > 0);
     default:
       return [activity('other', `${item.type} ${item.message}`)];
   }

@@ -8,6 +8,7 @@ export const Item = z.object({
   message: words,
   command: words,
   aggregated_output: words,
+  exit_code: lenient(z.number(), 0),
   query: words,
   tool: words,
   changes: lenient(z.array(z.object({ path: words, kind: words })), []),

@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import type { Notes } from '../../loop/ports/store.js';
 import { notesIn } from '../../store/notes.js';
+import { importItoNotes, pendingItoNotes } from '../ito.js';
 import type { RunLocation } from '../run-location.js';
 import { print } from '../terminal.js';
 
@@ -9,8 +10,9 @@ export function addContext(location: RunLocation, text: string): void {
   print(text.trim() ? `Added to the notes of ${location.name}.` : 'The note is blank, so nothing was added.');
 }
 
-export function showContext({ paths }: RunLocation): void {
-  process.stdout.write(notesIn(paths.context).read());
+export function showContext(location: RunLocation): void {
+  const [own, itos] = [notesIn(location.paths.context).read(), pendingItoNotes(location)];
+  process.stdout.write([own, itos && `${itos}\n`].filter(Boolean).join('\n'));
 }
 
 export function clearContext(location: RunLocation): void {
@@ -19,7 +21,8 @@ export function clearContext(location: RunLocation): void {
 }
 
 /** Notes may come before the first run, and its folder is private from the start. */
-function writableNotes({ paths }: RunLocation): Notes {
-  mkdirSync(paths.context, { recursive: true, mode: 0o700 });
-  return notesIn(paths.context);
+function writableNotes(location: RunLocation): Notes {
+  mkdirSync(location.paths.context, { recursive: true, mode: 0o700 });
+  importItoNotes(location);
+  return notesIn(location.paths.context);
 }

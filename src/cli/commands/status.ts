@@ -1,3 +1,5 @@
+import { counted } from '../../text/figures.js';
+import { stateFromIto } from '../ito.js';
 import { liveOwner } from '../lock.js';
 import { historyTable, liveLine, outcomeLines } from '../progress.js';
 import { stateOf } from '../record.js';
@@ -5,21 +7,21 @@ import { commandFor, type RunLocation } from '../run-location.js';
 import { print, Terminal } from '../terminal.js';
 
 export function status(location: RunLocation, { json }: { json?: boolean }): void {
-  const state = stateOf(location);
+  const fromIto = stateFromIto(location);
+  const state = fromIto ?? stateOf(location);
   if (json) {
     print(JSON.stringify(state, null, 2));
     return;
   }
   const terminal = new Terminal(location.env);
+  const table = historyTable(state, terminal);
+  const run = commandFor(location, 'run');
   const unfinished =
     liveOwner(location) === undefined
-      ? `Cut off before it could finish. To save its edits and go on: ${commandFor(location, 'run')}`
+      ? `Cut off before it could finish. To save its edits and go on: ${run}`
       : `Running: ${liveLine(state, Date.now())}`;
-  const table = historyTable(state, terminal);
-  print(
-    ...table,
-    ...(table.length > 0 ? [''] : []),
-    ...outcomeLines(state, terminal, unfinished),
-    `Files: ${location.paths.run}`,
-  );
+  const ending = fromIto
+    ? [`Not run yet, after ${counted(state.iteration, 'iteration')} in ito. To go on from there: ${run}`]
+    : [...outcomeLines(state, terminal, unfinished), `Files: ${location.paths.run}`];
+  print(...table, ...(table.length > 0 ? [''] : []), ...ending);
 }

@@ -42,7 +42,7 @@ export async function issueRunSource(
   options: RunOptions,
   terminal: Terminal,
 ): Promise<RunSource> {
-  if (options.request !== undefined) {
+  if ((options.request ?? options.prompt) !== undefined) {
     throw new UserError(`The issue is the request. To say more, use \`ralph context add --issue ${issue}\`.`);
   }
   const { env, paths } = location;

@@ -5,9 +5,10 @@ import { UserError } from '../../errors.js';
 import { resolveCommit } from '../../git/history.js';
 import { textOf } from '../../loop/request.js';
 import { newState } from '../../loop/state.js';
-import { importIto } from '../../store/ito.js';
+import { itoState } from '../../store/ito.js';
 import { NOTES } from '../../store/names.js';
 import { notesIn } from '../../store/notes.js';
+import { importItoNotes } from '../ito.js';
 import { earlierState, recordOf } from '../record.js';
 import { commandFor, type RunLocation } from '../run-location.js';
 import type { Terminal } from '../terminal.js';
@@ -16,7 +17,7 @@ import { findRequest, localSource, requestTextOf } from './request.js';
 
 export async function localRunSource(
   location: RunLocation,
-  { request, flags }: RunOptions,
+  { request, prompt, flags }: RunOptions,
   terminal: Terminal,
 ): Promise<RunSource> {
   const { name, paths, repository } = location;
@@ -27,7 +28,7 @@ export async function localRunSource(
       `The run ${name} works on an issue. Go on with \`ralph run --issue ${name.replace('issue-', '')}\`.`,
     );
   }
-  const asked = await findRequest(location, request, { flags, log });
+  const asked = await findRequest(location, { request, prompt }, { flags, log });
   const { ask, project } = asked;
   const text = requestTextOf(asked, textOf(earlier?.request, 'body'));
   const wanted = project.config.branch_prefix + name;
@@ -47,7 +48,8 @@ export async function localRunSource(
         : `To take the unfinished work: ${commandFor(location, 'gather')}, with --all for commits that fail the checks`,
     resume(store) {
       const own = store.load();
-      const imported = own ? undefined : importIto(project.folder, blank, store.notes);
+      const imported = own ? undefined : itoState(project.folder, blank);
+      if (imported) importItoNotes(location, project.folder);
       if (imported) log.say('ralph', `Imported the history and notes of ${name} from .ito`);
       return Promise.resolve({ state: { ...(own ?? imported ?? blank), branch }, imported: imported !== undefined });
     },

@@ -13,6 +13,7 @@ import type { Sanitiser } from '../../text/sanitiser.js';
 import { openProject, type Project, type ProjectOptions } from '../project.js';
 import { recordOf, type Ask, type RunRecord } from '../record.js';
 import { fileNamed, isFile, type RunLocation } from '../run-location.js';
+import type { RunOptions } from './source.js';
 
 const PROMPT = 'PROMPT.md';
 const EXECPLAN = '.agent/execplans/execplan.md';
@@ -27,11 +28,11 @@ export interface Asked {
 
 export async function findRequest(
   location: RunLocation,
-  argument: string | undefined,
+  words: Pick<RunOptions, 'request' | 'prompt'>,
   options: ProjectOptions,
 ): Promise<Asked> {
   const record = recordOf(location);
-  const given = argument === undefined ? undefined : await askIn(argument, location);
+  const given = await askIn(words, location);
   const repeats = given === undefined || JSON.stringify(given) === JSON.stringify(record.ask);
   const storedPlan = repeats ? record.plan : undefined;
   const project = await openProject(location, { ...options, plan: storedPlan });
@@ -69,7 +70,12 @@ function settingsAsk({ config, folder }: Project): Ask | undefined {
   return isOptional && !config.hats && !isFile(file) ? undefined : { kind: 'file', file };
 }
 
-async function askIn(argument: string, location: RunLocation): Promise<Ask> {
+async function askIn(
+  { request: argument, prompt }: Pick<RunOptions, 'request' | 'prompt'>,
+  location: RunLocation,
+): Promise<Ask | undefined> {
+  if (argument === undefined) return prompt === undefined ? undefined : { kind: 'text', text: prompt };
+  if (prompt !== undefined) throw new UserError('There are two requests. Give one, and put its words in quotes.');
   if (argument === '-') {
     const text = decodeText(await buffer(process.stdin), 'The request');
     return { kind: 'text', text: withoutByteOrderMark(text) };

@@ -9,6 +9,8 @@ import { type RunRecord } from '../record.js';
 
 export interface RunOptions {
   request: string | undefined;
+  /** The request as text, even if a file has that name. */
+  prompt: string | undefined;
   flags: Layer;
   dryRun: boolean;
 }
