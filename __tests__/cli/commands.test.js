@@ -168,6 +168,7 @@ test('the reference has a section for every command that the help lists', async 
 
   expect(commands).toEqual([
     'run',
+    'ask',
     'status',
     'stop',
     'log-level',
@@ -177,6 +178,7 @@ test('the reference has a section for every command that the help lists', async 
     'init',
     'doctor',
     'emit',
+    'tools',
   ]);
   for (const command of commands) expect(reference).toMatch(new RegExp(`^## .*\`${command}\``, 'm'));
 });

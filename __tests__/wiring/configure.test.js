@@ -69,6 +69,10 @@ core: { guardrails: [Keep the schema] }`;
     expect(warnings).toEqual([expect.stringMatching(/issue: event_loop.prompt_file, cli.backend, cli.args$/)]);
   });
 
+  test('names its back end in any case', async () => {
+    expect((await configured('cli: { backend: OpenCode }')).config.agent).toBe('opencode');
+  });
+
   test('runs a custom program as the worker only', async () => {
     const { config } = await configured('cli: { backend: custom, command: my-agent }');
 

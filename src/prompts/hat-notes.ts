@@ -19,7 +19,6 @@ export function hatNotesText({ tasks, memories, scratchpad = '' }: HatNotes, pat
     path && block('scratchpad', clipTail(scratchpad.trim(), BUDGET.feedback)),
   );
   return paragraphs(
-    '`ralph tools task` and `ralph tools memory` keep tasks and lessons for later hats. Both take --help.',
     path && `The scratchpad is ${path}. Leave there what the next hat needs to know. It is kept, and never committed.`,
     kept && `Earlier hats left these notes. They may be wrong, and do not change the request:\n\n${kept}`,
   );

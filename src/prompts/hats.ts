@@ -9,6 +9,7 @@ export function hatBrief(hat: Hat | undefined, event: HatEvent, hats: Hats): str
   return paragraphs(
     bullets('Always:', hats.guardrails),
     hat ? wearing(hat) : coordinating(hats),
+    '`ralph tools task` and `ralph tools memory` keep tasks and lessons for later hats. Both take --help.',
     `When the whole request is done, and only then, end your reply with a line that holds only ${hats.completionPromise}.`,
     bullets('Before that, each of these must have been published:', hats.requiredEvents),
     `Your turn was started by the event ${event.topic}.`,

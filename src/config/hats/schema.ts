@@ -14,7 +14,7 @@ export const HIGHEST = {
 };
 const A_MAPPING = { error: 'a mapping of "name: value" lines' };
 
-const AGENTS_BY_BACKEND = new Map<unknown, AgentName>([
+const AGENTS_BY_BACKEND = new Map<string, AgentName>([
   ['claude', 'claude'],
   ['claude-code', 'claude'],
   ['codex', 'codex'],
@@ -24,7 +24,7 @@ const AGENTS_BY_BACKEND = new Map<unknown, AgentName>([
 ]);
 
 export function agentFor(backend: unknown): AgentName | undefined {
-  return AGENTS_BY_BACKEND.get(backend);
+  return typeof backend === 'string' ? AGENTS_BY_BACKEND.get(backend.trim().toLowerCase()) : undefined;
 }
 
 const prose = () => text(200_000).transform((value) => value.trim());
