@@ -22,8 +22,9 @@ export function withDependentsSettled(state: State): State {
 }
 
 function following(item: TrackedItem, cause: TrackedItem | undefined): TrackedItem {
-  if (cause && item.status === 'open')
+  if (cause && item.status === 'open') {
     return { ...item, status: 'skipped', reason: `${WAITS}: ${clip(cause.title, 200)}` };
+  }
   const waitedForIt = !cause && item.status === 'skipped' && item.reason?.startsWith(WAITS);
   return waitedForIt ? { ...item, status: 'open', reason: undefined } : item;
 }

@@ -40,6 +40,7 @@ export async function dryRun(
     `Branch:  ${branch}, from ${project.remote.baseBranch}`,
     `Agenda:  ${agenda}`,
     ...section('Settings', settingLines(config)),
+    ...section('From the settings file', fileLines(config)),
     ...section(
       'Items',
       items.map(({ status, title }) => `${status.padEnd(7)}  ${title}`),
@@ -64,6 +65,16 @@ function settingLines(config: Config): string[] {
     const shown = Array.isArray(value) ? value.join(', ') || 'none' : String(value);
     return `${name}: ${shown}${name === 'checks' && config.checksDetected ? ' (detected)' : ''}`;
   });
+}
+
+function fileLines({ guardrails = [], defaultIterationsCap, workerBackend }: Config): string[] {
+  const worker =
+    workerBackend && [workerBackend.custom?.command ?? workerBackend.agent, ...workerBackend.args].join(' ').trim();
+  return [
+    ...(worker ? [`worker: ${oneLine(worker)}`] : []),
+    ...(defaultIterationsCap ? [`iterations: at most ${defaultIterationsCap}`] : []),
+    ...guardrails.map((guardrail) => `guardrail: ${oneLine(guardrail)}`),
+  ];
 }
 
 function hatLines({ hats, startingEvent, completionPromise }: Hats): string[] {

@@ -161,8 +161,9 @@ export class IssuePublisher implements Publisher {
       const staysAsItIs = !isShipped && isAsShipped && !live?.isDraft;
       // An issue's plan shows its progress in the description.
       const keepsDescription = state.agenda !== 'plan' && isAsDescribed(state, this.notifier.told.ship);
-      if (live && !staysAsItIs)
+      if (live && !staysAsItIs) {
         await updatePull(github, live, { ...this.partsOf(state), keepsDescription }, !isShipped);
+      }
     }
     // Before the merge, which a rule may allow only with this status.
     const { notifier } = this;

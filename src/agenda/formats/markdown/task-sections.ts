@@ -147,12 +147,13 @@ function marking(section: TaskSection, noteLines: number[], source: Source, mark
 
   const note = noteFor(mark);
   const above = status ? lineOf(lines, status.line) : '';
-  if (note)
+  if (note) {
     insertAfter(
       edits,
       lines,
       status?.line ?? headEnd,
       indentOf(above.replace(/^(\s*)[-*+](?=\s)/, '$1 ')) + escapedNote(note),
     );
+  }
   return edits;
 }
