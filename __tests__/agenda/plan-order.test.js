@@ -46,6 +46,21 @@ describe('a test that must fail', () => {
     expect([run.status, run.prompts('worker').length, run.prompts('reviewer').length]).toEqual(['SHIPPED', 4, 3]);
   });
 
+  test("is done as soon as its story makes it pass, and a person's step costs it nothing", async () => {
+    const code = checklist('T2 [US2] Endpoint', 'T3 [US2] Manual test', 'T4 [US2] Logging');
+    const world = inFile(`## Tests for User Story 2\n${checklist('T1 [US2] Contract test for lend')}## Code\n${code}`);
+    await world.run({ worker: [red, green, asks('A person must'), writes({ 'log.js': '1' })] });
+
+    expect(statuses(world)).toEqual(['done', 'done', 'skipped', 'done']);
+  });
+
+  test('is not judged with an approval that comes between', async () => {
+    const world = inFile(checklist('Write a failing test', 'Get approval', 'Write lend()'));
+    await world.run({ worker: [red, green, asks('A person must')] });
+
+    expect(statuses(world)).toEqual(['done', 'skipped', 'done']);
+  });
+
   test('goes into the patch with an item that cannot make it pass, and the rest goes on', async () => {
     const world = inFile(checklist('Write a failing test', 'Write lend()', 'Document it'));
     const run = await world.run({ worker: [red, asks('How?'), writes({ 'lend.md': 'text' })] });
@@ -55,8 +70,10 @@ describe('a test that must fail', () => {
   });
 
   test('that nothing follows stays on the branch, which does not ship', async () => {
-    const world = inFile(checklist('Write a failing test'));
-    const run = await world.run({ worker: times(3, red) });
+    const world = inFile(checklist('Document it', 'Write a failing test'));
+    const run = await world.run({ worker: [writes({ 'lend.md': 'text' }), ...times(3, red)] });
+
+    expect(run.message).toContain('The test stays on the branch');
 
     expect([run.status, world.repository.files()['lend.test.js']]).toEqual(['BLOCKED', 'bug']);
   });

@@ -112,6 +112,7 @@ test("the hats' agents are needed too", () => {
   const hats = { hats: [{}, { backend: { agent: 'codex' } }, { backend: { agent: 'command', custom: {} } }] };
 
   expect(agentsNeeded({ agent: 'claude', hats })).toEqual(['claude', 'codex']);
+  expect(agentsNeeded({ agent: 'claude', reviewer_agent: 'codex', workerBackend: { custom: {} } })).toEqual(['codex']);
 });
 
 test.each(['claude', 'codex'])('an inspection of %s tells a key, a login and neither apart', async (name) => {

@@ -26,10 +26,10 @@ export interface PreparedAgent extends Agent {
 }
 
 /** Every agent that a run with these settings can call. */
-export function agentsNeeded({ agent, reviewer_agent, hats }: Config): AgentName[] {
+export function agentsNeeded({ agent, reviewer_agent, hats, workerBackend }: Config): AgentName[] {
   const backends = hats ? [hats.backend, ...hats.hats.map((hat) => hat.backend)] : [];
   const ofHats = backends.flatMap((backend) => (backend?.custom ? [] : (backend?.agent ?? [])));
-  return [...new Set([agent, reviewer_agent ?? agent, ...ofHats])];
+  return [...new Set([...(workerBackend?.custom ? [] : [agent]), reviewer_agent ?? agent, ...ofHats])];
 }
 
 export function createAgent(host: AgentHost): PreparedAgent {

@@ -6,7 +6,7 @@ import { block, BUDGET, bullets, paragraphs } from './blocks.js';
 interface Turn {
   /** Earlier items that are judged with this one. */
   held: TrackedItem[];
-  isJudgedLater: boolean;
+  mayStayRed: boolean;
 }
 
 export function itemBrief(item: TrackedItem, turn: Turn, plan: PlanSlice, path: string | undefined): string {
@@ -23,8 +23,10 @@ export function itemBrief(item: TrackedItem, turn: Turn, plan: PlanSlice, path: 
   );
 }
 
-function testFirst({ held, isJudgedLater }: Turn): string {
-  if (isJudgedLater) return 'The plan puts tests first. Leave them failing: the checks run after a later item.';
+function testFirst({ held, mayStayRed }: Turn): string {
+  if (mayStayRed) {
+    return 'The plan puts tests first. Leave those failing that need a later item: they are judged with it.';
+  }
   return titled(
     'The plan puts tests first. The tests of these earlier items must pass now, so add whatever else they need:',
     held.map(({ title }) => title),

@@ -125,6 +125,45 @@ describe('a task heading', () => {
     expect(reading('## Task 1: Lend', `- **Status**: ${status}`, '## Task 2: Return')).toContain(expected);
   });
 
+  test.each([
+    ['Task 1: Show a ✓ beside paid loans', ''],
+    ['Task 1: Add the tab - Completed', ''],
+    ['Task 1: Add the field', '- status: completed, pending or refunded'],
+    ['Task 1: Refuse it', '- Status: 404 with an empty body'],
+  ])('%j with the line %j is open, and keeps its words', (title, line) => {
+    const plan = lines(`## ${title}`, line);
+
+    expect(itemsOf(path, plan)).toMatchObject([{ status: 'open', text: `${title}\n${line}`.trim() }]);
+    expect(marked(path, plan, 0, done)).toBe(lines(`## ${title}`, 'Done by ralph: 0a1b2c3', line));
+  });
+
+  test.each([
+    ['## Task 2: Add XML (CANCELLED)', 'Task 2: Add XML (CANCELLED): it is marked as cancelled'],
+    ['## Task 2: Add XML\n**Status**: Skipped, not needed', 'Task 2: Add XML: it is marked as skipped'],
+    ['## More\n- [ ] ~~Add XML~~', '~~Add XML~~: it is struck out'],
+    ['### Out of scope\n- [ ] Add XML', 'Add XML: it is an idea for later'],
+  ])('is not joined by %j, which stays as it is', (text, expected) => {
+    const plan = lines('## Task 1: Lend', '- [ ] Write it', text);
+
+    expect(reading(plan)).toEqual(['open Task 1: Lend', expected]);
+    expect(marked(path, plan, 0, done)).toContain(text);
+  });
+
+  test('takes in its box of an overview', () => {
+    const plan = lines('- [ ] Task 1: Lend', '## Task 1: Lend', '- [ ] Write it');
+
+    expect(reading(plan)).toEqual(['open Task 1: Lend']);
+    expect(marked(path, plan, 0, done)).not.toContain('[ ]');
+  });
+
+  test('is not one that only names a story', () => {
+    expect(reading('## User Story 1', '- [x] T001 Lend', '## User Story 1 + 2 Parallel')).toEqual(['done T001 Lend']);
+  });
+
+  test.each(['T00', 'US-00'])('may depend on one with an id like %s2', (id) => {
+    expect(reading(`## ${id}1 Return`, `Dependencies: ${id}2`, `## ${id}2 Lend`)[0]).toBe(`open ${id}2 Lend`);
+  });
+
   test('comes after the tasks that it depends on', () => {
     const { items } = planOf(lines('## Task 1: Return', '- **Dependencies**: Task 2, Wave 1', '## Task 2: Lend'));
 

@@ -15,8 +15,17 @@ import { formatOf, issuePlan } from '../formats/index.js';
 import { requestAgenda } from '../request.js';
 import type { TrackedItem } from '../slices.js';
 import { commitsOf } from './rewrites.js';
-import { applyToPlan, ATTEMPTS_PER_ITEM, currentItem, itemsInHand, patchNameOf, reasonToGiveUp } from './progress.js';
-import { heldItems, itemBeforeGates, isFailingTest } from './test-first.js';
+import {
+  applyToPlan,
+  ATTEMPTS_PER_ITEM,
+  currentItem,
+  itemsInHand,
+  keepsFailingTest,
+  patchNameOf,
+  reasonToGiveUp,
+  TEST_IS_KEPT,
+} from './progress.js';
+import { heldItems, itemAfterRedChecks, itemBeforeGates } from './test-first.js';
 
 export const planAgenda: Agenda = {
   lacks,
@@ -68,13 +77,17 @@ function next(state: State, config: Config): Effect {
 
   const item = currentItem(state) ?? plan.items.find((each) => each.status === 'open');
   if (item) {
-    const turn = { held: heldItems(plan), isJudgedLater: itemBeforeGates(item, plan) !== undefined };
+    const turn = {
+      held: heldItems(plan),
+      mayStayRed: (itemBeforeGates(item, plan) ?? itemAfterRedChecks(item, plan)) !== undefined,
+    };
     return { kind: 'work', assignment: { subject: item.title, brief: itemBrief(item, turn, plan, config.plan) } };
   }
 
   const nothingToJudge = isEmpty(head) || !plan.items.some((each) => each.status === 'done');
   const blocked = unfinished(state, config);
-  if (blocked && nothingToJudge) return conclude(blocked);
+  const isRed = plan.items.some(({ reason }) => reason === TEST_IS_KEPT);
+  if (blocked && (nothingToJudge || isRed)) return conclude(blocked);
 
   const hasMoreToDo = state.feedback !== undefined || (state.run.newRequest && state.iteration > 0);
   if (hasMoreToDo) return { kind: 'work', assignment: { brief: finishingBrief(plan) } };
@@ -87,10 +100,8 @@ function chore(state: State, config: Config): Effect | undefined {
   if (path !== undefined && state.run.checkout !== 'current') return { kind: 'sync' };
 
   const item = currentItem(state);
-  if (item && state.plan && reasonToGiveUp(state) !== undefined) {
-    // A test that no later item makes pass stays for a person, and the checks keep the branch from shipping.
-    const isKept = isFailingTest(item) && !itemBeforeGates(item, state.plan);
-    const ranges = isKept ? [] : (state.plan.current?.ranges ?? []);
+  if (item && reasonToGiveUp(state) !== undefined) {
+    const ranges = keepsFailingTest(state) ? [] : (state.plan?.current?.ranges ?? []);
     const message = `revert: ${item.title}`;
     return { kind: 'chore', message, chore: { kind: 'revert', ranges, patchName: patchNameOf(item) } };
   }

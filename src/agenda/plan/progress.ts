@@ -16,7 +16,7 @@ import {
 } from './commits.js';
 import { withFileEdits, withRequestEdits } from './edits.js';
 import { withoutDroppedWork } from './rewrites.js';
-import { heldItems, itemBeforeGates } from './test-first.js';
+import { heldItems, isFailingTest, itemAfterRedChecks, itemBeforeGates } from './test-first.js';
 import { withDependentsSettled } from './waiting.js';
 
 export const ATTEMPTS_PER_ITEM = 3;
@@ -29,6 +29,16 @@ export function currentItem({ plan }: State): TrackedItem | undefined {
 export function itemsInHand(state: State): TrackedItem[] {
   const item = currentItem(state);
   return state.plan && item ? [...heldItems(state.plan), item] : [];
+}
+
+export const TEST_IS_KEPT = 'No later item makes its test pass. The test stays on the branch, so the checks fail.';
+
+/** Whether the item in hand is a failing test that nothing follows, and so is not to be reverted. */
+export function keepsFailingTest(state: State): boolean {
+  const { plan, feedback } = state;
+  const item = currentItem(state);
+  if (!plan || !item || feedback?.gate !== 'checks' || plan.current?.question !== undefined) return false;
+  return isFailingTest(item) && !itemBeforeGates(item, plan);
 }
 
 export function patchNameOf(item: TrackedItem): string {
@@ -63,7 +73,9 @@ function moved({ before, after, event, config }: Transition): State {
       if (event.effect.kind !== 'work') return after;
       return after.conflict ? withPlan(after, { doubtTicks: config.plan !== undefined }) : pickItem(after);
     case 'worked':
-      return event.assignment.aside ? after : withGatesPutOff(countAttempt(after));
+      return event.assignment.aside ? after : withGatesPutOff(countAttempt(after), itemBeforeGates, after.claim);
+    case 'refused':
+      return event.gate === 'checks' ? withGatesPutOff(after, itemAfterRedChecks, before.claim) : after;
     case 'committed':
       return before.conflict ? after : withFallback(before, followHead(before, after, false));
     case 'pushed':
@@ -95,18 +107,21 @@ function countAttempt(state: State): State {
 }
 
 /** While a test is meant to fail, the checks would only say so. */
-function withGatesPutOff(state: State): State {
-  const { plan, claim } = state;
+function withGatesPutOff(state: State, nextAfter: typeof itemBeforeGates, claim: State['claim']): State {
+  const { plan } = state;
   const item = currentItem(state);
-  const next = plan && item && itemBeforeGates(item, plan);
+  const next = plan && item && nextAfter(item, plan);
   if (!plan?.current || !next) return state;
   const { key, held = [], ranges } = plan.current;
   const current = claim === 'complete' ? { key: next.key, attempts: 0, ranges, held: [...held, key] } : plan.current;
-  return withPlan({ ...state, claim: undefined }, { current });
+  return withPlan(
+    { ...state, claim: undefined, feedback: claim === 'complete' ? undefined : state.feedback },
+    { current },
+  );
 }
 
 function skip(state: State): State {
-  return close(state, { status: 'skipped', reason: reasonToGiveUp(state) });
+  return close(state, { status: 'skipped', reason: keepsFailingTest(state) ? TEST_IS_KEPT : reasonToGiveUp(state) });
 }
 
 function markWritten(state: State): State {

@@ -19,6 +19,9 @@ const ACTION = /^\W*action\W*:\s*(.*)/im;
 /** spec-kit tags the tests and the code of one user story alike. */
 const STORY = /\[US\d+\]/;
 
+const STORY_TESTS = /\bTests for User Story\b/i;
+const BY_HAND = /\b(?:manual(?:ly)?|by hand|approv(?:al|e)|sign-?off|checkpoint)\b/i;
+
 const plain = (text: string) => text.replace(/[*_`]/g, '');
 const jobsOf = ({ title, text }: TrackedItem) => [title, ...(ACTION.exec(text)?.slice(1) ?? [])].map(plain);
 
@@ -35,7 +38,11 @@ function onlyWritesTests(item: TrackedItem): boolean {
 export function isFailingTest(item: TrackedItem): boolean {
   const words = plain(`${item.text}\n${item.context ?? ''}`);
   const hasStepsThatDoMore = item.text.split('\n').some((line) => /^\s*\S+ \[ \]/.test(line) && DOES_MORE.test(line));
-  const saysSo = MUST_FAIL.test(words) || SEES_IT_FAIL.test(words) || RED_PHASE.test(plain(item.title));
+  const saysSo =
+    MUST_FAIL.test(words) ||
+    STORY_TESTS.test(item.context ?? '') ||
+    SEES_IT_FAIL.test(words) ||
+    RED_PHASE.test(plain(item.title));
   return saysSo && onlyWritesTests(item) && !hasStepsThatDoMore;
 }
 
@@ -46,14 +53,24 @@ export function heldItems({ items, current }: PlanSlice): TrackedItem[] {
 
 /** The item to go on with before any gate runs. Undefined if the work on `item` is to be judged now. */
 export function itemBeforeGates(item: TrackedItem, plan: PlanSlice): TrackedItem | undefined {
-  const held = heldItems(plan);
-  const begun = new Set([item, ...held].map(({ key }) => key));
-  const open = plan.items.filter(({ key, status }) => status === 'open' && !begun.has(key));
-  const isReady = ({ needs = [] }: TrackedItem) => !open.some(({ key }) => needs.includes(key));
-  const next = open.find((each) => each.needs?.includes(item.key) && isReady(each)) ?? open[0];
-  if (!next || isFailingTest(item)) return next;
+  const isTest = isFailingTest(item) || (heldItems(plan).length > 0 && onlyWritesTests(item));
+  return isTest ? itemAfter(item, plan) : undefined;
+}
 
-  const story = held.map(({ title }) => STORY.exec(title)?.[0]).find(Boolean);
-  const goesOn = (held.length > 0 && onlyWritesTests(item)) || (story !== undefined && next.title.includes(story));
-  return goesOn ? next : undefined;
+/** The item to go on with if the checks fail. A story's tests may need any number of its items to pass. */
+export function itemAfterRedChecks(item: TrackedItem, plan: PlanSlice): TrackedItem | undefined {
+  const story = heldItems(plan)
+    .map(({ title }) => STORY.exec(title)?.[0])
+    .find(Boolean);
+  const next = story === undefined ? undefined : itemAfter(item, plan);
+  return story !== undefined && next?.title.includes(story) ? next : undefined;
+}
+
+/** What a person must do makes no test pass, so it is passed over while there is other work. */
+function itemAfter(item: TrackedItem, plan: PlanSlice): TrackedItem | undefined {
+  const begun = new Set([item, ...heldItems(plan)].map(({ key }) => key));
+  const open = plan.items.filter(({ key, status }) => status === 'open' && !begun.has(key));
+  const ready = open.filter(({ needs = [] }) => !open.some(({ key }) => needs.includes(key)));
+  const forRalph = ready.filter(({ title }) => !BY_HAND.test(title));
+  return forRalph.find(({ needs }) => needs?.includes(item.key)) ?? forRalph[0] ?? ready[0];
 }

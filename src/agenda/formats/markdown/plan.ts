@@ -8,7 +8,7 @@ import { isNote } from '../notes.js';
 import { withParts } from './box-keys.js';
 import { boxesIn, withDescendants, type Box } from './boxes.js';
 import { checklistTasks } from './checklist.js';
-import { isCriteria, reasonToLeave } from './section-kinds.js';
+import { isCriteria, reasonInTitle, reasonToLeave } from './section-kinds.js';
 import { contains, isLabel, sectionsOf, type Section } from './sections.js';
 import { MISTYPED, straysIn } from './strays.js';
 import { withSurroundings } from './surroundings.js';
@@ -38,6 +38,7 @@ export function planIn(source: Source, path: string | undefined, part?: Part): F
     const unbegun = around(task.first).filter((section) => section.first < task.first && !hasNotes(section, source));
     return (
       task.reasonToLeave ??
+      (task.item.status === 'open' ? reasonInTitle(task.item.title) : undefined) ??
       unbegun.map(reasonToLeave).find(Boolean) ??
       (unbegun.some(isCriteria) ? IS_A_CRITERION : undefined)
     );
@@ -75,7 +76,8 @@ export function planIn(source: Source, path: string | undefined, part?: Part): F
 
 function tasksIn(sections: Section[], boxes: Box[], source: Source): Task[] {
   const headed = sectionTasks(sections, boxes, source);
-  const loose = boxes.filter(({ line }) => !headed.some((task) => contains(task, line)));
+  const steps = new Set(headed.flatMap((task) => task.boxes));
+  const loose = boxes.filter((box) => !steps.has(box));
   // Numbers group boxes only within a section.
   const headingOf = ({ line }: Box) => sections.findLast((section) => !isLabel(section) && section.first < line);
   const lists = new Map<Section | undefined, Box[]>();

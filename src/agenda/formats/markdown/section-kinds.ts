@@ -1,5 +1,6 @@
 /** What a heading says about the boxes below it. Each pattern matches a whole name, so "Future-proof it" is work. */
 import type { Section } from './sections.js';
+import { DROPPED } from './status-line.js';
 
 const oneOf = (...names: string[]) => new RegExp(`^(?:${names.join('|')})$`);
 
@@ -26,6 +27,19 @@ const ASIDES: [RegExp, reason: string][] = [
 ];
 
 export const isCriteria = ({ name }: Section) => CRITERIA.test(name);
+
+const SAID_DROPPED = new RegExp(
+  String.raw`(?:^|\s)[([](?<word>${DROPPED})(?:[,:][^)\]]*| [-–—] [^)\]]*)?[)\]][*_]*$`,
+  'i',
+);
+const STRUCK_OUT = /^(?:[\w.:-]+ ){0,2}~~[^~]+~~(?:\s*[(–—-].*)?$/;
+
+/** Why a task is not to be done, by its own title. */
+export function reasonInTitle(title: string): string | undefined {
+  const word = SAID_DROPPED.exec(title)?.groups?.word;
+  if (word) return `it is marked as ${word.toLowerCase()}`;
+  return STRUCK_OUT.test(title) ? 'it is struck out' : undefined;
+}
 
 /** Why the tasks of a section are not to be done now. */
 export function reasonToLeave({ name }: Section): string | undefined {

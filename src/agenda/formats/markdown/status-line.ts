@@ -2,12 +2,13 @@
 import { BOX, isTick } from './boxes.js';
 
 const FINISHED = 'completed?|done|finished|implemented';
-const DROPPED = "shelved|discarded|cancell?ed|dropped|deferred|obsolete|out[- ]of[- ]scope|won'?t (?:do|fix)";
+export const DROPPED =
+  "skipped|removed|not needed|shelved|discarded|cancell?ed|dropped|deferred|obsolete|out[- ]of[- ]scope|won'?t (?:do|fix)";
 const UNFINISHED = 'pending|open|to[- ]?do|not[- ]started|in[-_ ]progress|blocked';
 
 const STATUS_LINE = new RegExp(
   `^(?<label>\\s*(?:[-*+]\\s+)?[*_]*status(?:[*_]*:|:[*_]+)[*_]*\\s*)(?:(?<box>${BOX.source})|(?<sign>\\p{Extended_Pictographic}\\uFE0F?))?\\s*` +
-    `(?:(?:(?<finished>${FINISHED})|(?<dropped>${DROPPED})|${UNFINISHED})\\b)?(?<rest>.*)`,
+    `(?:(?<word>(?<finished>${FINISHED})|(?<dropped>${DROPPED})|${UNFINISHED})\\b)?(?<rest>.*)`,
   'iu',
 );
 
@@ -19,10 +20,14 @@ export interface StatusLine {
   written(isFinished: boolean): string;
 }
 
+/** Undefined for a line like "Status: 404" or "status: paid or refunded", which says what to build. */
 export function statusLineIn(line: string): StatusLine | undefined {
   const groups = STATUS_LINE.exec(line)?.groups;
   if (!groups) return undefined;
-  const { label = '', box, mark, sign, finished, dropped, rest = '' } = groups;
+  const { label = '', box, mark, sign, word, finished, dropped, rest = '' } = groups;
+  const isBold = /\*\*|__/.test(label);
+  const standsAlone = /^\s*(?:$|[(–—.-])/.test(rest) || (isBold && rest.startsWith(','));
+  if (!box && !((word ?? sign) && standsAlone && (isBold || label.includes('S')))) return undefined;
   return {
     hasBox: box !== undefined,
     isFinished: box ? isTick(mark) : finished !== undefined || isTick(sign),

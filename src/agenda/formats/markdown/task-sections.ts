@@ -19,6 +19,7 @@ import { contains, isLabel, type Section } from './sections.js';
 import { statusLineIn, type StatusLine } from './status-line.js';
 import { areTicked, markingOfSteps, progressOfSteps, tickingOfSteps, titlesOfTicked } from './steps.js';
 import type { Source, Task } from './task.js';
+import { reasonToLeave } from './section-kinds.js';
 
 const LEAD = String.raw`^(?:\\?\[[^\]]*\])?[^\p{L}\d]*(?:\d+[.)]\s*)?`;
 const ID = String.raw`(?<id>[a-z]{0,3}-?\d+[a-z]?(?:[.-]\d+[a-z]?)*\b|(?<=\s)[a-z](?=\s*[:.]))`;
@@ -28,9 +29,11 @@ const TASK_HEADING = new RegExp(
 );
 const STEP_HEADING = new RegExp(String.raw`${LEAD}step\s+\d`, 'iu');
 const HEADING_BOX = new RegExp(`^${BOX.source}\\s+`, 'u');
-const SAID_DONE = /✅|✔|✓|[([](?:done|completed?)[)\]]|[-–—:] (?:DONE|COMPLETED?)$|^~~.*~~$/iu;
+const SAID_DONE =
+  /^✅|(?:✅(?: ?(?:[Dd]one|DONE|[Cc]ompleted?|COMPLETED?))?|[([](?:[Dd]one|[Cc]ompleted?|DONE|COMPLETED?)[)\]]|[-–—] (?:DONE|COMPLETED?))$/u;
+const STORY_HEADING = /^\P{L}*(?:user )?story\b/iu;
 const DEPENDENCIES = /^\s*(?:[-*+]\s+)?[*_]*(?:dependencies|depends on|blocked by)[*_]*:(?<list>.*)/i;
-const DEPENDENCY = /(?:^[\s*_]*|[,&]\s*|\band\s+|\btasks?\s+)(\d+[a-z]?(?:\.\d+[a-z]?)*)(?![\w-])/gi;
+const DEPENDENCY = /(?:^[\s*_]*|[,&]\s*|\band\s+|\btasks?\s+)(?:T-?|US-)?(\d+[a-z]?(?:\.\d+[a-z]?)*)(?![\w-])/gi;
 const UPDATED_AT = /^\s*(?:[-*+]\s+)?[*_]*updated at[*_]*:/i;
 
 /** A section, with the lines that are prose and not code. */
@@ -45,7 +48,10 @@ export function sectionTasks(sections: Section[], boxes: Box[], source: Source):
   const headed = sections
     .filter((section) => !isLabel(section))
     .map((section): TaskSection => {
-      const steps = boxes.filter(({ line }) => contains(section, line));
+      const asides = sections.filter((other) => other.first > section.first && reasonToLeave(other));
+      const steps = boxes.filter(
+        ({ line }) => contains(section, line) && !asides.some((aside) => contains(aside, line)),
+      );
       const own = prose.filter((line) => contains(section, line) && !steps.some((step) => contains(step, line)));
       const firstBelow = sections.find((other) => !isLabel(other) && other.first > section.first)?.first ?? Infinity;
       const [status] = own.flatMap((line) => {
@@ -54,13 +60,25 @@ export function sectionTasks(sections: Section[], boxes: Box[], source: Source):
       });
       return { ...section, steps, prose: own, status };
     });
-  return tasksAmong(headed, boxes).map((section) => taskOf(section, source));
+  const tasks = tasksAmong(headed, boxes);
+  const elsewhere = boxes.filter(({ line }) => !tasks.some((task) => contains(task, line)));
+  return tasks.map((section) => taskOf(withOverviewBox(section, elsewhere), source));
+}
+
+/** A list of all tasks may have a box for this one, which is then ticked with its steps. */
+function withOverviewBox(section: TaskSection, elsewhere: Box[]): TaskSection {
+  const id = taskIdIn(section.title);
+  if (id === undefined || (section.steps.length === 0 && !section.status)) return section;
+  return { ...section, steps: [...elsewhere.filter(({ title }) => taskIdIn(title) === id), ...section.steps] };
 }
 
 /** The 2.1 of "Task 2.1: Add the button". */
 export function taskIdIn(title: string): string | undefined {
-  return TASK_HEADING.exec(title)?.groups?.id;
+  const id = TASK_HEADING.exec(title)?.groups?.id;
+  return id && withoutPadding(id);
 }
+
+const withoutPadding = (id: string) => id.replace(/^[a-z]*-?0*(?=\d)/i, '');
 
 function proseLines(root: Root): number[] {
   const numbers: number[] = [];
@@ -78,7 +96,10 @@ function tasksAmong(sections: TaskSection[], boxes: Box[]): TaskSection[] {
     section.depth === 1 &&
     sections.slice(1).every(({ depth }) => depth > 1) &&
     boxes.length > 0;
-  const candidates = sections.filter((section) => !isTitle(section));
+  // spec-kit names its stories in prose too, and above boxes that are tasks themselves.
+  const isOnlyAStory = ({ title, steps, status }: TaskSection) =>
+    STORY_HEADING.test(title) && !status && boxes.length > 0 && steps.every((step) => taskIdIn(step.title));
+  const candidates = sections.filter((section) => !isTitle(section) && !isOnlyAStory(section));
   const named = candidates.filter(
     ({ title, status }) => TASK_HEADING.test(title) || HEADING_BOX.test(title) || status?.hasBox,
   );
@@ -111,7 +132,7 @@ function taskOf(section: TaskSection, source: Source): Task {
     boxes: steps,
     isOnlyText: steps.length + noteLines.length === 0 && !status && !HEADING_BOX.test(section.title),
     id: taskIdIn(section.title),
-    dependsOn: listed.flatMap((list) => [...list.matchAll(DEPENDENCY)].flatMap(([, id]) => id ?? [])),
+    dependsOn: listed.flatMap((list) => [...list.matchAll(DEPENDENCY)].flatMap(([, id = '']) => withoutPadding(id))),
     reasonToLeave: status?.dropped && `it is marked as ${status.dropped}`,
   };
 }
