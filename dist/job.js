@@ -70556,6 +70556,33 @@ function withParts(tasks, boxes, source) {
   });
 }
 
+// src/agenda/formats/markdown/status-line.ts
+var FINISHED = "completed?|done|finished|implemented";
+var DROPPED = "skipped|removed|not needed|shelved|discarded|cancell?ed|dropped|deferred|obsolete|out[- ]of[- ]scope|won'?t (?:do|fix)";
+var UNFINISHED = "pending|open|to[- ]?do|not[- ]started|in[-_ ]progress|blocked";
+var STATUS_LINE = new RegExp(
+  `^(?<label>\\s*(?:[-*+]\\s+)?[*_]*status(?:[*_]*:|:[*_]+)[*_]*\\s*)(?:(?<box>${BOX.source})|(?<sign>\\p{Extended_Pictographic}\\uFE0F?))?\\s*(?:(?<word>(?<finished>${FINISHED})|(?<dropped>${DROPPED})|${UNFINISHED})\\b)?(?<rest>.*)`,
+  "iu"
+);
+function statusLineIn(line) {
+  const groups2 = STATUS_LINE.exec(line)?.groups;
+  if (!groups2) return void 0;
+  const { label = "", box, mark, sign, word, finished, dropped, rest = "" } = groups2;
+  const isBold = /\*\*|__/.test(label);
+  const standsAlone = /^\s*(?:$|[(–—.-])/.test(rest) || isBold && rest.startsWith(",");
+  if (!box && !((word ?? sign) && standsAlone && (isBold || label.includes("S")))) return void 0;
+  return {
+    hasBox: box !== void 0,
+    isFinished: box ? isTick(mark) : finished !== void 0 || isTick(sign),
+    dropped: dropped?.toLowerCase(),
+    written(isFinished2) {
+      const newBox = box?.replace(/\[[^\\\]]+/, isFinished2 ? "[x" : "[ ");
+      const value = [newBox, isFinished2 ? "complete" : "pending"].filter(Boolean).join(" ");
+      return label + value + rest.replace(/^(?=[\p{L}(])/u, " ");
+    }
+  };
+}
+
 // src/agenda/formats/markdown/section-kinds.ts
 var oneOf2 = (...names2) => new RegExp(`^(?:${names2.join("|")})$`);
 var CRITERIA = oneOf2(
@@ -70578,6 +70605,16 @@ var ASIDES = [
   [oneOf2("(?:task )?(?:status )?legend"), "it only explains a mark"]
 ];
 var isCriteria = ({ name }) => CRITERIA.test(name);
+var SAID_DROPPED = new RegExp(
+  String.raw`(?:^|\s)[([](?<word>${DROPPED})(?:[,:][^)\]]*| [-–—] [^)\]]*)?[)\]][*_]*$`,
+  "i"
+);
+var STRUCK_OUT = /^(?:[\w.:-]+ ){0,2}~~[^~]+~~(?:\s*[(–—-].*)?$/;
+function reasonInTitle(title) {
+  const word = SAID_DROPPED.exec(title)?.groups?.word;
+  if (word) return `it is marked as ${word.toLowerCase()}`;
+  return STRUCK_OUT.test(title) ? "it is struck out" : void 0;
+}
 function reasonToLeave({ name }) {
   return ASIDES.find(([pattern]) => pattern.test(name))?.[1];
 }
@@ -70678,30 +70715,6 @@ ${below2}` : text8, context: context4 || void 0 }
   });
 }
 
-// src/agenda/formats/markdown/status-line.ts
-var FINISHED = "completed?|done|finished|implemented";
-var DROPPED = "shelved|discarded|cancell?ed|dropped|deferred|obsolete|out[- ]of[- ]scope|won'?t (?:do|fix)";
-var UNFINISHED = "pending|open|to[- ]?do|not[- ]started|in[-_ ]progress|blocked";
-var STATUS_LINE = new RegExp(
-  `^(?<label>\\s*(?:[-*+]\\s+)?[*_]*status(?:[*_]*:|:[*_]+)[*_]*\\s*)(?:(?<box>${BOX.source})|(?<sign>\\p{Extended_Pictographic}\\uFE0F?))?\\s*(?:(?:(?<finished>${FINISHED})|(?<dropped>${DROPPED})|${UNFINISHED})\\b)?(?<rest>.*)`,
-  "iu"
-);
-function statusLineIn(line) {
-  const groups2 = STATUS_LINE.exec(line)?.groups;
-  if (!groups2) return void 0;
-  const { label = "", box, mark, sign, finished, dropped, rest = "" } = groups2;
-  return {
-    hasBox: box !== void 0,
-    isFinished: box ? isTick(mark) : finished !== void 0 || isTick(sign),
-    dropped: dropped?.toLowerCase(),
-    written(isFinished2) {
-      const newBox = box?.replace(/\[[^\\\]]+/, isFinished2 ? "[x" : "[ ");
-      const value = [newBox, isFinished2 ? "complete" : "pending"].filter(Boolean).join(" ");
-      return label + value + rest.replace(/^(?=[\p{L}(])/u, " ");
-    }
-  };
-}
-
 // src/agenda/formats/markdown/task-sections.ts
 var LEAD = String.raw`^(?:\\?\[[^\]]*\])?[^\p{L}\d]*(?:\d+[.)]\s*)?`;
 var ID = String.raw`(?<id>[a-z]{0,3}-?\d+[a-z]?(?:[.-]\d+[a-z]?)*\b|(?<=\s)[a-z](?=\s*[:.]))`;
@@ -70711,14 +70724,18 @@ var TASK_HEADING = new RegExp(
 );
 var STEP_HEADING = new RegExp(String.raw`${LEAD}step\s+\d`, "iu");
 var HEADING_BOX = new RegExp(`^${BOX.source}\\s+`, "u");
-var SAID_DONE = /✅|✔|✓|[([](?:done|completed?)[)\]]|[-–—:] (?:DONE|COMPLETED?)$|^~~.*~~$/iu;
+var SAID_DONE = /^✅|(?:✅(?: ?(?:[Dd]one|DONE|[Cc]ompleted?|COMPLETED?))?|[([](?:[Dd]one|[Cc]ompleted?|DONE|COMPLETED?)[)\]]|[-–—] (?:DONE|COMPLETED?))$/u;
+var STORY_HEADING = new RegExp("^\\P{L}*(?:user )?story\\b", "iu");
 var DEPENDENCIES = /^\s*(?:[-*+]\s+)?[*_]*(?:dependencies|depends on|blocked by)[*_]*:(?<list>.*)/i;
-var DEPENDENCY = /(?:^[\s*_]*|[,&]\s*|\band\s+|\btasks?\s+)(\d+[a-z]?(?:\.\d+[a-z]?)*)(?![\w-])/gi;
+var DEPENDENCY = /(?:^[\s*_]*|[,&]\s*|\band\s+|\btasks?\s+)(?:T-?|US-)?(\d+[a-z]?(?:\.\d+[a-z]?)*)(?![\w-])/gi;
 var UPDATED_AT = /^\s*(?:[-*+]\s+)?[*_]*updated at[*_]*:/i;
 function sectionTasks(sections2, boxes, source) {
   const prose3 = proseLines(source.root);
   const headed = sections2.filter((section2) => !isLabel(section2)).map((section2) => {
-    const steps = boxes.filter(({ line }) => contains(section2, line));
+    const asides = sections2.filter((other) => other.first > section2.first && reasonToLeave(other));
+    const steps = boxes.filter(
+      ({ line }) => contains(section2, line) && !asides.some((aside) => contains(aside, line))
+    );
     const own4 = prose3.filter((line) => contains(section2, line) && !steps.some((step) => contains(step, line)));
     const firstBelow = sections2.find((other) => !isLabel(other) && other.first > section2.first)?.first ?? Infinity;
     const [status] = own4.flatMap((line) => {
@@ -70727,11 +70744,20 @@ function sectionTasks(sections2, boxes, source) {
     });
     return { ...section2, steps, prose: own4, status };
   });
-  return tasksAmong(headed, boxes).map((section2) => taskOf(section2, source));
+  const tasks = tasksAmong(headed, boxes);
+  const elsewhere = boxes.filter(({ line }) => !tasks.some((task2) => contains(task2, line)));
+  return tasks.map((section2) => taskOf(withOverviewBox(section2, elsewhere), source));
+}
+function withOverviewBox(section2, elsewhere) {
+  const id = taskIdIn(section2.title);
+  if (id === void 0 || section2.steps.length === 0 && !section2.status) return section2;
+  return { ...section2, steps: [...elsewhere.filter(({ title }) => taskIdIn(title) === id), ...section2.steps] };
 }
 function taskIdIn(title) {
-  return TASK_HEADING.exec(title)?.groups?.id;
+  const id = TASK_HEADING.exec(title)?.groups?.id;
+  return id && withoutPadding(id);
 }
+var withoutPadding = (id) => id.replace(/^[a-z]*-?0*(?=\d)/i, "");
 function proseLines(root) {
   const numbers = [];
   visit2(root, (node3) => {
@@ -70742,7 +70768,8 @@ function proseLines(root) {
 }
 function tasksAmong(sections2, boxes) {
   const isTitle = (section2) => section2 === sections2[0] && section2.depth === 1 && sections2.slice(1).every(({ depth }) => depth > 1) && boxes.length > 0;
-  const candidates = sections2.filter((section2) => !isTitle(section2));
+  const isOnlyAStory = ({ title, steps: steps2, status }) => STORY_HEADING.test(title) && !status && boxes.length > 0 && steps2.every((step) => taskIdIn(step.title));
+  const candidates = sections2.filter((section2) => !isTitle(section2) && !isOnlyAStory(section2));
   const named3 = candidates.filter(
     ({ title, status }) => TASK_HEADING.test(title) || HEADING_BOX.test(title) || status?.hasBox
   );
@@ -70772,7 +70799,7 @@ ${dedented(linesWith(bare, lines, { first: headEnd + 1, last }))}`.trim();
     boxes: steps,
     isOnlyText: steps.length + noteLines.length === 0 && !status && !HEADING_BOX.test(section2.title),
     id: taskIdIn(section2.title),
-    dependsOn: listed3.flatMap((list3) => [...list3.matchAll(DEPENDENCY)].flatMap(([, id]) => id ?? [])),
+    dependsOn: listed3.flatMap((list3) => [...list3.matchAll(DEPENDENCY)].flatMap(([, id = ""]) => withoutPadding(id))),
     reasonToLeave: status?.dropped && `it is marked as ${status.dropped}`
   };
 }
@@ -70822,7 +70849,7 @@ function planIn(source, path2, part) {
   const reasonFor = (task2) => {
     if (!isInPlan(task2.first)) return part?.elsewhere;
     const unbegun = around(task2.first).filter((section2) => section2.first < task2.first && !hasNotes(section2, source));
-    return task2.reasonToLeave ?? unbegun.map(reasonToLeave).find(Boolean) ?? (unbegun.some(isCriteria) ? IS_A_CRITERION : void 0);
+    return task2.reasonToLeave ?? (task2.item.status === "open" ? reasonInTitle(task2.item.title) : void 0) ?? unbegun.map(reasonToLeave).find(Boolean) ?? (unbegun.some(isCriteria) ? IS_A_CRITERION : void 0);
   };
   const sorted = tasks.filter(({ item }) => item.text).map((task2) => ({ task: task2, reason: reasonFor(task2) }));
   const hasTasks = sorted.some(({ reason }) => reason === void 0);
@@ -70847,7 +70874,8 @@ function planIn(source, path2, part) {
 }
 function tasksIn(sections2, boxes, source) {
   const headed = sectionTasks(sections2, boxes, source);
-  const loose = boxes.filter(({ line }) => !headed.some((task2) => contains(task2, line)));
+  const steps = new Set(headed.flatMap((task2) => task2.boxes));
+  const loose = boxes.filter((box) => !steps.has(box));
   const headingOf2 = ({ line }) => sections2.findLast((section2) => !isLabel(section2) && section2.first < line);
   const lists = /* @__PURE__ */ new Map();
   for (const box of loose) lists.set(headingOf2(box), [...lists.get(headingOf2(box)) ?? [], box]);
@@ -78637,8 +78665,10 @@ function itemBrief(item, turn, plan, path2) {
     testFirst(turn)
   );
 }
-function testFirst({ held: held2, isJudgedLater }) {
-  if (isJudgedLater) return "The plan puts tests first. Leave them failing: the checks run after a later item.";
+function testFirst({ held: held2, mayStayRed }) {
+  if (mayStayRed) {
+    return "The plan puts tests first. Leave those failing that need a later item: they are judged with it.";
+  }
   return titled(
     "The plan puts tests first. The tests of these earlier items must pass now, so add whatever else they need:",
     held2.map(({ title }) => title)
@@ -78874,6 +78904,8 @@ var RED_PHASE = /^[\W\d]*(?:RED\b|[Rr]ed(?: phase)?:)/;
 var DOES_MORE = /\b(?:fix|repair|implement|remove|delete|skip)\b|\b(?:make|verify|see|until) (?:that )?(?:it|they|them|the tests?) pass/i;
 var ACTION = /^\W*action\W*:\s*(.*)/im;
 var STORY = /\[US\d+\]/;
+var STORY_TESTS = /\bTests for User Story\b/i;
+var BY_HAND = /\b(?:manual(?:ly)?|by hand|approv(?:al|e)|sign-?off|checkpoint)\b/i;
 var plain2 = (text8) => text8.replace(/[*_`]/g, "");
 var jobsOf = ({ title, text: text8 }) => [title, ...ACTION.exec(text8)?.slice(1) ?? []].map(plain2);
 function onlyWritesTests(item) {
@@ -78885,22 +78917,27 @@ function isFailingTest(item) {
   const words2 = plain2(`${item.text}
 ${item.context ?? ""}`);
   const hasStepsThatDoMore = item.text.split("\n").some((line) => /^\s*\S+ \[ \]/.test(line) && DOES_MORE.test(line));
-  const saysSo = MUST_FAIL.test(words2) || SEES_IT_FAIL.test(words2) || RED_PHASE.test(plain2(item.title));
+  const saysSo = MUST_FAIL.test(words2) || STORY_TESTS.test(item.context ?? "") || SEES_IT_FAIL.test(words2) || RED_PHASE.test(plain2(item.title));
   return saysSo && onlyWritesTests(item) && !hasStepsThatDoMore;
 }
 function heldItems({ items, current }) {
   return items.filter(({ key, status }) => status === "open" && current?.held?.includes(key));
 }
 function itemBeforeGates(item, plan) {
-  const held2 = heldItems(plan);
-  const begun = new Set([item, ...held2].map(({ key }) => key));
+  const isTest2 = isFailingTest(item) || heldItems(plan).length > 0 && onlyWritesTests(item);
+  return isTest2 ? itemAfter(item, plan) : void 0;
+}
+function itemAfterRedChecks(item, plan) {
+  const story = heldItems(plan).map(({ title }) => STORY.exec(title)?.[0]).find(Boolean);
+  const next4 = story === void 0 ? void 0 : itemAfter(item, plan);
+  return story !== void 0 && next4?.title.includes(story) ? next4 : void 0;
+}
+function itemAfter(item, plan) {
+  const begun = new Set([item, ...heldItems(plan)].map(({ key }) => key));
   const open4 = plan.items.filter(({ key, status }) => status === "open" && !begun.has(key));
-  const isReady = ({ needs: needs2 = [] }) => !open4.some(({ key }) => needs2.includes(key));
-  const next4 = open4.find((each) => each.needs?.includes(item.key) && isReady(each)) ?? open4[0];
-  if (!next4 || isFailingTest(item)) return next4;
-  const story = held2.map(({ title }) => STORY.exec(title)?.[0]).find(Boolean);
-  const goesOn = held2.length > 0 && onlyWritesTests(item) || story !== void 0 && next4.title.includes(story);
-  return goesOn ? next4 : void 0;
+  const ready2 = open4.filter(({ needs: needs2 = [] }) => !open4.some(({ key }) => needs2.includes(key)));
+  const forRalph = ready2.filter(({ title }) => !BY_HAND.test(title));
+  return forRalph.find(({ needs: needs2 }) => needs2?.includes(item.key)) ?? forRalph[0] ?? ready2[0];
 }
 
 // src/agenda/plan/waiting.ts
@@ -78934,6 +78971,13 @@ function itemsInHand(state) {
   const item = currentItem(state);
   return state.plan && item ? [...heldItems(state.plan), item] : [];
 }
+var TEST_IS_KEPT = "No later item makes its test pass. The test stays on the branch, so the checks fail.";
+function keepsFailingTest(state) {
+  const { plan, feedback: feedback2 } = state;
+  const item = currentItem(state);
+  if (!plan || !item || feedback2?.gate !== "checks" || plan.current?.question !== void 0) return false;
+  return isFailingTest(item) && !itemBeforeGates(item, plan);
+}
 function patchNameOf(item) {
   return `skipped-${digest(item.key).slice(0, 8)}.patch`;
 }
@@ -78962,7 +79006,9 @@ function moved({ before, after, event: event2, config: config2 }) {
       if (event2.effect.kind !== "work") return after;
       return after.conflict ? withPlan(after, { doubtTicks: config2.plan !== void 0 }) : pickItem(after);
     case "worked":
-      return event2.assignment.aside ? after : withGatesPutOff(countAttempt(after));
+      return event2.assignment.aside ? after : withGatesPutOff(countAttempt(after), itemBeforeGates, after.claim);
+    case "refused":
+      return event2.gate === "checks" ? withGatesPutOff(after, itemAfterRedChecks, before.claim) : after;
     case "committed":
       return before.conflict ? after : withFallback(before, followHead(before, after, false));
     case "pushed":
@@ -78987,17 +79033,20 @@ function countAttempt(state) {
   const attempt2 = { ...current, attempts: current.attempts + 1, question: state.question };
   return withPlan({ ...state, question: void 0 }, { current: attempt2 });
 }
-function withGatesPutOff(state) {
-  const { plan, claim: claim2 } = state;
+function withGatesPutOff(state, nextAfter, claim2) {
+  const { plan } = state;
   const item = currentItem(state);
-  const next4 = plan && item && itemBeforeGates(item, plan);
+  const next4 = plan && item && nextAfter(item, plan);
   if (!plan?.current || !next4) return state;
   const { key, held: held2 = [], ranges } = plan.current;
   const current = claim2 === "complete" ? { key: next4.key, attempts: 0, ranges, held: [...held2, key] } : plan.current;
-  return withPlan({ ...state, claim: void 0 }, { current });
+  return withPlan(
+    { ...state, claim: void 0, feedback: claim2 === "complete" ? void 0 : state.feedback },
+    { current }
+  );
 }
 function skip(state) {
-  return close2(state, { status: "skipped", reason: reasonToGiveUp(state) });
+  return close2(state, { status: "skipped", reason: keepsFailingTest(state) ? TEST_IS_KEPT : reasonToGiveUp(state) });
 }
 function markWritten(state) {
   return withPlan(state, { items: state.plan?.items.map((item) => ({ ...item, written: item.status })) });
@@ -79050,12 +79099,16 @@ function next2(state, config2) {
   if (!plan || !head) return { kind: "sync" };
   const item = currentItem(state) ?? plan.items.find((each) => each.status === "open");
   if (item) {
-    const turn = { held: heldItems(plan), isJudgedLater: itemBeforeGates(item, plan) !== void 0 };
+    const turn = {
+      held: heldItems(plan),
+      mayStayRed: (itemBeforeGates(item, plan) ?? itemAfterRedChecks(item, plan)) !== void 0
+    };
     return { kind: "work", assignment: { subject: item.title, brief: itemBrief(item, turn, plan, config2.plan) } };
   }
   const nothingToJudge = isEmpty(head) || !plan.items.some((each) => each.status === "done");
   const blocked = unfinished(state, config2);
-  if (blocked && nothingToJudge) return conclude(blocked);
+  const isRed = plan.items.some(({ reason }) => reason === TEST_IS_KEPT);
+  if (blocked && (nothingToJudge || isRed)) return conclude(blocked);
   const hasMoreToDo = state.feedback !== void 0 || state.run.newRequest && state.iteration > 0;
   if (hasMoreToDo) return { kind: "work", assignment: { brief: finishingBrief(plan) } };
   return record2({ type: "claimed" });
@@ -79064,9 +79117,8 @@ function chore(state, config2) {
   const path2 = config2.plan;
   if (path2 !== void 0 && state.run.checkout !== "current") return { kind: "sync" };
   const item = currentItem(state);
-  if (item && state.plan && reasonToGiveUp(state) !== void 0) {
-    const isKept = isFailingTest(item) && !itemBeforeGates(item, state.plan);
-    const ranges = isKept ? [] : state.plan.current?.ranges ?? [];
+  if (item && reasonToGiveUp(state) !== void 0) {
+    const ranges = keepsFailingTest(state) ? [] : state.plan?.current?.ranges ?? [];
     const message2 = `revert: ${item.title}`;
     return { kind: "chore", message: message2, chore: { kind: "revert", ranges, patchName: patchNameOf(item) } };
   }
@@ -88841,10 +88893,10 @@ function unusableSettings({ agent, mcp_config, allowed_hosts, worker_allowed_too
 }
 
 // src/agents/create-agent.ts
-function agentsNeeded({ agent, reviewer_agent, hats }) {
+function agentsNeeded({ agent, reviewer_agent, hats, workerBackend }) {
   const backends = hats ? [hats.backend, ...hats.hats.map((hat2) => hat2.backend)] : [];
   const ofHats = backends.flatMap((backend2) => backend2?.custom ? [] : backend2?.agent ?? []);
-  return [.../* @__PURE__ */ new Set([agent, reviewer_agent ?? agent, ...ofHats])];
+  return [.../* @__PURE__ */ new Set([...workerBackend?.custom ? [] : [agent], reviewer_agent ?? agent, ...ofHats])];
 }
 function createAgent(host) {
   const prepared = /* @__PURE__ */ new Map();
