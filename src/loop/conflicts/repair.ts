@@ -12,8 +12,9 @@ const MAX_REPAIRS = 3;
 export function conflictRepair(state: State, config: Config): Effect | undefined {
   const { conflict, run, claim, question, allowance } = state;
   if (!conflict || run.newRequest || run.askedAboutConflict) return undefined;
-  // A merge that a worker has half resolved is unfinished work like any other, and waits for more iterations.
-  const isAtLimit = conflict.merging !== undefined && iterationsUsed(state) >= iterationsAllowed(state, config);
+  // Markers that an ordinary turn has left are unfinished work like any other, and wait for more iterations.
+  if (conflict.merging === undefined && !allowance.conflictRepairs) return undefined;
+  const isAtLimit = iterationsUsed(state) >= iterationsAllowed(state, config);
   if (claim !== 'complete' && question === undefined && !isAtLimit) return undefined;
 
   if ((allowance.conflictRepairs ?? 0) < MAX_REPAIRS) {
