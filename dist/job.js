@@ -89134,7 +89134,8 @@ var MAX_REPAIRS2 = 3;
 function conflictRepair(state, config2) {
   const { conflict, run: run3, claim: claim2, question, allowance } = state;
   if (!conflict || run3.newRequest || run3.askedAboutConflict) return void 0;
-  const isAtLimit = conflict.merging !== void 0 && iterationsUsed(state) >= iterationsAllowed(state, config2);
+  if (conflict.merging === void 0 && !allowance.conflictRepairs) return void 0;
+  const isAtLimit = iterationsUsed(state) >= iterationsAllowed(state, config2);
   if (claim2 !== "complete" && question === void 0 && !isAtLimit) return void 0;
   if ((allowance.conflictRepairs ?? 0) < MAX_REPAIRS2) {
     return { kind: "work", assignment: { ...RESOLVE_CONFLICT.assignment, isConflictRepair: true } };
