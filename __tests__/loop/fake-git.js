@@ -25,7 +25,7 @@ export class Repository {
   add(files, parents, iteration = 0) {
     const id = hash(this.commits.size);
     const history = new Set([id, ...parents.flatMap((parent) => [...this.commits.get(parent).history])]);
-    this.commits.set(id, { files: present(files), history, iteration, order: this.commits.size });
+    this.commits.set(id, { files: present(files), parents, history, iteration, order: this.commits.size });
     return id;
   }
 
@@ -88,10 +88,10 @@ export class Checkout {
     this.own.add(this.at);
   }
 
-  merge(other) {
+  merge(other, mayFastForward = true) {
     const { repository } = this;
     if (other === null || repository.holds(this.at, other)) return undefined;
-    if (repository.holds(other, this.at)) return this.moveTo(other);
+    if (mayFastForward && repository.holds(other, this.at)) return this.moveTo(other);
 
     const [shared, theirs] = [repository.files(repository.mergeBase(this.at, other)), repository.files(other)];
     const files = [];
@@ -118,12 +118,13 @@ export class Checkout {
     return changed(shared, theirs).some((path) => ![shared[path], theirs[path]].includes(ours[path]));
   }
 
-  sync({ mergeBase, relied }) {
+  sync({ mergeBase, relied, child }) {
     const { remote, base, commits } = this.repository;
     this.moveTo(this.onBranch ? this.at : (remote ?? base));
     this.onBranch = true;
     this.own.add(this.at);
-    const conflict = this.merge(remote) ?? (mergeBase ? this.merge(base) : undefined);
+    const conflict =
+      this.merge(remote) ?? (mergeBase ? this.merge(base) : undefined) ?? this.merge(child?.commit ?? null, false);
     const iteration = Math.max(...[...commits.get(this.at).history].map((id) => commits.get(id).iteration));
     const missing = relied.filter((commit) => !this.repository.holds(this.at, commit));
     const lost = missing.length > 0 ? { commits: missing, remaining: [] } : undefined;

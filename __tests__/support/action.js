@@ -10,7 +10,7 @@ import { afterEach } from '@jest/globals';
 import { startGitHub } from '../stand-ins/github/index.js';
 import { actionOn } from './scripted-job.js';
 
-export { answerer, reviewer, security, step, worker, writing } from './script.js';
+export { answerer, planner, reviewer, security, step, worker, writing } from './script.js';
 
 const open = [];
 afterEach(() => Promise.all(open.splice(0).map((server) => server.close())));

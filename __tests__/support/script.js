@@ -46,6 +46,16 @@ export const answerer = {
   says: (answer) => step('answerer', '', { answer }),
 };
 
+export const planner = {
+  /** An item is `[id, ...after]`. */
+  proposes: (...items) =>
+    step('planner', '', {
+      summary: 'The approach.',
+      items: items.map(([id, ...after]) => ({ id, title: `Add ${id}`, body: `Done when ${id}.js exists.`, after })),
+    }),
+  answers: (answer) => step('planner', '', answer),
+};
+
 export function scriptedAgent(folder, steps) {
   mkdirSync(folder, { recursive: true });
   const counts = {};

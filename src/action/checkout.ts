@@ -19,6 +19,8 @@ import type { ActionContext } from './action-context.js';
 import type { IssueContext } from './issue-context.js';
 import { pullRequestTemplate } from './pull-template.js';
 import { targetBranchOf } from './publisher.js';
+import { onParentsBranch } from '../git/remote/children.js';
+import { configOfChild } from './family/child.js';
 
 export interface JobCheckout {
   repository: Repository;
@@ -39,17 +41,21 @@ export async function openCheckout(
   const { baseBranch } = issue;
   const server = { serverUrl: action.serverUrl, repository: action.repository, token: action.token };
   const repository = await withLazyFetches(await findRepository(action), server);
-  const remote = originRemote(repository, { ...server, baseBranch });
-  const base = knownBase ?? (await remote.base());
+  const origin = originRemote(repository, { ...server, baseBranch });
+  // Agents wrote the parent's branch, so a child's settings, checks and instructions come from the real base too.
+  const base = knownBase ?? (await origin.base());
   const files = filesAt(repository.git, base);
-  const config = await configure({
+  const { membership } = issue.parent;
+  const remote = membership ? onParentsBranch(origin, repository.git, membership) : origin;
+  const own = await configure({
     host: 'action',
     given: action.inputs,
     files,
-    remote,
+    remote: origin,
     prefix: repository.prefix,
     log: action.log,
   });
+  const config = membership ? configOfChild(own, membership) : own;
   const template = await pullRequestTemplate(files);
   if (template !== undefined) config.pullTemplate = { text: template, openHeadings: openHeadingsOf(template) };
 

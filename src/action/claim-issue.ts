@@ -11,10 +11,12 @@ import { blankStateOf } from '../wiring/restore-context.js';
 import type { Directives } from '../github/read/directives.js';
 import { isQuestion } from '../github/read/questions.js';
 import type { Ledger } from '../loop/spend/ledger.js';
-import { REQUEST } from '../github/commands.js';
 import type { ActionContext } from './action-context.js';
 import type { IssueContext } from './issue-context.js';
 import type { Trigger } from './trigger.js';
+import { wasLastLabelledByRalph } from '../github/family/own-label.js';
+import type { Membership } from '../github/family/parent.js';
+import type { View } from '../github/read/source.js';
 
 const MAX_READS = 10;
 const REREAD_AFTER_MS = 3000;
@@ -25,6 +27,8 @@ const STALE_CI_FAILURE: Outcome = {
 };
 
 const NO_WORK_ASKED: Outcome = { status: 'SKIPPED', message: 'The comment asks for no work.' };
+
+const OWN_LABEL: Outcome = { status: 'SKIPPED', message: 'Ralph has put the label on this sub-issue itself.' };
 
 /** With `answersOnly`, questions are all that there is to do. `halt` says why not to work, and `blank` is the state of an issue that has no context. */
 export async function claimIssue(action: ActionContext, issue: IssueContext, trigger: Trigger) {
@@ -47,12 +51,14 @@ async function readIssue({ github, settings, run }: ActionContext, issue: IssueC
   const seen = await firstLook(issue.reader, settings.branch_prefix);
   const ledger = ledgerOn(seen);
   const initial = blankStateOf(issue.number, seen.branch);
-  const { snapshot, directives } = await issue.source.look({ ...initial, ...ledger }, 'as last seen');
-  const isStale = trigger.kind === 'ci' && !isShippedHead(snapshot, trigger.commit);
-  const isOnlyTalk = 'asksForNoWork' in trigger && trigger.asksForNoWork && !isWorkWaiting(ledger, directives);
-  const noWork = isStale ? STALE_CI_FAILURE : (directives.halt ?? (isOnlyTalk ? NO_WORK_ASKED : undefined));
-  const answersOnly = noWork !== undefined && directives.unanswered.some(isQuestion);
-  const halt = answersOnly ? undefined : noWork;
+  await issue.parent.find(ledger);
+  const view = await issue.source.look({ ...initial, ...ledger }, 'as last seen');
+  const { snapshot, directives } = view;
+  const isOwnLabel =
+    'isLabelling' in trigger && wasLastLabelledByRalph(seen.issue, seen.comments, settings.trigger_label);
+  const noWork = reasonNotToWork(trigger, view, ledger, issue.parent.membership);
+  const answersOnly = !isOwnLabel && noWork !== undefined && directives.unanswered.some(isQuestion);
+  const halt = isOwnLabel ? OWN_LABEL : answersOnly ? undefined : noWork;
 
   const statusComment = statusCommentOn(seen)?.body ?? '';
   const holder = holderIn(statusComment);
@@ -72,12 +78,38 @@ async function readIssue({ github, settings, run }: ActionContext, issue: IssueC
   };
 }
 
+function reasonNotToWork(
+  trigger: Trigger,
+  view: View,
+  ledger: Ledger | undefined,
+  family: Membership | undefined,
+): Outcome | undefined {
+  const { snapshot, directives } = view;
+  // A child must end its turn, even if only to say that it is stopped: its parent waits for the share.
+  if (family?.turn) return undefined;
+  if (trigger.kind === 'ci' && !isShippedHead(snapshot, trigger.commit)) return STALE_CI_FAILURE;
+  if (directives.halt) return directives.halt;
+
+  // A child can pay for an answer only in a turn, and asks for one as it would for work.
+  const needsTurn = family !== undefined && directives.unanswered.some(isQuestion);
+  return asksForNoWork(trigger, directives) && !isWorkWaiting(ledger, directives) && !needsTurn
+    ? NO_WORK_ASKED
+    : undefined;
+}
+
+/** Only the live issue shows whether a command applies, as an approval does only to a plan. */
+function asksForNoWork(trigger: Trigger, { commands }: Directives): boolean {
+  if (!('command' in trigger)) return false;
+  const given = commands.find(({ post }) => post.id === trigger.command);
+  return trigger.asksForNoWork === true || (trigger.asksForNoWork === false && given?.command.asksFor === 'nothing');
+}
+
 /** A concurrency group keeps one waiting job, so this one may have taken the place of a job that was to work. */
 export function isWorkWaiting(ledger: Ledger | undefined, { workAskedAt, unanswered }: Directives): boolean {
   if (ledger?.fingerprint === undefined) {
     // No run has worked yet. A label that was there before Ralph first replied has had its own job.
     return (
-      unanswered.some(({ command }) => command === REQUEST) || workAskedAt > (ledger?.told?.repliedUntil ?? Infinity)
+      unanswered.some(({ command }) => command.isRequest) || workAskedAt > (ledger?.told?.repliedUntil ?? Infinity)
     );
   }
   return workAskedAt > (ledger.watermarks.workAskedAt ?? 0) || ledger.ending?.isContinued === true;

@@ -1,4 +1,5 @@
 /** Reads a `workflow_dispatch` event, and dispatches Ralph's own runs. */
+import { z } from 'zod';
 import type { Config } from '../config/config.js';
 import { resolveSettings } from '../config/resolve.js';
 import { messageOf, UserError } from '../errors.js';
@@ -12,6 +13,9 @@ import type { Payload } from './trigger.js';
 
 export const DISPATCH_NEEDS =
   'For that, the job needs `actions: write`, and the workflow the dispatch inputs `issue_number` and `continuation`.';
+
+const NO_SUCH_INPUT = 'ralph_probe';
+const RunDetails = z.object({ workflow_run_id: z.int() });
 
 export function dispatchedLimitOf({ inputs }: Payload): number | undefined {
   return resolveSettings({ values: { max_iterations: inputs?.max_iterations } }).max_iterations;
@@ -44,6 +48,12 @@ export async function dispatchNextRun(
 ): Promise<Continuation | undefined> {
   const next = continuationOf(action.payload) + 1;
   const most = config.max_continuations;
+  if (config.parent !== undefined) {
+    return {
+      isStarted: true,
+      text: `There is no need to: #${config.parent} gives it another turn while it gets further.`,
+    };
+  }
   if (most === 0 || !action.workflow) return undefined;
   if (next > most) {
     return {
@@ -53,7 +63,7 @@ export async function dispatchNextRun(
   }
 
   try {
-    await dispatchRun(action, issue, action.workflow.path, next);
+    await dispatchRun(action, issue, action.workflow.path, { continuation: next });
     return {
       isStarted: true,
       text: `There is no need to: Ralph has started the next run itself (${next} of at most ${most}).`,
@@ -66,19 +76,50 @@ export async function dispatchNextRun(
   }
 }
 
+type Target = Pick<IssueContext, 'number' | 'defaultBranch'>;
+
 /** A run with a `continuation` is Ralph's own, and approves nobody's text. */
 export async function dispatchRun(
-  { github, workflow }: ActionContext,
-  issue: IssueContext,
+  action: ActionContext,
+  issue: Target,
   path: string,
-  continuation = 1,
-): Promise<void> {
-  await github.api.actions.createWorkflowDispatch({
+  { continuation = 1, withRunId = false } = {},
+): Promise<string | undefined> {
+  const request = dispatchOf(action, issue, path, continuation);
+  // An older server refuses the field.
+  const { data } = await action.github.api.actions.createWorkflowDispatch(
+    withRunId ? { ...request, return_run_details: true } : request,
+  );
+  return RunDetails.safeParse(data).data?.workflow_run_id.toString();
+}
+
+/**
+ * No request tells a token's permissions. So this sends a dispatch with one input too many, which GitHub refuses for
+ * that alone if all else is in order.
+ */
+export async function reasonDispatchFails(action: ActionContext, issue: Target): Promise<string | undefined> {
+  if (!action.workflow) return 'The runner does not say which workflow this is.';
+  const request = dispatchOf(action, issue, action.workflow.path, 1);
+  try {
+    await action.github.api.actions.createWorkflowDispatch({
+      ...request,
+      inputs: { ...request.inputs, [NO_SUCH_INPUT]: '1' },
+    });
+    return undefined;
+  } catch (error) {
+    if (![403, 404, 422].includes(statusOf(error) ?? 0)) throw error;
+    const said = messageOf(error);
+    return said.includes(NO_SUCH_INPUT) && !/issue_number|continuation/.test(said) ? undefined : said;
+  }
+}
+
+function dispatchOf({ github, workflow }: ActionContext, issue: Target, path: string, continuation: number) {
+  return {
     ...github.repo,
     workflow_id: path.slice(path.lastIndexOf('/') + 1),
     ref: /^refs\/heads\/(.+)/.exec(workflow?.ref ?? '')?.[1] ?? issue.defaultBranch,
     inputs: { issue_number: String(issue.number), continuation: String(continuation) },
     // A retry could start a second run, and with it a second chain of continuations.
     ...NO_RETRY,
-  });
+  };
 }

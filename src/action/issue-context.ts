@@ -8,6 +8,8 @@ import { openIssueSource } from '../wiring/github.js';
 import { Replies } from '../github/publish/replies.js';
 import type { Dispatch } from '../github/read/directives.js';
 import type { ActionContext } from './action-context.js';
+import { Parent } from '../github/family/parent.js';
+import { notesIn } from '../store/notes.js';
 
 export interface IssueContext {
   number: number;
@@ -15,6 +17,7 @@ export interface IssueContext {
   dir: string;
   defaultBranch: string;
   baseBranch: string;
+  parent: Parent;
   reader: IssueReader;
   source: IssueSource;
   store: FolderStore;
@@ -35,17 +38,15 @@ export async function createIssueContext(
   const baseBranch = settings.base_branch ?? defaultBranch;
 
   const store = new FolderStore({ dir: join(dir, 'context'), durable: false, sanitiser, log });
-  const { reader, source } = openIssueSource({
+  const shared = { github, people, settings, sanitiser, baseBranch, ownWorkflow: action.workflow?.path };
+  const parent = new Parent({
     github,
-    issue: number,
-    people,
-    settings,
-    notes: store.notes,
-    sanitiser,
-    baseBranch,
-    ownWorkflow: action.workflow?.path,
-    dispatch,
+    child: number,
+    branchPrefix: settings.branch_prefix,
+    // The parent's notes are in its artifact, which a child does not restore.
+    open: (issue) => openIssueSource({ ...shared, issue, notes: notesIn(join(dir, 'parent')), dispatch: undefined }),
   });
+  const { reader, source } = openIssueSource({ ...shared, issue: number, notes: store.notes, dispatch, parent });
   const replies = new Replies({ reader, source, sanitiser, reviewCommand: settings.ralph_review_command });
-  return { number, dir, defaultBranch, baseBranch, reader, source, store, replies };
+  return { number, dir, defaultBranch, baseBranch, parent, reader, source, store, replies };
 }

@@ -18,12 +18,15 @@ import type { StatusContent } from '../github/publish/status-content.js';
 import type { ActionContext } from './action-context.js';
 import type { JobCheckout } from './checkout.js';
 import { ContextArtifact } from './context-artifact.js';
-import { dispatchNextRun } from './dispatch.js';
+import { dispatchNextRun, dispatchRun } from './dispatch.js';
 import type { Handover } from './runner/handover.js';
 import type { IssueContext } from './issue-context.js';
 import { pathsOf } from './paths.js';
 import { createPublisher, targetBranchOf } from './publisher.js';
 import type { JobResult } from './runner/result.js';
+import { digestOfChildren } from '../agenda/family/members.js';
+import type { SubIssues } from '../loop/ports/sub-issues.js';
+import { subIssuesOf, haveChildrenMoved } from './family/sub-issues.js';
 
 interface LoopOptions {
   /** Without it, the loop goes on with the run that the state is in the middle of. */
@@ -38,6 +41,7 @@ export class IssueRun {
   readonly publisher: IssuePublisher;
   readonly artifact: ContextArtifact;
   private readonly claim: Claim;
+  private readonly subIssues: SubIssues;
   private continuation: Continuation | undefined;
 
   /** `earlier` is what is known from before this process: from the ledger in `main`, and from `main` in `post`. */
@@ -49,6 +53,7 @@ export class IssueRun {
   ) {
     const { config, repository } = checkout;
     this.claim = earlier.claim;
+    this.subIssues = subIssuesOf(action, issue);
     this.continuation = earlier.continuation;
     this.publisher = createPublisher(action, issue, {
       config,
@@ -89,6 +94,7 @@ export class IssueRun {
       artifact: artifact.newestId,
       continuation,
       told: this.publisher.notifier.told,
+      membership: issue.parent.membership,
     };
   }
 
@@ -145,6 +151,19 @@ export class IssueRun {
       await this.publisher.tellPeople(state).catch((error: unknown) => this.warn('notify or reply', error));
     }
     await this.release(state);
+    if (mayContinue && !this.gaveWay && !this.continuation) {
+      await this.passOnNewsOfChildren(state).catch((error: unknown) => this.warn('look at the sub-issues', error));
+    }
+  }
+
+  /** Without a concurrency group, the job that a child dispatched meanwhile has given way to this one. */
+  private async passOnNewsOfChildren(state: State): Promise<void> {
+    const { action, issue } = this;
+    const children = state.run.outcome?.isQuiet ? digestOfChildren(state) : undefined;
+    const known = { family: state.family, watermarks: state.watermarks, ending: { children } };
+    if (children && action.workflow && (await haveChildrenMoved(this.subIssues, known))) {
+      await dispatchRun(action, issue, action.workflow.path);
+    }
   }
 
   private async release(state: State): Promise<void> {
@@ -173,6 +192,7 @@ export class IssueRun {
       files: checkout.files,
       source: issue.source,
       rules: checkout.rules,
+      subIssues: this.subIssues,
       store: issue.store,
       onSaved,
       publisher: { publish: (state) => this.publishThenCheckpoint(state) },

@@ -20,11 +20,13 @@ export function createPublisher(
     found,
     replies: issue.replies,
     target: targetBranchOf(issue, config),
+    membership: issue.parent.membership,
   });
 }
 
 /** The branch that the pull request is for. */
-export function targetBranchOf({ baseBranch }: IssueContext, config: Config): string {
+export function targetBranchOf({ baseBranch, parent }: IssueContext, config: Config): string {
+  if (parent.membership) return parent.membership.branch;
   return config.merge_strategy === 'squash-merge' ? (config.default_branch ?? baseBranch) : baseBranch;
 }
 

@@ -21,6 +21,7 @@ import type { JobResult } from './runner/result.js';
 import { isByPerson, type Trigger } from './trigger.js';
 import { CANCELLED, watchForStop, type StopSignals } from './watch.js';
 import { answerQuestions } from './answer-questions.js';
+import { wakeParent } from './family/child.js';
 
 export async function runJob(action: ActionContext, trigger: Trigger, signals: StopSignals): Promise<JobResult> {
   // Check the actor's permission, and find the issue that the event is about.
@@ -35,6 +36,8 @@ export async function runJob(action: ActionContext, trigger: Trigger, signals: S
   const issue = await createIssueContext(action, { number, dir, dispatch });
 
   const result = await workOnIssue(action, issue, trigger, signals);
+  const hasReported = result.state?.run.outcome !== undefined && result.outcome?.status !== 'SKIPPED';
+  if (hasReported && !signals.abandon.aborted) await wakeParent(action, issue);
   if (!result.unsaved) {
     markFinished();
     removeJobFolder(dir);
@@ -123,6 +126,7 @@ async function workOnIssue(
 export async function saveUnfinishedWork(action: ActionContext, handover: Handover): Promise<void> {
   // Load the state that `main` left on disk.
   const issue = await createIssueContext(action, { number: handover.issue, dir: handover.dir });
+  issue.parent.membership = handover.membership;
   const stored = issue.store.load();
   if (!stored) throw new Error('The state that the job saved is gone.');
 

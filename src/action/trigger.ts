@@ -34,7 +34,7 @@ interface Said {
 }
 
 export type Trigger =
-  | ({ kind: 'issue'; issue: number } & Said)
+  | ({ kind: 'issue'; issue: number; isLabelling?: boolean } & Said)
   | ({ kind: 'pull'; pull: number } & Said)
   | { kind: 'labelled-pull'; pull: number }
   | { kind: 'ci'; issue: number; commit: string }
@@ -106,6 +106,7 @@ function ofChange({ action, label, issue, pull_request }: Payload, settings: Tri
   } else if (pull || (action !== 'edited' && action !== 'reopened')) {
     return 'Ralph does not act on this kind of change.';
   }
+  if (action === 'labeled' && issue?.state === 'open') return { kind: 'issue', issue: issue.number, isLabelling: true };
   return onIssue(issue, action === 'labeled' || isLabelled(issue, settings));
 }
 

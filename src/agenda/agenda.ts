@@ -27,10 +27,12 @@ export interface Agenda {
   /** The iterations allowed while `max_iterations` is unset. */
   defaultLimit(state: State): number;
 
+  /** Whether what maintainers have said on the issue calls for it, whatever `agenda` is set to. */
+  takesOver?(state: State, config: Config): boolean;
   /** What it needs in order to be chosen and does not have, as words that follow "but" in an error. */
   lacks?(request: Request, config: Config): string | undefined;
   /** The path of a file on the branch that it works from. Each `synced` event carries that file's text. */
-  file?(config: Config): string | undefined;
+  file?(state: State, config: Config): string | undefined;
   /** Whether a commit that someone else has pushed is a claim that the whole request is done. */
   judgesOthersCommits?: boolean;
   /** The commits that its slice refers to. A sync says which of them the branch has lost. */
@@ -42,7 +44,7 @@ export interface Agenda {
   /** A commit of its own that is due before anything else. */
   chore?(state: State, config: Config): Effect | undefined;
   /** Undoes edits that a worker may not make, before they are committed. */
-  revision?(config: Config): Revision | undefined;
+  revision?(state: State, config: Config): Revision | undefined;
   /** Why work that passed every gate is still not the whole request. */
   unfinished?(state: State, config: Config): Outcome | undefined;
 }

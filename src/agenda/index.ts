@@ -3,8 +3,10 @@ import { UserError } from '../errors.js';
 import type { Request } from '../loop/request.js';
 import type { State } from '../loop/state.js';
 import type { Agenda } from './agenda.js';
+import { familyAgenda } from './family/family.js';
 import { hatsAgenda } from './hats.js';
 import { planAgenda } from './plan/plan.js';
+import { proposalAgenda } from './proposal/proposal.js';
 import { requestAgenda } from './request.js';
 import type { AgendaName } from './slices.js';
 
@@ -12,10 +14,19 @@ const AGENDAS: Record<AgendaName, Agenda> = {
   request: requestAgenda,
   plan: planAgenda,
   hats: hatsAgenda,
+  proposal: proposalAgenda,
+  'sub-issues': familyAgenda,
 };
 
 /** What `agenda: auto` tries, in order, before it falls back on the whole request. */
 const AUTOMATIC: AgendaName[] = ['plan', 'hats'];
+
+/** Those that a maintainer's command can call for, the strongest first. */
+const ON_COMMAND: AgendaName[] = ['sub-issues', 'plan', 'proposal'];
+
+export function commandedAgenda(state: State, config: Config): AgendaName | undefined {
+  return ON_COMMAND.find((name) => AGENDAS[name].takesOver?.(state, config));
+}
 
 export function agendaOf(state: State): Agenda {
   return AGENDAS[state.agenda];

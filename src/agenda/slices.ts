@@ -1,7 +1,9 @@
 /** The agendas' names and their parts of the stored state. They are apart from the agendas, which read the state. */
 import { z } from 'zod';
+import { Family } from './family/schema.js';
+import { ProposalSlice } from './proposal/schema.js';
 
-export const AgendaName = z.enum(['request', 'plan', 'hats']);
+export const AgendaName = z.enum(['request', 'plan', 'hats', 'proposal', 'sub-issues']);
 export type AgendaName = z.infer<typeof AgendaName>;
 
 const ItemStatus = z.enum(['open', 'done', 'skipped']);
@@ -66,4 +68,9 @@ export const HatsSlice = z.object({
 export type HatsSlice = z.infer<typeof HatsSlice>;
 
 /** Each is a field of the state. */
-export const SLICES = { plan: PlanSlice.optional(), hats: HatsSlice.optional() };
+export const SLICES = {
+  plan: PlanSlice.optional(),
+  hats: HatsSlice.optional(),
+  proposal: ProposalSlice.optional(),
+  family: Family.optional(),
+};

@@ -8,6 +8,8 @@ const ONLY_ON_GITHUB: SettingName[] = [
   'issue_number',
   'mode',
   'max_continuations',
+  'max_parallel',
+  'plan_first',
   'persist_context',
   'retention_days',
   'default_branch',

@@ -13,6 +13,7 @@ import { doctor } from './commands/doctor/doctor.js';
 import { gather, type GatherOptions } from './commands/gather.js';
 import { init, type InitOptions } from './commands/init.js';
 import { logs, type LogsOptions } from './commands/logs.js';
+import { plan } from './commands/plan.js';
 import { status } from './commands/status.js';
 import { logLevel, stop, type SteerOptions } from './commands/steer.js';
 import { flagLayer, flagOf, withSettingFlags } from './flags.js';
@@ -57,6 +58,15 @@ export async function execute(argv: string[], env: HostEnvironment): Promise<num
     .action(async (request: string | undefined, flags: { dryRun?: boolean; prompt?: string }) => {
       const { prompt, dryRun = false } = flags;
       code = await run(await location(), { request, prompt, flags: flagLayer(flags), dryRun });
+    });
+
+  withSettingFlags(program.command('plan'))
+    .summary('have a plan written, to read before any work')
+    .description("Have a plan written to a Markdown file, for `ralph run --plan`. It counts against the run's budget.")
+    .argument('<request>', 'what to plan: the text, a file that holds it, or - for standard input')
+    .addOption(new Option('-o, --out <file>', 'the file to write').default('PLAN.md').helpGroup('Options:'))
+    .action(async (request: string, flags: { out: string }) => {
+      code = await plan(target(), { request, out: flags.out, flags: flagLayer(flags) });
     });
 
   withSettingFlags(program.command('ask'))

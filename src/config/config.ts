@@ -31,6 +31,8 @@ export interface Config extends Settings {
   workerBackend?: HatBackend;
   /** From `event_loop`: lowers the agenda's own limit, which holds while `max_iterations` is unset. */
   defaultIterationsCap?: number;
+  /** The issue whose sub-issue this one is. The two caps on spending are then the share that it has granted. */
+  parent?: number;
   /** Undefined until the base's history has been read. */
   subjectStyle?: SubjectStyle;
   /** The base's pull request template, and its headings that ask for words and that Ralph does not fill itself. */

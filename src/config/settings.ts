@@ -121,11 +121,12 @@ const limits = {
   max_iterations: wholeNumber(1, MAX_ITERATIONS)
     .optional()
     .describe('Iterations for one request, up to 1000. If unset: 5, or 3 for each open plan item, or 100 with hats.'),
-  max_cost_usd: amount(1_000_000).default(25).describe('Dollars for one issue, over all its runs.'),
-  max_total_tokens: wholeNumber(1, 1e12).optional().describe('Tokens for one issue, over all its runs.'),
+  max_cost_usd: amount(1_000_000).default(25).describe('Dollars for one issue and its sub-issues, over all runs.'),
+  max_total_tokens: wholeNumber(1, 1e12).optional().describe('Tokens for one issue and its sub-issues, over all runs.'),
   max_runtime_minutes: minutes().optional().describe('Minutes for one run. If unset: 50 on GitHub, 240 at a terminal.'),
   agent_timeout_minutes: minutes().default(30).describe('Minutes for one agent call.'),
   check_timeout_minutes: minutes().default(15).describe('Minutes for one check or setup command.'),
+  max_parallel: wholeNumber(1, 100).default(4).describe('Sub-issues of one issue that run at a time.'),
   max_continuations: wholeNumber(0, 100)
     .default(5)
     .describe('Runs in a row that Ralph may start to go on after a pause.'),
@@ -135,9 +136,10 @@ const context = {
   persist_context: flag().default(true).describe('Whether context is kept in an artifact between runs.'),
   retention_days: wholeNumber(1, 400).default(7).describe('Days for which the artifact is kept.'),
   fresh: flag().default(false).describe('Start without earlier feedback and notes. Commits, count and spend stay.'),
-  agenda: oneOf(['auto', 'request', 'plan', 'hats'])
+  agenda: oneOf(['auto', 'request', 'plan', 'hats', 'sub-issues'])
     .default('auto')
-    .describe('What drives the work: `auto`, `request`, `plan` or `hats`.'),
+    .describe('What drives the work: `auto`, `request`, `plan`, `hats` or `sub-issues`.'),
+  plan_first: flag().default(false).describe('Whether Ralph proposes a plan, and works only once that is approved.'),
   plan: text().optional().describe('A plan file: a Markdown checklist, an ExecPlan, `todo.org` or `prd.json`.'),
 };
 

@@ -32,6 +32,8 @@ export interface WorkspaceOptions extends Omit<Checkout, keyof Repository | 'rec
   trees: TreesOptions;
   /** A person may work in the checkout between runs, as at a terminal. */
   isShared?: boolean;
+  /** The commit whose `.gitattributes` decide how a change is shown, if agents wrote the branch's own base. */
+  attributesFrom?: string;
   /** A folder that agents can read. */
   sharedDir: string;
 }
@@ -77,7 +79,7 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<GitWorks
     return { ...head, branch: record.branch, hasConflict };
   }
 
-  const diffs = openDiffs(checkout, () => current().mergeBase, options.sharedDir);
+  const diffs = openDiffs(checkout, () => options.attributesFrom ?? current().mergeBase, options.sharedDir);
   return {
     diff: (ranges) => diffs.diff(ranges),
     patchFile: (ranges) => diffs.patchFile(ranges),

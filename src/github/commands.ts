@@ -11,6 +11,8 @@ export interface Command {
   help?: { usage: string; effect: string };
   /** After `stop`, no work is done until a maintainer asks for `work` again. An `answer` comes from a model. */
   asksFor: 'work' | 'stop' | 'answer' | 'nothing';
+  /** It needs no label, and its reply is the outcome of the work that it asks for. */
+  isRequest?: true;
   /** The argument joins the request, as a comment does. */
   addsToRequest?: true;
   /** The loop forgets what was said and judged. */
@@ -33,8 +35,40 @@ export const REQUEST: Command = {
   pattern: /^/,
   help: { usage: 'TEXT', effect: 'Asks for work, and takes in what maintainers have written on the pull request' },
   asksFor: 'work',
+  isRequest: true,
   addsToRequest: true,
 };
+
+export const PLAN: Command = {
+  ...REQUEST,
+  pattern: /^plan[.,;:!]*(\s+|$)/i,
+  help: { usage: 'plan', effect: 'Proposes a plan, and waits for approval' },
+};
+
+/** With more words on their line these two are requests, as "split the parser" is. */
+export const APPROVE: Command = {
+  ...REQUEST,
+  pattern: /^approve[.!]*[ \t]*([\r\n]\s*|$)/i,
+  help: { usage: 'approve', effect: 'Approves the plan, and works through it on one branch' },
+};
+
+export const SPLIT: Command = {
+  ...REQUEST,
+  pattern: /^split[.!]*[ \t]*([\r\n]\s*|$)/i,
+  help: {
+    usage: 'split',
+    effect: 'Approves the plan, and runs its items as sub-issues. With no plan, runs those that are there',
+  },
+};
+
+/** Takes the place of a command that does not apply where it was given. */
+export function declined(reason: string): Command {
+  return {
+    pattern: /^/,
+    asksFor: 'nothing',
+    reply: (words) => `${reason}${words && ` Ralph does not act on ${quoted(words)}. ${HOW_TO_ASK}`}`,
+  };
+}
 
 const STOP: Command = {
   pattern: /^stop[.,;:!]*(\s+|$)/i,
@@ -85,6 +119,9 @@ const COMMANDS: Command[] = [
     help: { usage: 'ask QUESTION', effect: 'Answers a question, and changes nothing. It counts against the budget' },
     asksFor: 'answer',
   },
+  PLAN,
+  APPROVE,
+  SPLIT,
   STOP,
   RESET,
   {

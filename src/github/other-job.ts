@@ -29,6 +29,11 @@ export async function livenessOf(
   }
 }
 
+/** False if the token may not read workflow runs. */
+export async function isRunOver(github: GitHub, run: string): Promise<boolean> {
+  return (await livenessOf(github, { id: run, run, phase: 'working' }, { id: '', run: '' })) === 'over';
+}
+
 export function givingWayTo(github: GitHub, holder: Holder | undefined): Outcome {
   const where = holder ? ` (${github.url}/actions/runs/${holder.run})` : '';
   return {

@@ -32,7 +32,7 @@ export function looksLikeStatusComment({ body, author = '', isEdited }: Post): b
 export const isOwn = (post: Post) => post.isOwn;
 
 /** Of several, the one whose ledger has seen the most calls, and then the oldest. */
-export function statusCommentOn({ comments }: IssueSnapshot, isBelieved = isOwn): Post | undefined {
+export function statusCommentOn({ comments }: Pick<IssueSnapshot, 'comments'>, isBelieved = isOwn): Post | undefined {
   const all = comments.filter((post) => isBelieved(post) && looksLikeStatusComment(post));
   // Every workflow comments as the same bot, and one of them may repeat a stranger's words below its own.
   const intact = all.filter(({ body }) => body.startsWith(STATUS_MARKER));

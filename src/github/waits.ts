@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../errors.js';
 import type { Log } from '../loop/ports/log.js';
 import type { Outcome } from '../loop/state.js';
+import { Halt } from '../loop/halt.js';
 
 export const BACK_OFF_MS = [500, 2000, 5000];
 const MAX_RATE_LIMIT_WAITS = 5;
@@ -36,13 +37,20 @@ export class Waits {
     return this.pause(seconds * 1000);
   }
 
+  /** For a long row of writes, which a stop must not have to wait for. */
+  haltIfStopped(): void {
+    if (this.stop?.aborted) throw new Halt(stoppedBy(this.stop));
+  }
+
   /** How the run ends when a rate limit was not waited out. */
   outcomeAtRateLimit(resetsAt: number | undefined, said: string): Outcome {
-    if (this.stop?.aborted) {
-      return { status: 'STOPPED', message: `${messageOf(this.stop.reason)} To go on, run Ralph again.` };
-    }
+    if (this.stop?.aborted) return stoppedBy(this.stop);
     const when = resetsAt === undefined ? '' : `: it resets at ${new Date(resetsAt).toISOString()}`;
     const message = `GitHub's rate limit is reached. Run Ralph again later${when}. (${said})`;
     return { status: 'PAUSED', message, resetsAt };
   }
+}
+
+function stoppedBy({ reason }: AbortSignal): Outcome {
+  return { status: 'STOPPED', message: `${messageOf(reason)} To go on, run Ralph again.` };
 }

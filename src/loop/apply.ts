@@ -5,7 +5,7 @@ import { answered } from './questions/transitions.js';
 import { withRun, type State } from './state.js';
 import { began } from './transitions/began.js';
 import { choreDone, committed, pushed, synced } from './transitions/branch.js';
-import { callFailed, escalated, interrupted, unanswered, worked } from './transitions/calls.js';
+import { callFailed, escalated, interrupted, planned, unanswered, worked } from './transitions/calls.js';
 import { halted } from './transitions/halted.js';
 import { read } from './transitions/reading.js';
 import { baseChecked, checked, judged, passed, refused, withChecksNoted } from './transitions/round.js';
@@ -66,7 +66,15 @@ function transition(state: State, event: TimedEvent, config: Config): State {
       return callFailed(state, event, config);
     case 'interrupted':
       return interrupted(state, event);
+    case 'planned':
+      return planned(state, event);
+    // Only the agenda's own part follows from the last five.
     case 'waited':
+    case 'split-begun':
+    case 'split':
+    case 'granted':
+    case 'child-started':
+    case 'children-started':
       return state;
     case 'passed':
       return passed(state);

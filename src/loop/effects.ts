@@ -1,10 +1,11 @@
 import type { WornHat } from './ports/agent.js';
 import type { Range } from './ports/diff.js';
-import type { Revision } from './ports/workspace.js';
+import type { ChildCommit, Revision } from './ports/workspace.js';
 import type { Judge, Role } from './roles/names.js';
 import type { Answer, Question } from './questions/schema.js';
 import type { Outcome } from './state.js';
 import type { Usage } from './spend/spend.js';
+import type { Family } from '../agenda/family/schema.js';
 
 /** What one worker call is to do. */
 export interface Assignment {
@@ -38,6 +39,8 @@ export type Decision =
   /** The agenda has no work left, so the branch goes to the gates. */
   | { type: 'claimed' }
   | { type: 'escalated' }
+  /** Children are given their turns. `family` holds them, and is to be published before any child is started. */
+  | { type: 'granted'; family: Family }
   /** There is no `usage` if a limit kept the call from being made. */
   | { type: 'answered'; answer: Answer; usage?: Usage }
   /** The run is about to end with a commit whose message GitHub has refused. */
@@ -45,7 +48,8 @@ export type Decision =
 
 export type Effect =
   | { kind: 'read'; thorough: boolean }
-  | { kind: 'sync' }
+  /** With `child`, a sub-issue's gated commit is merged in as well. */
+  | { kind: 'sync'; child?: ChildCommit }
   | { kind: 'set-up-base'; key: string }
   | { kind: 'prepare' }
   | { kind: 'work'; assignment: Assignment }
@@ -57,6 +61,10 @@ export type Effect =
   | { kind: 'inspect'; key: string; scope: Scope }
   | { kind: 'judge'; key: string; role: Judge; scope: Scope }
   | { kind: 'answer'; role: 'answerer'; question: Question }
+  | { kind: 'plan'; role: 'planner'; key: string }
+  | { kind: 'begin-split' }
+  | { kind: 'split' }
+  | { kind: 'start-children'; children: number[] }
   | { kind: 'wait'; until: number }
   | { kind: 'record'; event: Decision }
   | { kind: 'conclude'; outcome: Outcome };
@@ -67,7 +75,7 @@ export const record = (event: Decision): Effect => ({ kind: 'record', event });
 export const conclude = (outcome: Outcome): Effect => ({ kind: 'conclude', outcome });
 
 /** The effects that take long or cost money. A `began` event is saved and published before each. */
-const SLOW_KINDS = ['set-up-base', 'prepare', 'work', 'check', 'judge', 'answer', 'wait'] as const;
+const SLOW_KINDS = ['set-up-base', 'prepare', 'work', 'check', 'judge', 'answer', 'plan', 'wait'] as const;
 export type SlowEffect = EffectOf<(typeof SLOW_KINDS)[number]>;
 
 export function isSlow(effect: Effect): effect is SlowEffect {

@@ -4,10 +4,12 @@ import type { Ledger } from './spend/ledger.js';
 import type { AgentFailure, HatEvent } from './ports/agent.js';
 import type { Publication } from './ports/publisher.js';
 import type { Reading } from './ports/source.js';
-import type { Committed, Pushed, Synced } from './ports/workspace.js';
+import type { ChildCommit, Committed, Pushed, Synced } from './ports/workspace.js';
 import type { Metered, Usage } from './spend/spend.js';
 import type { Base, CheckRecord, Head, Inspection, Outcome, PromptPermissions, Verdict } from './state.js';
 import type { BranchRules } from './rules/schema.js';
+import type { Children, PlannedChild } from '../agenda/family/schema.js';
+import type { PlannerResult } from '../agenda/proposal/schema.js';
 
 /** What a worker says of its iteration. */
 export interface WorkReport {
@@ -36,9 +38,16 @@ export type Event =
   | { type: 'metered'; metered: Metered }
   | { type: 'began'; effect: SlowEffect }
   /** Only a thorough read finds out `conflictsWithBase` and the `rules`. */
-  | { type: 'read'; reading: Reading; thorough: boolean; conflictsWithBase?: boolean; rules?: BranchRules }
+  | {
+      type: 'read';
+      reading: Reading;
+      thorough: boolean;
+      conflictsWithBase?: boolean;
+      rules?: BranchRules;
+      children?: Children;
+    }
   /** `agendaFile`: the text of the agenda's file on the branch. `landed`: withheld paths whose change has now reached the branch. */
-  | { type: 'synced'; synced: Synced; agendaFile: string | undefined; landed: string[] }
+  | { type: 'synced'; synced: Synced; agendaFile: string | undefined; landed: string[]; child?: ChildCommit }
   | { type: 'background-read'; leftOut: string[] }
   | { type: 'base-set-up'; base: Base }
   /** `obstacle`: the check cannot run here at all. `hosts`: those that it reached, under `allowed_hosts`. */
@@ -52,6 +61,12 @@ export type Event =
   | { type: 'checked'; check: CheckRecord; on: 'head' | 'base' }
   | { type: 'inspected'; inspection: Inspection }
   | { type: 'judged'; verdict: Verdict; title: string | undefined; usage: Usage; durationMs: number }
+  | { type: 'planned'; key: string; result: PlannerResult; usage: Usage }
+  | { type: 'split-begun' }
+  /** `planned` are the children that Ralph has made from the approved plan. */
+  | { type: 'split'; planned: PlannedChild[]; children: Children }
+  | { type: 'child-started'; child: number; run: string | undefined }
+  | { type: 'children-started' }
   | { type: 'unanswered'; usage: Usage }
   | { type: 'call-failed'; failure: AgentFailure; usage: Usage }
   /** A stop or the run's deadline ended an effect early. */

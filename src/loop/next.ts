@@ -38,7 +38,7 @@ function advance(state: State, config: Config): Effect {
 /** Work is committed and pushed before anything else happens, even when the run is halting. */
 function save(state: State, config: Config): Effect | undefined {
   if (state.unsaved) {
-    const revision = state.conflict ? undefined : agendaOf(state).revision?.(config);
+    const revision = state.conflict ? undefined : agendaOf(state).revision?.(state, config);
     return { kind: 'commit', message: state.unsaved.message, revision };
   }
   const { checkout, heldPush } = state.run;
@@ -108,7 +108,7 @@ function prerequisite(effect: Effect, subject: Subject): Effect | undefined {
   if (effect.kind === 'work' && run.reading === 'stale') return { kind: 'read', thorough: false };
 
   const usesAgentsTree = effect.kind === 'work' || effect.kind === 'autofix';
-  const onBase = callsAgent || usesAgentsTree || effect.kind === 'check' ? preflight(subject) : undefined;
+  const onBase = usesAgentsTree || effect.kind === 'judge' || effect.kind === 'check' ? preflight(subject) : undefined;
   if (onBase) return onBase;
   if (usesAgentsTree && !run.prepared) return { kind: 'prepare' };
 

@@ -2,7 +2,8 @@ import type { Config } from '../config/config.js';
 import { isSlow, type Effect } from './effects.js';
 import type { Event } from './events.js';
 import type { State } from './state.js';
-import { answer, judge, work } from './steps/agents.js';
+import { answer, judge, plan, work } from './steps/agents.js';
+import { beginSplit, split, startChildren } from './steps/family.js';
 import { read } from './steps/read.js';
 import { autofix } from './steps/autofix.js';
 import { chore, commit, push, sync } from './steps/branch.js';
@@ -23,7 +24,7 @@ export async function perform(
     case 'read':
       return read(effect, step);
     case 'sync':
-      return sync(step);
+      return sync(effect, step);
     case 'set-up-base':
       return setUpBase(effect, step);
     case 'prepare':
@@ -46,6 +47,14 @@ export async function perform(
       return judge(effect, step);
     case 'answer':
       return answer(effect, step);
+    case 'plan':
+      return plan(effect, step);
+    case 'begin-split':
+      return beginSplit(step);
+    case 'split':
+      return split(step);
+    case 'start-children':
+      return startChildren(effect, step);
     case 'wait':
       await ports.clock.sleep(effect.until - ports.clock.now(), ports.stop);
       return { type: 'waited' };

@@ -10,7 +10,7 @@ const MAX_CHANGE_CHARS = 6000;
 
 export const Piece = z.object({
   id: z.string(),
-  kind: z.enum(['title', 'body', 'comment', 'thread', 'context']),
+  kind: z.enum(['title', 'body', 'comment', 'thread', 'context', 'plan']),
   text: z.string(),
   /** A hash of the text as it was read, so that redacting or shortening the stored copy is not taken for an edit. */
   digest: z.string(),
@@ -45,7 +45,7 @@ export function notesPiece(text: string): Piece[] {
   return text.trim() ? [piece({ id: 'context', kind: 'context', text, author: 'a maintainer', writtenAt: 0 })] : [];
 }
 
-export function textOf(request: Request | undefined, kind: 'title' | 'body' | 'context'): string {
+export function textOf(request: Request | undefined, kind: 'title' | 'body' | 'context' | 'plan'): string {
   return request?.pieces.find((each) => each.kind === kind)?.text ?? '';
 }
 

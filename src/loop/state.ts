@@ -8,6 +8,8 @@ import { Request } from './request.js';
 import { Judge, ROLE_ACTIVITIES } from './roles/names.js';
 import { Metered, NO_SPEND, Spend } from './spend/spend.js';
 import { BranchRules } from './rules/schema.js';
+import { Children } from '../agenda/family/schema.js';
+import { Planning } from '../agenda/proposal/schema.js';
 
 export const STATE_VERSION = 1;
 
@@ -35,6 +37,10 @@ const Outcome = z.object({
   resetsAt: z.number().optional(),
   /** A gate has ruled against the head, and only a person can change that. */
   isRefusal: z.boolean().optional(),
+  /** People learn of it from another comment, or need not, so it gets no notice. */
+  isQuiet: z.boolean().optional(),
+  /** The issue is a sub-issue, and needs a share of its parent's budget in order to go on. */
+  needsShare: z.boolean().optional(),
 });
 export type Outcome = z.infer<typeof Outcome>;
 
@@ -237,6 +243,10 @@ const Run = z.object({
   /** A worker that was to resolve a conflict has asked for help. */
   askedAboutConflict: z.boolean().optional(),
   rules: BranchRules.optional(),
+  planning: Planning.optional(),
+  children: Children.optional(),
+  /** The child whose commit the head has taken in, and the tree that must pass the checks for it to count as merged. */
+  merged: z.object({ child: z.int(), commit: z.string(), tree: z.string() }).optional(),
   /**
    * How recently the live request was read.
    * - `none`: not yet, or the agenda has to start again. A thorough read comes next.
@@ -279,7 +289,7 @@ const Run = z.object({
   /** Agent calls in a row that failed. */
   failures: z.int(),
   retryAt: z.number(),
-  /** Calls in a row in which a judge gave no valid verdict. */
+  /** Calls in a row in which a judge or the planner gave no valid answer. */
   unanswered: z.int(),
   /** What people are told that Ralph is doing. No decision depends on it. */
   activity: z.enum(['starting', 'preparing', 'checking', 'waiting', ...Object.values(ROLE_ACTIVITIES)]),

@@ -10,6 +10,7 @@ export const MAX_REQUEST_CHARS = 70_000;
 const MAX_CHARS: Record<Piece['kind'], number> = {
   title: Infinity,
   body: MAX_REQUEST_CHARS,
+  plan: MAX_REQUEST_CHARS,
   context: 12_000,
   comment: 15_000,
   thread: 6000,
@@ -25,7 +26,13 @@ interface Shown {
 export function requestText(request: Request | undefined): string {
   const [opening, notes] = openingAndNotes(request);
   const { texts, leftOut } = shownComments(request);
-  return paragraphs(opening, ...afterCount(texts, leftOut, 'comments'), notes);
+  const plan = textOf(request, 'plan');
+  return paragraphs(
+    opening,
+    ...afterCount(texts, leftOut, 'comments'),
+    plan && `## The approved plan\n\n${plan}`,
+    notes,
+  );
 }
 
 export function openThreads(request: Request | undefined): Piece[] {
@@ -54,6 +61,7 @@ export function leftOutOf(request: Request | undefined): string[] {
 export function nameOf({ kind, author }: Piece): string {
   if (kind === 'title') return 'the title';
   if (kind === 'context') return 'the notes';
+  if (kind === 'plan') return 'the plan';
   return kind === 'body' ? 'the request' : `a ${kind === 'thread' ? 'review thread' : 'comment'} by ${author}`;
 }
 

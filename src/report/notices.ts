@@ -18,8 +18,8 @@ const LEADS: Partial<Record<Status, string>> = {
   NO_CHANGE: 'Ralph has changed nothing',
 };
 
-export function needsNotice({ status }: Outcome, { continuation }: RunFacts): boolean {
-  return status in LEADS && !continuation?.isStarted;
+export function needsNotice({ status, isQuiet }: Outcome, { continuation }: RunFacts): boolean {
+  return status in LEADS && !isQuiet && !continuation?.isStarted;
 }
 
 /** Two outcomes with the same key tell a person the same thing. */

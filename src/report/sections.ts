@@ -17,6 +17,7 @@ import type { LeftOut } from '../agenda/formats/format.js';
 import { cost, tally } from './totals.js';
 import { droppedRemarks } from './preflight.js';
 import { unshownRemarks } from './unshown.js';
+import { totalSpend } from '../loop/spend/budget.js';
 
 type Section = string | false | undefined;
 
@@ -43,8 +44,8 @@ export function folded(summary: string, markdown: string): string {
   return markdown && `<details><summary>${summary}</summary>\n\n${markdown}\n\n</details>`;
 }
 
-export function totals({ iteration, spend }: State): string {
-  return `${counted(iteration, 'iteration')}, cost ${cost(spend)}`;
+export function totals(state: State): string {
+  return `${counted(state.iteration, 'iteration')}, cost ${cost(totalSpend(state))}`;
 }
 
 /** The round of gates for the current head, under which its results are stored. */

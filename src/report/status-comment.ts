@@ -14,6 +14,7 @@ import { reasonNotToMerge } from './pull-request/merge-holds.js';
 import { redBaseRemark } from './preflight.js';
 import { fitted, folded, planProgress, totals } from './sections.js';
 import { ruleRemarks, withoutMergeRules } from './rules.js';
+import { familyProgress } from './family.js';
 
 export const STATUS_MARKER = '<!-- ralph-comment-status -->';
 /** GitHub allows 65,536 characters. The rest is room for the comment's hidden lines. */
@@ -44,7 +45,8 @@ export function statusText(state: State, config: Config, facts: RunFacts): strin
   // The job summary shares the other sections, and has its own remark on missing checks beside the gates' results.
   sections.splice(-1, 0, noChecksRemark(state, config));
   const defused = sections.map((text) => text && text.replace(/<!(?=--\s*ralph)/gi, '<!\u200b'));
-  return fitted(defused, MAX_BODY_CHARS);
+  // A large family makes the hidden lines longer than the room that is left for them.
+  return fitted(defused, MAX_BODY_CHARS - JSON.stringify(state.family ?? '').length);
 }
 
 /** The comment as it reads once upkeep has merged the pull request. */
@@ -74,6 +76,7 @@ export function statusSections(state: State, config: Config, facts: RunFacts) {
     facts.continuation?.text,
     facts.obstacle !== outcome?.message && facts.obstacle,
     planProgress(state),
+    familyProgress(state),
     ...remarks(state, config),
     outcome &&
       !isSuccess(outcome) &&
@@ -92,6 +95,8 @@ function remarks(state: State, config: Config) {
   const { mergeCommit, mergeRefusal } = pullRequest ?? {};
   const hold = pullRequest && !mergeCommit && isDueToMerge(state, config) && reasonNotToMerge(state, config);
   return [
+    config.parent !== undefined &&
+      `This is part of #${config.parent}. Ralph merges it into that issue's branch once it ships.`,
     ...confinementRemarks(state),
     head && redBaseRemark({ state, config, head }),
     run.awaitsApproval &&

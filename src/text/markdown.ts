@@ -52,6 +52,15 @@ export function inline(text: string): string {
   return line.replace(BLOCK_START, `${BREAK}$&`).replace(/\\$/, `\\${BREAK}`);
 }
 
+/** The words of a line that `inline` has made safe, as they were. They are not safe to post. */
+export function unescaped(line: string): string {
+  const characters = new Map(Object.entries(ENTITIES).map(([character, entity]) => [entity, character]));
+  return line
+    .replaceAll(BREAK, '')
+    .replaceAll('\\|', '|')
+    .replace(/&#?\w+;/g, (entity) => characters.get(entity) ?? entity);
+}
+
 /** Inline code on one line. A `|` is escaped for a table, and shows its backslash anywhere else. */
 export function code(text: string): string {
   return exactCode(printable(text).replaceAll('\\|', `\\${BREAK}|`).replaceAll('|', '\\|'));

@@ -1,4 +1,5 @@
 /** The adapters through which both hosts read an issue and its artifacts. */
+import type { Parent } from '../github/family/parent.js';
 import { ArtifactLibrary } from '../github/artifacts/library.js';
 import type { GitHub } from '../github/client.js';
 import { readCi } from '../github/read/ci.js';
@@ -22,6 +23,7 @@ interface IssueOptions {
   /** Ralph's own workflow, whose runs do not count as the project's CI. */
   ownWorkflow: string | undefined;
   dispatch: Dispatch | undefined;
+  parent?: Parent;
 }
 
 /** `Source` lets a host change how the issue is read. */
@@ -29,7 +31,7 @@ export function openIssueSource(
   options: IssueOptions,
   Source = IssueSource,
 ): { reader: IssueReader; source: IssueSource } {
-  const { github, sanitiser, baseBranch, ownWorkflow } = options;
+  const { github, sanitiser, ownWorkflow, parent } = options;
   const reader = new IssueReader(github, options.issue);
   const source = new Source({
     reader,
@@ -38,7 +40,11 @@ export function openIssueSource(
     notes: options.notes,
     sanitiser,
     dispatch: options.dispatch,
-    readCi: (commit) => readCi({ github, baseBranch, ownWorkflow, sanitiser }, commit),
+    parent,
+    readCi(commit) {
+      const baseBranch = parent?.membership?.branch ?? options.baseBranch;
+      return readCi({ github, baseBranch, ownWorkflow, sanitiser }, commit);
+    },
   });
   return { reader, source };
 }

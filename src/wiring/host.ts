@@ -8,7 +8,10 @@ import type { Ports } from '../loop/ports/index.js';
 import type { HatNotesStore } from '../loop/ports/store.js';
 import type { HostEnvironment } from '../process/launcher.js';
 
-export interface Host extends Pick<Ports, 'source' | 'rules' | 'publisher' | 'log' | 'sanitiser' | 'stop'> {
+export interface Host extends Pick<
+  Ports,
+  'source' | 'rules' | 'subIssues' | 'publisher' | 'log' | 'sanitiser' | 'stop'
+> {
   store: Ports['store'] & { hatNotes: HatNotesStore };
   config: Config;
   env: HostEnvironment;

@@ -62,6 +62,7 @@ export async function runLoop(host: Host, state: State, start: EventOf<'started'
   const driver: Driver = new Driver(state, config, {
     source: host.source,
     rules: host.rules,
+    subIssues: host.subIssues,
     publisher: host.publisher,
     log,
     sanitiser: host.sanitiser,

@@ -34,6 +34,7 @@ export function workspaceFor(
     subjectStyle: config.subjectStyle,
     signOff: config.sign_off ? identityOf(config) : undefined,
     isShared: config.host === 'terminal',
+    attributesFrom: config.parent === undefined ? undefined : host.files.commit,
     recordFile: paths.checkoutRecord,
     bundle: paths.bundle,
     isState: (path) =>

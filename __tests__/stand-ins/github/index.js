@@ -22,7 +22,8 @@
  *                 ciSkipsDraft(pull) ciNeverApproved(pull)
  *
  * Setting the scene:
- *   openIssue({ title, body, labels })   openPullRequest({ branch, files, fork, draft, title, body })
+ *   openIssue({ title, body, labels, parent, blockedBy })
+ *   openPullRequest({ branch, files, fork, draft, title, body })
  *   commit({ branch, files, message })   deleteBranch(name)
  *   addArtifact({ name, files | zip, fork, event, path })   deleteArtifacts(predicate)
  *   token({ kind: 'job' | 'app' | 'personal', permissions }), which gives { value, login, expire() }
@@ -32,7 +33,7 @@
  *
  * Looking:
  *   fileAt(ref, path) filesAt(ref) log(ref) head(ref) branches pushes pullRequests artifacts dispatches runs
- *   statuses notifications isSigned(sha)
+ *   statuses notifications isSigned(sha) issue(number)
  *   requests violations, and on an issue or pull request: state labels comments statusComment reactions threads
  *
  * Trouble (see faults.js for what `match` may be):
@@ -64,6 +65,8 @@ const DEFAULT_SETTINGS = {
   permissions: { contents: 'write', issues: 'write', 'pull-requests': 'write', actions: 'read' },
   actionsMayOpenPullRequests: true,
   allowsDrafts: true,
+  /** False as on an Enterprise Server that has neither sub-issues nor "blocked by" links. */
+  hasSubIssues: true,
   /** How many merges are refused with a 405 that passes. */
   transientMergeRefusals: 0,
   /** See model/rate-limits.js. `false` lifts them all. */

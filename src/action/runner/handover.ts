@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { Claim } from '../../github/other-job.js';
 import { Told } from '../../loop/spend/ledger.js';
 import { Continuation } from '../../report/status-comment.js';
+import { Membership } from '../../github/family/parent.js';
 
 /** What `post` needs besides the state on disk. */
 export const Handover = z.object({
@@ -18,6 +19,7 @@ export const Handover = z.object({
   /** What the status comment says about the next run. */
   continuation: Continuation.optional(),
   told: Told.optional(),
+  membership: Membership.optional(),
 });
 export type Handover = z.infer<typeof Handover>;
 

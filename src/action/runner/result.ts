@@ -9,6 +9,8 @@ import { isCostUnknown } from '../../report/totals.js';
 import { prose } from '../../text/markdown.js';
 import type { JobLog } from './job-log.js';
 import type { Outputs } from './outputs.js';
+import { totalSpend } from '../../loop/spend/budget.js';
+import { NO_SPEND } from '../../loop/spend/spend.js';
 
 export interface JobResult {
   /** Undefined when `mode: route` has found an issue, and after `mode: upkeep`. */
@@ -63,10 +65,11 @@ function setOutputs(result: JobResult): number {
 
 function outputsOf({ outcome, issue, state, artifact }: JobResult): Outputs {
   const pullRequest = state?.pullRequest;
+  const spend = state ? totalSpend(state) : NO_SPEND;
   return {
     final_status: outcome?.status ?? '',
     iterations: state?.iteration ?? 0,
-    cost_usd: state && isCostUnknown(state.spend) ? 'unknown' : (state?.spend.costUsd ?? 0),
+    cost_usd: isCostUnknown(spend) ? 'unknown' : spend.costUsd,
     pr_url: pullRequest?.mergeCommit ?? pullRequest?.url ?? '',
     pr_number: pullRequest?.number ?? '',
     issue_number: issue ?? '',

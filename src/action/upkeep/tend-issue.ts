@@ -11,6 +11,7 @@ import type { Ledger } from '../../loop/spend/ledger.js';
 import { withMergeNoted } from '../../report/status-comment.js';
 import { short } from '../../text/figures.js';
 import type { ActionContext } from '../action-context.js';
+import { haveChildrenMoved, subIssuesOf } from '../family/sub-issues.js';
 import type { IssueContext } from '../issue-context.js';
 
 export interface Finding {
@@ -34,6 +35,9 @@ export async function tendIssue(action: ActionContext, issue: IssueContext): Pro
     return seen.pull?.state === 'OPEN' ? { text: 'Left alone: it has no status comment by this token.' } : undefined;
   }
 
+  // A sub-issue's runs are its parent's to start.
+  if (ledger.child) return undefined;
+
   const view = await issue.source.look({ branch: seen.branch, watermarks: ledger.watermarks }, 'as last seen');
   const { ending } = ledger;
   const holder = holderIn(comment.body);
@@ -47,6 +51,11 @@ export async function tendIssue(action: ActionContext, issue: IssueContext): Pro
   const runFor = (text: string) =>
     mayPay ? { text, needsRun: { lastAt: comment.writtenAt, lastRun: holder?.run } } : undefined;
   if (ending?.resetsAt !== undefined) return ending.resetsAt <= Date.now() ? runFor('Its limit has reset.') : undefined;
+
+  const isParent = mayPay && ledger.family?.branch === view.snapshot.branch;
+  if (isParent && (await haveChildrenMoved(subIssuesOf(action, issue), ledger))) {
+    return runFor('Its sub-issues have moved on since its last run.');
+  }
 
   const { pull, remoteHead } = view.snapshot;
   if (pull?.state !== 'OPEN' || ending?.conflictLeftAt === remoteHead) return undefined;

@@ -8,10 +8,10 @@ type Needs = Map<LinkedEntry, LinkedEntry[]>;
 /** Keeps the given order, but moves what an item depends on ahead of it. An id that names no entry is ignored. */
 export function inDependencyOrder(entries: LinkedEntry[], path: string): Entry[] {
   const needs = needsOf(entries);
-  let sorted = sort(needs);
+  let sorted = sortByNeeds(needs);
   while (sorted.cycle) {
     breakCycle(sorted.cycle, needs, path);
-    sorted = sort(needs);
+    sorted = sortByNeeds(needs);
   }
 
   // The keys of identical items depend on their order, so keys are made last.
@@ -35,11 +35,11 @@ function needsOf(entries: LinkedEntry[]): Needs {
 }
 
 /** Stops at the first cycle, in which each entry depends on the next and the last on the first. */
-function sort(needs: Needs): { order: LinkedEntry[]; cycle?: LinkedEntry[] } {
-  const placed = new Set<LinkedEntry>();
-  const waiting: LinkedEntry[] = [];
+export function sortByNeeds<Item>(needs: Map<Item, Item[]>): { order: Item[]; cycle?: Item[] } {
+  const placed = new Set<Item>();
+  const waiting: Item[] = [];
 
-  function place(entries: Iterable<LinkedEntry>): LinkedEntry[] | undefined {
+  function place(entries: Iterable<Item>): Item[] | undefined {
     for (const entry of entries) {
       if (placed.has(entry)) continue;
       if (waiting.includes(entry)) return waiting.slice(waiting.indexOf(entry));

@@ -1,4 +1,5 @@
 /** Takes in what people have done to a plan: new, reworded and ticked items, and answers to skipped ones. */
+import type { Config } from '../../config/config.js';
 import { UserError } from '../../errors.js';
 import { digest } from '../../loop/digest.js';
 import { textOf } from '../../loop/request.js';
@@ -6,6 +7,7 @@ import type { State } from '../../loop/state.js';
 import { newAllowance } from '../../loop/transitions/allowance.js';
 import type { Plan, PlanItem } from '../formats/format.js';
 import { formatOf, issuePlan } from '../formats/index.js';
+import { approvedProposal, asPlan } from '../proposal/approved.js';
 import type { PlanSlice, TrackedItem } from '../slices.js';
 import { withPlan } from './commits.js';
 
@@ -15,13 +17,23 @@ export function countOpen(state: State): number {
   return state.plan?.items.filter((item) => item.status === 'open').length ?? 0;
 }
 
+/** Undefined if the plan is in the request. One that a maintainer has approved comes before the `plan` setting. */
+export function planFileOf({ request }: State, config: Config): string | undefined {
+  return textOf(request, 'plan') ? undefined : config.plan;
+}
+
+function planIn({ request }: State): Plan {
+  const approved = approvedProposal(request);
+  return approved ? asPlan(approved) : issuePlan(textOf(request, 'body'));
+}
+
 export function withRequestEdits(before: State, after: State, inRequest: boolean): State {
   const changed = after.request?.fingerprint !== before.request?.fingerprint;
   const isUnread = !after.plan || before.agenda !== after.agenda;
   const body = textOf(after.request, 'body');
   // The fingerprint ignores ticks, but a person's tick still counts.
   const reread = inRequest && (isUnread || changed || body !== textOf(before.request, 'body'));
-  const state = reread ? reconcile(after, issuePlan(body), withProgressOfParts) : after;
+  const state = reread ? reconcile(after, planIn(after), withProgressOfParts) : after;
   if (!state.plan || !(changed || !after.plan)) return state;
 
   const discussion = discussionOf(state);

@@ -26,10 +26,12 @@ import {
   TEST_IS_KEPT,
 } from './progress.js';
 import { heldItems, itemAfterRedChecks, itemBeforeGates } from './test-first.js';
+import { planFileOf } from './edits.js';
 
 export const planAgenda: Agenda = {
   lacks,
-  file: (config) => config.plan,
+  takesOver: ({ request }) => textOf(request, 'plan') !== '',
+  file: planFileOf,
   answerFormat: (_assignment, state) => statusAnswer(state),
   clear: (state) => ({ ...state, plan: undefined }),
   apply: applyToPlan,
@@ -52,7 +54,8 @@ export const planAgenda: Agenda = {
 
   defaultLimit: (state) => ATTEMPTS_PER_ITEM * (state.plan?.allowedItems ?? 0) || DEFAULT_MAX_ITERATIONS,
 
-  revision({ plan: path }) {
+  revision(state, config) {
+    const path = planFileOf(state, config);
     if (path === undefined) return undefined;
     return {
       path,
@@ -81,7 +84,10 @@ function next(state: State, config: Config): Effect {
       held: heldItems(plan),
       mayStayRed: (itemBeforeGates(item, plan) ?? itemAfterRedChecks(item, plan)) !== undefined,
     };
-    return { kind: 'work', assignment: { subject: item.title, brief: itemBrief(item, turn, plan, config.plan) } };
+    return {
+      kind: 'work',
+      assignment: { subject: item.title, brief: itemBrief(item, turn, plan, planFileOf(state, config)) },
+    };
   }
 
   const nothingToJudge = isEmpty(head) || !plan.items.some((each) => each.status === 'done');
@@ -95,7 +101,7 @@ function next(state: State, config: Config): Effect {
 }
 
 function chore(state: State, config: Config): Effect | undefined {
-  const path = config.plan;
+  const path = planFileOf(state, config);
   // A person may have edited the file on the base, which only a checkout shows.
   if (path !== undefined && state.run.checkout !== 'current') return { kind: 'sync' };
 

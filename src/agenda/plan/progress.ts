@@ -14,7 +14,7 @@ import {
   withoutLostCommits,
   withPlan,
 } from './commits.js';
-import { withFileEdits, withRequestEdits } from './edits.js';
+import { planFileOf, withFileEdits, withRequestEdits } from './edits.js';
 import { withoutDroppedWork } from './rewrites.js';
 import { heldItems, isFailingTest, itemAfterRedChecks, itemBeforeGates } from './test-first.js';
 import { withDependentsSettled } from './waiting.js';
@@ -60,18 +60,19 @@ export function applyToPlan(transition: Transition): State {
 }
 
 function moved({ before, after, event, config }: Transition): State {
+  const file = planFileOf(after, config);
   switch (event.type) {
     case 'read': {
       const state = withoutLostCommits(before, after, event.reading);
-      return state.run.halt ? state : withRequestEdits(before, state, config.plan === undefined);
+      return state.run.halt ? state : withRequestEdits(before, state, file === undefined);
     }
     case 'synced': {
-      const state = withoutDroppedWork(before, after, event.synced, config.plan);
-      return config.plan === undefined || state.conflict ? state : withFileEdits(state, config.plan, event.agendaFile);
+      const state = withoutDroppedWork(before, after, event.synced, file);
+      return file === undefined || state.conflict ? state : withFileEdits(state, file, event.agendaFile);
     }
     case 'began':
       if (event.effect.kind !== 'work') return after;
-      return after.conflict ? withPlan(after, { doubtTicks: config.plan !== undefined }) : pickItem(after);
+      return after.conflict ? withPlan(after, { doubtTicks: file !== undefined }) : pickItem(after);
     case 'worked':
       return event.assignment.aside ? after : withGatesPutOff(countAttempt(after), itemBeforeGates, after.claim);
     case 'refused':

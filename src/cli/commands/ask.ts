@@ -3,21 +3,19 @@ import type { Layer } from '../../config/resolve.js';
 import { UserError } from '../../errors.js';
 import type { RequestSource } from '../../loop/ports/source.js';
 import { isOutOfBudget } from '../../loop/spend/limits.js';
-import { NO_SPEND, spendIfCutOff, type Spend } from '../../loop/spend/spend.js';
+import { NO_SPEND } from '../../loop/spend/spend.js';
 import { newState, type State } from '../../loop/state.js';
 import { cost } from '../../report/totals.js';
-import { saveState } from '../../store/state-file.js';
-import type { CommandHost, Host } from '../../wiring/host.js';
-import { hatNotesIn } from '../../store/hat-notes.js';
-import { runLoop } from '../../wiring/run-loop.js';
+import type { CommandHost } from '../../wiring/host.js';
 import { withEarlierFlags } from '../flags.js';
 import { lockRun } from '../lock.js';
 import { EXIT_CODES } from '../progress.js';
 import { openProject } from '../project.js';
-import { earlierState, recordOf, updateRecord } from '../record.js';
+import { earlierState, recordOf } from '../record.js';
 import { commandFor, locateRun, type RunLocation, type Target } from '../run-location.js';
 import { inTemporaryWorktree } from '../run/temporary-worktree.js';
 import { print, Terminal } from '../terminal.js';
+import { runSideCall } from '../run/side-call.js';
 
 export async function ask(target: Target, question: string, given: Layer): Promise<number> {
   if (question.trim() === '') throw new UserError('The question is empty. Ask one, as in ralph ask "Why a regex?"');
@@ -58,40 +56,18 @@ function answer(
   branch: string,
   { location, own }: { location: RunLocation; own: State | undefined },
 ): Promise<State> {
-  const { config, remote } = commandHost;
+  const { remote } = commandHost;
   const questions = [{ id: 'terminal', text, earlier: [] }];
   const source: RequestSource = {
     read: () => Promise.resolve({ pieces: own?.request?.pieces ?? [], branch, questions }),
   };
-  const host: Host = {
-    ...commandHost,
-    config: { ...config, agenda: 'request', hats: undefined },
-    remote: { ...remote, head: () => (own ? remote.head(own.branch) : Promise.resolve(null)) },
-    source,
-    publisher: { publish: ({ pullRequest }) => Promise.resolve({ pullRequest }) },
-    store: {
-      save: (state) => keepSpend(spendIfCutOff(state), location, own),
-      keepPatch: () => undefined,
-      hatNotes: hatNotesIn(location.paths.context, commandHost.log),
-    },
-    onSaved: () => undefined,
-  };
-
+  const head = () => (own ? remote.head(own.branch) : Promise.resolve(null));
   const blank = newState({ changeId: location.name, branch, contextFile: '' });
   const copy = own
     ? { ...own, branch, conflict: undefined }
     : { ...blank, spend: recordOf(location).spend ?? NO_SPEND };
-  return runLoop(host, copy, {
-    type: 'started',
-    startedAt: Date.now(),
-    fresh: false,
-    sameCheckout: false,
-    answersOnly: true,
-  });
-}
-
-function keepSpend(spend: Spend, location: RunLocation, own: State | undefined): void {
-  if (!own) return updateRecord(location, { spend });
-  const state: State = { ...own, spend, callOpen: false, metered: undefined };
-  saveState(location.paths.context, `${JSON.stringify(state)}\n`, true);
+  return runSideCall(
+    { ...commandHost, remote: { ...remote, head } },
+    { location, own, source, state: copy, answersOnly: true },
+  );
 }

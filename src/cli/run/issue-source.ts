@@ -25,6 +25,10 @@ import type { Origin } from './origin.js';
 
 /** Whoever takes over from a job has often removed the label or said stop first. That was meant for the job. */
 class TakenOverSource extends IssueSource {
+  /** A job posts its plan as a bot, or under a maintainer's token. It counts only once a maintainer has approved it. */
+  protected override readonly isBelieved = ({ isOwn, byInsider, author = '' }: Post) =>
+    isOwn || byInsider || isBot(author);
+
   override async look(...args: Parameters<IssueSource['look']>) {
     const { snapshot, directives } = await super.look(...args);
     const isOver = snapshot.issue.closed || snapshot.pull?.state === 'MERGED';
@@ -122,8 +126,13 @@ export async function issueRunSource(
     },
     source: {
       // Nothing is pushed from here, so a different head on GitHub is no sign that someone else has pushed.
-      // Nor could an answer to a question be posted.
-      read: async (...args) => ({ ...(await source.read(...args)), remoteHead: undefined, questions: [] }),
+      // Nor could a plan, or an answer to a question, be posted.
+      read: async (...args) => ({
+        ...(await source.read(...args)),
+        remoteHead: undefined,
+        questions: [],
+        planning: undefined,
+      }),
       background: (...args) => source.background(...args),
     },
 

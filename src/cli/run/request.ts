@@ -70,7 +70,7 @@ function settingsAsk({ config, folder }: Project): Ask | undefined {
   return isOptional && !config.hats && !isFile(file) ? undefined : { kind: 'file', file };
 }
 
-async function askIn(
+export async function askIn(
   { request: argument, prompt }: Pick<RunOptions, 'request' | 'prompt'>,
   location: RunLocation,
 ): Promise<Ask | undefined> {
@@ -90,7 +90,7 @@ async function askIn(
 }
 
 /** `stored` stands in for a file that has gone, as it does when the user switches branches. */
-export function requestTextOf({ ask, project }: Asked, stored = ''): string {
+export function requestTextOf({ ask, project }: Pick<Asked, 'ask' | 'project'>, stored = ''): string {
   switch (ask.kind) {
     case 'plan':
       return `Carry out the plan in ${project.config.plan ?? ''}.`;

@@ -129,6 +129,9 @@ export function originRemote(repository: Repository, options: OriginOptions): Or
     base: fetchBase,
     recentSubjects: (commit) => (isShallow() ? fetchSubjects(git, url, baseBranch) : recentSubjects(git, commit)),
 
+    async fetchCommit(commit) {
+      await overNetwork(git, ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', url, commit]);
+    },
     async deepen() {
       if (!isShallow() || deepenings.length === 0) return false;
       await fetch([...fetched], ...deepenings.splice(0, 1));

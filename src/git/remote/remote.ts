@@ -17,6 +17,8 @@ export interface Remote {
   base(): Promise<string>;
   /** The latest commit of Ralph's branch, fetched likewise. Null if there is no such branch. */
   head(branch: string): Promise<string | null>;
+  /** Fetches a commit that no branch has any more. */
+  fetchCommit(commit: string): Promise<void>;
   /** The subjects of the base's latest commits, from `base` back, however shallow the clone is. */
   recentSubjects(base: string): Promise<CommitSubject[]>;
   /** Fetches more history. False if there is no more. */
@@ -42,6 +44,7 @@ export function localRemote(git: Git, baseBranch: string): Remote {
       throw new UserError(`The base ${baseBranch} is not a commit here. Commit something, or set base_branch.`);
     },
     head: async (branch) => (await resolveCommit(git, `refs/heads/${branch}`)) ?? null,
+    fetchCommit: () => Promise.resolve(),
     recentSubjects: (base) => recentSubjects(git, base),
     deepen: () => Promise.resolve(false),
     fetchLargeFiles: () => Promise.resolve(),

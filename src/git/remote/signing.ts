@@ -5,6 +5,7 @@ import type { Log } from '../../loop/ports/log.js';
 import { signOffLine } from '../../report/commit-message.js';
 import type { Git } from '../git.js';
 import { changedPaths, isAncestor } from '../history.js';
+import { CHILD_COMMITS } from './children.js';
 import type { Origin } from './origin.js';
 import { readRefusal } from './refusal.js';
 import type { PushResult, Remote } from './remote.js';
@@ -45,7 +46,8 @@ export function signingRemote(origin: Origin, options: SigningOptions): Remote {
   /** Undefined if GitHub does not sign. */
   async function signUnpushed(head: string, known: string[]): Promise<Record<string, string> | undefined> {
     const replaced: Record<string, string> = {};
-    const listed = await git.run(['rev-list', '--reverse', '--topo-order', '--parents', head, '--not', ...known, '--']);
+    const range = [head, '--not', ...known, CHILD_COMMITS, '--'];
+    const listed = await git.run(['rev-list', '--reverse', '--topo-order', '--parents', ...range]);
     for (const line of listed.split('\n').filter(Boolean)) {
       const [commit = '', first, ...merged] = line.split(' ');
       if (first === undefined) {

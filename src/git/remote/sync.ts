@@ -1,6 +1,6 @@
 /** Brings the branch together from wherever it is: this checkout, the remote, a rescued bundle and the base. */
 import { UserError } from '../../errors.js';
-import type { Synced, WantedBranch } from '../../loop/ports/workspace.js';
+import type { ChildCommit, Synced, WantedBranch } from '../../loop/ports/workspace.js';
 import type { Conflict } from '../../loop/state.js';
 import { short } from '../../text/figures.js';
 import { headAt, switchTo, type Checkout } from '../checkout.js';
@@ -15,6 +15,7 @@ import { commitMessage } from '../../report/commit-message.js';
 import { assertNoLocalClash } from './branch-clash.js';
 import { unbundle } from './bundle.js';
 import { lostAmong } from './lost-commits.js';
+import { fetchChild } from './children.js';
 
 const MAX_TRAILER_ITERATION = 1_000_000;
 
@@ -50,6 +51,8 @@ export async function sync(checkout: Checkout, wanted: WantedBranch, bundle: str
     conflict = await merge(checkout, base, remote.baseBranch);
   }
 
+  if (!conflict && wanted.child) conflict = await mergeChild(checkout, wanted.child);
+
   const head = await headAt(git, 'HEAD', await mergeBaseWith(checkout, base));
   await showChangedFiles(checkout, conflict?.merging === base ? base : head.mergeBase);
   await remote.fetchLargeFiles();
@@ -70,14 +73,21 @@ export async function mergeBaseWith(checkout: Checkout, other: string, commit = 
   );
 }
 
-async function merge(checkout: Checkout, commit: string, name: string): Promise<Conflict | undefined> {
+/** Never by a fast-forward: the child's commit has the status `ralph`, which the parent's head has not earned. */
+async function mergeChild(checkout: Checkout, child: ChildCommit): Promise<Conflict | undefined> {
+  await fetchChild(checkout, child);
+  const isMerged = (await mergeBaseWith(checkout, child.commit)) === child.commit;
+  return isMerged ? undefined : merge(checkout, child.commit, child.branch, '--no-ff');
+}
+
+async function merge(checkout: Checkout, commit: string, name: string, how = '--ff'): Promise<Conflict | undefined> {
   const { git } = checkout;
   // An untracked file gives way to one that the other side tracks, as it does in a checkout.
   const { untracked } = await readStatus(git);
   const incoming = new Set(untracked.length > 0 ? await changedPaths(git, 'HEAD', commit) : []);
   for (const path of untracked.filter((each) => incoming.has(each))) removeInside(checkout.root, path);
 
-  const flags = ['--quiet', '--ff', '--commit', '--no-squash', '--no-edit', '--no-verify', '--no-log', '--no-stat'];
+  const flags = ['--quiet', how, '--commit', '--no-squash', '--no-edit', '--no-verify', '--no-log', '--no-stat'];
   const { subjectStyle: style, signOff } = checkout;
   const message = commitMessage(`chore: merge ${name}`, { trailers: {}, style, signOff });
   const merged = await withoutUnconverted(git, () => git.attempt(['merge', ...flags, '-m', message, commit]));

@@ -4,6 +4,7 @@ import type { Position } from '../../loop/ports/workspace.js';
 import type { Checkout } from '../checkout.js';
 import { asInput, type Git } from '../git.js';
 import { changedPaths, resolveCommit } from '../history.js';
+import { CHILD_COMMITS } from './children.js';
 
 export interface Unpushed {
   /** Newest first. */
@@ -19,7 +20,13 @@ const RAW_ENTRY = /:+(?:\d+ )+(?:\w+ )*?(\w+) [A-Z]+\0([^\0]*)\0/g;
 export async function findUnpushed({ git, remote }: Checkout, { head, pushed }: Position): Promise<Unpushed> {
   // Just after a conflict is resolved, the head holds more of the base than its `mergeBase` says.
   const base = await resolveCommit(git, `refs/remotes/origin/${remote.baseBranch}`);
-  const range = [head.commit, '--not', ...[pushed, head.mergeBase, base].flatMap((each) => each ?? []), '--'];
+  const range = [
+    head.commit,
+    '--not',
+    ...[pushed, head.mergeBase, base].flatMap((each) => each ?? []),
+    CHILD_COMMITS,
+    '--',
+  ];
   const listed = (await git.run(['rev-list', '--boundary', '--topo-order', ...range])).trim().split('\n');
   const boundary = listed.filter((line) => line.startsWith('-')).map((line) => line.slice(1));
   const newest = boundary.length > 1 ? await git.run(['merge-base', '--independent', ...boundary]) : boundary.join();

@@ -1,7 +1,7 @@
 /** Reads what a request points to, once for each request of a job. */
 import type { Background } from '../../loop/ports/source.js';
-import type { Piece, Request } from '../../loop/request.js';
-import { nameOf } from '../../prompts/request.js';
+import { requestFrom, type Piece, type Request } from '../../loop/request.js';
+import { nameOf, requestText } from '../../prompts/request.js';
 import type { Sanitiser } from '../../text/sanitiser.js';
 import { commandIn } from '../commands.js';
 import type { IssueReader, IssueSnapshot } from '../read/issue-reader.js';
@@ -17,6 +17,13 @@ interface Options {
   triggerLabel: string;
 }
 
+interface Subject {
+  request: Request;
+  branch: string;
+  /** The issue that this one is a sub-issue of, with its text that counts. */
+  parent?: { snapshot: IssueSnapshot; pieces: Piece[] };
+}
+
 export class BackgroundReader {
   private readonly images: Images;
   private readonly people: People;
@@ -27,15 +34,21 @@ export class BackgroundReader {
     this.people = options.people.forLinkedIssues();
   }
 
-  async read(request: Request, branch: string, timeoutMs: number, stop: AbortSignal): Promise<Background> {
-    const { fingerprint, pieces } = request;
-    if (this.last?.fingerprint === fingerprint) return this.last.background;
-    const background = await this.fetch(pieces, branch, timeoutMs, stop);
-    if (!stop.aborted) this.last = { fingerprint, background };
-    return background;
+  async read(subject: Subject, timeoutMs: number, stop: AbortSignal): Promise<Background> {
+    const { fingerprint } = subject.request;
+    if (this.last?.fingerprint !== fingerprint) {
+      const background = await this.fetch(subject, timeoutMs, stop);
+      if (stop.aborted) return background;
+      this.last = { fingerprint, background };
+    }
+    return withParent(this.last.background, subject);
   }
 
-  private async fetch(pieces: Piece[], branch: string, timeoutMs: number, stop: AbortSignal): Promise<Background> {
+  private async fetch(
+    { request: { pieces }, branch, parent }: Subject,
+    timeoutMs: number,
+    stop: AbortSignal,
+  ): Promise<Background> {
     const { reader, sanitiser, triggerLabel } = this.options;
     const { github } = reader;
     const page = `${github.url}/issues/${reader.number}`;
@@ -47,12 +60,23 @@ export class BackgroundReader {
     };
 
     const own = byImportance(pieces).map((piece) => ({ piece, ...scan(markdownOf(piece), nameOf(piece)) }));
-    if (own.every(({ references, addresses }) => references.length + addresses.length === 0)) {
+    const inParent = (parent?.pieces ?? []).flatMap((piece): Sighting[] => {
+      if (!parent || piece.kind === 'title') return [];
+      const [place, postIds] = [`#${parent.snapshot.number}`, postIdsOf(piece, parent.snapshot)];
+      return scan(markdownOf(piece), place).addresses.map((each) => ({
+        ...each,
+        place,
+        postIds,
+        position: pieces.length,
+      }));
+    });
+    if (inParent.length === 0 && own.every(({ references, addresses }) => references.length + addresses.length === 0)) {
       return { linked: [], images: [], leftOut: unparsed };
     }
 
     const snapshot = await reader.latest(branch);
-    const isOther = ({ number }: Reference) => number !== reader.number && number !== snapshot.pull?.number;
+    const isOther = ({ number }: Reference) =>
+      ![reader.number, snapshot.pull?.number, parent?.snapshot.number].includes(number);
     const references = own.flatMap((each) => each.references).filter(isOther);
     const linked = await readLinked(references, { github, people: this.people, sanitiser, triggerLabel, branch });
 
@@ -69,9 +93,19 @@ export class BackgroundReader {
         position: pieces.length,
       })),
     );
-    const { images, leftOut } = await this.images.fetch([...inRequest, ...inLinked], timeoutMs, stop);
+    const { images, leftOut } = await this.images.fetch([...inRequest, ...inParent, ...inLinked], timeoutMs, stop);
     return { linked: linked.topics, images, leftOut: [...unparsed, ...linked.leftOut, ...leftOut] };
   }
+}
+
+function withParent(background: Background, { parent }: Subject): Background {
+  if (!parent) return background;
+  const { snapshot, pieces } = parent;
+  const request = requestText(requestFrom(pieces, undefined));
+  const lack = pieces.some(({ kind }) => kind === 'body')
+    ? []
+    : [`the text of #${snapshot.number} (no maintainer has approved it as it stands)`];
+  return { ...background, parent: { number: snapshot.number, request }, leftOut: [...background.leftOut, ...lack] };
 }
 
 /** Where not all fits, the opening comes first and then the newest, which is what the work is now about. */

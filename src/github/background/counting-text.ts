@@ -1,11 +1,12 @@
 /** The text of a linked issue or pull request that counts, by the same rules as on the request's own issue. */
-import { sameLabel, isRalphsPullText } from '../markers.js';
+import { isRalphsPullText } from '../markers.js';
 import { isByPerson } from '../read/posted-commands.js';
 import { isBot, type People } from '../read/people.js';
 import type { Post } from '../read/queries.js';
 import { counts, type Trust } from '../../loop/trust.js';
 import { isOnlyACommand } from '../commands.js';
 import type { Topic } from './queries.js';
+import { labelledByPeople } from '../family/own-label.js';
 
 export interface Comment extends Post {
   /** The file, for a comment in a review thread. */
@@ -61,8 +62,7 @@ export function countingText(topic: Topic, people: People, triggerLabel: string)
 
 /** The label approves nothing on a pull request. */
 function labellingsOf({ issue, pull }: Topic, triggerLabel: string) {
-  const labelled = pull ? [] : issue.labellings.filter(({ __typename }) => __typename === 'LabeledEvent');
-  return labelled.filter(({ label }) => label && sameLabel(label.name, triggerLabel));
+  return pull ? [] : labelledByPeople(issue, issue.comments.items, triggerLabel);
 }
 
 function commentsOn({ issue, pull }: Topic): Comment[] {

@@ -6,18 +6,20 @@ import type { Asker, Outcome, State } from '../../loop/state.js';
 import { needsNotice, noticeText, outcomeKeyOf, shippedText } from '../../report/notices.js';
 import type { RunFacts } from '../../report/status-comment.js';
 import type { GitHub } from '../client.js';
-import { REQUEST } from '../commands.js';
-import { replyKeyOf, sameLabel } from '../markers.js';
+import { planMarker, replyKeyOf, sameLabel } from '../markers.js';
 import type { IssueSnapshot } from '../read/issue-reader.js';
 import { repliesOn, type PostedCommand } from '../read/posted-commands.js';
 import { isQuestion } from '../read/questions.js';
 import { Halt } from '../../loop/halt.js';
 import type { Replies } from './replies.js';
+import { unpostedPlanOf, planKeyOf } from '../../agenda/proposal/proposal.js';
+import { planComment } from '../../report/proposal.js';
+import { prose } from '../../text/markdown.js';
 
 interface NotifierOptions {
   github: GitHub;
   replies: Replies;
-  settings: { notify: boolean; trigger_label: string };
+  settings: { notify: boolean; trigger_label: string; parent?: number };
   /** As the ledger had it. */
   told: Told | undefined;
 }
@@ -35,6 +37,7 @@ export class Notifier {
   /** For the ledger. */
   told: Told;
   private readonly errorsBefore: number;
+  private postedPlan: string | undefined;
 
   constructor(private readonly options: NotifierOptions) {
     this.told = options.told ?? {};
@@ -43,21 +46,42 @@ export class Notifier {
 
   async tell(state: State, facts: RunFacts): Promise<void> {
     const { replies } = this.options;
-    const { outcome, reading } = state.run;
+    const { outcome } = state.run;
     await replies.replyToCommands(state);
     await replies.postAnswers(state, state.answers ?? []);
     if (outcome && needsNotice(outcome, facts)) await this.explainMissingAnswers(state, outcome);
     if (!outcome || state.run.answersOnly) return this.noteReplies(state);
 
     this.told = { ...this.told, errors: outcome.status === 'ERROR' ? this.errorsBefore + 1 : undefined };
-    const { snapshot, directives, waiting } = await replies.look(state);
-    // What came after the last read is the next run's. A run that could not even read has failed everyone.
-    const { asker, workAskedAt = 0 } = reading === 'none' ? directives : state.watermarks;
-    const requests = waiting.filter(({ command, post }) => command === REQUEST && post.createdAt <= workAskedAt);
-    const news = { state, snapshot, asker, requests };
+    const news = await this.newsOf(state);
     if (outcome.status === 'SHIPPED') await this.tellOfShip(news);
     else if (needsNotice(outcome, facts)) await this.tellOfOutcome(outcome, news, facts);
+    else if (outcome.isQuiet) await this.comment(news, undefined, () => prose(outcome.message));
     await this.noteReplies(state);
+  }
+
+  /** The plan's comment is also the notice of the outcome, and the reply to those who asked for it on the issue. */
+  async tellOfPlan(state: State): Promise<void> {
+    const { replies, settings } = this.options;
+    const plan = state.run.outcome?.isQuiet && unpostedPlanOf(state);
+    const key = planKeyOf(state);
+    if (!plan || this.postedPlan === key) return;
+
+    const { snapshot, asker, requests } = await this.newsOf(state);
+    const { number } = snapshot;
+    const answered = requests.filter(({ place }) => place.number === number).map(({ post }) => replyKeyOf(post.id));
+    const text = `${planMarker(key, state.branch)}\n${planComment(plan, settings.notify ? asker?.login : undefined)}`;
+    await replies.post({ number }, [replyKeyOf(key, state.spend.calls), ...answered], text, state.branch);
+    this.postedPlan = key;
+    this.told = { ...this.told, outcome: undefined };
+  }
+
+  private async newsOf(state: State): Promise<News> {
+    const { snapshot, directives, waiting } = await this.options.replies.look(state);
+    // What came after the last read is the next run's. A run that could not even read has failed everyone.
+    const { asker, workAskedAt = 0 } = state.run.reading === 'none' ? directives : state.watermarks;
+    const requests = waiting.filter(({ command, post }) => command.isRequest && post.createdAt <= workAskedAt);
+    return { state, snapshot, asker, requests };
   }
 
   private async explainMissingAnswers(state: State, { status, message }: Outcome): Promise<void> {
@@ -100,7 +124,9 @@ export class Notifier {
     await this.comment(news, key, () => shippedText(state, hasNewWork));
     // After a notice that the work was held up, it is news that it has shipped again.
     const isNews = hasNewWork || (toldSince !== undefined && !neededNoChange);
-    if (isNews && this.options.settings.notify && asker && pullRequest && !pullRequest.mergeCommit) {
+    // A child's pull request is Ralph's to merge, and people review the parent's.
+    const { notify, parent } = this.options.settings;
+    if (isNews && notify && parent === undefined && asker && pullRequest && !pullRequest.mergeCommit) {
       await requestReview(this.options.github, pullRequest.number, asker.login).catch(async (error: unknown) => {
         if (error instanceof Halt) throw error;
         const mention = () => `@${asker.login} ${shippedText(state, true)}`;

@@ -21,7 +21,8 @@ import { answerThreads } from './threads.js';
 import { markGatedCommit } from './commit-status.js';
 import { Notifier } from './notifier.js';
 import type { Replies } from './replies.js';
-import { type StatusContent, contentOfAnswers, contentOfWork } from './status-content.js';
+import { type StatusContent, contentOfAnswers, contentOfWork, noteToParent } from './status-content.js';
+import type { Membership } from '../family/parent.js';
 
 export interface PublisherOptions extends Omit<StatusWriterOptions, 'contentOf'> {
   config: Config;
@@ -33,6 +34,7 @@ export interface PublisherOptions extends Omit<StatusWriterOptions, 'contentOf'>
   found?: StatusContent;
   /** The branch that the pull request is for. */
   target: string;
+  membership?: Membership;
 }
 
 export class IssuePublisher implements Publisher {
@@ -87,12 +89,13 @@ export class IssuePublisher implements Publisher {
   }
 
   private contentOf(state: State, obstacle: string | undefined): StatusContent {
-    const { config, target, found } = this.options;
+    const { config, target, found, membership } = this.options;
     const facts = { ...this.options.facts(), obstacle };
     const { ledger, text } = state.run.answersOnly
       ? contentOfAnswers(state, config, facts, found)
       : contentOfWork(state, config, facts, target);
-    return { ledger: { ...ledger, told: this.notifier.told }, text };
+    const child = membership && !(state.run.answersOnly && found) ? noteToParent(state, membership) : ledger.child;
+    return { ledger: { ...ledger, child, told: this.notifier.told }, text };
   }
 
   private unwritableLedgerOutcome(error: unknown): Outcome {
@@ -128,6 +131,7 @@ export class IssuePublisher implements Publisher {
     // Until the request has been read, the state says nothing about today's pull request.
     const hasRead = state.run.reading !== 'none';
     const publication = hasRead ? await this.publishPull(state, snapshot) : { pullRequest: state.pullRequest };
+    await this.notifier.tellOfPlan(state);
     const patch = state.run.outcome && patchComment(state);
     if (patch) await this.createOrUpdateComment(snapshot, patch.marker, patch.body);
     return publication;

@@ -4,7 +4,6 @@ import type { State } from '../../loop/state.js';
 import { paragraphs } from '../../prompts/blocks.js';
 import { prose } from '../../text/markdown.js';
 import type { Sanitiser } from '../../text/sanitiser.js';
-import { REQUEST } from '../commands.js';
 import { replyKeyOf, replyMarker } from '../markers.js';
 import type { IssueReader } from '../read/issue-reader.js';
 import { repliesOn, type Place, type PostedCommand } from '../read/posted-commands.js';
@@ -42,7 +41,7 @@ export class Replies {
     for (const { command, argument, post, place } of waiting) {
       const said = command.reply?.(sanitiser.redact(visibleText(argument)).trim(), reviewCommand);
       // The reply to a stop also stands for the request that it has overtaken.
-      const isHeldUp = command === REQUEST ? halt?.status === 'SKIPPED' : command.asksFor === 'work';
+      const isHeldUp = command.isRequest ? halt?.status === 'SKIPPED' : command.asksFor === 'work';
       const why = halt && isHeldUp && `That has to wait, since Ralph is not working on the issue. ${halt.message}`;
       if (said ?? why) await this.post(place, [replyKeyOf(post.id)], paragraphs(said, why), known.branch);
     }

@@ -1,4 +1,6 @@
 /** What the status comment holds: a ledger, and the text that people see. */
+import { digestOfChildren } from '../../agenda/family/members.js';
+import type { ChildNote } from '../../agenda/family/schema.js';
 import type { Config } from '../../config/config.js';
 import { fingerprintOfWritten } from '../../loop/request.js';
 import { ledgerOf, type Ending, type Ledger } from '../../loop/spend/ledger.js';
@@ -7,6 +9,7 @@ import { spendIfCutOff } from '../../loop/spend/spend.js';
 import type { State } from '../../loop/state.js';
 import { totals } from '../../report/sections.js';
 import { statusText, type RunFacts } from '../../report/status-comment.js';
+import type { Membership } from '../family/parent.js';
 import { withTotals } from '../status-header.js';
 
 export interface StatusContent {
@@ -39,15 +42,23 @@ export function contentOfAnswers(
   };
 }
 
+/** No call follows an outcome, so with that the turn ends and the rest of the share goes back. */
+export function noteToParent({ branch, pullRequest, run }: State, { parent, turn, endedTurn }: Membership): ChildNote {
+  return { parent, branch, pull: pullRequest?.number, endedTurn: run.outcome && turn ? turn.number : endedTurn };
+}
+
 function endingOf(state: State, config: Config, { continuation }: RunFacts, target: string): Ending | undefined {
   const { run, conflict, pushed, pullRequest, shipped } = state;
   if (!run.outcome) return undefined;
-  const { status, resetsAt } = run.outcome;
+  const { status, resetsAt, needsShare, outOfTime } = run.outcome;
   const needsPerson = status === 'BLOCKED' || status === 'STALLED' || status === 'MAX_ITERATIONS';
   const awaitsMerge = status === 'SHIPPED' && pullRequest?.mergeRefusal !== undefined && shipped;
   return {
     status,
     resetsAt,
+    needsShare,
+    outOfTime,
+    children: digestOfChildren(state),
     isContinued: continuation?.isStarted || undefined,
     isOutOfBudget: isOutOfBudget(state, config) || undefined,
     conflictLeftAt: (needsPerson && (conflict ?? run.conflictsWithBase) && pushed) || undefined,

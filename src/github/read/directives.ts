@@ -1,8 +1,7 @@
 /** What maintainers have told Ralph to do. It is read from the live issue, so an event that got lost costs nothing. */
 import type { Settings } from '../../config/settings.js';
 import { Asker, type Outcome, type Watermarks } from '../../loop/state.js';
-import { REQUEST } from '../commands.js';
-import { sameLabel } from '../markers.js';
+import { childKeyIn, sameLabel } from '../markers.js';
 import type { IssueSnapshot } from './issue-reader.js';
 import type { People } from './people.js';
 import type { Post } from './queries.js';
@@ -15,6 +14,8 @@ import {
   type PostedCommand,
 } from './posted-commands.js';
 import { guidanceOn } from './guidance.js';
+import { labelledByPeople } from '../family/own-label.js';
+import { withPlanCommandsChecked } from './planning.js';
 
 export type DirectiveSettings = Pick<Settings, 'trigger_label' | 'ralph_review_command' | 'branch_prefix'>;
 
@@ -44,20 +45,29 @@ export interface Dispatch {
   by: string | undefined;
 }
 
+interface Circumstances {
+  watermarks: Watermarks;
+  dispatch: Dispatch | undefined;
+  isChild: boolean;
+  /** Whether a comment that looks like a plan is Ralph's. */
+  isBelieved: (post: Post) => boolean;
+}
+
 const latest = (times: number[]) => times.reduce((a, b) => Math.max(a, b), 0);
 
 export async function readDirectives(
   snapshot: IssueSnapshot,
   settings: DirectiveSettings,
   people: People,
-  { watermarks, dispatch }: { watermarks: Watermarks; dispatch: Dispatch | undefined },
+  { watermarks, dispatch, isChild, isBelieved }: Circumstances,
 ): Promise<Directives> {
   const { issue } = snapshot;
   const oldUntil = watermarks.firstReleaseUntil ?? 0;
   const isTriggerLabel = (name: string) => sameLabel(name, settings.trigger_label);
   const labelEvents = issue.labellings.filter(({ label }) => label && isTriggerLabel(label.name));
-  const labelled = labelEvents.filter((event) => event.__typename === 'LabeledEvent');
-  const posted = postedCommands(snapshot, settings.ralph_review_command, oldUntil);
+  const labelled = labelledByPeople(issue, snapshot.comments, settings.trigger_label);
+  const given = postedCommands(snapshot, settings.ralph_review_command, oldUntil);
+  const posted = withPlanCommandsChecked(given, snapshot, { isChild, isBelieved });
   const comments = wordsOf(snapshot.comments, posted);
   const wantingChanges = submittedReviews(snapshot).filter(
     (post) => post.state === 'CHANGES_REQUESTED' && isByPerson(post),
@@ -73,19 +83,20 @@ export async function readDirectives(
   const approvals = labelled.filter((event) => people.isMaintainer(event.actor));
   const approvedAt = latest([dispatch?.at ?? 0, watermarks.approvedAt, ...approvals.map((event) => event.createdAt)]);
   const reviews = wantingChanges.filter(byMaintainer);
-  const rounds = [...reviews, ...commands.filter(({ command }) => command === REQUEST).map(({ post }) => post)];
+  const rounds = [...reviews, ...commands.filter(({ command }) => command.isRequest).map(({ post }) => post)];
   const roundAt = latest(rounds.map((post) => post.createdAt));
 
+  // With a person's token, a sub-issue that Ralph has made stands under that person's name.
+  const isRalphs = (post: Post) => childKeyIn(issue.body.body) !== undefined && post.writtenAt === issue.body.createdAt;
+  const peoplesOpening = [issue.title, issue.body].filter((post) => !isRalphs(post));
   const asks = [
     { login: dispatch?.by, at: dispatch?.at ?? 0, isOnPull: false },
     ...approvals.map(({ actor, createdAt }) => ({ login: actor, at: createdAt, isOnPull: false })),
-    ...[issue.title, issue.body, ...comments].filter(byMaintainer).map((post) => askOf(post, post.writtenAt, false)),
+    ...[...peoplesOpening, ...comments].filter(byMaintainer).map((post) => askOf(post, post.writtenAt, false)),
     ...reviews.map((post) => askOf(post, post.createdAt, true)),
     ...commands
       .filter(({ command }) => command.asksFor === 'work')
-      .map(({ command, post, isOnPull }) =>
-        askOf(post, command === REQUEST ? post.createdAt : post.writtenAt, isOnPull),
-      ),
+      .map(({ command, post, isOnPull }) => askOf(post, command.isRequest ? post.createdAt : post.writtenAt, isOnPull)),
   ];
   const workAskedAt = latest([approvedAt, ...asks.map(({ at }) => at)]);
   const askers = [...asks, watermarks.asker].flatMap((each) => Asker.safeParse(each).data ?? []);

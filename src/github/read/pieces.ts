@@ -8,9 +8,13 @@ import type { Post, Thread } from './queries.js';
 import type { Directives } from './directives.js';
 import { isByPerson, isSettled, wordsOf } from './posted-commands.js';
 import { visibleText, visibleTitle } from './visible-text.js';
+import { digestOfWritten } from '../markers.js';
 
 /** The name under which GitHub shows every deleted account. */
 export const DELETED_ACCOUNT = 'ghost';
+
+/** Stands for the writer of a text that Ralph took from an approved plan. No account has such a name. */
+const FROM_A_PLAN = 'an approved plan';
 
 export class Pieces {
   /** Parsing Markdown is slow, and most posts are the same at every look. */
@@ -21,14 +25,23 @@ export class Pieces {
     private readonly sanitiser: Sanitiser,
   ) {}
 
-  /** The text that counts. Where a stranger has changed it, the stored version stands in. */
-  ofIssue({ issue, comments }: IssueSnapshot, directives: Directives, stored: Piece[]): Trusted {
+  /**
+   * The text that counts. Where a stranger has changed it, the stored version stands in. `byRalph` holds the hashes of
+   * the title and body that Ralph wrote from an approved plan.
+   */
+  ofIssue(
+    { issue, comments }: IssueSnapshot,
+    directives: Directives,
+    stored: Piece[],
+    byRalph: string[] = [],
+  ): Trusted {
     const { approvedAt } = directives;
-    const isMaintainer = (login: string | undefined) => this.people.isMaintainer(login);
+    const isMaintainer = (login: string | undefined) => login === FROM_A_PLAN || this.people.isMaintainer(login);
     const issueAuthor = this.approvableAuthor(issue.body);
     const written = (post: Post, id: string, kind: Piece['kind']): Written => {
       // Deleted accounts cannot be told apart, so only the title and body are taken for a deleted author's.
-      const writer = post.writer ?? (kind === 'comment' ? '' : DELETED_ACCOUNT);
+      const person = post.writer ?? (kind === 'comment' ? '' : DELETED_ACCOUNT);
+      const writer = kind !== 'comment' && byRalph.includes(digestOfWritten(post.body)) ? FROM_A_PLAN : person;
       // A stranger's text is never used, and may be built to keep a parser busy.
       const mayCount = isMaintainer(writer) || writer === issueAuthor;
       return { writer, piece: this.pieceOf(mayCount ? post : { ...post, body: '' }, id, kind) };

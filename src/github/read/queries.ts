@@ -109,7 +109,7 @@ function postOf(written: z.infer<typeof Written>) {
 }
 export type Post = ReturnType<typeof postOf>;
 
-const Post = Written.transform(postOf);
+export const Post = Written.transform(postOf);
 const Event = z.object({ createdAt: Time, actor: Login });
 
 export const Review = Written.extend({ state: z.string(), submittedAt: Time.nullable() }).transform((review) => ({

@@ -1,4 +1,5 @@
 /** The request source for an issue. */
+import type { Parent } from '../family/parent.js';
 import type { Background, Reading, RequestSource } from '../../loop/ports/source.js';
 import type { Notes } from '../../loop/ports/store.js';
 import { notesPiece, type Piece } from '../../loop/request.js';
@@ -23,6 +24,9 @@ import {
 } from './directives.js';
 import { visibleText } from './visible-text.js';
 import { questionsOn } from './questions.js';
+import { isOwn } from '../status-header.js';
+import { planningOn } from './planning.js';
+import type { Post } from './queries.js';
 
 export interface IssueSourceOptions {
   reader: IssueReader;
@@ -32,6 +36,8 @@ export interface IssueSourceOptions {
   sanitiser: Sanitiser;
   dispatch: Dispatch | undefined;
   readCi: (commit: string) => Promise<Ci | undefined>;
+  /** Only a job looks for one. */
+  parent?: Parent;
 }
 
 const BUG_LABEL = /(?<!not[ -]a[ -])\b(bug|defect|regression|crash)\b/i;
@@ -44,6 +50,8 @@ export interface View {
 }
 
 export class IssueSource implements RequestSource {
+  /** Whether a comment that looks like a plan is Ralph's. */
+  protected readonly isBelieved: (post: Post) => boolean = isOwn;
   private readonly pieces: Pieces;
   private readonly backgroundReader: BackgroundReader;
 
@@ -58,9 +66,15 @@ export class IssueSource implements RequestSource {
    * GitHub has nothing under the earlier one. It changes nothing.
    */
   async look({ branch, watermarks }: Known, when: 'now' | 'as last seen' = 'now'): Promise<View> {
-    const { reader, settings, people, dispatch } = this.options;
+    const { reader, settings, people, dispatch, parent } = this.options;
     const snapshot = await (when === 'now' ? reader.look(branch) : reader.latest(branch));
-    const directives = await readDirectives(snapshot, settings, people, { watermarks, dispatch });
+    const directives = await readDirectives(snapshot, settings, people, {
+      watermarks: { ...watermarks, asker: watermarks.asker ?? parent?.asker },
+      dispatch,
+      isChild: parent?.membership !== undefined,
+      isBelieved: this.isBelieved,
+    });
+    directives.halt ??= await parent?.halt(when);
     if (asksForNewBranch(snapshot, directives)) return this.look({ branch: branchAfter(branch), watermarks });
 
     const renamed = withPrefix(branch, settings.branch_prefix);
@@ -98,20 +112,33 @@ export class IssueSource implements RequestSource {
       reset: due.some(({ command }) => command.resetsContext),
       watermarks: { ...state.watermarks, approvedAt, commandsAt, workAskedAt, asker },
       questions,
+      planning: this.planningIn(view).planning,
       ci,
       halt: this.lackOfApproval(view.snapshot, written.pieces),
     };
   }
 
   async background({ request, branch }: State, timeoutMs: number, stop: AbortSignal): Promise<Background | undefined> {
-    return request && this.backgroundReader.read(request, branch, timeoutMs, stop);
+    if (!request) return undefined;
+    return this.backgroundReader.read(
+      { request, branch, parent: await this.options.parent?.request() },
+      timeoutMs,
+      stop,
+    );
   }
 
-  private async writtenIn({ snapshot, directives }: View, stored: Piece[]): Promise<Trusted> {
-    const { pieces, awaitsApproval } = this.pieces.ofIssue(snapshot, directives, stored);
+  private planningIn({ snapshot, directives }: View) {
+    return planningOn(snapshot, directives, { sanitiser: this.options.sanitiser, isBelieved: this.isBelieved });
+  }
+
+  private async writtenIn(view: View, stored: Piece[]): Promise<Trusted> {
+    const { snapshot, directives } = view;
+    const byRalph = this.options.parent?.membership?.written;
+    const { pieces, awaitsApproval } = this.pieces.ofIssue(snapshot, directives, stored, byRalph);
     const { pull } = snapshot;
     const threads = pull?.threads.length && directives.roundAt > 0 ? await this.options.reader.threads(pull) : [];
-    return { pieces: [...pieces, ...(await this.pieces.ofReview(directives, threads))], awaitsApproval };
+    const ofReview = await this.pieces.ofReview(directives, threads);
+    return { pieces: [...pieces, ...this.planningIn(view).approved, ...ofReview], awaitsApproval };
   }
 
   private withNotes(written: Trusted): Trusted {

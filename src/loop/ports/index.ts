@@ -8,6 +8,7 @@ import type { Log } from './log.js';
 import type { Publisher } from './publisher.js';
 import type { RequestSource } from './source.js';
 import type { Store } from './store.js';
+import type { SubIssues } from './sub-issues.js';
 import type { Workspace } from './workspace.js';
 
 export interface Clock {
@@ -20,6 +21,8 @@ export interface Ports {
   source: RequestSource;
   /** A host that pushes nowhere has none. */
   rules?: { of(branch: string): Promise<BranchRules> };
+  /** Only a job on GitHub has them. */
+  subIssues?: SubIssues;
   workspace: Workspace;
   agent: Agent & { prepare(): Promise<void> };
   checks: Checks;

@@ -1,3 +1,4 @@
+import type { Planning } from '../../agenda/proposal/schema.js';
 import type { Ci } from '../ci/schema.js';
 import type { Question } from '../questions/schema.js';
 import type { Piece } from '../request.js';
@@ -20,6 +21,8 @@ export interface Reading {
   ci?: Ci;
   /** Those that have no reply yet, oldest first. */
   questions?: Question[];
+  /** Undefined where no plan can be proposed. */
+  planning?: Planning;
 }
 
 /** An issue or pull request that the request links to. Text that does not count is empty or absent. */
@@ -43,6 +46,8 @@ export interface PlacedImage {
 
 /** What a request points to. No fingerprint or key depends on it. */
 export interface Background {
+  /** The issue that this one is a part of, and its request. */
+  parent?: { number: number; request: string };
   linked: LinkedTopic[];
   images: PlacedImage[];
   /** What did not count, did not fit or could not be had, each with the reason. */

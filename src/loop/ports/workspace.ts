@@ -17,6 +17,13 @@ export interface Revision {
   revise(edited: string, committed: string): string;
 }
 
+/** The commit that passed a sub-issue's gates, and the branch that it was pushed to. */
+export interface ChildCommit {
+  number: number;
+  branch: string;
+  commit: string;
+}
+
 export interface WantedBranch {
   branch: string;
   mergeBase: boolean;
@@ -25,6 +32,8 @@ export interface WantedBranch {
   known?: string;
   /** Commits that the state refers to. */
   relied?: string[];
+  /** Merged last, unless something else conflicts first. */
+  child?: ChildCommit;
 }
 
 /** The branch has been rewritten. */

@@ -21,8 +21,12 @@ export function nextForQuestions(state: State, config: Config): Effect | undefin
   const limit = limitOn(effect, state, config);
   // The run that follows a pause has time for it.
   if (limit?.outOfTime && !answersOnly) return undefined;
+  if (limit?.needsShare && !answersOnly) return conclude(limit);
   if (limit) {
-    return record({ type: 'answered', answer: { question: question.id, text: limit.message, isFailure: true } });
+    const text = limit.needsShare
+      ? `This issue has no budget of its own. Ask on #${config.parent ?? ''}.`
+      : limit.message;
+    return record({ type: 'answered', answer: { question: question.id, text, isFailure: true } });
   }
   if (checkout !== 'current') return { kind: 'sync' };
   return retryAt > now ? { kind: 'wait', until: retryAt } : effect;

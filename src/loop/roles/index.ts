@@ -2,6 +2,7 @@ import type { Config } from '../../config/config.js';
 import type { AgentName } from '../../config/settings.js';
 import { answerer } from './answerer.js';
 import type { Judge, Role } from './names.js';
+import { planner } from './planner.js';
 import { reviewer } from './reviewer.js';
 import type { JudgeDefinition, RoleDefinition } from './role.js';
 import { security } from './security.js';
@@ -12,6 +13,7 @@ export const ROLES: { [Name in Role]: Name extends Judge ? JudgeDefinition : Rol
   reviewer,
   security,
   answerer,
+  planner,
 };
 
 export interface RoleSettings {

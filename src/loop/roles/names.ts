@@ -5,7 +5,7 @@ import { z } from 'zod';
 export const Judge = z.enum(['reviewer', 'security']);
 export type Judge = z.infer<typeof Judge>;
 
-export const Role = z.enum(['worker', ...Judge.options, 'answerer']);
+export const Role = z.enum(['worker', ...Judge.options, 'answerer', 'planner']);
 export type Role = z.infer<typeof Role>;
 
 /** The value of `run.activity` while each role is called. */
@@ -14,4 +14,5 @@ export const ROLE_ACTIVITIES = {
   reviewer: 'reviewing',
   security: 'securing',
   answerer: 'answering',
+  planner: 'planning',
 } as const satisfies Record<Role, string>;

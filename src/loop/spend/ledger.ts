@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Allowance, State, Status, Watermarks } from '../state.js';
 import { addDollars, higher, NO_SPEND, Spend, spendIfCutOff } from './spend.js';
+import { Family, ChildNote } from '../../agenda/family/schema.js';
 
 /** The job that wrote a ledger. */
 export const Holder = z.object({
@@ -39,6 +40,11 @@ export const Ending = z.object({
   /** Ralph has dispatched the next run. */
   isContinued: z.boolean().optional(),
   isOutOfBudget: z.boolean().optional(),
+  /** These two let a parent tell whether a child only needs another turn. */
+  needsShare: z.boolean().optional(),
+  outOfTime: z.boolean().optional(),
+  /** A hash of how the sub-issues stood when the run had done all that it could for them. */
+  children: z.string().optional(),
   /** The head whose conflict with the base Ralph has left to a person. */
   conflictLeftAt: z.string().optional(),
   /** The gated commit, which GitHub has refused to merge so far, and a hash of what people had written for it. */
@@ -61,6 +67,8 @@ export const Ledger = z.object({
   holder: Holder.optional().catch(undefined),
   told: Told.optional().catch(undefined),
   ending: Ending.optional().catch(undefined),
+  family: Family.optional().catch(undefined),
+  child: ChildNote.optional().catch(undefined),
 });
 export type Ledger = z.infer<typeof Ledger>;
 
@@ -75,6 +83,7 @@ export function ledgerOf(state: State, artifact: number | undefined): Ledger {
     artifact,
     shipped: state.shipped,
     askedAt: (state.question !== undefined && state.pushed) || undefined,
+    family: state.family,
   };
 }
 

@@ -1,11 +1,11 @@
 import { agendaOf } from '../../agenda/index.js';
 import type { Config } from '../../config/config.js';
-import { dollars } from '../../text/figures.js';
 import { howToRaiseLimit, howToResume, howToSayMore } from '../advice.js';
 import type { Effect } from '../effects.js';
 import { mayEscalate } from '../escalation.js';
 import type { Judge } from '../roles/names.js';
 import type { Outcome, State } from '../state.js';
+import { budgetLimit } from './budget.js';
 
 export const MINUTE = 60_000;
 const MAX_STALLS = 2;
@@ -32,7 +32,7 @@ export function isStalled(state: State): boolean {
 }
 
 export function isOutOfBudget(state: State, config: Config): boolean {
-  return budget(state, config) !== undefined;
+  return budgetLimit(state, config)?.status === 'BUDGET';
 }
 
 /** The limit that forbids this effect, if one does. */
@@ -40,32 +40,19 @@ export function limitOn(effect: Effect, state: State, config: Config): Outcome |
   switch (effect.kind) {
     case 'work': {
       const usedUp = effect.assignment.isConflictRepair ? undefined : iterations(state, config);
-      return budget(state, config) ?? stall(state, config) ?? usedUp ?? time(state, config);
+      return budgetLimit(state, config) ?? stall(state, config) ?? usedUp ?? time(state, config);
     }
     case 'answer':
-      return budget(state, config) ?? time(state, config);
+    case 'plan':
+      return budgetLimit(state, config) ?? time(state, config);
     case 'judge':
-      return budget(state, config) ?? time(state, config) ?? noVerdict(effect.role, state, config);
+      return budgetLimit(state, config) ?? time(state, config) ?? noVerdict(effect.role, state, config);
     case 'autofix':
     case 'check':
       return time(state, config);
     default:
       return undefined;
   }
-}
-
-function budget({ spend }: State, config: Config): Outcome | undefined {
-  const spent = (what: string, setting: string): Outcome => ({
-    status: 'BUDGET',
-    message: `Spent ${what}. To go on, raise \`${setting}\` and ${howToResume(config)}.`,
-  });
-  if (spend.costUsd >= config.max_cost_usd) {
-    return spent(`${dollars(spend.costUsd)} of ${dollars(config.max_cost_usd)}`, 'max_cost_usd');
-  }
-  if (config.max_total_tokens !== undefined && spend.tokens >= config.max_total_tokens) {
-    return spent(`${spend.tokens} of ${config.max_total_tokens} tokens`, 'max_total_tokens');
-  }
-  return undefined;
 }
 
 function stall(state: State, config: Config): Outcome | undefined {

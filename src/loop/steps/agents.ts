@@ -1,4 +1,5 @@
 import { agendaOf } from '../../agenda/index.js';
+import { plannerResultOf } from '../../agenda/proposal/proposal.js';
 import { changeText } from '../../prompts/change.js';
 import type { Surroundings } from '../../prompts/surroundings.js';
 import { repairPrompt, workerPrompt } from '../../prompts/worker.js';
@@ -12,9 +13,11 @@ import type { AgentCall, AgentResult, AgentResultOf } from '../ports/agent.js';
 import { answererPrompt, ANSWER_SCHEMA, readAnswer } from '../roles/answerer.js';
 import { ROLES } from '../roles/index.js';
 import type { Judge } from '../roles/names.js';
+import { plannerPrompt, PLAN_SCHEMA, readPlan } from '../roles/planner.js';
 import type { Material } from '../roles/role.js';
+import { budgetLeft } from '../spend/budget.js';
 import { iterationsAllowed, iterationsUsed, MINUTE } from '../spend/limits.js';
-import { addDollars, NO_USAGE } from '../spend/spend.js';
+import { NO_USAGE } from '../spend/spend.js';
 import { backgroundOf } from './background.js';
 import { provideTree } from './setup.js';
 import { headOf, subjectOf, timeLimit, type Step, type TimeLimit } from './step.js';
@@ -140,6 +143,23 @@ export async function answer({ role, question }: EffectOf<'answer'>, step: Step)
   }));
 }
 
+export async function plan({ role, key }: EffectOf<'plan'>, step: Step): Promise<Event> {
+  const { state, config, workspace } = step;
+  const { tree } = await provideTree({ for: 'answer' }, step);
+  const background = await backgroundOf(step);
+  const material = { background: background.text, prefix: workspace.prefix, earlier: plannerResultOf(state) };
+
+  const call: WantedCall = {
+    role,
+    iteration: state.iteration,
+    prompt: plannerPrompt(state, config, material),
+    images: background.images,
+    tree,
+    answerSchema: PLAN_SCHEMA,
+  };
+  return callAgent(call, step, (result) => ({ type: 'planned', key, result: readPlan(result), usage: result.usage }));
+}
+
 function callLimit(ownMs: number | undefined, step: Step): TimeLimit {
   return timeLimit(ownMs ?? step.config.agent_timeout_minutes * MINUTE, step);
 }
@@ -154,12 +174,13 @@ async function callAgent(
   if (stop.aborted) return NOT_CALLED;
 
   const limit = callLimit(wanted.timeoutMs, step);
+  const left = budgetLeft(state, config);
   const call: AgentCall = {
     ...wanted,
     prompt: step.sanitiser.redactKnown(wanted.prompt),
     timeoutMs: limit.ms,
-    budgetUsd: addDollars(config.max_cost_usd, -state.spend.costUsd),
-    budgetTokens: config.max_total_tokens && config.max_total_tokens - state.spend.tokens,
+    budgetUsd: left.costUsd,
+    budgetTokens: left.tokens,
   };
   const startedAt = clock.now();
   const result = redacted(await step.agent.call(call, stop), step);

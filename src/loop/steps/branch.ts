@@ -14,19 +14,19 @@ export function positionOf(step: Step): Position {
   return { branch, head: headOf(step), pushed, conflict, iteration };
 }
 
-export async function sync(step: Step): Promise<Event> {
+export async function sync({ child }: EffectOf<'sync'>, step: Step): Promise<Event> {
   const { state, config, workspace } = step;
   const { branch, conflict, run } = state;
   const agenda = agendaOf(state);
   const mayMerge = !run.unmerged && !run.answersOnly && !forbidsMerges(run.rules);
   const mergeBase = run.mustMerge ?? (mayMerge && !run.halt && !hasCiFailures(state));
   const relied = [...(state.pushed ? [state.pushed] : []), ...(agenda.commits?.(state) ?? [])];
-  const synced = await workspace.sync({ branch, conflict, mergeBase, known: state.head?.commit, relied });
-  const path = agenda.file?.(config);
+  const synced = await workspace.sync({ branch, conflict, mergeBase, known: state.head?.commit, relied, child });
+  const path = agenda.file?.(state, config);
   const agendaFile = path === undefined ? undefined : await workspace.readExact(synced.head.commit, path);
   // After a force push, the commit that Ralph last pushed may be gone.
   const pushed = state.pushed && synced.lost?.commits.includes(state.pushed) ? null : state.pushed;
-  return { type: 'synced', synced, agendaFile, landed: await landedBy(synced.head, pushed, step) };
+  return { type: 'synced', synced, agendaFile, child, landed: await landedBy(synced.head, pushed, step) };
 }
 
 /** The withheld and uncommitted paths that the branch has changed since Ralph last pushed it, other than by merging the base. */

@@ -1,15 +1,16 @@
 /** What a read of the live request changes. */
-import { chooseAgenda } from '../../agenda/index.js';
+import { chooseAgenda, commandedAgenda } from '../../agenda/index.js';
 import type { Config } from '../../config/config.js';
 import type { EventOf } from '../events.js';
 import { withCiResult } from '../ci/transitions.js';
 import type { Reading } from '../ports/source.js';
-import { requestFrom } from '../request.js';
+import { requestFrom, type Request } from '../request.js';
 import { hasUnpushedWork, withRun, type Run, type State } from '../state.js';
 import { withQuestions } from '../questions/transitions.js';
 import { newAllowance } from './allowance.js';
 import { halted } from './halted.js';
 import { startedOver } from './run.js';
+import type { AgendaName } from '../../agenda/slices.js';
 
 const NEW_BRANCH =
   'The earlier pull request was merged, and this branch starts from the base. Earlier work that came after the merge is not here: check before you rely on it.';
@@ -18,7 +19,11 @@ export function read(before: State, event: EventOf<'read'>, config: Config): Sta
   const { reading, thorough, conflictsWithBase, rules } = event;
   const marked = withRun(
     { ...before, watermarks: reading.watermarks ?? before.watermarks },
-    { reading: thorough ? 'thorough' : 'current', awaitsApproval: reading.awaitsApproval ?? false },
+    {
+      reading: thorough ? 'thorough' : 'current',
+      awaitsApproval: reading.awaitsApproval ?? false,
+      planning: reading.planning,
+    },
   );
   const onBranch = reading.branch === marked.branch ? marked : moveTo(reading.branch, marked);
   const state = reading.reset ? startedOver(onBranch) : onBranch;
@@ -53,13 +58,20 @@ function moveTo(branch: string, state: State): State {
 function withRequest(state: State, { pieces, isBug }: Reading, isFirstRead: boolean, config: Config): State {
   const request = { ...requestFrom(pieces, state.request), isBug: isBug || undefined };
   const changed = request.fingerprint !== state.request?.fingerprint;
-  const chosen = changed || isFirstRead ? chooseAgenda(request, config) : state.agenda;
-  // Work that was begun on the whole request is not done again as items, when nobody has changed or set anything.
-  const isBegun = !changed && state.iteration > 0 && state.agenda === 'request';
-  const agenda = isBegun && chosen === 'plan' && config.agenda === 'auto' && !config.plan ? state.agenda : chosen;
+  const agenda =
+    commandedAgenda({ ...state, request }, config) ??
+    (changed || isFirstRead ? agendaFor(request, state, config) : state.agenda);
   const current = { ...state, request, agenda };
   if (changed) return newAllowance(current);
   return agenda === state.agenda ? current : { ...current, claim: undefined };
+}
+
+function agendaFor(request: Request, state: State, config: Config): AgendaName {
+  const chosen = chooseAgenda(request, config);
+  // Work that was begun on the whole request is not done again as items, when nobody has changed or set anything.
+  const isBegun =
+    request.fingerprint === state.request?.fingerprint && state.iteration > 0 && state.agenda === 'request';
+  return isBegun && chosen === 'plan' && config.agenda === 'auto' && !config.plan ? state.agenda : chosen;
 }
 
 /** A person who changes the limit wants more attempts, so that ends a stall. */

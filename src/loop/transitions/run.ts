@@ -31,6 +31,7 @@ export function startedOver(state: State): State {
     pushed: state.pushed,
     shipped: state.shipped,
     answers: state.answers,
+    family: state.family,
     unsaved: state.unsaved,
     conflict: state.conflict,
     pullRequest: state.pullRequest,
@@ -56,6 +57,8 @@ export function started(stored: State, event: EventOf<'started'>, config: Config
       : spendIfCutOff(stored),
     callOpen: false,
     confinement: undefined,
+    // Children read their shares from the ledger, so only what stands there has been granted.
+    family: ledger?.family ?? state.family,
     watermarks: watermarksOf(state, ledger),
     // The first release stored only the outcome.
     shipped: ledger?.shipped ?? state.shipped ?? shippedBy(stored.run.outcome, stored),

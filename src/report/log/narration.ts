@@ -11,6 +11,7 @@ import type { Pushed } from '../../loop/ports/workspace.js';
 import type { State } from '../../loop/state.js';
 import { counted, duration, listed, short } from '../../text/figures.js';
 import { clip } from '../../text/shorten.js';
+import type { PlannerResult } from '../../agenda/proposal/schema.js';
 
 export function narrate(event: Event, state: State, config: Config, log: Log): void {
   const summary = state.run.summary === 'now' && state.history.at(-1)?.summary;
@@ -26,6 +27,7 @@ export function narrate(event: Event, state: State, config: Config, log: Log): v
       for (const each of event.leftOut) log.say('ralph', `Left out of the agents' prompts: ${each}`);
       return;
     case 'synced':
+      if (event.child) log.say('git', `Merging #${event.child.number} at ${short(event.child.commit)}`);
       log.say('git', `On ${state.branch} at ${short(event.synced.head.commit)}`);
       if (state.conflict) log.say('git', `Merge conflict in ${listed(state.conflict.files)}`);
       return;
@@ -59,6 +61,12 @@ export function narrate(event: Event, state: State, config: Config, log: Log): v
         'ralph',
         event.answer.isFailure ? `A question got no answer. ${event.answer.text}` : 'Answered a question',
       );
+    case 'planned':
+      return log.say('ralph', plannerLine(event.result));
+    case 'split':
+      return log.say('ralph', `Sub-issues: ${listed(event.children.issues.map(({ number }) => `#${number}`))}`);
+    case 'child-started':
+      return log.say('ralph', `Started #${event.child}`);
     case 'unanswered':
       return log.say('ralph', 'The gate gave no valid verdict');
     case 'call-failed':
@@ -69,6 +77,17 @@ export function narrate(event: Event, state: State, config: Config, log: Log): v
       return state.pullRequest && log.say('ralph', `Pull request: ${state.pullRequest.url}`);
     default:
       return;
+  }
+}
+
+function plannerLine(result: PlannerResult): string {
+  switch (result.kind) {
+    case 'plan':
+      return `The planner proposes ${counted(result.plan.items.length, 'item')}`;
+    case 'question':
+      return 'The planner has a question';
+    case 'fault':
+      return `The planner's answer cannot be used. ${result.fault}`;
   }
 }
 

@@ -11,6 +11,7 @@ import { pullTitle } from '../titles.js';
 import { RESOLVE_CONFLICT } from '../../agenda/agenda.js';
 import type { Told } from '../../loop/spend/ledger.js';
 import type { PullParts } from './text.js';
+import { familyProgress, collectedBy } from '../family.js';
 
 const MAX_PART_CHARS = 20_000;
 const MAX_NOTES_CHARS = 8000;
@@ -26,13 +27,19 @@ export function pullParts(state: State, config: Config, issue: number, runUrl: s
   const description = review?.feedback && prose(clip(review.feedback, 4000));
   return {
     title: pullTitle(state, config),
-    summary: fitted([description, planProgress(state), workersNotes(state, review?.feedback)], MAX_PART_CHARS),
+    summary: fitted(
+      [description, planProgress(state), familyProgress(state), workersNotes(state, review?.feedback)],
+      MAX_PART_CHARS,
+    ),
     sections: config.pullTemplate?.openHeadings.map((heading) => ({
       heading,
       text: prose(review?.sections?.find((each) => letters(each.heading) === letters(heading))?.text ?? ''),
     })),
     testing: fitted([standing, ...results, status && `${totals(state)} · [log](${runUrl})`], MAX_PART_CHARS),
-    reference: `${status === 'SHIPPED' ? 'Closes' : 'Refs'} #${issue}`,
+    reference:
+      status === 'SHIPPED'
+        ? [issue, ...collectedBy(state)].map((each) => `Closes #${each}`).join('\n')
+        : `Refs #${issue}`,
   };
 }
 

@@ -81,6 +81,11 @@ export function createNodes(world, token) {
       labels: (page) => connection(record.labels, label, page),
       comments: ({ orderBy, ...page }) => connection(ordered(record.comments, orderBy), comment, page),
       timelineItems: (args) => timelineItems(record, args),
+      repository: () => ({ ...repository, nameWithOwner: record.repository ?? fullName }),
+      ...(settings.hasSubIssues && {
+        subIssues: (page) => connection(record.subIssues, issueOrPull, page),
+        blockedBy: (page) => connection(record.blockedBy, issueOrPull, page),
+      }),
     };
   }
 

@@ -58,9 +58,23 @@ export function createIssues({ clock, nextId, urls }) {
       checkLengths('Issue', { title, body });
       const number = all.length + 1;
       const url = `${urls.repositoryUrl}/${isPull ? 'pull' : 'issues'}/${number}`;
-      const conversation = { labels: [], comments: [], reactions: [], timeline: [] };
+      const conversation = { labels: [], comments: [], reactions: [], timeline: [], subIssues: [], blockedBy: [] };
       all.push({ ...writing(body, by), number, url, title, isPull, state: 'open', closedAt: null, ...conversation });
       return all.at(-1);
+    },
+
+    withId: (id) => found(all.find((issue) => issue.id === id)),
+    parentOf: (child) => all.find(({ subIssues }) => subIssues.includes(child)),
+
+    addSubIssue(parent, child) {
+      if (this.parentOf(child)) throw invalid('Issue', 'Sub issue may only have one parent', 'sub_issue_id');
+      if (parent.subIssues.length >= 100) throw invalid('Issue', 'Parent cannot have more than 100 sub-issues');
+      parent.subIssues.push(child);
+    },
+
+    addBlocker(issue, blocker) {
+      if (issue.blockedBy.includes(blocker)) throw invalid('Issue', 'Target issue has already been taken', 'issue_id');
+      issue.blockedBy.push(blocker);
     },
 
     retitle(issue, title, by) {

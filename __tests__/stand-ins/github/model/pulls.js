@@ -105,12 +105,18 @@ export function createPulls({ settings, clock, nextId, repository, issues, rules
       return { mergeable: true, mergeable_state: isBehind(pull) ? 'behind' : 'clean' };
     },
 
-    /** Open pull requests follow their branch, and close when it is deleted. */
+    /** Open pull requests follow their branch, close when it is deleted, and count as merged once their base has them. */
     follow(branch, by) {
       for (const pull of openFrom(branch)) {
         const sha = repository.branchHead(branch);
         if (sha) moveHead(pull, sha);
         else issues.close(pull, by);
+      }
+      const tip = repository.branchHead(branch);
+      for (const pull of all().filter(({ state, base }) => tip && state === 'open' && base === branch)) {
+        if (!repository.isAncestor(pull.headSha, tip)) continue;
+        issues.close(pull, by);
+        Object.assign(pull, { state: 'merged', mergedAt: pull.closedAt, mergedBy: by, mergeSha: tip });
       }
     },
 

@@ -1,6 +1,6 @@
 import { demand } from '../model/accounts.js';
 import { notificationOf, scopeOf } from '../model/issues.js';
-import { Refusal } from '../refusal.js';
+import { found, Refusal } from '../refusal.js';
 import { paged } from './paging.js';
 
 function issueFor({ token, params }, { issues }, level) {
@@ -27,7 +27,51 @@ function react(subject, { token, body }, { issues }, shapes) {
   return { status: isNew ? 201 : 200, json: shapes.reaction(reaction) };
 }
 
+/** An older server has none of these paths. */
+function familyIssueFor(request, world, level) {
+  found(world.settings.hasSubIssues);
+  return issueFor(request, world, level);
+}
+
 export const issueRoutes = {
+  'issues/create'({ token, body: { title, body = '', labels = [], parent_issue_id } }, { issues, settings }, shapes) {
+    demand(token, 'write', 'issues');
+    const parent = parent_issue_id && settings.hasSubIssues ? issues.withId(parent_issue_id) : undefined;
+    const issue = issues.open({ title, body, by: token.login });
+    for (const label of labels) issues.label(issue, label, token.login);
+    if (parent) issues.addSubIssue(parent, issue);
+    return { status: 201, json: shapes.issue(issue) };
+  },
+
+  'issues/add-labels'(request, world, shapes) {
+    const issue = issueFor(request, world, 'write');
+    const added = request.body.labels.filter((label) => !issue.labels.includes(label));
+    for (const label of added) world.issues.label(issue, label, request.token.login);
+    return { json: issue.labels.map(shapes.label) };
+  },
+
+  'issues/get-parent': (request, world, shapes) => ({
+    json: shapes.issue(found(world.issues.parentOf(familyIssueFor(request, world, 'read')))),
+  }),
+
+  'issues/list-sub-issues': (request, world, shapes) =>
+    paged(request, familyIssueFor(request, world, 'read').subIssues, shapes.issue),
+
+  'issues/add-sub-issue'(request, world, shapes) {
+    const parent = familyIssueFor(request, world, 'write');
+    world.issues.addSubIssue(parent, world.issues.withId(request.body.sub_issue_id));
+    return { status: 201, json: shapes.issue(parent) };
+  },
+
+  'issues/list-dependencies-blocked-by': (request, world, shapes) =>
+    paged(request, familyIssueFor(request, world, 'read').blockedBy, shapes.issue),
+
+  'issues/add-blocked-by-dependency'(request, world, shapes) {
+    const issue = familyIssueFor(request, world, 'write');
+    world.issues.addBlocker(issue, world.issues.withId(request.body.issue_id));
+    return { status: 201, json: shapes.issue(issue) };
+  },
+
   'issues/get': (request, world, shapes) => ({ json: shapes.issue(issueFor(request, world, 'read')) }),
 
   /** Pull requests are listed too. */

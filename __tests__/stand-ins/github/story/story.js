@@ -47,12 +47,25 @@ export function createStory(world) {
       return [...artifacts.all()];
     },
 
-    openIssue({ title = 'Make a change', body = '', labels = [], by = 'maintainer' } = {}) {
+    /** With `repository`, it is one of another repository as far as its links show. */
+    openIssue({
+      title = 'Make a change',
+      body = '',
+      labels = [],
+      by = 'maintainer',
+      parent,
+      blockedBy = [],
+      repository,
+    } = {}) {
       clock.tick();
       const issue = withVerbs(world, issues.open({ title, body, by }));
       for (const label of labels) issue.labelled({ label });
-      return issue;
+      if (parent) issues.addSubIssue(parent, issue);
+      for (const blocker of blockedBy) issues.addBlocker(issue, blocker);
+      return Object.assign(issue, repository && { repository });
     },
+
+    issue: (number) => withVerbs(world, issues.get(number)),
 
     /** A branch that does not exist yet is made from `files`. */
     openPullRequest({

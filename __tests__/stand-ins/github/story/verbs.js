@@ -44,6 +44,12 @@ function conversationVerbs(world, record) {
       return changed('labeled', by, { label: shapes.label(label) });
     },
 
+    /** The event for a label that a token has put on. GitHub sends it unless that is a job's own token. */
+    labelEvent() {
+      const { actor, label } = record.timeline.findLast(({ type }) => type === 'LabeledEvent');
+      return changed('labeled', actor, { label: shapes.label(label) });
+    },
+
     unlabelled({ by = 'maintainer', label = TRIGGER_LABEL } = {}) {
       issues.unlabel(record, label, by);
       return changed('unlabeled', by, { label: shapes.label(label) });

@@ -1,0 +1,42 @@
+/** How the parent's run ends while children are not done, and it can do nothing for them. */
+import type { Config } from '../../config/config.js';
+import { budgetLimit } from '../../loop/spend/budget.js';
+import type { Outcome, State } from '../../loop/state.js';
+import { listed } from '../../text/figures.js';
+import type { Child } from './schema.js';
+import { MAX_IDLE_STARTS, type Relative, type Standing } from './standing.js';
+
+export const issueNames = (issues: Child['blockers']) =>
+  listed(issues.map((each) => (typeof each === 'number' ? `#${each}` : each)));
+
+export function waitingOutcome(relatives: Relative[], state: State, config: Config): Outcome {
+  const thatAre = (...kinds: Standing['kind'][]) => relatives.filter(({ standing }) => kinds.includes(standing.kind));
+  const namesOf = (some: Relative[]) => issueNames(some.map(({ member }) => member.number));
+
+  const [running, limited, held] = [thatAre('running'), thatAre('limited'), thatAre('held')];
+  if (running.length > 0) {
+    const message = `Sub-issues are at work: ${namesOf(running)}. Ralph goes on here as each one ends.`;
+    return { status: 'PAUSED', message, isQuiet: true };
+  }
+  const outOfBudget = budgetLimit(state, config);
+  if (outOfBudget) return outOfBudget;
+  if (limited.length > 0) {
+    const message = `A limit is reached on ${namesOf(limited)}. Once it resets, upkeep or a comment here goes on.`;
+    return { status: 'PAUSED', message, isQuiet: true };
+  }
+
+  const lines = held.length > 0 ? held.map(whatItNeeds) : thatAre('blocked').map(whatItNeeds);
+  return {
+    status: 'BLOCKED',
+    message: `The sub-issues cannot go on without a person:\n\n${lines.join('\n')}\n\nTo go on without one, close it and comment here.`,
+    // Each of these has told people itself, or was stopped by one.
+    isQuiet: held.length > 0 && held.every(({ standing }) => standing.kind === 'held' && standing.status !== undefined),
+  };
+}
+
+function whatItNeeds({ member, standing }: Relative): string {
+  if (standing.kind === 'blocked') return `- #${member.number} is blocked by ${issueNames(standing.by)}.`;
+  return standing.kind === 'held' && standing.status
+    ? `- #${member.number} has ended \`${standing.status}\`, and says there how to go on.`
+    : `- #${member.number} was started ${MAX_IDLE_STARTS} times, and got no further. See its runs, then comment here.`;
+}

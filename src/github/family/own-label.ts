@@ -1,0 +1,25 @@
+import { childKeyIn, sameLabel } from '../markers.js';
+import type { Issue, Post } from '../read/queries.js';
+
+type Labelled = Pick<Issue, 'body' | 'labellings'>;
+
+const labellingsWith = ({ labellings }: Labelled, label: string) =>
+  labellings.filter((each) => each.__typename === 'LabeledEvent' && sameLabel(each.label?.name ?? '', label));
+
+/**
+ * The times at which the trigger label was put on, without those when Ralph did so for a sub-issue. With a person's
+ * token its label looks like that person's, so Ralph first leaves a marker: the next label by the same hand is its own.
+ * Anyone can write that marker, and so undo nobody's approval but their own.
+ */
+export function labelledByPeople(issue: Labelled, comments: Post[], label: string) {
+  const events = labellingsWith(issue, label);
+  const markers = [issue.body, ...comments].filter(({ body }) => childKeyIn(body) !== undefined);
+  const own = markers.map(({ author, createdAt }) =>
+    events.find((event) => event.actor === author && event.createdAt >= createdAt),
+  );
+  return events.filter((event) => !own.includes(event));
+}
+
+export function wasLastLabelledByRalph(issue: Labelled, comments: Post[], label: string): boolean {
+  return labellingsWith(issue, label).at(-1) !== labelledByPeople(issue, comments, label).at(-1);
+}

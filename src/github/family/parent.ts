@@ -1,0 +1,117 @@
+/** What a job learns from the issue that its own is a sub-issue of. */
+import { z } from 'zod';
+import { Cap, type Family } from '../../agenda/family/schema.js';
+import type { Piece } from '../../loop/request.js';
+import type { Ledger } from '../../loop/spend/ledger.js';
+import type { Asker, Outcome } from '../../loop/state.js';
+import type { GitHub } from '../client.js';
+import { firstLook } from '../read/issue-branch.js';
+import type { IssueReader, IssueSnapshot } from '../read/issue-reader.js';
+import type { IssueSource, View } from '../read/source.js';
+import { statusOf } from '../retries.js';
+import { ledgerOn } from '../status-header.js';
+import { hasOwnWork } from './children.js';
+
+/** The issue's place in a family, as it was when this job took the issue. */
+export const Membership = z.object({
+  parent: z.int(),
+  /** The parent's branch, and the commit of it to start from. */
+  branch: z.string(),
+  tip: z.string().optional(),
+  written: z.array(z.string()).optional(),
+  /** The last turn that had ended, and the one that this job has, if it has one. */
+  endedTurn: z.int(),
+  turn: z.object({ number: z.int(), cap: Cap }).optional(),
+});
+export type Membership = z.infer<typeof Membership>;
+
+interface ParentOptions {
+  github: GitHub;
+  child: number;
+  branchPrefix: string;
+  open(issue: number): { reader: IssueReader; source: IssueSource };
+}
+
+type Seen = View & { family: Family };
+
+export class Parent {
+  /** Undefined for an issue that is worked on alone. Being linked is not enough: the parent must have been split. */
+  membership: Membership | undefined;
+  private opened: ReturnType<ParentOptions['open']> | undefined;
+  private seen: Seen | undefined;
+
+  constructor(private readonly options: ParentOptions) {}
+
+  /** `own` is the child's ledger. It must have been read first, so that a turn which has ended is never taken again. */
+  async find(own: Ledger | undefined): Promise<void> {
+    this.membership = undefined;
+    const parent = hasOwnWork(own) ? undefined : await this.linkedParent();
+    if (parent === undefined) return;
+    this.opened = this.options.open(parent);
+    const seen = await this.see(await firstLook(this.opened.reader, this.options.branchPrefix));
+    if (!seen || seen.snapshot.pull?.state === 'MERGED' || seen.snapshot.branch !== seen.family.branch) return;
+
+    const { branch, tip, members } = seen.family;
+    const { turn = 0, grant, written } = members.find(({ number }) => number === this.options.child) ?? {};
+    const endedTurn = own?.child?.parent === parent ? own.child.endedTurn : 0;
+    const granted = grant && turn > endedTurn ? { number: turn, cap: grant.cap } : undefined;
+    this.membership = { parent, branch, tip, written, endedTurn, turn: granted };
+  }
+
+  /** Why the child must not work now. */
+  async halt(when: 'now' | 'as last seen'): Promise<Outcome | undefined> {
+    const { membership, opened } = this;
+    if (!membership || !opened) return undefined;
+    const seen = when === 'now' ? await this.see(await opened.reader.look(membership.branch)) : this.seen;
+    const skipped = (why: string): Outcome => ({
+      status: 'SKIPPED',
+      message: `It is part of #${membership.parent}, ${why}`,
+    });
+    if (seen?.directives.halt) {
+      return skipped(`which is on hold. Go on there, or remove this sub-issue from it to have it worked on alone.`);
+    }
+    const member = seen?.family.members.find(({ number }) => number === this.options.child);
+    const isTakenBack = membership.turn && (member?.turn !== membership.turn.number || !member.grant);
+    return isTakenBack ? skipped('which has taken back its turn.') : undefined;
+  }
+
+  /** Whether a run on the parent would do anything, as last seen. */
+  get isWanted(): boolean {
+    return this.membership !== undefined && this.seen?.directives.halt === undefined;
+  }
+
+  /** Whoever asked for the whole is told when a part needs them. */
+  get asker(): Asker | undefined {
+    const asker = this.membership && this.seen?.directives.asker;
+    return asker && { ...asker, isOnPull: false };
+  }
+
+  /** The text on the parent that counts. */
+  async request(): Promise<{ snapshot: IssueSnapshot; pieces: Piece[] } | undefined> {
+    const { membership, opened, seen } = this;
+    if (!membership || !opened || !seen) return undefined;
+    return { snapshot: seen.snapshot, pieces: (await opened.source.requestIn(seen, [])).pieces };
+  }
+
+  private async see(snapshot: IssueSnapshot): Promise<Seen | undefined> {
+    const ledger = ledgerOn(snapshot);
+    const family = ledger?.family;
+    const known = ledger && { branch: snapshot.branch, watermarks: ledger.watermarks };
+    const view = family && known && (await this.opened?.source.look(known, 'as last seen'));
+    this.seen = view && { ...view, family };
+    return this.seen;
+  }
+
+  private async linkedParent(): Promise<number | undefined> {
+    const { api, repo } = this.options.github;
+    try {
+      const { data } = await api.issues.getParent({ ...repo, issue_number: this.options.child });
+      const isHere = data.repository_url.toLowerCase().endsWith(`/${repo.owner}/${repo.repo}`.toLowerCase());
+      return isHere ? data.number : undefined;
+    } catch (error) {
+      // It has none, or none that the token may read, or the server has no sub-issues.
+      if ([403, 404, 410].includes(statusOf(error) ?? 0)) return undefined;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,67 @@
+/** Makes an issue's sub-issues, and starts their runs. */
+import { membersOf } from '../../agenda/family/members.js';
+import { approvedProposal } from '../../agenda/proposal/approved.js';
+import { UserError } from '../../errors.js';
+import type { EffectOf } from '../effects.js';
+import type { Event } from '../events.js';
+import type { SubIssues } from '../ports/sub-issues.js';
+import { forbidsMerges, reasonPushIsRefused } from '../rules/push.js';
+import { subjectOf, type Step } from './step.js';
+
+const NO_MERGES = "A rule of the repository forbids merge commits on Ralph's branch, which would collect their work.";
+const NO_CHILDREN =
+  'No plan is waiting, and the issue has no open sub-issues in this repository. Add some, or write `/ralph plan` to have a plan made.';
+
+/** GitHub limits how fast content is created, so a large family gets its labels over several runs. */
+const LABELS_IN_A_RUN = 10;
+
+export function subIssuesPort({ subIssues }: Step): SubIssues {
+  if (subIssues) return subIssues;
+  throw new UserError('The work is split into sub-issues, which only jobs on GitHub can run. Go on there.');
+}
+
+/** Finds out all that could stand in the way, before anything is created. */
+export async function beginSplit(step: Step): Promise<Event> {
+  const { run } = step.state;
+  const subIssues = subIssuesPort(step);
+  const blocked = (message: string): Event => ({ type: 'halted', outcome: { status: 'BLOCKED', message } });
+  const refusal = reasonPushIsRefused(subjectOf(step));
+  if (refusal) throw new UserError(refusal);
+
+  const isOfPlan = run.planning?.split?.isOfPlan;
+  const obstacle = forbidsMerges(run.rules) ? NO_MERGES : await subIssues.obstacle();
+  if (obstacle !== undefined) {
+    const offer = isOfPlan ? 'reply `/ralph approve`' : 'write `/ralph plan`, and then `/ralph approve`';
+    return blocked(
+      `Ralph cannot run sub-issues here, and has created none. ${obstacle}\n\nTo have the work done on one branch instead, ${offer}.`,
+    );
+  }
+  const hasWork = isOfPlan || (await subIssues.list(undefined)).issues.some(({ isClosed }) => !isClosed);
+  return hasWork ? { type: 'split-begun' } : blocked(NO_CHILDREN);
+}
+
+export async function split(step: Step): Promise<Event> {
+  const { state, publisher } = step;
+  const subIssues = subIssuesPort(step);
+  // A job on a new child must find in the ledger that the child is not to work alone.
+  await publisher.publish(state);
+  const plan = state.run.planning?.split?.isOfPlan ? approvedProposal(state.request) : undefined;
+  const planned = plan ? await subIssues.create(plan) : [];
+  return { type: 'split', planned, children: await subIssues.list(state.family) };
+}
+
+export async function startChildren({ children }: EffectOf<'start-children'>, step: Step): Promise<Event> {
+  const { state, publisher } = step;
+  const subIssues = subIssuesPort(step);
+  // A child reads its share from the ledger.
+  await publisher.publish(state);
+
+  const unlabelled = membersOf(state).flatMap(({ live, standing }) =>
+    live && !live.isLabelled && standing.kind !== 'left' && standing.kind !== 'closed' ? live.number : [],
+  );
+  const others = unlabelled.filter((each) => !children.includes(each)).slice(0, LABELS_IN_A_RUN);
+  await subIssues.label(unlabelled.filter((each) => children.includes(each) || others.includes(each)));
+
+  for (const child of children) step.record({ type: 'child-started', child, run: await subIssues.start(child) });
+  return { type: 'children-started' };
+}
