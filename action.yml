@@ -89,15 +89,17 @@ inputs:
   max_iterations:
     description: 'Iterations for one request, up to 1000. If unset: 5, or 3 for each open plan item, or 100 with hats.'
   max_cost_usd:
-    description: 'Dollars for one issue, over all its runs. Default: `25`.'
+    description: 'Dollars for one issue and its sub-issues, over all runs. Default: `25`.'
   max_total_tokens:
-    description: Tokens for one issue, over all its runs.
+    description: Tokens for one issue and its sub-issues, over all runs.
   max_runtime_minutes:
     description: 'Minutes for one run. If unset: 50 on GitHub, 240 at a terminal.'
   agent_timeout_minutes:
     description: 'Minutes for one agent call. Default: `30`.'
   check_timeout_minutes:
     description: 'Minutes for one check or setup command. Default: `15`.'
+  max_parallel:
+    description: 'Sub-issues of one issue that run at a time. Default: `4`.'
   max_continuations:
     description: 'Runs in a row that Ralph may start to go on after a pause. Default: `5`.'
   persist_context:
@@ -107,7 +109,9 @@ inputs:
   fresh:
     description: 'Start without earlier feedback and notes. Commits, count and spend stay. Default: `false`.'
   agenda:
-    description: 'What drives the work: `auto`, `request`, `plan` or `hats`. Default: `auto`.'
+    description: 'What drives the work: `auto`, `request`, `plan`, `hats` or `sub-issues`. Default: `auto`.'
+  plan_first:
+    description: 'Whether Ralph proposes a plan, and works only once that is approved. Default: `false`.'
   plan:
     description: 'A plan file: a Markdown checklist, an ExecPlan, `todo.org` or `prd.json`.'
   default_branch:

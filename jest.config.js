@@ -2,7 +2,7 @@
 export const LONG = [
   'e2e/long/',
   'agents/(clis|conversation|knowledge-given|obstacles).test.js',
-  'cli/(ask|gather|issue).test.js',
+  'cli/(ask|gather|issue|plan).test.js',
   'e2e/(agents|cancellation|counting|demo|drop-in|evidence|hats|trust).test.js',
   'git/(origin|worker-git).test.js',
   'sweeps/',

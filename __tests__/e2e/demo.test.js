@@ -27,3 +27,11 @@ test('the demo fails the checks, is sent back, ships, and resumes after an edit'
   expect(stdout).toMatch(new RegExp(story.map((text) => text.replace(/[[\]()]/g, '\\$&')).join('[^]*')));
   expect(stdout).not.toContain('Pull request 3');
 });
+
+test('the split demo plans, runs two children side by side, mends their clash, and ships one pull request', async () => {
+  const { stdout } = await promisify(execFile)(process.execPath, [DEMO, 'split']);
+
+  expect(stdout).toMatch(
+    /```mermaid[^]*Started #2\n.*Started #3[^]*\[FAIL\] `npm test`[^]*Columns now has[^]*Started #4[^]*Closes #1\nCloses #2\nCloses #3\nCloses #4/,
+  );
+}, 300_000);

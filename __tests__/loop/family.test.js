@@ -116,12 +116,12 @@ test('a child whose jobs keep being lost is started three times, and again when 
   let luck = 'badly';
   const world = worldOf([child('a')], {}, { luck: () => luck });
 
+  for (const start of [1, 2, 3]) expect([(await runParent(world)).status, world.dispatches]).toEqual(['PAUSED', start]);
   expect(await runParent(world)).toMatchObject({
     status: 'BLOCKED',
     isQuiet: false,
-    message: /#2 was started 3 times/,
+    message: expect.stringContaining('#2 was started 3 times'),
   });
-  await runParent(world);
   expect(world.dispatches).toBe(3);
 
   luck = 'well';

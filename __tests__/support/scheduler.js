@@ -6,12 +6,13 @@
  *   await actions.settle(issue.commented('/ralph plan'));
  *
  * An issue's script goes on from one of its jobs to the next. `onStart(job, issue)` sees each job while it runs, and
- * `isLost(dispatch)` says which dispatches never get one. Other options are those of runner.js.
+ * `isLost(dispatch)` says which dispatches never get one. `envFor(issue)` gives a job's variables. Other options
+ * are those of runner.js.
  */
 import { actionOn } from './scripted-job.js';
 import { scriptedAgent } from './script.js';
 
-export function scheduler(github, scripts, { onStart, isLost, inputs, ...options } = {}) {
+export function scheduler(github, scripts, { onStart, isLost, envFor, inputs, ...options } = {}) {
   const { startAction } = actionOn(github);
   const agents = new Map();
   const queues = new Map();
@@ -28,7 +29,7 @@ export function scheduler(github, scripts, { onStart, isLost, inputs, ...options
     const { command, folder } = agentOf(issue);
     const all = { agent_command: command, sandbox_writable: folder, ...inputs, ...more?.inputs };
     const started = { issue, alongside: running++, event };
-    const job = await startAction(event, [], { ...options, ...more, inputs: all });
+    const job = await startAction(event, [], { ...options, env: envFor?.(issue), ...more, inputs: all });
     await onStart?.(job, issue);
     jobs.push({ ...started, ...(await job.done) });
     running -= 1;

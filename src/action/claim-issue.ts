@@ -51,7 +51,7 @@ async function readIssue({ github, settings, run }: ActionContext, issue: IssueC
   const seen = await firstLook(issue.reader, settings.branch_prefix);
   const ledger = ledgerOn(seen);
   const initial = blankStateOf(issue.number, seen.branch);
-  await issue.parent.find(ledger);
+  await issue.parent.find(seen);
   const view = await issue.source.look({ ...initial, ...ledger }, 'as last seen');
   const { snapshot, directives } = view;
   const isOwnLabel =

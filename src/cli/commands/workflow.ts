@@ -26,7 +26,7 @@ jobs:
       contents: write
       issues: write
       pull-requests: write
-      actions: read # With write, Ralph starts the next run itself when time is up.
+      actions: read # With write, Ralph can continue by itself, and run sub-issues.
     steps:
       - uses: actions/checkout@v7
         with:

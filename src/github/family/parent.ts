@@ -2,7 +2,6 @@
 import { z } from 'zod';
 import { Cap, type Family } from '../../agenda/family/schema.js';
 import type { Piece } from '../../loop/request.js';
-import type { Ledger } from '../../loop/spend/ledger.js';
 import type { Asker, Outcome } from '../../loop/state.js';
 import type { GitHub } from '../client.js';
 import { firstLook } from '../read/issue-branch.js';
@@ -11,6 +10,7 @@ import type { IssueSource, View } from '../read/source.js';
 import { statusOf } from '../retries.js';
 import { ledgerOn } from '../status-header.js';
 import { hasOwnWork } from './children.js';
+import { childKeyIn } from '../markers.js';
 
 /** The issue's place in a family, as it was when this job took the issue. */
 export const Membership = z.object({
@@ -32,7 +32,7 @@ interface ParentOptions {
   open(issue: number): { reader: IssueReader; source: IssueSource };
 }
 
-type Seen = View & { family: Family };
+type Seen = View & { family: Family | undefined };
 
 export class Parent {
   /** Undefined for an issue that is worked on alone. Being linked is not enough: the parent must have been split. */
@@ -42,16 +42,18 @@ export class Parent {
 
   constructor(private readonly options: ParentOptions) {}
 
-  /** `own` is the child's ledger. It must have been read first, so that a turn which has ended is never taken again. */
-  async find(own: Ledger | undefined): Promise<void> {
+  /** `child` must have been read first, so that a turn which has ended is never taken again. */
+  async find(child: IssueSnapshot): Promise<void> {
+    const own = ledgerOn(child);
     this.membership = undefined;
     const parent = hasOwnWork(own) ? undefined : await this.linkedParent();
     if (parent === undefined) return;
     this.opened = this.options.open(parent);
     const seen = await this.see(await firstLook(this.opened.reader, this.options.branchPrefix));
-    if (!seen || seen.snapshot.pull?.state === 'MERGED' || seen.snapshot.branch !== seen.family.branch) return;
+    if (!seen || !isMember(child, seen)) return;
 
-    const { branch, tip, members } = seen.family;
+    const { branch } = seen.snapshot;
+    const { tip, members = [] } = seen.family ?? {};
     const { turn = 0, grant, written } = members.find(({ number }) => number === this.options.child) ?? {};
     const endedTurn = own?.child?.parent === parent ? own.child.endedTurn : 0;
     const granted = grant && turn > endedTurn ? { number: turn, cap: grant.cap } : undefined;
@@ -70,7 +72,7 @@ export class Parent {
     if (seen?.directives.halt) {
       return skipped(`which is on hold. Go on there, or remove this sub-issue from it to have it worked on alone.`);
     }
-    const member = seen?.family.members.find(({ number }) => number === this.options.child);
+    const member = seen?.family?.members.find(({ number }) => number === this.options.child);
     const isTakenBack = membership.turn && (member?.turn !== membership.turn.number || !member.grant);
     return isTakenBack ? skipped('which has taken back its turn.') : undefined;
   }
@@ -94,10 +96,8 @@ export class Parent {
   }
 
   private async see(snapshot: IssueSnapshot): Promise<Seen | undefined> {
-    const ledger = ledgerOn(snapshot);
-    const family = ledger?.family;
-    const known = ledger && { branch: snapshot.branch, watermarks: ledger.watermarks };
-    const view = family && known && (await this.opened?.source.look(known, 'as last seen'));
+    const { family, watermarks = { approvedAt: 0, commandsAt: 0 } } = ledgerOn(snapshot) ?? {};
+    const view = await this.opened?.source.look({ branch: snapshot.branch, watermarks }, 'as last seen');
     this.seen = view && { ...view, family };
     return this.seen;
   }
@@ -114,4 +114,12 @@ export class Parent {
       throw error;
     }
   }
+}
+
+/** Where the parent's ledger has been deleted, a child that Ralph has marked must still not spend a budget of its own. */
+function isMember({ issue, comments }: IssueSnapshot, { snapshot, family }: Seen): boolean {
+  if (snapshot.pull?.state === 'MERGED') return false;
+  if (family) return family.branch === snapshot.branch;
+  const namesParent = new RegExp(`part of #${snapshot.number}\\b`, 'i');
+  return [issue.body, ...comments].some(({ isOwn, body }) => isOwn && childKeyIn(body) && namesParent.test(body));
 }

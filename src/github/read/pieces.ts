@@ -47,7 +47,7 @@ export class Pieces {
       return { writer, piece: this.pieceOf(mayCount ? post : { ...post, body: '' }, id, kind) };
     };
 
-    const storedIds = new Set(stored.map(({ id }) => id));
+    const storedIds = new Set(stored.filter(({ kind }) => kind === 'comment').map(({ id }) => id));
     // Its writer cannot take an approved comment out of the request by making it look like a command, or like Ralph's.
     const isHeld = (post: Post) => storedIds.has(post.id) && !post.isHidden && !isMaintainer(post.writer);
     const words = new Map(directives.comments.map((post) => [post.id, post]));

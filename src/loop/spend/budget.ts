@@ -1,7 +1,7 @@
 /** One budget covers an issue and its sub-issues. */
 import type { Amount, Cap, Family } from '../../agenda/family/schema.js';
 import type { Config } from '../../config/config.js';
-import type { dollars } from '../../text/figures.js';
+import { dollars } from '../../text/figures.js';
 import { howToResume } from '../advice.js';
 import type { Outcome, State } from '../state.js';
 import { addDollars, type Spend } from './spend.js';

@@ -71,8 +71,8 @@ test('a child is judged by the real base, and only its gated commit is merged, w
     rulesets: [{ branches: /^main$/, rules: [{ type: 'required_signatures' }] }],
   });
   const parent = github.openIssue();
-  const [first] = [github.openIssue({ parent }), github.openIssue({ parent })];
-  github.openIssue({ parent, blockedBy: [first] });
+  const [first, second] = [github.openIssue({ parent }), github.openIssue({ parent })];
+  const last = github.openIssue({ parent, blockedBy: [first, second] });
   const loosens = worker.runs("echo 'checks: none' > ralph.yml; echo a > list.txt");
   const actions = scheduler(
     github,
@@ -83,10 +83,9 @@ test('a child is judged by the real base, and only its gated commit is merged, w
       4: [worker.writes('forbidden'), worker.runs('mv forbidden allowed'), reviewer.ships()],
     },
     {
-      isLost({ inputs }) {
-        if (inputs.issue_number === '1' && github.head('ralph/issue-4'))
-          github.commit({ branch: 'ralph/issue-4', files: { 'ungated.js': '' } });
-        return false;
+      onStart(_job, issue) {
+        const hasShipped = last.statusComment?.body.includes('Ralph: SHIPPED');
+        if (issue === 1 && hasShipped) github.commit({ branch: 'ralph/issue-4', files: { 'ungated.js': '' } });
       },
     },
   );
@@ -96,6 +95,7 @@ test('a child is judged by the real base, and only its gated commit is merged, w
   expect(actions.lastOn(1).status).toBe('SHIPPED');
   expect(actions.callsOn(1)[0].prompt).toMatch(/conflict markers in list.txt/);
   expect(actions.rolesOn(4)).toEqual(['worker', 'worker', 'reviewer', 'security']);
+  expect(github.filesAt('ralph/issue-4')).toContain('ungated.js');
   expect(github.filesAt('ralph/issue-1')).toEqual(['allowed', 'list.txt', 'ralph.yml']);
   const commits = github.log('main..ralph/issue-1').map(({ sha }) => sha);
   expect(commits).toEqual(expect.arrayContaining([github.head('ralph/issue-2'), github.head('ralph/issue-3')]));
@@ -150,6 +150,24 @@ test("one budget covers the children's calls and their answers to questions, and
   await actions.settle(github.dispatched({ issue_number: 1 }));
   expect(actions.lastOn(1).outputs).toMatchObject({ final_status: 'SHIPPED', cost_usd: '1' });
 }, 240_000);
+
+test("a child spends nothing of its own after the parent's status comment is deleted", async () => {
+  const { github, runAction } = await setUp(MAY_DISPATCH);
+  const parent = github.openIssue();
+  github.openIssue({ parent });
+  await runAction(parent.commented('/ralph split'));
+  parent.commentDeleted(parent.statusComment);
+  const actions = scheduler(github, { 1: [reviewer.ships()], 2: ships('a.js') });
+
+  await actions.settle(github.dispatches[0].event);
+
+  expect(actions.jobs.map(({ issue, status }) => [issue, status])).toEqual([
+    [2, 'PAUSED'],
+    [1, 'PAUSED'],
+    [2, 'SHIPPED'],
+    [1, 'SHIPPED'],
+  ]);
+});
 
 test('with nothing to adopt, a split says so and the next request is done as a whole', async () => {
   const { github, runAction } = await setUp(MAY_DISPATCH);

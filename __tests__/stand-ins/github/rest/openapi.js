@@ -32,7 +32,7 @@ export function loadOperations(ids) {
 
     requestProblems: (call) => [
       ...undeclared(call.query, query),
-      ...undeclared(call.json, Object.keys((body?.else ?? body)?.properties ?? {})),
+      ...undeclared(call.json, propertiesOf(body)),
       ...(body ? problems(body, call.json ?? {}) : []),
     ],
 
@@ -42,6 +42,9 @@ export function loadOperations(ids) {
     },
   }));
 }
+
+const propertiesOf = (body) =>
+  [body?.else ?? body, ...(body?.oneOf ?? [])].flatMap((schema) => Object.keys(schema?.properties ?? {}));
 
 const undeclared = (given, declared) =>
   Object.keys(given ?? {})
