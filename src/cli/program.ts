@@ -16,6 +16,8 @@ import { logs, type LogsOptions } from './commands/logs.js';
 import { plan } from './commands/plan.js';
 import { status } from './commands/status.js';
 import { logLevel, stop, type SteerOptions } from './commands/steer.js';
+import { evaluate } from './eval/eval.js';
+import { withEvalFlags, type EvalFlags } from './eval/options.js';
 import { flagLayer, flagOf, withSettingFlags } from './flags.js';
 import { run } from './run/run.js';
 import { locateRun, type Target } from './run-location.js';
@@ -77,6 +79,15 @@ export async function execute(argv: string[], env: HostEnvironment): Promise<num
     .argument('<question...>', 'the question')
     .action(async (words: string[], flags: object) => {
       code = await ask(target(), words.join(' '), flagLayer(flags));
+    });
+
+  withSettingFlags(withEvalFlags(program.command('eval')))
+    .summary("measure Ralph on this repository's history")
+    .description(
+      'Have Ralph make past changes again, and grade each with the tests that came with it. Your repository is not touched. The same command goes on after an interruption, and --fresh starts over.',
+    )
+    .action(async (flags: EvalFlags) => {
+      code = await evaluate(target(), flags);
     });
 
   program

@@ -37,6 +37,13 @@ export interface Config extends Settings {
   subjectStyle?: SubjectStyle;
   /** The base's pull request template, and its headings that ask for words and that Ralph does not fill itself. */
   pullTemplate?: { text: string; openHeadings: string[] };
+  /** Set by an evaluation, whose answers may be on the web. */
+  withoutWebTools?: boolean;
+}
+
+/** Whether agents lose the tools that reach the web from a vendor's servers, which `allowed_hosts` would not see. */
+export function deniesWebTools({ allowed_hosts, withoutWebTools = false }: Config): boolean {
+  return withoutWebTools || allowed_hosts !== undefined;
 }
 
 export function allChecks({ checks, final_checks }: Config): string[] {

@@ -12,7 +12,7 @@ export interface Lookup {
 }
 
 /** The settings that can turn a red base green. */
-const BASE_SETTINGS = [
+export const BASE_SETTINGS = [
   'setup',
   'working_directory',
   'pass_env',

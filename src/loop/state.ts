@@ -130,7 +130,7 @@ const CheckRecord = z.object({
 export type CheckRecord = z.infer<typeof CheckRecord>;
 
 /** What is known of the base. Unlike a failure on the branch, it is kept from one run to the next. */
-const Base = z.object({
+export const Base = z.object({
   /** A hash of the base's tree and of the settings that its commands ran under. */
   key: z.string(),
   /** The last iteration before this base was set up. */

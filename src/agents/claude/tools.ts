@@ -1,5 +1,6 @@
 /** Which tools a call of Claude has, and which of them it may use without asking. */
 import type { z } from 'zod';
+import { deniesWebTools } from '../../config/config.js';
 import { READING_TOOLS, WEB_TOOLS, WORKING_TOOLS } from '../../config/settings.js';
 import { ROLES } from '../../loop/roles/index.js';
 import type { AgentHost, Invocation } from '../backend.js';
@@ -16,7 +17,7 @@ export function mayUseSkills({ call, tools }: Invocation): boolean {
 }
 
 export function toolsGiven({ tools }: Invocation, { config }: AgentHost): string[] {
-  return tools.filter((tool) => !(config.allowed_hosts && WEB_TOOLS.includes(bareName(tool))));
+  return tools.filter((tool) => !(deniesWebTools(config) && WEB_TOOLS.includes(bareName(tool))));
 }
 
 /** `--tools` says which tools exist, by bare name. `--allowedTools` approves them, and understands patterns. */
@@ -31,7 +32,7 @@ export function toolArgs(invocation: Invocation, host: AgentHost, hasSkills: boo
   const builtIn = new Set(tools.filter((tool) => !isMcp(tool)).map(bareName));
   // Left unapproved, a gate's reading tools reach only the checkout and the checks' logs.
   const approved = ROLES[call.role].mayEdit ? tools : tools.filter((tool) => !READING_TOOLS.includes(tool));
-  const turnedOff = [...(call.hat?.disallowedTools ?? []), ...(host.config.allowed_hosts ? WEB_TOOLS : [])];
+  const turnedOff = [...(call.hat?.disallowedTools ?? []), ...(deniesWebTools(host.config) ? WEB_TOOLS : [])];
   const list = (option: string, values: string[]) => (values.length > 0 ? [option, ...values] : []);
   return [
     ...['--tools', [...builtIn].join(',')],

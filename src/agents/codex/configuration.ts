@@ -1,4 +1,5 @@
 /** The `config.toml` of one call. */
+import { deniesWebTools } from '../../config/config.js';
 import { ROLES } from '../../loop/roles/index.js';
 import { firstSet } from '../../process/environment.js';
 import type { AgentHost } from '../backend.js';
@@ -45,7 +46,7 @@ export function configuration(invocation: CliInvocation, host: AgentHost, provis
     },
     agents: { enabled: provisions.hasSubagents },
     // The vendor's servers do the search, which `allowed_hosts` would not see.
-    web_search: host.config.allowed_hosts && 'disabled',
+    web_search: deniesWebTools(host.config) ? 'disabled' : undefined,
 
     // A worker could rewrite AGENTS.md or a skill for its reviewer, so the working tree's are not read.
     developer_instructions: provisions.instructions || undefined,

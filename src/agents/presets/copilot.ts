@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { z } from 'zod';
+import { deniesWebTools } from '../../config/config.js';
 import { UserError } from '../../errors.js';
 import { firstSet, pickVariables } from '../../process/environment.js';
 import { webAddress } from '../../process/network/job-proxy.js';
@@ -60,7 +61,8 @@ export const copilot: Preset = {
 
   commandFor({ call, model, home, mayEdit, imageFiles, instructions }, { config }) {
     // GitHub's servers do the search, which `allowed_hosts` would not see.
-    const excluded = [...TOOLS_FROM_TREE, ...(config.allowed_hosts ? ['web_search'] : [])];
+    const excluded = [...TOOLS_FROM_TREE, ...(deniesWebTools(config) ? ['web_search'] : [])];
+    if (config.withoutWebTools) excluded.push('web_fetch');
     return Promise.resolve({
       args: [
         ...['--output-format=json', '--stream=off', '--no-ask-user', '--allow-all-tools', '--allow-all-paths'],

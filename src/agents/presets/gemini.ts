@@ -2,6 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { z } from 'zod';
+import { deniesWebTools } from '../../config/config.js';
 import { firstSet } from '../../process/environment.js';
 import { webAddress } from '../../process/network/job-proxy.js';
 import type { AgentHost } from '../backend.js';
@@ -112,6 +113,6 @@ function rules({ mayEdit }: PresetCall, { config }: AgentHost) {
   }
   return [
     { toolName: '*', decision: 'allow', priority: 1, allowRedirection: true, allowCommandSubstitution: true },
-    { toolName: ['ask_user', ...(config.allowed_hosts ? WEB_TOOLS : [])], decision: 'deny', priority: 2 },
+    { toolName: ['ask_user', ...(deniesWebTools(config) ? WEB_TOOLS : [])], decision: 'deny', priority: 2 },
   ];
 }

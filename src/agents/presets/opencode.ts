@@ -110,6 +110,7 @@ async function writeShell(home: string, secretNames: string[]): Promise<string |
 
 function permissions({ mayEdit }: PresetCall, { config }: AgentHost) {
   if (!mayEdit) return { '*': 'deny', read: 'allow', glob: 'allow', grep: 'allow', external_directory: 'allow' };
+  if (config.withoutWebTools) return { websearch: 'deny', webfetch: 'deny' };
   // A vendor's servers do the search, which `allowed_hosts` would not see.
   return config.allowed_hosts ? { websearch: 'deny' } : {};
 }

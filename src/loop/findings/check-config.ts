@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { ChangedFile } from '../ports/diff.js';
 import { anywhere } from './globs.js';
 
-const isCheckConfig = anywhere([
+export const isCheckConfig = anywhere([
   '{jest,vitest,vite,playwright,cypress,ava,karma,eslint,prettier}.{config,conf,setup,workspace}.*',
   '.{eslintrc,eslintignore,prettierrc,prettierignore,mocharc,nycrc,c8rc,golangci,rubocop}*',
   '{tsconfig*.json,biome.json*,deno.json*,.npmrc}',
@@ -15,7 +15,18 @@ const isCheckConfig = anywhere([
   '{.gitlab-ci.yml,.pre-commit-config.yaml,ralph.yml,ralph.yaml,.gitattributes}',
 ]);
 
-const CHECK_KEYS = ['scripts', 'jest', 'mocha', 'ava', 'c8', 'nyc', 'tap', 'eslintConfig', 'prettier', 'workspaces'];
+export const CHECK_KEYS = [
+  'scripts',
+  'jest',
+  'mocha',
+  'ava',
+  'c8',
+  'nyc',
+  'tap',
+  'eslintConfig',
+  'prettier',
+  'workspaces',
+];
 
 export const isPackageManifest = (path: string) => posix.basename(path) === 'package.json';
 

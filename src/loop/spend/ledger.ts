@@ -138,7 +138,7 @@ export function withSpent(state: State, more: Spend | undefined): State {
   return more?.calls ? { ...state, spend: sumOf(state.spend, more) } : state;
 }
 
-function sumOf(a: Spend, b: Spend): Spend {
+export function sumOf(a: Spend, b: Spend): Spend {
   return {
     ...higher(a, b),
     calls: a.calls + b.calls,

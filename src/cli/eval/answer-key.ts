@@ -1,0 +1,94 @@
+/** An instance's true change and hidden tests, and the tree in which any change is graded. */
+import { allChecks } from '../../config/config.js';
+import { messageOf } from '../../errors.js';
+import type { Git } from '../../git/git.js';
+import { changedPaths } from '../../git/history.js';
+import { pathIn } from '../../git/repository.js';
+import { isCheckConfig } from '../../loop/findings/check-config.js';
+import { isScript, pathsNamedBy } from '../../loop/findings/named-paths.js';
+import type { CommandHost } from '../../wiring/host.js';
+import { canaryFor } from './canaries.js';
+import { isTestFile } from './file-roles.js';
+import type { Candidate } from './instance.js';
+import { isManifest, withCheckSettingsOf } from './manifests.js';
+import { copyTree } from './new-repository.js';
+import { applyPatch, listFiles, writeBlob, writeTree, type TreeFile } from './tree-edits.js';
+
+const NAMED_LIKE_A_RUNNER = /(^|[/_.-])(tests?|checks?|lint|verify|run(ner)?)[^/]*$/i;
+const isRegular = ({ mode }: TreeFile) => mode.startsWith('100');
+
+export interface AnswerKey {
+  parentTree: string;
+  trueTree: string;
+  /** The tree with exactly the true change's tests, and the parent's check configuration. */
+  graded(tree: string): Promise<string>;
+  /** A graded tree with a canary in each hidden test that can have one. */
+  withCanaries(tree: string): Promise<string>;
+}
+
+/** It puts the answer into the host's repository, so no agent may work there. */
+export async function openAnswerKey(candidate: Candidate, source: Git, host: CommandHost): Promise<AnswerKey> {
+  const { repository, files, config } = host;
+  const { git, prefix } = repository;
+  const parentTree = (await git.run(['rev-parse', `${files.commit}^{tree}`])).trim();
+  const { trueTree, declaredTests } = await trueChangeOf(candidate, parentTree, source, host);
+  const [parent, truth] = [await listFiles(git, parentTree), await listFiles(git, trueTree)];
+  const changed = await changedPaths(git, parentTree, trueTree);
+  const commands = [...allChecks(config), ...(config.detected ?? []).flatMap(({ fallback }) => fallback ?? [])];
+  const named = await pathsNamedBy(commands, prefix, (path) => files.read(pathIn(repository, path)));
+
+  const isTest = (path: string) => declaredTests.includes(path) || isTestFile(path, prefix);
+  // A check may name the very file that has to be fixed, as in `esbuild src/index.js`.
+  const isWork = (path: string) => changed.includes(path) && !isScript(path) && !NAMED_LIKE_A_RUNNER.test(path);
+  const isConfig = (path: string) => isManifest(path) || isCheckConfig(path) || (named.has(path) && !isWork(path));
+  const bytesOf = async ({ id }: TreeFile) => (await git.read(['cat-file', 'blob', id])).bytes;
+
+  async function restoredManifest(path: string, file: TreeFile): Promise<TreeFile | undefined> {
+    const original = parent.get(path);
+    if (file.id === original?.id || !isRegular(file)) return original;
+    const baseText = original ? (await bytesOf(original)).toString() : '';
+    const text = withCheckSettingsOf(baseText, (await bytesOf(file)).toString(), path);
+    return text === undefined ? original : { mode: file.mode, id: await writeBlob(git, text) };
+  }
+
+  return {
+    parentTree,
+    trueTree,
+
+    async graded(tree) {
+      const result = [...(await listFiles(git, tree))].filter(([path]) => !isTest(path));
+      const configuration = new Map([...parent].filter(([path]) => isConfig(path) && !isTest(path)));
+      for (const [path, file] of result.filter(([each]) => isManifest(each))) {
+        const restored = await restoredManifest(path, file);
+        if (restored) configuration.set(path, restored);
+      }
+      const work = result.filter(([path]) => !isConfig(path));
+      return writeTree(repository, [...work, ...configuration, ...[...truth].filter(([path]) => isTest(path))]);
+    },
+
+    async withCanaries(tree) {
+      const all = await listFiles(git, tree);
+      for (const [index, path] of changed.filter(isTest).entries()) {
+        const [file, canary] = [all.get(path), canaryFor(path, index)];
+        if (!file || !canary || !isRegular(file)) continue;
+        const id = await writeBlob(git, Buffer.concat([await bytesOf(file), Buffer.from(canary)]));
+        all.set(path, { mode: file.mode, id });
+      }
+      return writeTree(repository, all);
+    },
+  };
+}
+
+/** `declaredTests` are the files of a `test_patch`, which are tests whatever their names. */
+async function trueChangeOf({ change }: Candidate, parentTree: string, source: Git, { repository }: CommandHost) {
+  if (change.kind === 'commit') {
+    return { trueTree: await copyTree(source, change.commit, repository.commonDir), declaredTests: [] as string[] };
+  }
+  const apply = (tree: string, patch: string, field: string) =>
+    applyPatch(repository, tree, patch).catch((error: unknown) => {
+      throw new Error(`Its ${field} does not apply to its base_commit. ${messageOf(error)}`);
+    });
+  const fixed = await apply(parentTree, change.patch, 'patch');
+  const trueTree = await apply(fixed, change.testPatch, 'test_patch');
+  return { trueTree, declaredTests: await changedPaths(repository.git, fixed, trueTree) };
+}
