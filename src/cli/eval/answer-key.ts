@@ -5,7 +5,7 @@ import type { Git } from '../../git/git.js';
 import { changedPaths } from '../../git/history.js';
 import { pathIn } from '../../git/repository.js';
 import { isCheckConfig } from '../../loop/findings/check-config.js';
-import { isScript, pathsNamedBy } from '../../loop/findings/named-paths.js';
+import { pathsNamedBy } from '../../loop/findings/named-paths.js';
 import type { CommandHost } from '../../wiring/host.js';
 import { canaryFor } from './canaries.js';
 import { isTestFile } from './file-roles.js';
@@ -14,7 +14,7 @@ import { isManifest, withCheckSettingsOf } from './manifests.js';
 import { copyTree } from './new-repository.js';
 import { applyPatch, listFiles, writeBlob, writeTree, type TreeFile } from './tree-edits.js';
 
-const NAMED_LIKE_A_RUNNER = /(^|[/_.-])(tests?|checks?|lint|verify|run(ner)?)[^/]*$/i;
+const NAMED_LIKE_A_RUNNER = /(^|[/_.-])(ci|(run)?tests?|checks?|lint|verify|run(ner)?)([_.-][^/]*)?$/i;
 const isRegular = ({ mode }: TreeFile) => mode.startsWith('100');
 
 export interface AnswerKey {
@@ -38,8 +38,8 @@ export async function openAnswerKey(candidate: Candidate, source: Git, host: Com
   const named = await pathsNamedBy(commands, prefix, (path) => files.read(pathIn(repository, path)));
 
   const isTest = (path: string) => declaredTests.includes(path) || isTestFile(path, prefix);
-  // A check may name the very file that has to be fixed, as in `esbuild src/index.js`.
-  const isWork = (path: string) => changed.includes(path) && !isScript(path) && !NAMED_LIKE_A_RUNNER.test(path);
+  // A check may name the very file that has to be fixed, as in `esbuild src/index.js` or `. ./library.sh`.
+  const isWork = (path: string) => changed.includes(path) && !NAMED_LIKE_A_RUNNER.test(path);
   const isConfig = (path: string) => isManifest(path) || isCheckConfig(path) || (named.has(path) && !isWork(path));
   const bytesOf = async ({ id }: TreeFile) => (await git.read(['cat-file', 'blob', id])).bytes;
 

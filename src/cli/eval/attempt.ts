@@ -1,16 +1,19 @@
 /** Runs the loop on one instance, in a repository that holds nothing of the answer. */
 import { messageOf } from '../../errors.js';
+import { redOnBase } from '../../loop/check-results.js';
 import type { Event } from '../../loop/events.js';
+import { Halt } from '../../loop/halt.js';
+import { withoutLogPath } from '../../loop/messages/check-failure.js';
 import { piece } from '../../loop/request.js';
 import { NO_SPEND, spendIfCutOff, type Spend } from '../../loop/spend/spend.js';
-import { newState, type State } from '../../loop/state.js';
+import { newState, type Outcome, type State } from '../../loop/state.js';
 import { hatNotesIn } from '../../store/hat-notes.js';
 import type { CommandHost, Host } from '../../wiring/host.js';
 import { runLoop } from '../../wiring/run-loop.js';
 import type { Evaluation } from './evaluation.js';
 import { gateUsesOf } from './gate-uses.js';
 import { instanceLog } from './instance-log.js';
-import type { Instance, Result } from './instance.js';
+import type { Attempt, Instance, Result } from './instance.js';
 import { inNewRepository } from './new-repository.js';
 import { patchAsText } from './tree-edits.js';
 
@@ -22,12 +25,19 @@ export interface AttemptOptions {
   onStep(state: State, spend: Spend): void;
 }
 
+/** How things stood once the worker's first call was committed. */
+interface FirstCall {
+  commit: string;
+  spend: Spend;
+}
+
 export async function attempt(evaluation: Evaluation, instance: Instance, options: AttemptOptions): Promise<Result> {
   const { config, stop, terminal } = evaluation;
   const log = instanceLog(evaluation, options.logFile);
   const budgetUsd = Math.min(config.max_cost_usd, options.budgetUsd);
+  const failed = () => (stop.aborted ? 'cut_short' : 'error');
   let spend = NO_SPEND;
-  let first: { commit: string; spend: Spend } | undefined;
+  let first: FirstCall | undefined;
 
   function save(state: State, event: Event): void {
     spend = spendIfCutOff(state);
@@ -36,45 +46,23 @@ export async function attempt(evaluation: Evaluation, instance: Instance, option
   }
 
   async function run(host: CommandHost): Promise<Result> {
-    const state = await runRequest(
-      instance.request.text,
-      { ...host, config: { ...host.config, max_cost_usd: budgetUsd } },
-      save,
-    );
+    const capped = { ...host, config: { ...host.config, max_cost_usd: budgetUsd } };
+    const state = await runRequest(instance.request.text, capped, save);
     const { status: outcome = 'STOPPED', message = 'Interrupted.', outOfTime = false } = state.run.outcome ?? {};
-    const isCapped = outcome === 'BUDGET' && budgetUsd < config.max_cost_usd && spend.costUsd >= budgetUsd;
-    if (isCapped) return { status: 'cut_short', outcome, message: 'It reached --max-total-cost-usd.', spend };
+    if (outcome === 'BUDGET' && budgetUsd < config.max_cost_usd && spend.costUsd >= budgetUsd) {
+      return { status: 'cut_short', outcome, message: 'It reached --max-total-cost-usd.', spend };
+    }
     // A pause that is not for time is a vendor's usage limit. A stop that nobody asked for is a full disk.
     if (outcome === 'ERROR' || outcome === 'STOPPED' || (outcome === 'PAUSED' && !outOfTime)) {
-      return { status: stop.aborted ? 'cut_short' : 'error', outcome, message, spend };
+      return { status: failed(), outcome, message, spend };
     }
-
-    const patchOf = (commit = host.files.commit) => patchAsText(host.repository, host.files.commit, commit);
-    return {
-      status: 'ungraded',
-      attempt: {
-        outcome,
-        message,
-        spend,
-        iterations: state.iteration,
-        ms: state.run.now - state.run.startedAt,
-        isSandboxed: config.sandbox !== 'none' && state.confinement?.unsandboxed === undefined,
-        patch: await patchOf(state.head?.commit),
-        first: {
-          patch: await patchOf(first?.commit),
-          spend: first?.spend ?? spend,
-          ms: state.history[0]?.duration ?? 0,
-        },
-        gates: await gateUsesOf(state.history, config.final_checks, patchOf),
-      },
-    };
+    return { status: 'ungraded', attempt: await attemptOf(state, { status: outcome, message }, first, host) };
   }
 
   try {
     return await inNewRepository(evaluation, { parent: instance.parent, log }, run);
   } catch (error) {
-    const message = terminal.sanitiser.redact(messageOf(error));
-    return { status: stop.aborted ? 'cut_short' : 'error', outcome: 'ERROR', message, spend };
+    return { status: failed(), outcome: 'ERROR', message: terminal.sanitiser.redact(messageOf(error)), spend };
   }
 }
 
@@ -84,13 +72,43 @@ function runRequest(request: string, commandHost: CommandHost, save: Host['store
   const branch = `${config.branch_prefix}default`;
   const text = sanitiser.redactKnown(request);
   const pieces = [piece({ id: 'body', kind: 'body', text, author: 'a maintainer', writtenAt: 0 })];
+
+  /** The loop announces a call before it makes it. A parent that is red by then shows a fault of the machine. */
+  function publish(state: State) {
+    const [red] =
+      state.callOpen && state.iteration === 0 && state.head ? redOnBase({ state, config, head: state.head }) : [];
+    if (!red) return Promise.resolve({});
+    const message = `The parent, which passed in validation, now fails. ${withoutLogPath(red.report)}`;
+    return Promise.reject(new Halt({ status: 'ERROR', message }));
+  }
+
   const host: Host = {
     ...commandHost,
     source: { read: () => Promise.resolve({ pieces, branch }) },
-    publisher: { publish: ({ pullRequest }) => Promise.resolve({ pullRequest }) },
+    publisher: { publish },
     store: { save, keepPatch: () => undefined, hatNotes: hatNotesIn(paths.scratch, log) },
     onSaved: () => undefined,
   };
   const blank = newState({ changeId: 'default', branch, contextFile: '' });
   return runLoop(host, blank, { type: 'started', startedAt: Date.now(), fresh: false, sameCheckout: false });
+}
+
+async function attemptOf(
+  { spend, iteration, run, confinement, head, history }: State,
+  { status, message }: Outcome,
+  first: FirstCall | undefined,
+  { config, repository, files }: CommandHost,
+): Promise<Attempt> {
+  const patchOf = (commit = files.commit) => patchAsText(repository, files.commit, commit);
+  return {
+    outcome: status,
+    message,
+    spend,
+    iterations: iteration,
+    ms: run.now - run.startedAt,
+    isSandboxed: config.sandbox !== 'none' && confinement?.unsandboxed === undefined,
+    patch: await patchOf(head?.commit),
+    first: { patch: await patchOf(first?.commit), spend: first?.spend ?? spend, ms: history[0]?.duration ?? 0 },
+    gates: await gateUsesOf(history, config.final_checks, patchOf),
+  };
 }

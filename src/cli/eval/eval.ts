@@ -31,7 +31,7 @@ import { skipLines } from './skip-reasons.js';
 
 export async function evaluate(target: Target, flags: EvalFlags): Promise<number> {
   const options = optionsOf(flags);
-  const { dryRun, maxInstances, maxTotalCostUsd } = options;
+  const { dryRun, fresh, maxInstances, maxTotalCostUsd } = options;
   const location = await locateEvaluation(target);
   const { env, paths, name } = location;
   const given = readInstances(location, options.instancesFile);
@@ -58,13 +58,16 @@ export async function evaluate(target: Target, flags: EvalFlags): Promise<number
     const { instances, skipped } = await selectInstances(evaluation, {
       found,
       maxInstances,
+      fresh,
       requestOf,
       store,
       progress,
     });
     if (instances.length === 0 && !stop.aborted) throw await nothingUsable(evaluation, options, skipped);
+    // Oldest first: a newer instance's files hold the older answers, and an agent with no sandbox could keep them.
+    if (!given) instances.reverse();
 
-    if (config.fresh && !dryRun && !stop.aborted) store.forgetResults();
+    if (fresh && !dryRun && !stop.aborted) store.forgetResults();
     if (!dryRun) log.say('ralph', `Results and logs are kept in ${store.folder}. --fresh starts over.`);
     const entries = dryRun
       ? instances.map((instance) => ({ instance, result: undefined }))

@@ -30,6 +30,7 @@ export async function grade(evaluation: Evaluation, instance: Instance, attempt:
           verdicts.set(tree, isResolved);
           if (isResolved) resolvedPatches.push(digest(patch));
         }
+        if (resolvedPatches.length < patches.length) await assertTrueChangePasses(checker, key);
       });
     });
     return { status: 'graded', attempt, resolvedPatches };
@@ -40,16 +41,16 @@ export async function grade(evaluation: Evaluation, instance: Instance, attempt:
 }
 
 async function resolves(tree: string, checker: Checker, key: AnswerKey, canaryChecks: string[]): Promise<boolean> {
-  const [failure] = await checker.failuresOn(tree);
-  // The change may have broken the setup, or a registry may be down. Only the first is the agent's failure.
-  if (failure?.isSetup) {
-    const [control] = await checker.failuresOn(key.parentTree);
-    if (control) throw new Error(`The parent, which passed in validation, now fails too. ${control.report}`);
-  }
-  if (failure) return false;
+  if ((await checker.failuresOn(tree)).length > 0) return false;
   if (canaryChecks.length === 0) return true;
 
   const failures = await checker.failuresOn(await key.withCanaries(tree), 'all');
   if (failures[0]?.isSetup) throw new Error(`Setup passed, and then did not. ${failures[0].report}`);
   return canaryChecks.every((command) => failures.some((each) => each.command === command));
+}
+
+/** A failure is the agent's only if the checks can still pass here. A registry or a database may have gone away. */
+async function assertTrueChangePasses(checker: Checker, key: AnswerKey): Promise<void> {
+  const [failure] = await checker.failuresOn(await key.graded(key.trueTree));
+  if (failure) throw new Error(`The true change, which passed in validation, now fails. ${failure.report}`);
 }

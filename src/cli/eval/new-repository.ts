@@ -24,7 +24,9 @@ export async function inNewRepository<Value>(
   { parent, log }: { parent: string; log: Log },
   use: (host: CommandHost) => Promise<Value>,
 ): Promise<Value> {
-  const { location, terminal, stop, kill } = evaluation;
+  const { location, terminal, stop } = evaluation;
+  // Each launcher leaves a listener on its signal, and Node warns of more than ten.
+  const kill = AbortSignal.any([evaluation.kill]);
   // A new name each time, in case a check has left files that cannot be removed.
   const folder = mkdtempSync(join(location.paths.worktree, 'instance-'));
   const paths = {

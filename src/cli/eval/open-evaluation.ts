@@ -38,7 +38,14 @@ export async function openEvaluation(location: RunLocation, options: OpenOptions
   const source = readerOf(repository, join(paths.worktree, 'objects'));
   const project = await openProject({ ...location, repository: { ...repository, git: source } }, { flags, log });
   if (project.config.mcp_config) log.warn('mcp_config is left out, since a server could fetch the answers.');
-  const config: Config = { ...project.config, plan: undefined, mcp_config: undefined, withoutWebTools: true };
+  const config: Config = {
+    ...project.config,
+    plan: undefined,
+    mcp_config: undefined,
+    withoutWebTools: true,
+    // A prompt shows the latest commits' subjects as examples of style, and those may describe the answers.
+    subjectStyle: undefined,
+  };
   log.setLevel(config.log_level);
 
   const warned = new Set<string>();

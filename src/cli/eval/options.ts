@@ -27,6 +27,8 @@ export interface EvalOptions {
   predictionsFile: string | undefined;
   dryRun: boolean;
   json: boolean;
+  /** The flag alone. As a setting in ralph.yml it would discard paid results at every start. */
+  fresh: boolean;
   settings: Layer;
 }
 
@@ -46,7 +48,7 @@ export function withEvalFlags(command: Command): Command {
 
 export function optionsOf(flags: EvalFlags): EvalOptions {
   const given = flagLayer(flags);
-  const { plan, agenda } = resolveSettings(given);
+  const { plan, agenda, fresh } = resolveSettings(given);
   if (plan !== undefined || agenda === 'plan' || agenda === 'hats') {
     throw new UserError('Each instance is one request, with no plan and no hats. Leave out --plan and --agenda.');
   }
@@ -62,6 +64,7 @@ export function optionsOf(flags: EvalFlags): EvalOptions {
     predictionsFile: parsed('--predictions', flags.predictions, file),
     dryRun: flags.dryRun ?? false,
     json: flags.json ?? false,
+    fresh,
     settings: { ...given, values: { ...given.values, agenda: 'request' } },
   };
 }

@@ -12,7 +12,7 @@ import type { HostEnvironment } from '../../process/launcher.js';
 import { Rejection, Result, Validation, type Candidate, type Instance } from './instance.js';
 
 /** These change no result, or follow from the base's latest commit, which may move between two runs. */
-const NOT_MEASURED = ['log_level', 'consul_key', 'fresh', 'base_branch', 'config_file', 'subjectStyle', 'detected'];
+const NOT_MEASURED = ['log_level', 'consul_key', 'fresh', 'base_branch', 'config_file', 'detected'];
 /** The agents' programs take their model, or its provider, from such variables. */
 const CHOOSES_MODEL = /(^|_)(MODEL|BASE_URL)(_|$)|^CLAUDE_CODE_USE_/;
 

@@ -50,6 +50,7 @@ function notesOn({ entries, spend, options, isInterrupted }: ReportFacts, counts
     counts.errors > 0 && 'Infrastructure errors are left out of the rates. The same command tries them again.',
     isCapped &&
       `Spent ${dollars(spend.costUsd)} of ${dollars(options.maxTotalCostUsd)}. Unfinished instances are left out of the rates. To go on, raise --max-total-cost-usd.`,
-    isInterrupted && 'Interrupted. Finished instances are kept, and the same command goes on from there.',
+    isInterrupted &&
+      `Interrupted. Finished instances are kept, and the same command${options.fresh ? ' without --fresh' : ''} goes on from there.`,
   ].filter((note) => note !== false);
 }

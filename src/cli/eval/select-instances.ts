@@ -15,6 +15,7 @@ export interface Selection {
 interface SelectOptions {
   found: AsyncIterable<Candidate | Skipped>;
   maxInstances: number;
+  fresh: boolean;
   requestOf: RequestReader;
   store: ProgressStore;
   progress: Progress;
@@ -22,15 +23,15 @@ interface SelectOptions {
 
 /** After a stop, it gives those that it has so far. */
 export async function selectInstances(evaluation: Evaluation, options: SelectOptions): Promise<Selection> {
-  const { found, maxInstances, requestOf, store, progress } = options;
-  const { config, stop } = evaluation;
+  const { found, maxInstances, fresh, requestOf, store, progress } = options;
+  const { stop } = evaluation;
   const selection: Selection = { instances: [], skipped: [] };
   const rejected: Candidate[] = [];
 
   async function consider(candidate: Candidate): Promise<void> {
     const { id, title } = candidate;
     progress.show(`validating ${id} · ${selection.instances.length} valid so far`);
-    if (config.fresh) store.forgetValidation(candidate);
+    if (fresh) store.forgetValidation(candidate);
     const verdict = store.validationOf(candidate) ?? (await validate(evaluation, candidate));
     if ('reason' in verdict) {
       // What could not be tried may work the next time, as when a registry is back.

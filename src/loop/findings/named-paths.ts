@@ -57,7 +57,7 @@ export async function pathsNamedBy(
   return new Set([...words].map((word) => posix.join(folder, word)));
 }
 
-export const isScript = (word: string) => SHELL_SCRIPT.test(word) || SCRIPT_FOLDER.test(word);
+const isScript = (word: string) => SHELL_SCRIPT.test(word) || SCRIPT_FOLDER.test(word);
 
 /** The files that say what a word of a command does. */
 function filesBehind(word: string, folder: string): string[] {
