@@ -68,7 +68,9 @@ export async function evaluate(target: Target, flags: EvalFlags): Promise<number
     if (!given) instances.reverse();
 
     if (fresh && !dryRun && !stop.aborted) store.forgetResults();
-    if (!dryRun) log.say('ralph', `Results and logs are kept in ${store.folder}. --fresh starts over.`);
+    if (!dryRun && !stop.aborted) {
+      log.say('ralph', `Results and logs are kept in ${store.folder}. --fresh starts over.`);
+    }
     const entries = dryRun
       ? instances.map((instance) => ({ instance, result: undefined }))
       : await runInstances(evaluation, { instances, maxTotalCostUsd, store, progress });
@@ -78,7 +80,7 @@ export async function evaluate(target: Target, flags: EvalFlags): Promise<number
     const spend = dryRun ? NO_SPEND : store.spend();
     const report = reportOf({ model, entries, skipped, spend, options, isInterrupted: stop.aborted });
     print(options.json ? reportAsJson(report, sanitiser) : reportAsText(report, sanitiser));
-    if (predictions) writePredictions(predictions, entries, model, sanitiser);
+    if (predictions && entries.length > 0) writePredictions(predictions, entries, model, sanitiser);
     return stop.aborted ? EXIT_CODES.STOPPED : 0;
   } finally {
     progress.end();

@@ -38,7 +38,7 @@ export async function selectInstances(evaluation: Evaluation, options: SelectOpt
       if (verdict.reason !== 'cannot_run') store.saveValidation(candidate, verdict);
       rejected.push(candidate);
       selection.skipped.push({ id, title, reason: verdict.reason, detail: verdict.detail });
-      progress.say(`Skipped ${id}: ${SKIP_REASONS[verdict.reason].words}`);
+      progress.say(`Skipped ${id}: ${SKIP_REASONS[verdict.reason].words}. ${verdict.detail ?? ''}`);
     } else {
       store.saveValidation(candidate, verdict);
       selection.instances.push({ ...candidate, validation: verdict, request: await requestOf(candidate) });

@@ -14,7 +14,7 @@ export const SKIP_REASONS: Record<Rejection['reason'], { words: string; fix?: st
     fix: 'Fetch it, or name the right repository with --repo.',
   },
   no_checks: { words: 'no checks are set or detected', fix: 'Name the test command with --checks.' },
-  cannot_run: { words: 'could not be tried' },
+  cannot_run: { words: 'its setup or checks could not be run' },
   parent_fails: { words: 'the checks fail on the parent', fix: TRY_CHECKS },
   tests_pass: { words: 'the tests pass without the change', fix: 'Make sure that --checks runs those tests.' },
   change_fails: { words: 'the checks fail with the whole change' },
