@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createScratch } from '../support/scratch.js';
 import { reviewer, worker } from '../support/script.js';
+import { family } from './family.js';
 import { hour } from './hour.js';
 import { input } from './input.js';
 import { isolation } from './isolation.js';
@@ -100,4 +101,4 @@ const peakMegabytes = (openIssue, agent_command) =>
     return (Math.max(...readFileSync(peaks, 'utf8').split(' ').map(Number)) * 1024) / 1e6;
   });
 
-export const MEASURES = { calls, input, isolation, requests, hour, growth, plan, memory };
+export const MEASURES = { calls, input, isolation, requests, hour, family, growth, plan, memory };

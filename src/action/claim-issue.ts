@@ -41,7 +41,8 @@ export async function claimIssue(action: ActionContext, issue: IssueContext, tri
     found = await readIssue(action, issue, trigger);
   }
 
-  if (found.halt?.status !== 'SKIPPED') {
+  // Nobody waits for a sign from a run that Ralph has dispatched.
+  if (found.halt?.status !== 'SKIPPED' && trigger.kind !== 'continuation') {
     await acknowledge(github, issue.number, 'comment' in trigger ? trigger.comment : undefined).catch(() => undefined);
   }
   return found;

@@ -91,6 +91,8 @@ export const Children = z.object({
   elsewhere: z.array(z.string()),
   /** Of the workflow runs that hold a turn, those that are over. */
   endedRuns: z.array(z.string()),
+  /** How many turns fit into what is left of GitHub's hourly limits. */
+  room: z.object({ turns: z.int(), resetsAt: z.number() }).optional(),
 });
 export type Children = z.infer<typeof Children>;
 

@@ -17,7 +17,8 @@ export function withTurnsGiven(
 ): Family | undefined {
   const running = relatives.filter(({ standing }) => standing.kind === 'running').length;
   const due = relatives.filter(({ standing }) => standing.kind === 'due');
-  const room = Math.min(due.length, config.max_parallel - running);
+  const atOnce = Math.min(config.max_parallel, state.run.children?.room?.turns ?? Infinity);
+  const room = Math.min(due.length, atOnce - running);
   if (room <= 0 || budgetLimit(state, config)) return undefined;
 
   const left = budgetLeft(state, config);

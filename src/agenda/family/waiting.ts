@@ -20,6 +20,12 @@ export function waitingOutcome(relatives: Relative[], state: State, config: Conf
   }
   const outOfBudget = budgetLimit(state, config);
   if (outOfBudget) return outOfBudget;
+  const { room } = state.run.children ?? {};
+  if (room && thatAre('due').length > 0) {
+    const when = new Date(room.resetsAt).toISOString();
+    const message = `Too little is left of GitHub's hourly limit to start another sub-issue. After ${when}, comment here.`;
+    return { status: 'PAUSED', message, resetsAt: room.resetsAt };
+  }
   if (limited.length > 0) {
     const message = `A limit is reached on ${namesOf(limited)}. Once it resets, upkeep or a comment here goes on.`;
     return { status: 'PAUSED', message, isQuiet: true };

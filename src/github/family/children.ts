@@ -61,10 +61,11 @@ export class ChildrenReader {
 
     // A run may have reported and ended since its ledger was read.
     const { issues, elsewhere } = unknown.some((run) => this.runs.get(run)) ? await this.read() : found;
-    return { issues, elsewhere, endedRuns: [...this.runs].flatMap(([run, isOver]) => (isOver ? run : [])) };
+    const endedRuns = [...this.runs].flatMap(([run, isOver]) => (isOver ? run : []));
+    return { issues, elsewhere, endedRuns, room: this.github.quota.room };
   }
 
-  private async read(): Promise<Omit<Children, 'endedRuns'>> {
+  private async read(): Promise<Pick<Children, 'issues' | 'elsewhere'>> {
     const { api, repo } = this.github;
     const { repository } = await api.graphql(QUERY, { ...repo, number: this.parent }).then(
       (answer) => Answer.parse(answer),

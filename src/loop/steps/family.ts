@@ -12,8 +12,8 @@ const NO_MERGES = "A rule of the repository forbids merge commits on Ralph's bra
 const NO_CHILDREN =
   'No plan is waiting, and the issue has no open sub-issues in this repository. Add some, or write `/ralph plan` to have a plan made.';
 
-/** GitHub limits how fast content is created, so a large family gets its labels over several runs. */
-const LABELS_IN_A_RUN = 10;
+/** A label costs three requests, so the children of a larger family each get theirs when they start. */
+const MAX_LABELS_AT_ONCE = 15;
 
 export function subIssuesPort({ subIssues }: Step): SubIssues {
   if (subIssues) return subIssues;
@@ -59,8 +59,8 @@ export async function startChildren({ children }: EffectOf<'start-children'>, st
   const unlabelled = membersOf(state).flatMap(({ live, standing }) =>
     live && !live.isLabelled && standing.kind !== 'left' && standing.kind !== 'closed' ? live.number : [],
   );
-  const others = unlabelled.filter((each) => !children.includes(each)).slice(0, LABELS_IN_A_RUN);
-  await subIssues.label(unlabelled.filter((each) => children.includes(each) || others.includes(each)));
+  const isFew = unlabelled.length <= MAX_LABELS_AT_ONCE;
+  await subIssues.label(unlabelled.filter((each) => isFew || children.includes(each)));
 
   for (const child of children) step.record({ type: 'child-started', child, run: await subIssues.start(child) });
   return { type: 'children-started' };

@@ -27,6 +27,7 @@ export function narrate(event: Event, state: State, config: Config, log: Log): v
       for (const each of event.leftOut) log.say('ralph', `Left out of the agents' prompts: ${each}`);
       return;
     case 'synced':
+      if (event.child && event.synced.head.commit === event.synced.found && !state.conflict) return;
       if (event.child) log.say('git', `Merging #${event.child.number} at ${short(event.child.commit)}`);
       log.say('git', `On ${state.branch} at ${short(event.synced.head.commit)}`);
       if (state.conflict) log.say('git', `Merge conflict in ${listed(state.conflict.files)}`);

@@ -169,6 +169,24 @@ test("a child spends nothing of its own after the parent's status comment is del
   ]);
 });
 
+test("no more children start than fit into what is left of GitHub's hourly limit", async () => {
+  const { github, runAction } = await setUp(MAY_DISPATCH);
+  const parent = github.openIssue();
+  for (let count = 0; count < 3; count += 1) github.openIssue({ parent });
+
+  github.rateLimits.spend({ rest: 800 });
+  expect((await runAction(parent.commented('/ralph split'))).status).toBe('PAUSED');
+  expect([dispatched(github), parent.comments.at(-1).body]).toEqual([
+    [],
+    expect.stringMatching(/@maintainer[^]*hourly limit/),
+  ]);
+
+  github.rateLimits.endHour();
+  github.rateLimits.spend({ graphql: 700 });
+  await runAction(parent.commented('Go on.'));
+  expect(dispatched(github)).toEqual([2, 3]);
+});
+
 test('with nothing to adopt, a split says so and the next request is done as a whole', async () => {
   const { github, runAction } = await setUp(MAY_DISPATCH);
   const issue = github.openIssue();

@@ -34,6 +34,13 @@ export function createRateLimits({ settings }) {
       hourOf('graphql').used += graphql;
     },
 
+    /** Starts a new hour, and gives what the last one used. */
+    endHour() {
+      const used = { rest: hourOf('rest').used, graphql: hourOf('graphql').used };
+      for (const api of Object.keys(hours)) delete hours[api];
+      return { ...used, creations: served.splice(0).filter(({ request }) => createsContent(request)).length };
+    },
+
     /** Answers a request unless a limit forbids it, and says in the headers what is left. */
     async meter(request, answer) {
       if (!settings.rateLimits || !['rest', 'graphql'].includes(request.kind)) return answer();
