@@ -8,7 +8,7 @@ import { isDone } from './standing.js';
 
 /** Whether the branch still lacks the work of a child, and so must not go to the final gates. */
 export function isCollecting(state: State): boolean {
-  if (!isSplit(state.family, state.branch)) return true;
+  if (!isSplit(state.family, state.branch) || !state.run.children) return true;
   return membersOf(state).some(({ standing }) => !isDone(standing) && standing.kind !== 'left');
 }
 

@@ -12,7 +12,7 @@ import type { PlannerResult, Proposal } from './schema.js';
 const MAX_FAULTS = 2;
 
 export const HOW_TO_DECIDE =
-  'Reply `/ralph approve` to have it worked through on one branch, or `/ralph split` to have its items run as sub-issues, side by side. Any other comment gets a revised plan.';
+  'Reply `/ralph approve` to have it worked through on one branch, or `/ralph split` to have its items run as sub-issues, side by side. For a revised plan, write `/ralph` and what to change.';
 
 const AWAITS_APPROVAL: Outcome = {
   status: 'BLOCKED',
