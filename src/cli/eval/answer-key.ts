@@ -7,7 +7,7 @@ import { pathIn } from '../../git/repository.js';
 import { isCheckConfig } from '../../loop/findings/check-config.js';
 import { pathsNamedBy } from '../../loop/findings/named-paths.js';
 import type { CommandHost } from '../../wiring/host.js';
-import { canaryFor } from './canaries.js';
+import { withCanary } from './canaries.js';
 import { isTestFile } from './file-roles.js';
 import type { Candidate } from './instance.js';
 import { isManifest, withCheckSettingsOf } from './manifests.js';
@@ -69,9 +69,9 @@ export async function openAnswerKey(candidate: Candidate, source: Git, host: Com
     async withCanaries(tree) {
       const all = await listFiles(git, tree);
       for (const [index, path] of changed.filter(isTest).entries()) {
-        const [file, canary] = [all.get(path), canaryFor(path, index)];
-        if (!file || !canary || !isRegular(file)) continue;
-        const id = await writeBlob(git, Buffer.concat([await bytesOf(file), Buffer.from(canary)]));
+        const file = all.get(path);
+        if (!file || !isRegular(file)) continue;
+        const id = await writeBlob(git, withCanary(path, await bytesOf(file), index));
         all.set(path, { mode: file.mode, id });
       }
       return writeTree(repository, all);

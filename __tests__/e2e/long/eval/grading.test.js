@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { atTerminal, writing } from '../../../cli/terminal-harness.js';
-import { ADD, ADD_TEST, addDouble, calculator, commit, evaluating, FIX, WRONG } from './history.js';
+import { ADD, ADD_TEST, addDouble, calculator, commit, evaluating, FIX, START, WRONG } from './history.js';
 
 test('the true patch scores 100%, and an idle agent 0% on the same instances', async () => {
   const user = calculator();
@@ -44,6 +44,17 @@ test.each([
 
   expect(report).toMatchObject({ solve_rate: 0, false_ship_rate: 1, first_attempt_false_ship_rate: 1 });
   expect(report.instances).toMatchObject([{ outcome: 'SHIPPED', resolved: false }]);
+});
+
+test('a test that ends with its own exit still tells the true patch from one that exits early', async () => {
+  const user = atTerminal(START);
+  commit(user, 'Make add add', { 'add.sh': ADD, 'test/add.sh': '. ./add.sh\n[ "$(add 2 3)" = 5 ]\nexit $?\n' });
+  const worker = `if [ $RALPH_ITERATION = 1 ]; then ${writing('add.sh', 'exit 0\n')}; else ${FIX}; fi`;
+  const reviewer = '[ $RALPH_ITERATION = 1 ] && verdict=REVISE || verdict=SHIP';
+
+  const { report } = await evaluating(user, { worker, reviewer }).run();
+
+  expect(report).toMatchObject({ solve_rate: 1, first_attempt_solve_rate: 0 });
 });
 
 test('a source file that the test script names is not put back', async () => {
