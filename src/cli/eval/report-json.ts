@@ -59,6 +59,7 @@ function instanceAsJson({ instance, result }: Entry) {
     base_commit: instance.parent,
     request_source: request.source,
     issue: request.issue,
+    has_canary: instance.validation.canaryChecks.length > 0,
     status: graded?.status ?? (error === undefined ? 'unfinished' : 'error'),
     outcome: ending?.outcome,
     message: error ?? ending?.message,

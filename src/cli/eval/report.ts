@@ -40,10 +40,13 @@ export function reportOf(facts: ReportFacts): Report {
 function notesOn({ entries, spend, options, isInterrupted }: ReportFacts, counts: Report['counts']): string[] {
   const fromMessages = entries.filter(({ instance }) => instance.request.source === 'commit_message').length;
   const wasExposed = entries.some(({ result }) => result && 'attempt' in result && !result.attempt.isSandboxed);
+  const withoutCanary = entries.filter(({ instance }) => instance.validation.canaryChecks.length === 0).length;
   const isCapped = !options.dryRun && spend.costUsd >= options.maxTotalCostUsd && counts.graded < counts.valid;
   return [
     fromMessages > 0 &&
       `The request is the commit's message for ${fromMessages} of ${counted(counts.valid, 'instance')}. A message can give the fix away.`,
+    withoutCanary > 0 &&
+      `No canary works for ${withoutCanary} of ${counted(counts.valid, 'instance')}. There, a change that exits with 0 before the tests run counts as resolved.`,
     wasExposed && 'Agents ran without a sandbox, so they could have read the answers in your checkout.',
     spend.unpriced &&
       'Some calls gave no price, so the costs and --max-total-cost-usd leave them out. --max-total-tokens limits each instance.',

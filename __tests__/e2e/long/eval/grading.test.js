@@ -57,6 +57,17 @@ test('a test that ends with its own exit still tells the true patch from one tha
   expect(report).toMatchObject({ solve_rate: 1, first_attempt_solve_rate: 0 });
 });
 
+test('the true patch is resolved where no canary works, and the report says that none does', async () => {
+  const cases = '. ./add.sh\nwhile read a b sum; do [ "$(add $a $b)" = $sum ] || exit 1; done < test/cases.txt\n';
+  const user = atTerminal({ ...START, 'test/cases.sh': cases, 'test/cases.txt': '' });
+  commit(user, 'Make add add', { 'add.sh': ADD, 'test/cases.txt': '2 3 5\n' });
+
+  const { report } = await evaluating(user, { worker: FIX }).run();
+
+  expect(report).toMatchObject({ solve_rate: 1, instances: [{ has_canary: false }] });
+  expect(report.notes.join()).toContain('No canary works for 1 of 1 instance.');
+});
+
 test('a source file that the test script names is not put back', async () => {
   const user = atTerminal({ 'add.sh': '', 'test.sh': '. ./add.sh\n' });
   commit(user, 'Make add add', { 'add.sh': ADD, 'test.sh': ADD_TEST });
