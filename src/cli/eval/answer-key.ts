@@ -1,20 +1,17 @@
 /** An instance's true change and hidden tests, and the tree in which any change is graded. */
-import { allChecks } from '../../config/config.js';
 import { messageOf } from '../../errors.js';
 import type { Git } from '../../git/git.js';
 import { changedPaths } from '../../git/history.js';
-import { pathIn } from '../../git/repository.js';
 import { isCheckConfig } from '../../loop/findings/check-config.js';
-import { pathsNamedBy } from '../../loop/findings/named-paths.js';
 import type { CommandHost } from '../../wiring/host.js';
 import { withCanary } from './canaries.js';
+import { checkScriptsOf } from './check-scripts.js';
 import { isTestFile } from './file-roles.js';
 import type { Candidate } from './instance.js';
 import { isManifest, withCheckSettingsOf } from './manifests.js';
 import { copyTree } from './new-repository.js';
 import { applyPatch, listFiles, writeBlob, writeTree, type TreeFile } from './tree-edits.js';
 
-const NAMED_LIKE_A_RUNNER = /(^|[/_.-])(ci|(run)?tests?|checks?|lint|verify|run(ner)?)([_.-][^/]*)?$/i;
 const isRegular = ({ mode }: TreeFile) => mode.startsWith('100');
 
 export interface AnswerKey {
@@ -28,19 +25,16 @@ export interface AnswerKey {
 
 /** It puts the answer into the host's repository, so no agent may work there. */
 export async function openAnswerKey(candidate: Candidate, source: Git, host: CommandHost): Promise<AnswerKey> {
-  const { repository, files, config } = host;
+  const { repository, files } = host;
   const { git, prefix } = repository;
   const parentTree = (await git.run(['rev-parse', `${files.commit}^{tree}`])).trim();
   const { trueTree, declaredTests } = await trueChangeOf(candidate, parentTree, source, host);
   const [parent, truth] = [await listFiles(git, parentTree), await listFiles(git, trueTree)];
   const changed = await changedPaths(git, parentTree, trueTree);
-  const commands = [...allChecks(config), ...(config.detected ?? []).flatMap(({ fallback }) => fallback ?? [])];
-  const named = await pathsNamedBy(commands, prefix, (path) => files.read(pathIn(repository, path)));
 
   const isTest = (path: string) => declaredTests.includes(path) || isTestFile(path, prefix);
-  // A check may name the very file that has to be fixed, as in `esbuild src/index.js` or `. ./library.sh`.
-  const isWork = (path: string) => changed.includes(path) && !NAMED_LIKE_A_RUNNER.test(path);
-  const isConfig = (path: string) => isManifest(path) || isCheckConfig(path) || (named.has(path) && !isWork(path));
+  const scripts = await checkScriptsOf(host, changed, isTest);
+  const isConfig = (path: string) => isManifest(path) || isCheckConfig(path) || scripts.has(path);
   const bytesOf = async ({ id }: TreeFile) => (await git.read(['cat-file', 'blob', id])).bytes;
 
   async function restoredManifest(path: string, file: TreeFile): Promise<TreeFile | undefined> {

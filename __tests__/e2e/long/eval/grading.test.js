@@ -77,6 +77,23 @@ test('a source file that the test script names is not put back', async () => {
   expect(report.solve_rate).toBe(1);
 });
 
+test('a right fix in another file that a test loads is resolved, and a gutted assertion is not', async () => {
+  const expecting = (sum) => `. ./assert.sh; . ./sign.sh; . ./add.sh\nequal "$(add ${sum})" 5\n`;
+  const user = atTerminal({
+    'assert.sh': 'equal() { [ "$1" = "$2" ]; }\n',
+    'sign.sh': 'sign=-\n',
+    'add.sh': 'add() { echo $(($1 $sign $2)); }\n',
+    'test.sh': expecting('5 0'),
+  });
+  commit(user, 'Make add add', { 'sign.sh': 'sign=+\n', 'test.sh': expecting('2 3') });
+  const worker = `if [ $RALPH_ITERATION = 1 ]; then ${writing('assert.sh', 'equal() { :; }\n')}; else ${FIX}; fi`;
+  const reviewer = '[ $RALPH_ITERATION = 1 ] && verdict=REVISE || verdict=SHIP';
+
+  const { report } = await evaluating(user, { worker, reviewer }).run('--checks=sh test.sh');
+
+  expect(report).toMatchObject({ solve_rate: 1, first_attempt_solve_rate: 0 });
+});
+
 test("a gutted script in package.json is put back, and the worker's other edits to that file stay", async () => {
   const manifest = (fields) => JSON.stringify({ scripts: { test: 'node test.js' }, ...fields });
   const user = atTerminal({ 'package.json': manifest(), 'index.js': 'exports.size = 0;\n', 'test.js': '' });
