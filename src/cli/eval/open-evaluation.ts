@@ -1,6 +1,6 @@
 /** Takes the lock, makes the work folder and reads the settings. */
-import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, rmdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { Config } from '../../config/config.js';
 import type { Layer } from '../../config/resolve.js';
 import type { Git } from '../../git/git.js';
@@ -29,7 +29,7 @@ export async function openEvaluation(location: RunLocation, options: OpenOptions
   const release = await lockRun(location);
   // An exit handler also runs after an error or a second Ctrl-C. After a kill, the next run empties the folder.
   process.on('exit', () => {
-    tryRemove(paths.worktree);
+    removeWorkFolder(location);
     release();
   });
   const kill = onInterrupt(stopping, log);
@@ -64,6 +64,20 @@ export async function openEvaluation(location: RunLocation, options: OpenOptions
     stop: stopping.signal,
     kill,
   };
+}
+
+/** Under a home of worktrees, the folders of the run and of the project go too, unless they hold something else. */
+function removeWorkFolder({ paths }: RunLocation): void {
+  tryRemove(paths.worktree);
+  const ofRun = dirname(paths.worktree);
+  const ofProject = dirname(ofRun);
+  if (!paths.worktreeHomes.includes(dirname(ofProject))) return;
+  try {
+    rmdirSync(ofRun);
+    rmdirSync(ofProject);
+  } catch {
+    // Another run's worktree is there, or a file that a check left and that cannot be removed.
+  }
 }
 
 /** The repository's git, except that new objects go to `folder`: temporary packs, and what a partial clone fetches. */

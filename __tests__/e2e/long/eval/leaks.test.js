@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { atTerminal, PLAIN_PATH } from '../../../cli/terminal-harness.js';
@@ -39,6 +40,7 @@ test("an agent that searches git and Ralph's folders finds nothing, and a dirty 
     expect(agent.note('found') + agent.note('env') + agent.note('prompts')).not.toContain(clue);
   }
   expect(snapshotOf(user.repo)).toBe(before);
+  expect(readdirSync(join(user.home, 'ralph-worktrees'))).toEqual([]);
 });
 
 (hasBubblewrap ? test : test.skip)('a sandbox hides the checkout, its other worktrees and its origin', async () => {
