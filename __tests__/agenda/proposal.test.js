@@ -102,5 +102,8 @@ test('a plan reads as a maintainer has edited it, in a browser that saves CRLF',
     { id: '2', title: 'Add b', body: 'Done when b works.\nUse no library.', after: ['1'] },
     { id: '3', title: 'Write the docs', body: 'One page.', after: ['1', '2'] },
   ]);
+  expect(readBack(planComment(plan).replace('After: 1', 'After: 1 (needs a)'))).toMatch(
+    /item 2 must hold only the numbers/,
+  );
   expect(readBack(planComment(plan).replace(/#### 1[^#]*/, ''))).toMatch(/"1", which is an unknown id/);
 });

@@ -25,7 +25,7 @@ export const family = () =>
 
     await actions.settle(parent.commented('/ralph split'));
     const hours = [github.rateLimits.endHour()];
-    while (actions.lastOn(1).status === 'PAUSED' && hours.length < CHILDREN) {
+    while (parent.statusComment.body.includes('### Ralph: PAUSED') && hours.length < CHILDREN) {
       // At twice the speed since an hour ago, upkeep's clock is an hour ahead.
       const env = fastClock(2, Date.now() - HOUR);
       await actions.settle(github.scheduled(), { inputs: { mode: 'upkeep' }, checkout: false, env });

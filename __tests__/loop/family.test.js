@@ -131,6 +131,18 @@ test('a child whose jobs keep being lost is started three times, and again when 
   expect((await runParent(world)).status).toBe('SHIPPED');
 });
 
+test('a child that asked for a share, and whose jobs are lost from then on, is not started for ever', async () => {
+  let luck = 'well';
+  const world = worldOf([child('a', { costs: [20, 1] })], {}, { luck: () => luck });
+  await runParent(world);
+  finishJobs(world);
+  luck = 'badly';
+
+  const statuses = [];
+  while (statuses.length < 5) statuses.push((await runParent(world)).status);
+  expect(statuses).toEqual(['PAUSED', 'PAUSED', 'PAUSED', 'BLOCKED', 'BLOCKED']);
+});
+
 test('a worker that abandons the merge does not get a child counted as merged', async () => {
   const world = worldOf([child('a', { files: { shared: 'a' } }), child('b', { files: { shared: 'b', b: 'b' } })]);
   await runParent(world);

@@ -1,7 +1,7 @@
 /** Reads the issue to decide whether this job works on it: is there anything to do, and is another job at work? */
 import { basename } from 'node:path';
 import { givingWayTo, livenessOf, type Claim } from '../github/other-job.js';
-import { acknowledge } from '../github/publish/comments.js';
+import { acknowledge, explainOnce } from '../github/publish/comments.js';
 import { firstLook } from '../github/read/issue-branch.js';
 import type { IssueSnapshot } from '../github/read/issue-reader.js';
 import { holderIn, ledgerIn, ledgerOn, statusCommentOn, textIn } from '../github/status-header.js';
@@ -13,10 +13,11 @@ import { isQuestion } from '../github/read/questions.js';
 import type { Ledger } from '../loop/spend/ledger.js';
 import type { ActionContext } from './action-context.js';
 import type { IssueContext } from './issue-context.js';
-import type { Trigger } from './trigger.js';
-import { wasLastLabelledByRalph } from '../github/family/own-label.js';
+import { isByPerson, type Trigger } from './trigger.js';
+import { markedParentOf, wasLastLabelledByRalph } from '../github/family/marks.js';
 import type { Membership } from '../github/family/parent.js';
 import type { View } from '../github/read/source.js';
+import { isStillWaiting } from './family/sub-issues.js';
 
 const MAX_READS = 10;
 const REREAD_AFTER_MS = 3000;
@@ -30,6 +31,14 @@ const NO_WORK_ASKED: Outcome = { status: 'SKIPPED', message: 'The comment asks f
 
 const OWN_LABEL: Outcome = { status: 'SKIPPED', message: 'Ralph has put the label on this sub-issue itself.' };
 
+const NO_NEWS: Outcome = { status: 'SKIPPED', message: 'The sub-issues stand as the last run left them.' };
+
+const ORPHANED: Outcome = {
+  status: 'SKIPPED',
+  message:
+    'This is no longer a sub-issue of work that is under way, so Ralph has not started on it. To have it done alone, with a budget of its own, write `/ralph` and what you want.',
+};
+
 /** With `answersOnly`, questions are all that there is to do. `halt` says why not to work, and `blank` is the state of an issue that has no context. */
 export async function claimIssue(action: ActionContext, issue: IssueContext, trigger: Trigger) {
   const { github } = action;
@@ -41,6 +50,8 @@ export async function claimIssue(action: ActionContext, issue: IssueContext, tri
     found = await readIssue(action, issue, trigger);
   }
 
+  if (found.halt === ORPHANED)
+    await explainOnce(github, issue.number, '<!-- ralph-comment-orphan -->', ORPHANED.message);
   // Nobody waits for a sign from a run that Ralph has dispatched.
   if (found.halt?.status !== 'SKIPPED' && trigger.kind !== 'continuation') {
     await acknowledge(github, issue.number, 'comment' in trigger ? trigger.comment : undefined).catch(() => undefined);
@@ -57,7 +68,10 @@ async function readIssue({ github, settings, run }: ActionContext, issue: IssueC
   const { snapshot, directives } = view;
   const isOwnLabel =
     'isLabelling' in trigger && wasLastLabelledByRalph(seen.issue, seen.comments, settings.trigger_label);
-  const noWork = reasonNotToWork(trigger, view, ledger, issue.parent.membership);
+  const mayBeIdle = trigger.kind === 'continuation' && !isWorkWaiting(ledger, directives);
+  const noWork =
+    reasonNotToWork(trigger, view, ledger, issue.parent.membership) ??
+    (mayBeIdle && (await isStillWaiting(issue.subIssues, ledger)) ? NO_NEWS : undefined);
   const answersOnly = !isOwnLabel && noWork !== undefined && directives.unanswered.some(isQuestion);
   const halt = isOwnLabel ? OWN_LABEL : answersOnly ? undefined : noWork;
 
@@ -88,6 +102,9 @@ function reasonNotToWork(
   const { snapshot, directives } = view;
   // A child must end its turn, even if only to say that it is stopped: its parent waits for the share.
   if (family?.turn) return undefined;
+  // A run that was dispatched for a share of the parent's budget must not spend a whole one.
+  const wasChild = ledger ? ledger.child !== undefined : markedParentOf(snapshot) !== undefined;
+  if (!family && wasChild && !isByPerson(trigger)) return ORPHANED;
   if (trigger.kind === 'ci' && !isShippedHead(snapshot, trigger.commit)) return STALE_CI_FAILURE;
   if (directives.halt) return directives.halt;
 

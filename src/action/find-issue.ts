@@ -88,7 +88,7 @@ async function issueOfPull(github: GitHub, trigger: Extract<Trigger, { kind: 'pu
           github,
           trigger,
           'The pull request is closed.',
-          `To go on, open #${issue} if need be, and add Ralph's label to it again.`,
+          `To go on, open #${issue} if need be, and ${data.merged ? 'say that there' : "add Ralph's label to it again"}.`,
         );
   }
 

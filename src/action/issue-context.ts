@@ -10,6 +10,8 @@ import type { Dispatch } from '../github/read/directives.js';
 import type { ActionContext } from './action-context.js';
 import { Parent } from '../github/family/parent.js';
 import { notesIn } from '../store/notes.js';
+import type { SubIssues } from '../loop/ports/sub-issues.js';
+import { subIssuesOf } from './family/sub-issues.js';
 
 export interface IssueContext {
   number: number;
@@ -18,6 +20,7 @@ export interface IssueContext {
   defaultBranch: string;
   baseBranch: string;
   parent: Parent;
+  subIssues: SubIssues;
   reader: IssueReader;
   source: IssueSource;
   store: FolderStore;
@@ -48,5 +51,6 @@ export async function createIssueContext(
   });
   const { reader, source } = openIssueSource({ ...shared, issue: number, notes: store.notes, dispatch, parent });
   const replies = new Replies({ reader, source, sanitiser, reviewCommand: settings.ralph_review_command });
-  return { number, dir, defaultBranch, baseBranch, parent, reader, source, store, replies };
+  const subIssues = subIssuesOf(action, { number, defaultBranch });
+  return { number, dir, defaultBranch, baseBranch, parent, subIssues, reader, source, store, replies };
 }

@@ -25,8 +25,7 @@ import { pathsOf } from './paths.js';
 import { createPublisher, targetBranchOf } from './publisher.js';
 import type { JobResult } from './runner/result.js';
 import { digestOfChildren } from '../agenda/family/members.js';
-import type { SubIssues } from '../loop/ports/sub-issues.js';
-import { subIssuesOf, haveChildrenMoved } from './family/sub-issues.js';
+import { haveChildrenMoved } from './family/sub-issues.js';
 
 interface LoopOptions {
   /** Without it, the loop goes on with the run that the state is in the middle of. */
@@ -41,7 +40,7 @@ export class IssueRun {
   readonly publisher: IssuePublisher;
   readonly artifact: ContextArtifact;
   private readonly claim: Claim;
-  private readonly subIssues: SubIssues;
+
   private continuation: Continuation | undefined;
 
   /** `earlier` is what is known from before this process: from the ledger in `main`, and from `main` in `post`. */
@@ -53,7 +52,7 @@ export class IssueRun {
   ) {
     const { config, repository } = checkout;
     this.claim = earlier.claim;
-    this.subIssues = subIssuesOf(action, issue);
+
     this.continuation = earlier.continuation;
     this.publisher = createPublisher(action, issue, {
       config,
@@ -156,12 +155,12 @@ export class IssueRun {
     }
   }
 
-  /** Without a concurrency group, the job that a child dispatched meanwhile has given way to this one. */
+  /** Without a concurrency group, a job that a child dispatched meanwhile has given way to this one. */
   private async passOnNewsOfChildren(state: State): Promise<void> {
     const { action, issue } = this;
     const children = state.run.outcome?.isQuiet ? digestOfChildren(state) : undefined;
     const known = { family: state.family, watermarks: state.watermarks, ending: { children } };
-    if (children && action.workflow && (await haveChildrenMoved(this.subIssues, known))) {
+    if (children && action.workflow && (await haveChildrenMoved(issue.subIssues, known))) {
       await dispatchRun(action, issue, action.workflow.path);
     }
   }
@@ -192,7 +191,7 @@ export class IssueRun {
       files: checkout.files,
       source: issue.source,
       rules: checkout.rules,
-      subIssues: this.subIssues,
+      subIssues: issue.subIssues,
       store: issue.store,
       onSaved,
       publisher: { publish: (state) => this.publishThenCheckpoint(state) },

@@ -9,8 +9,8 @@ const SLOWDOWN = 100;
 const Figure = z.string().regex(/^\d+$/).transform(Number);
 
 /** What a sub-issue's job and the parent's next one use of either limit, and what is left to other workflows. */
-const REQUESTS_IN_A_TURN = 60;
-const REQUESTS_FOR_OTHERS = 150;
+const REQUESTS_IN_A_TURN = 70;
+const REQUESTS_FOR_OTHERS = 200;
 
 interface Limit {
   limit: number;

@@ -1,18 +1,38 @@
-/** What a parent's own agents are told of its sub-issues. Their text is not shown: it may be a stranger's. */
+/** What a parent's own agents are told of its sub-issues. What counts of their text comes with the background. */
 import { membersOf } from '../agenda/family/members.js';
-import { issueNames } from '../agenda/family/waiting.js';
+import type { Standing } from '../agenda/family/standing.js';
 import type { State } from '../loop/state.js';
+import { paragraphs } from './blocks.js';
 
 const COLLECTS = 'This branch collects the work of sub-issues, each of which passed its checks and review alone.';
 
 export const MENDING_BRIEF = `${COLLECTS} In this turn, only make what has been merged so far work together, and keep what each part is meant to do. Leave the rest of the request to the sub-issues that are still to come.`;
 
-export const FINISHING_BRIEF = `${COLLECTS} All of them are merged. Deal with what remains of the request and of any feedback below.`;
+export function finishingBrief(state: State): string {
+  return paragraphs(
+    `${COLLECTS} None is left to do. Deal with what remains of the request and of any feedback below.`,
+    remarkOnChildren(state),
+  );
+}
 
-export function leftOutRemark(state: State): string | undefined {
-  const without = membersOf(state).filter(({ standing }) => standing.kind === 'closed' || standing.kind === 'left');
-  const names = [...without.map(({ member }) => member.number), ...(state.run.children?.elsewhere ?? [])];
-  return names.length > 0
-    ? `These sub-issues were closed, or are worked on elsewhere, and added nothing to this branch: ${issueNames(names)}.`
-    : undefined;
+/** Maintainers add, steer and close sub-issues without rewriting the parent's request. */
+export function remarkOnChildren(state: State): string | undefined {
+  const namesOf = (kind: Standing['kind']) =>
+    membersOf(state)
+      .filter(({ standing }) => standing.kind === kind)
+      .map(({ member: { number, item } }) => `#${number}${item ? ` (item ${item} of the plan)` : ''}`);
+  const about = (names: string[], remark: string) => names.length > 0 && `${remark}: ${names.join(', ')}.`;
+  return (
+    paragraphs(
+      about(
+        namesOf('merged'),
+        'The branch holds the work of these sub-issues. Maintainers asked for each and may have steered it, and each passed a review against its own text, so their changes are wanted even where the request does not name them',
+      ),
+      about(namesOf('closed'), 'These sub-issues were closed or unlinked, so what they asked for is not required'),
+      about(
+        [...namesOf('left'), ...(state.run.children?.elsewhere ?? [])],
+        'These are worked on elsewhere, and are not required here',
+      ),
+    ) || undefined
+  );
 }

@@ -10,8 +10,9 @@ export function familyProgress(state: State): string | undefined {
   const { children } = state.run;
   if (!children) return undefined;
   const relatives = membersOf(state);
+  const closed = relatives.filter(({ standing }) => standing.kind === 'closed').length;
   return [
-    `**Sub-issues:** ${collectedBy(state).length} of ${relatives.length} done`,
+    `**Sub-issues:** ${collectedBy(state).length} of ${relatives.length - closed} done${closed > 0 ? `, and ${closed} closed` : ''}`,
     '',
     ...relatives.map((each) => lineOf(each, state.family?.pricing?.unpriced === true)),
     ...children.elsewhere.map((name) => `- [ ] ${name} · left alone: it is in another repository`),

@@ -48,10 +48,11 @@ function graphOf({ items }: Proposal): string {
 /** A checklist that `ralph run --plan` reads. Other text is fenced, so that no box or heading in it makes an item. */
 export function planFile(request: string, { summary, items }: Proposal): string {
   const entry = ({ id, title, body, after }: ProposedItem) =>
-    paragraphs(`- [ ] ${id}: ${title}`, after.length > 0 && `After: ${after.join(', ')}`, inert(body)).replace(
-      /\n(?=.)/g,
-      '\n  ',
-    );
+    paragraphs(
+      `- [ ] ${id}: ${unescaped(title)}`,
+      after.length > 0 && `After: ${after.join(', ')}`,
+      inert(body),
+    ).replace(/\n(?=.)/g, '\n  ');
   return `${paragraphs('# Plan', inert(summary), '## Request', inert(request), '## Tasks', ...items.map(entry))}\n`;
 }
 

@@ -6,14 +6,14 @@ import { ChildrenReader } from '../../github/family/children.js';
 import { ChildrenWriter } from '../../github/family/writer.js';
 import { Halt } from '../../loop/halt.js';
 import type { SubIssues } from '../../loop/ports/sub-issues.js';
-import type { Ledger } from '../../loop/spend/ledger.js';
+import type { Ending, Ledger } from '../../loop/spend/ledger.js';
 import type { ActionContext } from '../action-context.js';
 import { DISPATCH_NEEDS, dispatchRun, reasonDispatchFails } from '../dispatch.js';
 import type { IssueContext } from '../issue-context.js';
 
-export function subIssuesOf(action: ActionContext, issue: IssueContext): SubIssues {
+export function subIssuesOf(action: ActionContext, issue: Pick<IssueContext, 'number' | 'defaultBranch'>): SubIssues {
   const { github, sanitiser, settings, workflow } = action;
-  const reader = new ChildrenReader(github, issue.number, settings.trigger_label);
+  const reader = new ChildrenReader(github, issue.number, settings, action.people);
   const writer = new ChildrenWriter({ github, parent: issue.number, triggerLabel: settings.trigger_label, sanitiser });
   return {
     list: (family) => reader.list(family),
@@ -45,16 +45,23 @@ export function subIssuesOf(action: ActionContext, issue: IssueContext): SubIssu
   };
 }
 
-/** Whether the sub-issues stand otherwise than the parent's last run left them, or that run never got so far. */
+/** Whether the sub-issues stand otherwise than the parent's last run left them, or that run was cut short. */
 export async function haveChildrenMoved(
   subIssues: SubIssues,
-  { family: known, watermarks, ending }: Pick<Ledger, 'family' | 'watermarks'> & { ending?: { children?: string } },
+  { family: known, watermarks, ending }: Pick<Ledger, 'family' | 'watermarks'> & { ending?: Partial<Ending> },
 ): Promise<boolean> {
   if (!known) return false;
-  if (ending?.children === undefined) return true;
+  if (ending?.children === undefined) return [undefined, 'ERROR', 'PAUSED'].includes(ending?.status);
   const [children, now] = [await subIssues.list(known), Date.now()];
   const family = withChildrenSeen(known, children, now);
   return (
     digestOfStandings(relativesOf({ family, children, now, askedAt: watermarks.workAskedAt ?? 0 })) !== ending.children
   );
+}
+
+/** Each child that ends dispatches its parent, and one run of the parent may have dealt with several. */
+export async function isStillWaiting(subIssues: SubIssues, ledger: Ledger | undefined): Promise<boolean> {
+  const { status, outOfTime, resetsAt = Infinity } = ledger?.ending ?? {};
+  const waits = ledger?.family !== undefined && status === 'PAUSED' && !outOfTime && resetsAt > Date.now();
+  return waits && !(await haveChildrenMoved(subIssues, ledger));
 }

@@ -11,7 +11,7 @@ import type { Ledger } from '../../loop/spend/ledger.js';
 import { withMergeNoted } from '../../report/status-comment.js';
 import { short } from '../../text/figures.js';
 import type { ActionContext } from '../action-context.js';
-import { haveChildrenMoved, subIssuesOf } from '../family/sub-issues.js';
+import { haveChildrenMoved } from '../family/sub-issues.js';
 import type { IssueContext } from '../issue-context.js';
 
 export interface Finding {
@@ -53,7 +53,7 @@ export async function tendIssue(action: ActionContext, issue: IssueContext): Pro
   if (ending?.resetsAt !== undefined) return ending.resetsAt <= Date.now() ? runFor('Its limit has reset.') : undefined;
 
   const isParent = mayPay && ledger.family?.branch === view.snapshot.branch;
-  if (isParent && (await haveChildrenMoved(subIssuesOf(action, issue), ledger))) {
+  if (isParent && (await haveChildrenMoved(issue.subIssues, ledger))) {
     return runFor('Its sub-issues have moved on since its last run.');
   }
 

@@ -14,6 +14,7 @@ import { createIssueContext, type IssueContext } from '../issue-context.js';
 import type { JobResult } from '../runner/result.js';
 import { openIssues } from './find-work.js';
 import { tendIssue, type Finding } from './tend-issue.js';
+import { markedParentOf } from '../../github/family/marks.js';
 
 const MAX_RUNS_AT_A_TIME = 5;
 
@@ -49,11 +50,15 @@ async function tendAll(action: ActionContext, numbers: number[], dir: string): P
   // A scheduled event does not describe the repository.
   const defaultBranch = action.payload.repository?.default_branch ?? (await defaultBranchOf(action.github));
   const findings: Tended[] = [];
-  for (const number of numbers) {
+  const due = new Set(numbers);
+  for (const number of due) {
     try {
       const issue = await createIssueContext(action, { number, dir, defaultBranch });
       const finding = await tendIssue(action, issue);
       if (finding) findings.push({ ...finding, issue });
+      // A parent needs no label, and has no pull request until a child has shipped.
+      const parent = issue.reader.lastSeen && markedParentOf(issue.reader.lastSeen);
+      if (parent !== undefined) due.add(parent);
     } catch (error) {
       if (error instanceof Halt) throw error;
       action.log.warn(`Could not look after #${number}: ${messageOf(error)}`);

@@ -3,7 +3,7 @@ import type { Config } from '../../config/config.js';
 import { DEFAULT_MAX_ITERATIONS } from '../../config/settings.js';
 import { conclude, record, type Effect } from '../../loop/effects.js';
 import type { State } from '../../loop/state.js';
-import { FINISHING_BRIEF, leftOutRemark, MENDING_BRIEF } from '../../prompts/family.js';
+import { finishingBrief, MENDING_BRIEF, remarkOnChildren } from '../../prompts/family.js';
 import { RESOLVE_CONFLICT, type Agenda } from '../agenda.js';
 import { requestAgenda } from '../request.js';
 import { membersOf } from './members.js';
@@ -23,7 +23,7 @@ export const familyAgenda: Agenda = {
   apply: applyToFamily,
   commits: ({ family, branch }) => (family?.branch === branch && family.tip ? [family.tip] : []),
   next,
-  scope: (state, head) => ({ ...requestAgenda.scope(state, head), remark: leftOutRemark(state) }),
+  scope: (state, head) => ({ ...requestAgenda.scope(state, head), remark: remarkOnChildren(state) }),
   defaultLimit: ({ family }) => DEFAULT_MAX_ITERATIONS + MENDS_PER_CHILD * (family?.members.length ?? 0),
 };
 
@@ -36,7 +36,7 @@ function next(state: State, config: Config): Effect {
   if (isCollecting(state)) return nextForChildren(family, state, config);
 
   const hasMoreToDo = feedback !== undefined || (run.newRequest && state.shipped !== undefined);
-  return hasMoreToDo ? { kind: 'work', assignment: { brief: FINISHING_BRIEF } } : record({ type: 'claimed' });
+  return hasMoreToDo ? { kind: 'work', assignment: { brief: finishingBrief(state) } } : record({ type: 'claimed' });
 }
 
 function nextForChildren(family: Family, state: State, config: Config): Effect {

@@ -9,7 +9,9 @@ const UNKNOWN_RUN_MS = 15 * 60_000;
 
 /** Takes in new sub-issues and what each has spent, and takes back the share of each turn that has ended or is lost. */
 export function withChildrenSeen(family: Family, { issues, endedRuns }: Children, now: number): Family {
-  function hasJob({ grant }: Member, { run }: Child): boolean {
+  function hasJob({ grant }: Member, { run, isClosed }: Child): boolean {
+    // A job that finds its issue closed ends without a word.
+    if (isClosed && run === undefined) return false;
     const runs = [grant?.run, run].filter((each) => each !== undefined);
     if (runs.length > 0) return runs.some((each) => !endedRuns.includes(each));
     return grant?.sentAt !== undefined && now < grant.sentAt + UNKNOWN_RUN_MS;
@@ -75,6 +77,6 @@ export function membersOf(state: State): Relative[] {
 
 /** How the children stood when the run had done all that it could for them. Undefined if it did not get so far. */
 export function digestOfChildren(state: State): string | undefined {
-  const isSettled = state.run.children !== undefined && state.run.outcome?.status !== 'ERROR';
+  const isSettled = state.run.children !== undefined && !state.run.halt && state.run.outcome?.status !== 'ERROR';
   return isSettled ? digestOfStandings(membersOf(state)) : undefined;
 }

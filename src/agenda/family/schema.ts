@@ -10,14 +10,14 @@ export type Amount = z.infer<typeof Amount>;
 export const Cap = Amount.partial({ tokens: true });
 export type Cap = z.infer<typeof Cap>;
 
-/** `written` holds hashes of the title and the body that Ralph gave it. */
-export const PlannedChild = z.object({ number: z.int(), written: z.array(z.string()) });
+/** `item` is its number in the plan, and `written` holds hashes of the title and the body that Ralph gave it. */
+export const PlannedChild = z.object({ number: z.int(), item: z.string(), written: z.array(z.string()) });
 export type PlannedChild = z.infer<typeof PlannedChild>;
 
 /** The parent's record of one child. */
 export const Member = z.object({
+  ...PlannedChild.partial().shape,
   number: z.int(),
-  written: PlannedChild.shape.written.optional(),
   /** How many turns it has been given. A turn is one share of the budget, and lasts until a job has an outcome. */
   turn: z.int(),
   /** The share, while the turn lasts, and the workflow run that was dispatched for it. */

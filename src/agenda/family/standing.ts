@@ -54,8 +54,9 @@ function ownStanding(member: Member, live: Child, view: FamilyView): Standing {
   if (grant) return { kind: 'running' };
   if (live.isClosed) return { kind: merged ? 'merged' : 'closed' };
   if (live.hasOwnWork) return { kind: 'left' };
-  if (turn === 0 || ending?.needsShare) return { kind: 'due', isRetry: false };
+  if (turn === 0) return { kind: 'due', isRetry: false };
   if (!ending || !note || note.endedTurn < turn) return retried(member, live, view);
+  if (ending.needsShare) return { kind: 'due', isRetry: false };
 
   if (ending.status === 'NO_CHANGE') return { kind: merged ? 'merged' : 'unchanged' };
   if (ending.shipped) {

@@ -6,6 +6,9 @@ import { listed } from '../../text/figures.js';
 import type { Child } from './schema.js';
 import { MAX_IDLE_STARTS, type Relative, type Standing } from './standing.js';
 
+/** A parent needs no label, and without one a plain comment starts nothing. */
+const GO_ON = 'write `/ralph go on` here';
+
 export const issueNames = (issues: Child['blockers']) =>
   listed(issues.map((each) => (typeof each === 'number' ? `#${each}` : each)));
 
@@ -23,18 +26,18 @@ export function waitingOutcome(relatives: Relative[], state: State, config: Conf
   const { room } = state.run.children ?? {};
   if (room && thatAre('due').length > 0) {
     const when = new Date(room.resetsAt).toISOString();
-    const message = `Too little is left of GitHub's hourly limit to start another sub-issue. After ${when}, comment here.`;
+    const message = `Too little is left of GitHub's hourly limit to start another sub-issue. After ${when}, ${GO_ON}.`;
     return { status: 'PAUSED', message, resetsAt: room.resetsAt };
   }
   if (limited.length > 0) {
-    const message = `A limit is reached on ${namesOf(limited)}. Once it resets, upkeep or a comment here goes on.`;
+    const message = `A limit is reached on ${namesOf(limited)}. Once it resets, upkeep goes on, or ${GO_ON}.`;
     return { status: 'PAUSED', message, isQuiet: true };
   }
 
   const lines = held.length > 0 ? held.map(whatItNeeds) : thatAre('blocked').map(whatItNeeds);
   return {
     status: 'BLOCKED',
-    message: `The sub-issues cannot go on without a person:\n\n${lines.join('\n')}\n\nTo go on without one, close it and comment here.`,
+    message: `The sub-issues cannot go on without a person:\n\n${lines.join('\n')}\n\nTo go on without one, close it and ${GO_ON}.`,
     // Each of these has told people itself, or was stopped by one.
     isQuiet: held.length > 0 && held.every(({ standing }) => standing.kind === 'held' && standing.status !== undefined),
   };
@@ -44,5 +47,5 @@ function whatItNeeds({ member, standing }: Relative): string {
   if (standing.kind === 'blocked') return `- #${member.number} is blocked by ${issueNames(standing.by)}.`;
   return standing.kind === 'held' && standing.status
     ? `- #${member.number} has ended \`${standing.status}\`, and says there how to go on.`
-    : `- #${member.number} was started ${MAX_IDLE_STARTS} times, and got no further. See its runs, then comment here.`;
+    : `- #${member.number} was started ${MAX_IDLE_STARTS} times, and got no further. See its runs, then ${GO_ON}.`;
 }

@@ -7,7 +7,8 @@ import { inOrder } from './order.js';
 import type { Proposal, ProposedItem } from './schema.js';
 
 const ITEM_HEADING = /^#{2,6} +(?=\d+\. +\S)/m;
-const AFTER = /^\**After\b[:* ]*(.*)$/im;
+const AFTER = /^\**After\**:[* ]*(.*)$/im;
+const NUMBERS = /^(?:[\d\s,.#]|and)*$/;
 
 const quoted = (markdown: string) => markdown && markdown.replace(/^/gm, '> ').replace(/^> $/gm, '>');
 const unquoted = (markdown: string) => markdown.replace(/^> ?/gm, '').trim();
@@ -24,14 +25,14 @@ export function proposalText({ summary, items }: Proposal): string {
 /** A string says what is wrong with a plan that a person has edited. */
 export function readProposal(text: string): Proposal | string {
   const [summary = '', ...sections] = text.split(ITEM_HEADING);
+  const unclear = sections.find((section) => !NUMBERS.test(AFTER.exec(section)?.[1] ?? ''));
+  if (unclear) return `The "After:" line of item ${parseInt(unclear)} must hold only the numbers of other items.`;
   const items = inOrder(sections.map(itemIn));
   return typeof items === 'string' ? items : { summary: unquoted(summary), items };
 }
 
 function itemIn(section: string): ProposedItem {
   const [, id = '', title = '', rest = ''] = /^(\d+)\. +(.*)([^]*)/.exec(section) ?? [];
-  const [line = '', list = ''] = AFTER.exec(rest) ?? [];
-  const isList = /^(?:[\d\s,.#]|and)*$/.test(list);
-  const after = isList ? [...new Set(list.match(/\d+/g))] : [];
-  return { id, title: title.trim(), body: unquoted(isList && line ? rest.replace(AFTER, '') : rest), after };
+  const after = [...new Set(AFTER.exec(rest)?.[1]?.match(/\d+/g))];
+  return { id, title: title.trim(), body: unquoted(rest.replace(AFTER, '')), after };
 }

@@ -22,7 +22,9 @@ export function onParentsBranch(origin: Origin, git: Git, { branch, tip }: { bra
   async function base(): Promise<string> {
     const head = await origin.head(branch);
     if (!head) {
-      throw new UserError(`The parent's branch ${branch} is gone. Comment on the parent to have it made again.`);
+      throw new UserError(
+        `The parent's branch ${branch} is gone. Write \`/ralph go on\` on the parent to have it made again.`,
+      );
     }
     if (!tip) return head;
     do {

@@ -1,4 +1,5 @@
 /** Reads what a request points to, once for each request of a job. */
+import { digest } from '../../loop/digest.js';
 import type { Background } from '../../loop/ports/source.js';
 import { requestFrom, type Piece, type Request } from '../../loop/request.js';
 import { nameOf, requestText } from '../../prompts/request.js';
@@ -20,6 +21,8 @@ interface Options {
 interface Subject {
   request: Request;
   branch: string;
+  /** Sub-issues that are read as if the request linked to them. */
+  children: number[];
   /** The issue that this one is a sub-issue of, with its text that counts. */
   parent?: { snapshot: IssueSnapshot; pieces: Piece[] };
 }
@@ -35,7 +38,7 @@ export class BackgroundReader {
   }
 
   async read(subject: Subject, timeoutMs: number, stop: AbortSignal): Promise<Background> {
-    const { fingerprint } = subject.request;
+    const fingerprint = digest(subject.request.fingerprint, subject.children);
     if (this.last?.fingerprint !== fingerprint) {
       const background = await this.fetch(subject, timeoutMs, stop);
       if (stop.aborted) return background;
@@ -45,7 +48,7 @@ export class BackgroundReader {
   }
 
   private async fetch(
-    { request: { pieces }, branch, parent }: Subject,
+    { request: { pieces }, branch, parent, children }: Subject,
     timeoutMs: number,
     stop: AbortSignal,
   ): Promise<Background> {
@@ -70,14 +73,19 @@ export class BackgroundReader {
         position: pieces.length,
       }));
     });
-    if (inParent.length === 0 && own.every(({ references, addresses }) => references.length + addresses.length === 0)) {
+    if (
+      inParent.length + children.length === 0 &&
+      own.every(({ references, addresses }) => references.length + addresses.length === 0)
+    ) {
       return { linked: [], images: [], leftOut: unparsed };
     }
 
     const snapshot = await reader.latest(branch);
     const isOther = ({ number }: Reference) =>
       ![reader.number, snapshot.pull?.number, parent?.snapshot.number].includes(number);
-    const references = own.flatMap((each) => each.references).filter(isOther);
+    const references = [...own.flatMap((each) => each.references), ...children.map((number) => ({ number }))].filter(
+      isOther,
+    );
     const linked = await readLinked(references, { github, people: this.people, sanitiser, triggerLabel, branch });
 
     const inRequest = own.flatMap(({ piece, addresses }): Sighting[] => {

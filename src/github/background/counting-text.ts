@@ -6,7 +6,7 @@ import type { Post } from '../read/queries.js';
 import { counts, type Trust } from '../../loop/trust.js';
 import { isOnlyACommand } from '../commands.js';
 import type { Topic } from './queries.js';
-import { labelledByPeople } from '../family/own-label.js';
+import { labelledByPeople } from '../family/marks.js';
 
 export interface Comment extends Post {
   /** The file, for a comment in a review thread. */

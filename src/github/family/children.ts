@@ -9,7 +9,9 @@ import { sameLabel } from '../markers.js';
 import { isRunOver } from '../other-job.js';
 import { IssueReader } from '../read/issue-reader.js';
 import { comments, inRepository, nodes, pageOf, Post } from '../read/queries.js';
-import { ledgerIn, statusCommentOn } from '../status-header.js';
+import { isOwn, ledgerIn, statusCommentOn } from '../status-header.js';
+import { type DirectiveSettings, readDirectives } from '../read/directives.js';
+import type { People } from '../read/people.js';
 
 const LINKED = 'number closed repository { nameWithOwner }';
 const QUERY = inRepository(
@@ -46,7 +48,8 @@ export class ChildrenReader {
   constructor(
     private readonly github: GitHub,
     private readonly parent: number,
-    private readonly triggerLabel: string,
+    private readonly settings: DirectiveSettings,
+    private readonly people: People,
   ) {}
 
   /** For a run that this job has just dispatched. */
@@ -55,17 +58,17 @@ export class ChildrenReader {
   }
 
   async list(family: Family | undefined): Promise<Children> {
-    const found = await this.read();
+    const found = await this.read(family);
     const unknown = runsHoldingTurns(family, found.issues).filter((run) => !this.runs.has(run));
     for (const run of unknown) this.runs.set(run, await isRunOver(this.github, run));
 
     // A run may have reported and ended since its ledger was read.
-    const { issues, elsewhere } = unknown.some((run) => this.runs.get(run)) ? await this.read() : found;
+    const { issues, elsewhere } = unknown.some((run) => this.runs.get(run)) ? await this.read(family) : found;
     const endedRuns = [...this.runs].flatMap(([run, isOver]) => (isOver ? run : []));
     return { issues, elsewhere, endedRuns, room: this.github.quota.room };
   }
 
-  private async read(): Promise<Pick<Children, 'issues' | 'elsewhere'>> {
+  private async read(family: Family | undefined): Promise<Pick<Children, 'issues' | 'elsewhere'>> {
     const { api, repo } = this.github;
     const { repository } = await api.graphql(QUERY, { ...repo, number: this.parent }).then(
       (answer) => Answer.parse(answer),
@@ -80,9 +83,18 @@ export class ChildrenReader {
     for (const each of repository.issue.subIssues) {
       const name = this.nameOf(each);
       if (typeof name === 'string') elsewhere.push(name);
-      else issues.push(await this.childOf(each));
+      else issues.push(await this.childOf(each, family?.members.find(({ number }) => number === name)?.merged));
     }
     return { issues, elsewhere };
+  }
+
+  /** A maintainer may have requested changes since the child shipped, and the job for that may not have run yet. */
+  private async isAskedForMore(number: number, { child, watermarks }: Ledger): Promise<boolean> {
+    if (!child) return false;
+    const snapshot = await new IssueReader(this.github, number).look(child.branch);
+    const circumstances = { watermarks, dispatch: undefined, isChild: true, isBelieved: isOwn };
+    const { workAskedAt } = await readDirectives(snapshot, this.settings, this.people, circumstances);
+    return workAskedAt > (watermarks.workAskedAt ?? 0);
   }
 
   private nameOf({ number, repository: { nameWithOwner } }: Linked): number | string {
@@ -90,13 +102,10 @@ export class ChildrenReader {
     return nameWithOwner.toLowerCase() === `${owner}/${repo}`.toLowerCase() ? number : `${nameWithOwner}#${number}`;
   }
 
-  private async childOf({
-    number,
-    closed,
-    labels,
-    blockedBy,
-    comments: page,
-  }: z.infer<typeof SubIssue>): Promise<Child> {
+  private async childOf(
+    { number, closed, labels, blockedBy, comments: page }: z.infer<typeof SubIssue>,
+    merged: string | undefined,
+  ): Promise<Child> {
     const isComplete = page.before === undefined;
     const all = isComplete
       ? page.items
@@ -104,11 +113,14 @@ export class ChildrenReader {
     const comment = statusCommentOn({ comments: all });
     const ledger = comment && ledgerIn(comment.body);
     // A person who may edit the comment could name any commit in its ledger.
-    const ending = comment?.writer === comment?.author ? ledger?.ending : undefined;
+    const isIntact = comment?.writer === comment?.author;
+    const isToBeMerged = !closed && ledger?.ending?.status === 'SHIPPED' && ledger.shipped !== merged;
+    const ending =
+      isIntact && !(isToBeMerged && (await this.isAskedForMore(number, ledger))) ? ledger?.ending : undefined;
     return {
       number,
       isClosed: closed,
-      isLabelled: labels.some(({ name }) => sameLabel(name, this.triggerLabel)),
+      isLabelled: labels.some(({ name }) => sameLabel(name, this.settings.trigger_label)),
       blockers: blockedBy.filter((each) => !each.closed).map((each) => this.nameOf(each)),
       hasOwnWork: hasOwnWork(ledger),
       iteration: ledger?.iteration ?? 0,

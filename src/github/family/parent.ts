@@ -10,7 +10,7 @@ import type { IssueSource, View } from '../read/source.js';
 import { statusOf } from '../retries.js';
 import { ledgerOn } from '../status-header.js';
 import { hasOwnWork } from './children.js';
-import { childKeyIn } from '../markers.js';
+import { markedParentOf } from './marks.js';
 
 /** The issue's place in a family, as it was when this job took the issue. */
 export const Membership = z.object({
@@ -117,9 +117,7 @@ export class Parent {
 }
 
 /** Where the parent's ledger has been deleted, a child that Ralph has marked must still not spend a budget of its own. */
-function isMember({ issue, comments }: IssueSnapshot, { snapshot, family }: Seen): boolean {
+function isMember(child: IssueSnapshot, { snapshot, family }: Seen): boolean {
   if (snapshot.pull?.state === 'MERGED') return false;
-  if (family) return family.branch === snapshot.branch;
-  const namesParent = new RegExp(`part of #${snapshot.number}\\b`, 'i');
-  return [issue.body, ...comments].some(({ isOwn, body }) => isOwn && childKeyIn(body) && namesParent.test(body));
+  return family ? family.branch === snapshot.branch : markedParentOf(child) === snapshot.number;
 }

@@ -53,11 +53,12 @@ export class ChildrenWriter {
 
     for (const [index, { key, title: words, needs = [] }] of asPlan(proposal).items.entries()) {
       const title = clip(sanitiser.redact(plain(words)), MAX_TITLE_CHARS);
-      const text = sanitiser.redact(prose(proposal.items[index]?.body ?? ''));
+      const { id: item = '', body: asked = '' } = proposal.items[index] ?? {};
+      const text = sanitiser.redact(prose(asked));
       const body = `${childMarker(key)}\n${text}\n\nPart of #${parent}.`;
       const child = earlier.get(key) ?? (await this.createIssue(key, title, body));
       made.set(key, child);
-      planned.push({ number: child.number, written: [title, body].map(digestOfWritten) });
+      planned.push({ number: child.number, item, written: [title, body].map(digestOfWritten) });
 
       const known = earlier.has(key) && needs.length > 0 ? await this.blockersOf(child) : [];
       for (const blocker of needs.flatMap((other) => made.get(other) ?? [])) {

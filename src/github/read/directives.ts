@@ -14,7 +14,7 @@ import {
   type PostedCommand,
 } from './posted-commands.js';
 import { guidanceOn } from './guidance.js';
-import { labelledByPeople } from '../family/own-label.js';
+import { labelledByPeople } from '../family/marks.js';
 import { withPlanCommandsChecked } from './planning.js';
 
 export type DirectiveSettings = Pick<Settings, 'trigger_label' | 'ralph_review_command' | 'branch_prefix'>;

@@ -37,6 +37,10 @@ export class IssueReader {
     readonly number: number,
   ) {}
 
+  get lastSeen(): IssueSnapshot | undefined {
+    return this.seen;
+  }
+
   /** When GitHub was last asked, or 0. */
   get seenAt(): number {
     return this.seen?.seenAt ?? 0;

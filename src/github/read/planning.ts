@@ -17,7 +17,7 @@ import { visibleText } from './visible-text.js';
 
 const NOTHING_TO_APPROVE = declined('No plan is waiting for approval. To have one made, write `/ralph plan`.');
 const IS_SPLIT = declined(
-  'The work is split into sub-issues already. To change it, edit, add or close a sub-issue, and then comment here.',
+  'The work is split into sub-issues already. To change it, edit, add or close a sub-issue, and then write `/ralph go on` here.',
 );
 const IS_A_CHILD = declined('A sub-issue is not split again. To have it done in steps, write `/ralph plan`.');
 

@@ -118,10 +118,17 @@ export class IssueSource implements RequestSource {
     };
   }
 
-  async background({ request, branch }: State, timeoutMs: number, stop: AbortSignal): Promise<Background | undefined> {
+  async background(
+    { request, branch, family }: State,
+    timeoutMs: number,
+    stop: AbortSignal,
+  ): Promise<Background | undefined> {
     if (!request) return undefined;
+    // The approved plan says what the others are for.
+    const adopted = family?.branch === branch ? family.members.filter(({ merged, item }) => merged && !item) : [];
+    const children = adopted.map(({ number }) => number);
     return this.backgroundReader.read(
-      { request, branch, parent: await this.options.parent?.request() },
+      { request, branch, children, parent: await this.options.parent?.request() },
       timeoutMs,
       stop,
     );

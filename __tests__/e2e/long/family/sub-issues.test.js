@@ -182,7 +182,7 @@ test("no more children start than fit into what is left of GitHub's hourly limit
   ]);
 
   github.rateLimits.endHour();
-  github.rateLimits.spend({ graphql: 700 });
+  github.rateLimits.spend({ graphql: 630 });
   await runAction(parent.commented('Go on.'));
   expect(dispatched(github)).toEqual([2, 3]);
 });

@@ -1,4 +1,6 @@
+/** What Ralph leaves on a sub-issue: a marker, and then its label. */
 import { childKeyIn, sameLabel } from '../markers.js';
+import type { IssueSnapshot } from '../read/issue-reader.js';
 import type { Issue, Post } from '../read/queries.js';
 
 type Labelled = Pick<Issue, 'body' | 'labellings'>;
@@ -18,6 +20,13 @@ export function labelledByPeople(issue: Labelled, comments: Post[], label: strin
     events.find((event) => event.actor === author && event.createdAt >= createdAt),
   );
   return events.filter((event) => !own.includes(event));
+}
+
+/** The issue that Ralph has marked this one as a part of. */
+export function markedParentOf({ issue, comments }: IssueSnapshot): number | undefined {
+  const marker = [issue.body, ...comments].findLast(({ isOwn, body }) => isOwn && childKeyIn(body) !== undefined);
+  const number = [...(marker?.body.matchAll(/\bpart of #(\d+)/gi) ?? [])].at(-1)?.[1];
+  return number === undefined ? undefined : Number(number);
 }
 
 export function wasLastLabelledByRalph(issue: Labelled, comments: Post[], label: string): boolean {
