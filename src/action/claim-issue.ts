@@ -50,8 +50,9 @@ export async function claimIssue(action: ActionContext, issue: IssueContext, tri
     found = await readIssue(action, issue, trigger);
   }
 
-  if (found.halt === ORPHANED)
+  if (found.halt === ORPHANED) {
     await explainOnce(github, issue.number, '<!-- ralph-comment-orphan -->', ORPHANED.message);
+  }
   // Nobody waits for a sign from a run that Ralph has dispatched.
   if (found.halt?.status !== 'SKIPPED' && trigger.kind !== 'continuation') {
     await acknowledge(github, issue.number, 'comment' in trigger ? trigger.comment : undefined).catch(() => undefined);
