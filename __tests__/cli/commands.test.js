@@ -168,7 +168,9 @@ test('the reference has a section for every command that the help lists', async 
 
   expect(commands).toEqual([
     'run',
+    'plan',
     'ask',
+    'eval',
     'status',
     'stop',
     'log-level',
