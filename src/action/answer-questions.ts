@@ -4,7 +4,7 @@ import type { EventOf } from '../loop/events.js';
 import type { Ledger } from '../loop/spend/ledger.js';
 import type { State } from '../loop/state.js';
 import type { ActionContext } from './action-context.js';
-import { isWorkWaiting } from './claim-issue.js';
+import { isWorkWaiting } from './no-work.js';
 import { dispatchRun } from './dispatch.js';
 import type { IssueContext } from './issue-context.js';
 import type { IssueRun } from './issue-run.js';
