@@ -18,7 +18,7 @@ import { signsCommits } from '../loop/rules/push.js';
 import type { ActionContext } from './action-context.js';
 import type { IssueContext } from './issue-context.js';
 import { pullRequestTemplate } from './pull-template.js';
-import { targetBranchOf } from './publisher.js';
+import { finalBranchOf } from './publisher.js';
 import { onParentsBranch } from '../git/remote/children.js';
 import { configOfChild } from './family/child.js';
 
@@ -59,7 +59,7 @@ export async function openCheckout(
   const template = await pullRequestTemplate(files);
   if (template !== undefined) config.pullTemplate = { text: template, openHeadings: openHeadingsOf(template) };
 
-  const rules = new RepositoryRules(action.github, { base: targetBranchOf(issue, config), token: action.token });
+  const rules = new RepositoryRules(action.github, { base: finalBranchOf(issue, own), token: action.token });
   const isRequired = config.sign_commits === 'true';
   const signing = signingRemote(remote, {
     git: repository.git,

@@ -25,8 +25,12 @@ export function createPublisher(
 }
 
 /** The branch that the pull request is for. */
-export function targetBranchOf({ baseBranch, parent }: IssueContext, config: Config): string {
-  if (parent.membership) return parent.membership.branch;
+export function targetBranchOf(issue: IssueContext, config: Config): string {
+  return issue.parent.membership?.branch ?? finalBranchOf(issue, config);
+}
+
+/** The branch where the work ends up, which a child's reaches through its parent's. */
+export function finalBranchOf({ baseBranch }: IssueContext, config: Config): string {
   return config.merge_strategy === 'squash-merge' ? (config.default_branch ?? baseBranch) : baseBranch;
 }
 

@@ -108,7 +108,8 @@ function remarks(state: State, config: Config) {
     hold &&
       `The pull request stays open, and is not merged, because it needs a person's review. ${inline(hold)}\n\nRead the change, and merge it yourself if it is right.`,
     mergeRefusal && `${NOT_MERGED} ${inline(mergeRefusal)}\n\n${HOW_TO_MERGE}`,
-    ...ruleRemarks(state, config),
+    // The base's rules hold up the parent's pull request, and not a child's.
+    ...(config.parent === undefined ? ruleRemarks(state, config) : []),
     ciRemark(state),
     spend.unpriced &&
       config.max_total_tokens === undefined &&

@@ -183,7 +183,7 @@ test("no more children start than fit into what is left of GitHub's hourly limit
 
   github.rateLimits.endHour();
   github.rateLimits.spend({ graphql: 630 });
-  await runAction(parent.commented('Go on.'));
+  await runAction(parent.commented('/ralph go on'));
   expect(dispatched(github)).toEqual([2, 3]);
 });
 
