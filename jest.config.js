@@ -4,7 +4,8 @@ export const LONG = [
   'agents/(clis|conversation|knowledge-given|obstacles).test.js',
   'cli/(ask|gather|issue|plan).test.js',
   'e2e/(agents|cancellation|counting|demo|drop-in|evidence|hats|trust).test.js',
-  'git/(origin|worker-git).test.js',
+  'git/(never-committed|origin|worker-git).test.js',
+  'github/publish/publisher.test.js',
   'sweeps/',
 ];
 

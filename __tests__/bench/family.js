@@ -7,6 +7,7 @@ import { scheduler } from '../support/scheduler.js';
 import { expectStatus, instantAgent, onGitHub } from './story.js';
 
 const CHILDREN = 100;
+const MAX_HOURS = 12;
 const HOUR = 3_600_000;
 
 export const family = () =>
@@ -21,14 +22,16 @@ export const family = () =>
     const parent = github.openIssue();
     for (let count = 0; count < CHILDREN; count += 1) github.openIssue({ parent });
     const agent_command = instantAgent(1, { file: '$(git branch --show-current | tr / -).txt', refuser: 'nobody' });
-    const actions = scheduler(github, {}, { inputs: { agent_command, checks: 'true' } });
+    const nextClocks = [];
+    const envFor = () => nextClocks.shift();
+    const actions = scheduler(github, {}, { inputs: { agent_command, checks: 'true' }, envFor });
 
     await actions.settle(parent.commented('/ralph split'));
     const hours = [github.rateLimits.endHour()];
-    while (parent.statusComment.body.includes('### Ralph: PAUSED') && hours.length < CHILDREN) {
-      // At twice the speed since an hour ago, upkeep's clock is an hour ahead.
-      const env = fastClock(2, Date.now() - HOUR);
-      await actions.settle(github.scheduled(), { inputs: { mode: 'upkeep' }, checkout: false, env });
+    while (parent.statusComment.body.includes('### Ralph: PAUSED') && hours.length < MAX_HOURS) {
+      // At twice the speed since an hour ago, a clock is an hour ahead. Upkeep gets one, and so does the job that it starts.
+      nextClocks.push(fastClock(2, Date.now() - HOUR), fastClock(2, Date.now() - HOUR));
+      await actions.settle(github.scheduled(), { inputs: { mode: 'upkeep' }, checkout: false });
       hours.push(github.rateLimits.endHour());
     }
     expectStatus(actions.lastOn(1), 'SHIPPED');
