@@ -40,7 +40,6 @@ export class IssueRun {
   readonly publisher: IssuePublisher;
   readonly artifact: ContextArtifact;
   private readonly claim: Claim;
-
   private continuation: Continuation | undefined;
 
   /** `earlier` is what is known from before this process: from the ledger in `main`, and from `main` in `post`. */
@@ -52,7 +51,6 @@ export class IssueRun {
   ) {
     const { config, repository } = checkout;
     this.claim = earlier.claim;
-
     this.continuation = earlier.continuation;
     this.publisher = createPublisher(action, issue, {
       config,

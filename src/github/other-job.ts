@@ -10,28 +10,26 @@ export const Claim = z.object({ job: Holder.omit({ phase: true }), found: Ledger
 export type Claim = z.infer<typeof Claim>;
 
 /** `unknown` if the token may not read workflow runs. */
-export async function livenessOf(
-  { api, repo }: GitHub,
-  holder: Holder | undefined,
-  job: Claim['job'],
-): Promise<'live' | 'over' | 'unknown'> {
+type Liveness = 'live' | 'over' | 'unknown';
+
+export async function livenessOf(github: GitHub, holder: Holder | undefined, job: Claim['job']): Promise<Liveness> {
   if (!holder || holder.phase === 'ended') return 'over';
   // A re-run has the id of its run, and starts only when the earlier attempt is over.
   if (holder.run === job.run && holder.attempt !== job.attempt) return 'over';
+  return livenessOfRun(github, holder.run, holder.attempt);
+}
+
+/** With `attempt`, the run is also over once a later attempt has begun. */
+export async function livenessOfRun({ api, repo }: GitHub, run: string, attempt = Infinity): Promise<Liveness> {
   try {
-    const { data } = await api.actions.getWorkflowRun({ ...repo, run_id: Number(holder.run) });
-    const isLaterAttempt = (data.run_attempt ?? 1) > (holder.attempt ?? Infinity);
+    const { data } = await api.actions.getWorkflowRun({ ...repo, run_id: Number(run) });
+    const isLaterAttempt = (data.run_attempt ?? 1) > attempt;
     return data.status === 'completed' || isLaterAttempt ? 'over' : 'live';
   } catch (error) {
     if (statusOf(error) === 404) return 'over';
     if (statusOf(error) === 403) return 'unknown';
     throw error;
   }
-}
-
-/** False if the token may not read workflow runs. */
-export async function isRunOver(github: GitHub, run: string): Promise<boolean> {
-  return (await livenessOf(github, { id: run, run, phase: 'working' }, { id: '', run: '' })) === 'over';
 }
 
 export function givingWayTo(github: GitHub, holder: Holder | undefined): Outcome {

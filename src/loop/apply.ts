@@ -68,8 +68,9 @@ function transition(state: State, event: TimedEvent, config: Config): State {
       return interrupted(state, event);
     case 'planned':
       return planned(state, event);
-    // Only the agenda's own part follows from the last five.
     case 'waited':
+      return state;
+    // These change only the agenda's own slice.
     case 'split-begun':
     case 'split':
     case 'granted':

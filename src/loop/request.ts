@@ -40,6 +40,11 @@ export function piece(fields: Omit<Piece, 'digest'>): Piece {
   return { ...fields, text, digest: digest(fields.kind === 'body' ? withoutTicks(meaning) : meaning) };
 }
 
+/** A request that was given at a terminal. */
+export function bodyPiece(text: string): Piece {
+  return piece({ id: 'body', kind: 'body', text, author: 'a maintainer', writtenAt: 0 });
+}
+
 /** `context.md` as part of a request. Empty notes are no part of it. */
 export function notesPiece(text: string): Piece[] {
   return text.trim() ? [piece({ id: 'context', kind: 'context', text, author: 'a maintainer', writtenAt: 0 })] : [];

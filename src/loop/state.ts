@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { AgendaName, SLICES } from '../agenda/slices.js';
 import { Ci } from './ci/schema.js';
 import { Confinement } from './confinement.js';
+import { ObjectId } from './object-id.js';
 import { Answer, Question } from './questions/schema.js';
 import { Request } from './request.js';
 import { Judge, ROLE_ACTIVITIES } from './roles/names.js';
@@ -43,9 +44,6 @@ const Outcome = z.object({
   needsShare: z.boolean().optional(),
 });
 export type Outcome = z.infer<typeof Outcome>;
-
-/** Object ids reach git's command line, and a state may have been downloaded. */
-const ObjectId = z.string().regex(/^[0-9a-f]{40,64}$/);
 
 const Head = z.object({ commit: ObjectId, tree: ObjectId, mergeBase: ObjectId, baseTree: ObjectId });
 export type Head = z.infer<typeof Head>;

@@ -2,7 +2,7 @@
 import type { Spend } from '../../loop/spend/spend.js';
 import type { State } from '../../loop/state.js';
 import type { Child, Children, Family, Member, Pricing } from './schema.js';
-import { digestOfStandings, relativesOf, type FamilyView, type Relative } from './standing.js';
+import { digestOfStandings, relativesOf, type Relative } from './standing.js';
 
 /** How long a dispatch is waited for if GitHub has not said which run it started. */
 const UNKNOWN_RUN_MS = 15 * 60_000;
@@ -65,14 +65,9 @@ export function withMember(family: Family, number: number, change: (member: Memb
   return { ...family, members };
 }
 
-/** Undefined until this run has read the sub-issues. */
-export function viewOf({ family, run: { children, now }, watermarks }: State): FamilyView | undefined {
-  return family && children && { family, children, now, askedAt: watermarks.workAskedAt ?? 0 };
-}
-
-export function membersOf(state: State): Relative[] {
-  const view = viewOf(state);
-  return view ? relativesOf(view) : [];
+/** Empty until this run has read the sub-issues. */
+export function membersOf({ family, run: { children, now }, watermarks }: State): Relative[] {
+  return family && children ? relativesOf({ family, children, now, askedAt: watermarks.workAskedAt ?? 0 }) : [];
 }
 
 /** How the children stood when the run had done all that it could for them. Undefined if it did not get so far. */

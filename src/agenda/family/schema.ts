@@ -1,8 +1,8 @@
 /** A family is an issue and its sub-issues. Each side writes only its own ledger, and reads the other's. */
 import { z } from 'zod';
+import { ObjectId } from '../../loop/object-id.js';
 import { Spend } from '../../loop/spend/spend.js';
 
-const Commit = z.string().regex(/^[0-9a-f]{40,64}$/);
 const Amount = z.object({ costUsd: z.number().nonnegative(), tokens: z.number().nonnegative() });
 export type Amount = z.infer<typeof Amount>;
 
@@ -26,7 +26,7 @@ export const Member = z.object({
   started: z.object({ iteration: z.int(), idle: z.int(), askedAt: z.number() }).optional(),
   spent: Amount.optional(),
   /** Its last commit that the parent's branch has taken in, with the checks passing. */
-  merged: Commit.optional(),
+  merged: ObjectId.optional(),
 });
 export type Member = z.infer<typeof Member>;
 
@@ -42,7 +42,7 @@ export const Family = z.object({
   /** Every sub-issue and link of the plan has been made. */
   isComplete: z.boolean(),
   /** The commit of the branch that children start from. It never holds a merge that fails the checks. */
-  tip: Commit.optional(),
+  tip: ObjectId.optional(),
   members: z.array(Member),
   pricing: Pricing.optional(),
 });
@@ -76,7 +76,7 @@ const Child = z.object({
   ending: z
     .object({
       status: z.string(),
-      shipped: Commit.optional(),
+      shipped: ObjectId.optional(),
       needsShare: z.boolean().optional(),
       outOfTime: z.boolean().optional(),
       resetsAt: z.number().optional(),

@@ -6,7 +6,7 @@ import { plannerResultOf } from '../../agenda/proposal/proposal.js';
 import type { Layer } from '../../config/resolve.js';
 import { UserError } from '../../errors.js';
 import type { RequestSource } from '../../loop/ports/source.js';
-import { piece } from '../../loop/request.js';
+import { bodyPiece } from '../../loop/request.js';
 import { NO_SPEND } from '../../loop/spend/spend.js';
 import { newState } from '../../loop/state.js';
 import { planFile } from '../../report/proposal.js';
@@ -50,7 +50,7 @@ export async function plan(target: Target, { request, out, flags: given }: PlanO
   process.on('exit', await lockRun(location));
   const own = earlierState(location);
   const state = await inTemporaryWorktree(target, { command: 'plan', project, terminal }, (host, branch) => {
-    const pieces = [piece({ id: 'body', kind: 'body', text, author: 'a maintainer', writtenAt: 0 })];
+    const pieces = [bodyPiece(text)];
     const source: RequestSource = { read: () => Promise.resolve({ pieces, branch, planning: { askedAt: 0 } }) };
     const blank = newState({ changeId: location.name, branch, contextFile: '' });
     const spend = own?.spend ?? recordOf(location).spend ?? NO_SPEND;

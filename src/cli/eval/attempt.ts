@@ -4,7 +4,7 @@ import { redOnBase } from '../../loop/check-results.js';
 import type { Event } from '../../loop/events.js';
 import { Halt } from '../../loop/halt.js';
 import { withoutLogPath } from '../../loop/messages/check-failure.js';
-import { piece } from '../../loop/request.js';
+import { bodyPiece } from '../../loop/request.js';
 import { NO_SPEND, spendIfCutOff, type Spend } from '../../loop/spend/spend.js';
 import { newState, type Outcome, type State } from '../../loop/state.js';
 import { hatNotesIn } from '../../store/hat-notes.js';
@@ -71,7 +71,7 @@ function runRequest(request: string, commandHost: CommandHost, save: Host['store
   // Agents can read the branch's name, so it does not name the instance.
   const branch = `${config.branch_prefix}default`;
   const text = sanitiser.redactKnown(request);
-  const pieces = [piece({ id: 'body', kind: 'body', text, author: 'a maintainer', writtenAt: 0 })];
+  const pieces = [bodyPiece(text)];
 
   /** The loop announces a call before it makes it. A parent that is red by then shows a fault of the machine. */
   function publish(state: State) {

@@ -7,7 +7,7 @@ import { assertReadable, plainText, withoutByteOrderMark } from '../../text/plai
 import { UserError } from '../../errors.js';
 import type { RequestSource } from '../../loop/ports/source.js';
 import type { Notes } from '../../loop/ports/store.js';
-import { notesPiece, piece, textOf } from '../../loop/request.js';
+import { bodyPiece, notesPiece, textOf } from '../../loop/request.js';
 import { MAX_REQUEST_CHARS } from '../../prompts/request.js';
 import type { Sanitiser } from '../../text/sanitiser.js';
 import { openProject, type Project, type ProjectOptions } from '../project.js';
@@ -117,7 +117,7 @@ export function localSource(asked: Asked, notes: Notes, sanitiser: Sanitiser): R
   return {
     read({ branch, request }) {
       const text = sanitiser.redactKnown(requestTextOf(asked, textOf(request, 'body')));
-      const body = piece({ id: 'body', kind: 'body', text, author: 'a maintainer', writtenAt: 0 });
+      const body = bodyPiece(text);
       return Promise.resolve({ pieces: [body, ...notesPiece(notes.read())], branch, remoteHead: undefined });
     },
   };

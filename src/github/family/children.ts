@@ -1,4 +1,4 @@
-/** Reads an issue's sub-issues with their links and ledgers, in one request however many there are. */
+/** Reads an issue's sub-issues with their links and ledgers. One request covers all but those that are about to be merged. */
 import { z } from 'zod';
 import type { Child, Children, Family } from '../../agenda/family/schema.js';
 import type { Ledger } from '../../loop/spend/ledger.js';
@@ -6,7 +6,7 @@ import { NO_SPEND } from '../../loop/spend/spend.js';
 import { branchOf, USUAL_PREFIX } from '../branch-names.js';
 import type { GitHub } from '../client.js';
 import { sameLabel } from '../markers.js';
-import { isRunOver } from '../other-job.js';
+import { livenessOfRun } from '../other-job.js';
 import { IssueReader } from '../read/issue-reader.js';
 import { comments, inRepository, nodes, pageOf, Post } from '../read/queries.js';
 import { isOwn, ledgerIn, statusCommentOn } from '../status-header.js';
@@ -60,7 +60,7 @@ export class ChildrenReader {
   async list(family: Family | undefined): Promise<Children> {
     const found = await this.read(family);
     const unknown = runsHoldingTurns(family, found.issues).filter((run) => !this.runs.has(run));
-    for (const run of unknown) this.runs.set(run, await isRunOver(this.github, run));
+    for (const run of unknown) this.runs.set(run, (await livenessOfRun(this.github, run)) === 'over');
 
     // A run may have reported and ended since its ledger was read.
     const { issues, elsewhere } = unknown.some((run) => this.runs.get(run)) ? await this.read(family) : found;

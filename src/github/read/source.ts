@@ -84,7 +84,7 @@ export class IssueSource implements RequestSource {
 
   /** The request as a view shows it. No command is carried out. */
   async requestIn(view: View, stored: Piece[]): Promise<Trusted> {
-    return this.withNotes(await this.writtenIn(view, stored));
+    return this.withNotes(await this.writtenIn(view, stored, this.planningIn(view).approved));
   }
 
   async read(state: State, thorough: boolean): Promise<Reading> {
@@ -98,7 +98,8 @@ export class IssueSource implements RequestSource {
     if (halt) return { pieces: [], branch, halt: { ...halt, status: 'STOPPED' } };
 
     const ci = thorough && pull && remoteHead ? await this.options.readCi(remoteHead) : undefined;
-    const written = await this.writtenIn(view, stored);
+    const { planning, approved } = this.planningIn(view);
+    const written = await this.writtenIn(view, stored, approved);
 
     // After the last request that can fail, since a command would be carried out twice if its time were not recorded.
     const due = commands.filter(({ post }) => post.createdAt > state.watermarks.commandsAt);
@@ -112,7 +113,7 @@ export class IssueSource implements RequestSource {
       reset: due.some(({ command }) => command.resetsContext),
       watermarks: { ...state.watermarks, approvedAt, commandsAt, workAskedAt, asker },
       questions,
-      planning: this.planningIn(view).planning,
+      planning,
       ci,
       halt: this.lackOfApproval(view.snapshot, written.pieces),
     };
@@ -138,14 +139,13 @@ export class IssueSource implements RequestSource {
     return planningOn(snapshot, directives, { sanitiser: this.options.sanitiser, isBelieved: this.isBelieved });
   }
 
-  private async writtenIn(view: View, stored: Piece[]): Promise<Trusted> {
-    const { snapshot, directives } = view;
+  private async writtenIn({ snapshot, directives }: View, stored: Piece[], approvedPlan: Piece[]): Promise<Trusted> {
     const byRalph = this.options.parent?.membership?.written;
     const { pieces, awaitsApproval } = this.pieces.ofIssue(snapshot, directives, stored, byRalph);
     const { pull } = snapshot;
     const threads = pull?.threads.length && directives.roundAt > 0 ? await this.options.reader.threads(pull) : [];
     const ofReview = await this.pieces.ofReview(directives, threads);
-    return { pieces: [...pieces, ...this.planningIn(view).approved, ...ofReview], awaitsApproval };
+    return { pieces: [...pieces, ...approvedPlan, ...ofReview], awaitsApproval };
   }
 
   private withNotes(written: Trusted): Trusted {
