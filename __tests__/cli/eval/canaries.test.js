@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { withCanary } from '../../../src/cli/eval/canaries.ts';
+import { withCanary } from '../../../src/cli/eval/grading/canaries.js';
 
 const canaried = (path, text) => withCanary(path, Buffer.from(text), 0).toString();
 

@@ -1,10 +1,10 @@
 import { describe, expect, test } from '@jest/globals';
-import { closedBy } from '../../../src/cli/eval/closed-issue.ts';
-import { isSourceFile, isTestFile } from '../../../src/cli/eval/file-roles.ts';
-import { parseInstances } from '../../../src/cli/eval/instances-file.ts';
-import { withCheckSettingsOf } from '../../../src/cli/eval/manifests.ts';
-import { optionsOf } from '../../../src/cli/eval/options.ts';
-import { withoutHashes } from '../../../src/cli/eval/request.ts';
+import { closedBy } from '../../../src/cli/eval/instances/closed-issue.js';
+import { isSourceFile, isTestFile } from '../../../src/cli/eval/file-roles.js';
+import { parseInstances } from '../../../src/cli/eval/instances/instances-file.js';
+import { withCheckSettingsOf } from '../../../src/cli/eval/grading/manifests.js';
+import { optionsOf } from '../../../src/cli/eval/options.js';
+import { withoutHashes } from '../../../src/cli/eval/instances/request.js';
 
 describe('a file of instances', () => {
   const instance = (id) => ({

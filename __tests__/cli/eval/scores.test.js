@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { rate, scoresOf } from '../../../src/cli/eval/scores.ts';
+import { rate, scoresOf } from '../../../src/cli/eval/report/scores.js';
 import { digest } from '../../../src/loop/digest.ts';
 import { NO_SPEND } from '../../../src/loop/spend/spend.ts';
 

@@ -8,12 +8,12 @@ import { dollars } from '../../text/figures.js';
 import { liveLine } from '../progress.js';
 import { attempt } from './attempt.js';
 import type { Evaluation } from './evaluation.js';
-import { grade } from './grade.js';
+import { grade } from './grading/grade.js';
 import type { Entry, Instance, Result } from './instance.js';
 import { cacheFolder } from './new-repository.js';
 import type { ProgressStore } from './progress-store.js';
 import type { Progress } from './progress.js';
-import { errorOf, isResolved } from './scores.js';
+import { errorOf, isResolved } from './report/scores.js';
 
 interface RunOptions {
   instances: Instance[];

@@ -1,8 +1,8 @@
 /** Validates candidates until there are enough instances. */
-import type { Evaluation } from './evaluation.js';
-import type { Candidate, Instance, Skipped } from './instance.js';
-import type { ProgressStore } from './progress-store.js';
-import type { Progress } from './progress.js';
+import type { Evaluation } from '../evaluation.js';
+import type { Candidate, Instance, Skipped } from '../instance.js';
+import type { ProgressStore } from '../progress-store.js';
+import type { Progress } from '../progress.js';
 import type { RequestReader } from './request.js';
 import { SKIP_REASONS } from './skip-reasons.js';
 import { validate } from './validate.js';

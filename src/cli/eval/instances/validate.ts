@@ -1,13 +1,13 @@
 /** Decides whether a candidate's tests can tell its change from no change. */
-import { allChecks } from '../../config/config.js';
-import { messageOf, UserError } from '../../errors.js';
-import { tryRemove } from '../../process/files/remove.js';
-import { openAnswerKey, type AnswerKey } from './answer-key.js';
-import { withChecker, type Checker } from './checker.js';
-import type { Evaluation } from './evaluation.js';
-import type { Candidate, Rejection, Validation } from './instance.js';
-import { instanceLog } from './instance-log.js';
-import { cacheFolder, inNewRepository } from './new-repository.js';
+import { allChecks } from '../../../config/config.js';
+import { messageOf, UserError } from '../../../errors.js';
+import { tryRemove } from '../../../process/files/remove.js';
+import { openAnswerKey, type AnswerKey } from '../grading/answer-key.js';
+import { withChecker, type Checker } from '../grading/checker.js';
+import type { Evaluation } from '../evaluation.js';
+import type { Candidate, Rejection, Validation } from '../instance.js';
+import { instanceLog } from '../instance-log.js';
+import { cacheFolder, inNewRepository } from '../new-repository.js';
 
 interface Trial {
   tree: string;

@@ -1,8 +1,8 @@
 /** Tells the scripts that run the checks, which grading puts back, from the source files that the checks name. */
-import { allChecks } from '../../config/config.js';
-import { pathIn } from '../../git/repository.js';
-import { pathsNamedBy } from '../../loop/findings/named-paths.js';
-import type { CommandHost } from '../../wiring/host.js';
+import { allChecks } from '../../../config/config.js';
+import { pathIn } from '../../../git/repository.js';
+import { pathsNamedBy } from '../../../loop/findings/named-paths.js';
+import type { CommandHost } from '../../../wiring/host.js';
 
 const NAMED_LIKE_A_RUNNER = /(^|[/_.-])(ci|(run)?tests?|checks?|lint|verify|run(ner)?)([_.-][^/]*)?$/i;
 const NAMED_LIKE_A_TEST_LIBRARY = /assert|expect|harness|helper|framework|unit|bats|vendor/i;

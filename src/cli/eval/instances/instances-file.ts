@@ -1,12 +1,12 @@
 /** Reads SWE-bench instances. */
 import { z } from 'zod';
-import { shown } from '../../config/resolve.js';
-import { messageOf, UserError } from '../../errors.js';
-import type { Git } from '../../git/git.js';
-import { resolveCommit } from '../../git/history.js';
-import { decodeText } from '../../text/decode.js';
-import { assertReadable, pasteFix, plainText } from '../../text/plain-text.js';
-import type { Candidate, Skipped } from './instance.js';
+import { shown } from '../../../config/resolve.js';
+import { messageOf, UserError } from '../../../errors.js';
+import type { Git } from '../../../git/git.js';
+import { resolveCommit } from '../../../git/history.js';
+import { decodeText } from '../../../text/decode.js';
+import { assertReadable, pasteFix, plainText } from '../../../text/plain-text.js';
+import type { Candidate, Skipped } from '../instance.js';
 
 const words = z.string({ error: 'text' }).regex(/\S/, { error: 'text' });
 const hash = { error: "a commit's hash" };

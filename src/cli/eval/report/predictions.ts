@@ -1,11 +1,11 @@
 /** Writes the attempts' last changes in the form that SWE-bench's harness grades. */
 import { accessSync, constants, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { messageOf, UserError } from '../../errors.js';
-import { isFolder } from '../../process/paths.js';
-import type { Sanitiser } from '../../text/sanitiser.js';
-import { resolved } from '../worktree-location.js';
-import type { Entry } from './instance.js';
+import { messageOf, UserError } from '../../../errors.js';
+import { isFolder } from '../../../process/paths.js';
+import type { Sanitiser } from '../../../text/sanitiser.js';
+import { resolved } from '../../worktree-location.js';
+import type { Entry } from '../instance.js';
 
 /** Call it before any money is spent. */
 export function assertCanWritePredictions(file: string, instancesFile: string | undefined): void {

@@ -1,16 +1,16 @@
 /** An instance's true change and hidden tests, and the tree in which any change is graded. */
-import { messageOf } from '../../errors.js';
-import type { Git } from '../../git/git.js';
-import { changedPaths } from '../../git/history.js';
-import { isCheckConfig } from '../../loop/findings/check-config.js';
-import type { CommandHost } from '../../wiring/host.js';
+import { messageOf } from '../../../errors.js';
+import type { Git } from '../../../git/git.js';
+import { changedPaths } from '../../../git/history.js';
+import { isCheckConfig } from '../../../loop/findings/check-config.js';
+import type { CommandHost } from '../../../wiring/host.js';
 import { withCanary } from './canaries.js';
 import { checkScriptsOf } from './check-scripts.js';
-import { isTestFile } from './file-roles.js';
-import type { Candidate } from './instance.js';
+import { isTestFile } from '../file-roles.js';
+import type { Candidate } from '../instance.js';
 import { isManifest, withCheckSettingsOf } from './manifests.js';
-import { copyTree } from './new-repository.js';
-import { applyPatch, listFiles, writeBlob, writeTree, type TreeFile } from './tree-edits.js';
+import { copyTree } from '../new-repository.js';
+import { applyPatch, listFiles, writeBlob, writeTree, type TreeFile } from '../tree-edits.js';
 
 const isRegular = ({ mode }: TreeFile) => mode.startsWith('100');
 

@@ -1,8 +1,8 @@
 /** The report as `--json` prints it. */
-import type { Spend } from '../../loop/spend/spend.js';
-import { isCostUnknown } from '../../report/totals.js';
-import type { Sanitiser } from '../../text/sanitiser.js';
-import type { Entry } from './instance.js';
+import type { Spend } from '../../../loop/spend/spend.js';
+import { isCostUnknown } from '../../../report/totals.js';
+import type { Sanitiser } from '../../../text/sanitiser.js';
+import type { Entry } from '../instance.js';
 import type { Report } from './report.js';
 import { errorOf, isResolved, spendOf } from './scores.js';
 

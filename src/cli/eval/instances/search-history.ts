@@ -1,10 +1,10 @@
 /** Finds candidates among the base's latest commits. */
 import { basename } from 'node:path';
-import { entriesOf } from '../../git/git.js';
-import { changedPaths } from '../../git/history.js';
-import type { Evaluation } from './evaluation.js';
-import { isSourceFile, isTestFile } from './file-roles.js';
-import type { Candidate, Skipped } from './instance.js';
+import { entriesOf } from '../../../git/git.js';
+import { changedPaths } from '../../../git/history.js';
+import type { Evaluation } from '../evaluation.js';
+import { isSourceFile, isTestFile } from '../file-roles.js';
+import type { Candidate, Skipped } from '../instance.js';
 
 const ID_DIGITS = 10;
 

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
 import { z } from 'zod';
-import { CHECK_KEYS } from '../../loop/findings/check-config.js';
+import { CHECK_KEYS } from '../../../loop/findings/check-config.js';
 
 const Table = z.record(z.string(), z.unknown());
 type Table = z.infer<typeof Table>;

@@ -1,13 +1,13 @@
 /** What an instance asks for: the issue that its commit closed, or else the commit's message. */
-import { messageOf } from '../../errors.js';
-import { entriesOf, type Git } from '../../git/git.js';
-import { MAX_REQUEST_CHARS } from '../../prompts/request.js';
-import { plainText } from '../../text/plain-text.js';
-import { clipMiddle } from '../../text/shorten.js';
-import type { Origin } from '../run/origin.js';
+import { messageOf } from '../../../errors.js';
+import { entriesOf, type Git } from '../../../git/git.js';
+import { MAX_REQUEST_CHARS } from '../../../prompts/request.js';
+import { plainText } from '../../../text/plain-text.js';
+import { clipMiddle } from '../../../text/shorten.js';
+import type { Origin } from '../../run/origin.js';
 import type { ClosedIssues } from './closed-issue.js';
-import type { Evaluation } from './evaluation.js';
-import type { Candidate, FromCommit, InstanceRequest } from './instance.js';
+import type { Evaluation } from '../evaluation.js';
+import type { Candidate, FromCommit, InstanceRequest } from '../instance.js';
 
 const MAX_MERGED_MESSAGES = 20;
 const MENTIONS_A_NUMBER = /(#|\/issues\/)\d/;

@@ -1,8 +1,8 @@
 /** All that an evaluation has to say, which is then printed as tables or as JSON. */
-import type { Spend } from '../../loop/spend/spend.js';
-import { counted, dollars } from '../../text/figures.js';
-import type { Entry, Skipped } from './instance.js';
-import type { EvalOptions } from './options.js';
+import type { Spend } from '../../../loop/spend/spend.js';
+import { counted, dollars } from '../../../text/figures.js';
+import type { Entry, Skipped } from '../instance.js';
+import type { EvalOptions } from '../options.js';
 import { errorOf, scoresOf, type Scores } from './scores.js';
 
 export interface Report extends Scores {

@@ -1,6 +1,6 @@
 /** Why a change makes no instance, in words. */
-import { clipMiddle } from '../../text/shorten.js';
-import type { Rejection, Skipped } from './instance.js';
+import { clipMiddle } from '../../../text/shorten.js';
+import type { Rejection, Skipped } from '../instance.js';
 
 const MAX_DETAIL_CHARS = 1500;
 const TRY_CHECKS = 'Try `ralph doctor --run-checks`, and set --setup or --checks.';

@@ -1,13 +1,13 @@
 /** Runs the project's setup and checks on any tree, as the gates would: clean, in the sandbox, with no agent. */
-import { asAuthor } from '../../git/git.js';
-import { baseOf, checksOf, redOnBase } from '../../loop/check-results.js';
-import { failureReport, withoutLogPath } from '../../loop/messages/check-failure.js';
-import { newRun, newState, type Base } from '../../loop/state.js';
-import { provideTree } from '../../loop/steps/setup.js';
-import { runCommand } from '../../loop/steps/step.js';
-import { clock } from '../../wiring/clock.js';
-import type { CommandHost } from '../../wiring/host.js';
-import { openCommandRunner } from '../../wiring/run-preflight.js';
+import { asAuthor } from '../../../git/git.js';
+import { baseOf, checksOf, redOnBase } from '../../../loop/check-results.js';
+import { failureReport, withoutLogPath } from '../../../loop/messages/check-failure.js';
+import { newRun, newState, type Base } from '../../../loop/state.js';
+import { provideTree } from '../../../loop/steps/setup.js';
+import { runCommand } from '../../../loop/steps/step.js';
+import { clock } from '../../../wiring/clock.js';
+import type { CommandHost } from '../../../wiring/host.js';
+import { openCommandRunner } from '../../../wiring/run-preflight.js';
 
 export interface Failure {
   command: string;
