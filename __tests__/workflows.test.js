@@ -1,14 +1,14 @@
 /** The workflows that people copy, and the repository's own, as GitHub's parser and evaluator see them. */
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { buildSync } from 'esbuild';
 import picomatch from 'picomatch';
 import { parse } from 'yaml';
 import { triggerOf } from '../src/action/trigger.js';
+import { WORKFLOW } from '../src/cli/commands/workflow.js';
 import { startGitHub } from './stand-ins/github/index.js';
+import { errorsIn, evaluate } from './support/workflow-parser.js';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');
@@ -20,36 +20,13 @@ const OWN_FOLDER = '.github/workflows';
 const OWN = existsSync(join(ROOT, OWN_FOLDER)) ? readdirSync(join(ROOT, OWN_FOLDER)) : [];
 
 let github;
-let actions;
 let events;
 
 beforeAll(async () => {
   github = await startGitHub();
-  actions = loadLibraries(github.scratch.folder('libraries'));
   events = everyKindOfEvent();
 });
 afterAll(() => github.close());
-
-/** The parser imports JSON in a way that only a bundler accepts. */
-function loadLibraries(folder) {
-  const outfile = join(folder, 'libraries.cjs');
-  const contents = `export { parseWorkflow, convertWorkflowTemplate, NoOperationTraceWriter } from '@actions/workflow-parser';
-    export { Lexer, Parser, Evaluator, data } from '@actions/expressions';`;
-  buildSync({ stdin: { contents, resolveDir: ROOT }, bundle: true, platform: 'node', outfile, logLevel: 'error' });
-  return createRequire(import.meta.url)(outfile);
-}
-
-async function errorsIn(content) {
-  const { context, value } = actions.parseWorkflow({ name: 'w.yml', content }, new actions.NoOperationTraceWriter());
-  if (value) await actions.convertWorkflowTemplate(context, value);
-  return context.errors.getErrors().map(({ message }) => message);
-}
-
-function evaluate(expression, contexts) {
-  const { Lexer, Parser, Evaluator, data } = actions;
-  const tree = new Parser(new Lexer(expression).lex().tokens, Object.keys(contexts), []).parse();
-  return new Evaluator(tree, JSON.parse(JSON.stringify(contexts), data.reviver)).evaluate().coerceString();
-}
 
 const contextsOf = ({ name, payload }) => ({
   github: { event_name: name, event: payload },
@@ -82,6 +59,8 @@ function everyKindOfEvent() {
       'an edit': issue.edited('Use dashes'),
       'a comment': issue.commented('Use dashes'),
       'a command on an unlabelled issue': other.commented('/ralph reset'),
+    },
+    dispatches: {
       'a dispatch': github.dispatched({ issue_number: 1 }),
       'a continuation': github.dispatched({ issue_number: 1, continuation: 1 }),
     },
@@ -128,11 +107,12 @@ test('the parser finds a mistake', async () => {
 test('the events that these tests expect a job for are ones that Ralph acts on', () => {
   const words = { label: 'ralph', reviewCommand: '/ralph-review', branchPrefix: 'ralph/' };
   const isSkipped = ({ name, payload }) => typeof triggerOf(name, payload, words) === 'string';
-  expect(namesOf({ ...events.onIssues, ...events.further }, isSkipped)).toEqual([]);
+  expect(namesOf({ ...events.onIssues, ...events.dispatches, ...events.further }, isSkipped)).toEqual([]);
 });
 
 describe.each([
   ['README.md', README],
+  ['what ralph init writes', WORKFLOW],
   ['the full workflow', FULL],
   ...OWN.map((name) => [`${OWN_FOLDER}/${name}`, read(`${OWN_FOLDER}/${name}`)]),
 ])('%s', (_, workflow) => {
@@ -149,6 +129,7 @@ describe.each([
 
 describe.each([
   ['README.md', README],
+  ['what ralph init writes', WORKFLOW],
   ['the full workflow', FULL],
 ])('%s', (_, workflow) => {
   test('starts a job for everything that asks for work on an issue', () => {
@@ -157,6 +138,15 @@ describe.each([
 
   test('starts none for unrelated events', () => {
     expect(namesOf(events.unrelated, (event) => startsJob(workflow, event))).toEqual([]);
+  });
+});
+
+describe.each([
+  ['what ralph init writes', WORKFLOW],
+  ['the full workflow', FULL],
+])('%s', (_, workflow) => {
+  test('starts a job for a dispatch', () => {
+    expect(namesOf(events.dispatches, (event) => !startsJob(workflow, event))).toEqual([]);
   });
 
   test('declares the inputs that a continuation sends, with no defaults', () => {
@@ -167,19 +157,25 @@ describe.each([
 });
 
 test("the full workflow's upkeep runs on the schedule and on a push to the base, and on nothing else", () => {
-  const all = { ...events.onIssues, ...events.further, ...events.unrelated };
+  const all = { ...events.onIssues, ...events.dispatches, ...events.further, ...events.unrelated };
   all["a push to Ralph's branch"] = github.pushed({ branch: 'ralph/issue-1', files: { b: '' } });
   expect(namesOf(all, (event) => startsJob(FULL, event, 'upkeep'))).toEqual(['a push to the base', 'the schedule']);
 });
 
 describe('one job works on an issue at a time', () => {
-  test("in README.md, where a pull request's events would be in another group and so start no job", () => {
-    const { concurrency } = parse(README).jobs.ralph;
-    const groupOf = (name) => interpolate(concurrency.group ?? concurrency, contextsOf(events.onIssues[name]));
+  test.each([
+    ['README.md', README],
+    ['what ralph init writes', WORKFLOW],
+  ])("in %s, where a pull request's events would be in another group and so start no job", (_, workflow) => {
+    const { concurrency } = parse(workflow).jobs.ralph;
+    const asking = [events.onIssues['the label'], events.onIssues['a comment'], events.dispatches['a dispatch']];
+    const groups = asking
+      .filter((event) => startsJob(workflow, event))
+      .map((event) => interpolate(concurrency, contextsOf(event)));
     const isOnPull = ({ payload }) => payload.pull_request ?? payload.issue?.pull_request;
 
-    expect(['the label', 'a comment', 'a dispatch'].map(groupOf)).toEqual(['ralph-1', 'ralph-1', 'ralph-1']);
-    expect(namesOf(events.further, (event) => isOnPull(event) && startsJob(README, event))).toEqual([]);
+    expect(new Set(groups)).toEqual(new Set(['ralph-1']));
+    expect(namesOf(events.further, (event) => isOnPull(event) && startsJob(workflow, event))).toEqual([]);
   });
 
   test('in the full workflow, which routes pull requests and CI too', () => {

@@ -1,4 +1,4 @@
-/** However calls end, what the provider bills passes the cap by no more than docs/guarantees.md states. */
+/** However calls end, what the provider bills passes the cap by no more than docs/reference/guarantees.md states. */
 import { setImmediate as aMoment } from 'node:timers/promises';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
