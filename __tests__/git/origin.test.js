@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { bundle } from '../../src/git/remote/bundle.js';
+import { bundle } from '../../src/git/sync/bundle.js';
 import { removeCredentials } from '../../src/git/remote/credentials.js';
 import { BRANCH, hosted, jobOn, lines } from './workspace-harness.js';
 

@@ -2,7 +2,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../errors.js';
-import { bundle } from '../git/remote/bundle.js';
+import { bundle } from '../git/sync/bundle.js';
 import { removeCredentials } from '../git/remote/credentials.js';
 import type { Claim } from '../github/other-job.js';
 import type { IssuePublisher } from '../github/publish/publisher.js';

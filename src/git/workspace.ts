@@ -12,15 +12,15 @@ import { removeStaleLocks, recordInitialState } from './recovery/crash-cleanup.j
 import { openCheckoutRecord } from './checkout-record.js';
 import { undo } from './patches.js';
 import { keepChangesAfterKill, keepPersonsWork, wasKilledInSetupOrGate } from './recovery/persons-work.js';
-import { push } from './remote/push.js';
+import { push } from './push/push.js';
 import { pathIn, type Repository } from './repository.js';
 import { unlinkOrphanedSubmodules } from './files/submodules.js';
-import { sync } from './remote/sync.js';
+import { sync } from './sync/sync.js';
 import { restoreCheckout } from './recovery/restore-checkout.js';
 import type { Branch } from './trees/agents-tree.js';
 import { Trees, type TreesOptions } from './trees/trees.js';
 import { Untracked } from './files/untracked.js';
-import { conflictsWithBase } from './remote/base-conflict.js';
+import { conflictsWithBase } from './sync/base-conflict.js';
 
 export interface WorkspaceOptions extends Omit<Checkout, keyof Repository | 'record' | 'untracked'> {
   repository: Repository;

@@ -3,7 +3,7 @@ import type { ProvidedTree } from '../../loop/ports/workspace.js';
 import type { Head } from '../../loop/state.js';
 import type { Checkout } from '../checkout.js';
 import { importPrivateGit, markImported } from '../private-git/import.js';
-import { giveBackRefusedFiles } from '../remote/refused-push.js';
+import { giveBackRefusedFiles } from '../push/refused-push.js';
 import { showChangedFiles } from '../files/sparse.js';
 import { markStashesSeen } from '../recovery/stashes.js';
 import { readStatus } from '../status.js';

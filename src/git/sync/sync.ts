@@ -12,10 +12,10 @@ import { showChangedFiles } from '../files/sparse.js';
 import { readStatus, withoutUnconverted } from '../status.js';
 import { alignSubmodules } from '../files/submodules.js';
 import { commitMessage } from '../../report/commit-message.js';
-import { assertNoLocalClash } from './branch-clash.js';
+import { assertNoLocalClash } from '../remote/branch-clash.js';
 import { unbundle } from './bundle.js';
 import { lostAmong } from './lost-commits.js';
-import { fetchChild } from './children.js';
+import { fetchChild } from '../remote/children.js';
 
 const MAX_TRAILER_ITERATION = 1_000_000;
 

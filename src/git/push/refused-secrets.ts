@@ -2,7 +2,7 @@
 import type { Checkout } from '../checkout.js';
 import type { Git } from '../git.js';
 import { fileAt } from '../history.js';
-import { placesIn, type Refusal } from './refusal.js';
+import { placesIn, type Refusal } from '../remote/refusal.js';
 import type { Unpushed } from './unpushed.js';
 
 /** Points at the last commit that was refused for a secret. */

@@ -10,7 +10,7 @@ import { patchBetween } from '../patches.js';
 import { replay } from '../recovery/replay.js';
 import { resolveFrom, restorePaths } from '../status.js';
 import { answerRefusal, fold } from './refused-push.js';
-import { mergeBaseWith } from './sync.js';
+import { mergeBaseWith } from '../sync/sync.js';
 import { findUnpushed } from './unpushed.js';
 
 const WORKFLOWS = '.github/workflows';

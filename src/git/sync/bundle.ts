@@ -3,7 +3,7 @@ import type { Position } from '../../loop/ports/workspace.js';
 import type { Checkout } from '../checkout.js';
 import type { Git } from '../git.js';
 import { resolveCommit } from '../history.js';
-import { REFUSED_SECRET_REF } from './refused-secrets.js';
+import { REFUSED_SECRET_REF } from '../push/refused-secrets.js';
 
 export async function bundle(
   git: Git,

@@ -4,7 +4,7 @@ import type { Position } from '../../loop/ports/workspace.js';
 import type { Checkout } from '../checkout.js';
 import { asInput, type Git } from '../git.js';
 import { changedPaths, resolveCommit } from '../history.js';
-import { CHILD_COMMITS } from './children.js';
+import { CHILD_COMMITS } from '../remote/children.js';
 
 export interface Unpushed {
   /** Newest first. */
