@@ -6,12 +6,12 @@ import type { Config } from '../config/config.js';
 import type { Checks, CommandResult } from '../loop/ports/checks.js';
 import type { Log } from '../loop/ports/log.js';
 import type { Exit, Launch, Launcher } from '../process/launcher.js';
-import { excerptOf } from './excerpt.js';
-import { missingProgram, workflowStepFor } from './missing-program.js';
+import { excerptOf } from './output/excerpt.js';
+import { missingProgram, workflowStepFor } from './output/missing-program.js';
 import { cached, type ProjectFiles } from './project-files.js';
 import { planSetup } from './setup.js';
-import { symptomsOf } from './symptoms.js';
-import { createTranscript } from './transcript.js';
+import { symptomsOf } from './output/symptoms.js';
+import { createTranscript } from './output/command-output.js';
 
 export interface ChecksOptions {
   config: Pick<Config, 'setup'>;

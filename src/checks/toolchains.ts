@@ -1,6 +1,6 @@
 /** The workflow steps that install what Ralph does not provide. */
 import { stringify } from 'yaml';
-import { findChecks } from './detect.js';
+import { findChecks } from './detection/detect.js';
 import { isProject, type Toolchain } from './ecosystems/ecosystem.js';
 import { ECOSYSTEMS } from './ecosystems/index.js';
 import { inTurn, openFolder, type ProjectFiles } from './project-files.js';

@@ -1,6 +1,6 @@
 /** Builds the config from a host's settings and the project's files. */
 import { posix } from 'node:path';
-import { detectChecks, MAX_CHECKS } from '../checks/detect.js';
+import { detectChecks, MAX_CHECKS } from '../checks/detection/detect.js';
 import { allChecks, type Config } from '../config/config.js';
 import { NO_SECTIONS, readLoopSections } from '../config/loop-sections.js';
 import { resolveSettings, type Layer } from '../config/resolve.js';

@@ -1,6 +1,6 @@
 import type { Folder } from '../project-files.js';
 import type { Call } from '../shell.js';
-import type { WorkflowJob } from '../workflows.js';
+import type { WorkflowJob } from '../detection/workflows.js';
 
 /** In the order in which they run, cheapest first. */
 export const KINDS = ['format', 'lint', 'type', 'build', 'test'] as const;

@@ -4,7 +4,7 @@ import { dirname, join, posix } from 'node:path';
 import { parseDocument, stringify } from 'yaml';
 import { PLAN_FORMATS } from '../../agenda/formats/index.js';
 import { org } from '../../agenda/formats/org.js';
-import { detectChecks } from '../../checks/detect.js';
+import { detectChecks } from '../../checks/detection/detect.js';
 import type { ProjectFiles } from '../../checks/project-files.js';
 import { workflowStepsFor } from '../../checks/toolchains.js';
 import type { DetectedCheck } from '../../config/config.js';

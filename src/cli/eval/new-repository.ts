@@ -1,7 +1,7 @@
 /** A repository with one commit, which holds a parent's files. It shares nothing with the user's. */
 import { mkdirSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
-import { detectChecks, MAX_CHECKS } from '../../checks/detect.js';
+import { detectChecks, MAX_CHECKS } from '../../checks/detection/detect.js';
 import type { Config } from '../../config/config.js';
 import { asAuthor, type Git } from '../../git/git.js';
 import { filesAt, type Files } from '../../git/history.js';

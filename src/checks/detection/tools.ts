@@ -1,6 +1,6 @@
 /** What well-known programs do, judged by the words of a call. */
 import { posix } from 'node:path';
-import type { CheckKind } from './ecosystems/ecosystem.js';
+import type { CheckKind } from '../ecosystems/ecosystem.js';
 
 interface Tool {
   /** Matches the start of the call. */

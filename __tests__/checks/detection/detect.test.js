@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { detectChecks } from '../../src/checks/detect.js';
-import { commitOf, workflow } from './project.js';
+import { detectChecks } from '../../../src/checks/detection/detect.js';
+import { commitOf, workflow } from '../project.js';
 
 const manifest = (scripts, more) => JSON.stringify({ scripts, ...more });
 const checkout = (inputs) => ({ uses: 'actions/checkout@v6', with: inputs });

@@ -1,8 +1,8 @@
 /** Reads the jobs that a project's workflows run for a pull request. */
-import { isMapping } from '../config/mapping.js';
-import { fromYaml, listAt, mappingAt, stringsAt, textAt, valueAt, type Mapping } from './documents.js';
-import { folderAt, inTurn, openFolder, type Folder, type ProjectFiles } from './project-files.js';
-import { callsIn, quote, type Call } from './shell.js';
+import { isMapping } from '../../config/mapping.js';
+import { fromYaml, listAt, mappingAt, stringsAt, textAt, valueAt, type Mapping } from '../documents.js';
+import { folderAt, inTurn, openFolder, type Folder, type ProjectFiles } from '../project-files.js';
+import { callsIn, quote, type Call } from '../shell.js';
 
 export interface WorkflowJob {
   /** The path of its workflow. */

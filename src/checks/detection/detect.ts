@@ -1,7 +1,7 @@
 /** Finds a project's checks in its own files and workflows. */
-import type { DetectedCheck } from '../config/config.js';
-import { isProject, type Ecosystem } from './ecosystems/ecosystem.js';
-import { ECOSYSTEMS } from './ecosystems/index.js';
+import type { DetectedCheck } from '../../config/config.js';
+import { isProject, type Ecosystem } from '../ecosystems/ecosystem.js';
+import { ECOSYSTEMS } from '../ecosystems/index.js';
 import {
   cached,
   inTurn,
@@ -10,9 +10,9 @@ import {
   subfoldersOf,
   type Folder,
   type ProjectFiles,
-} from './project-files.js';
+} from '../project-files.js';
 import { purposeOf, type Purpose } from './purpose.js';
-import { callsIn, startedIn, type Call } from './shell.js';
+import { callsIn, startedIn, type Call } from '../shell.js';
 import { workflowChecks, type Candidate } from './workflow-checks.js';
 import { pullRequestJobs, type WorkflowJob } from './workflows.js';
 

@@ -1,9 +1,9 @@
 /** Works out what a call is for, by following it through the project's scripts to the programs that it starts. */
 import { posix } from 'node:path';
-import { KINDS, type CheckKind, type Script } from './ecosystems/ecosystem.js';
-import { ECOSYSTEMS } from './ecosystems/index.js';
-import { inTurn, openFolder, type Folder, type ProjectFiles } from './project-files.js';
-import { callsIn, type Call } from './shell.js';
+import { KINDS, type CheckKind, type Script } from '../ecosystems/ecosystem.js';
+import { ECOSYSTEMS } from '../ecosystems/index.js';
+import { inTurn, openFolder, type Folder, type ProjectFiles } from '../project-files.js';
+import { callsIn, type Call } from '../shell.js';
 import { checksNothing, isUnsafe, onlyChecks, toolIn, unwrapped } from './tools.js';
 
 export interface Purpose {

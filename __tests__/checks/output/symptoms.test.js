@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
-import { symptomsOf } from '../../src/checks/symptoms.js';
-import { failsAsBefore } from '../../src/loop/check-results.js';
+import { symptomsOf } from '../../../src/checks/output/symptoms.js';
+import { failsAsBefore } from '../../../src/loop/check-results.js';
 
 const recordOf = (output, ending = 'failed') => ({ symptoms: symptomsOf(output, ending).map(({ id }) => id) });
 

@@ -1,5 +1,5 @@
 /** What a failure consists of, in a form that is the same from one run to the next, so that two can be compared. */
-import { digest } from '../loop/digest.js';
+import { digest } from '../../loop/digest.js';
 import { SUCCESS } from './excerpt.js';
 
 export interface Symptom {

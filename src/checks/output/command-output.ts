@@ -1,4 +1,4 @@
-import { Tail } from '../process/tail.js';
+import { Tail } from '../../process/tail.js';
 
 const HEAD_LENGTH = 2_000_000;
 const TAIL_LENGTH = 2_000_000;
