@@ -4,7 +4,7 @@ import type { Backend } from './backend.js';
 import { claude } from './claude/claude.js';
 import { cliBackend } from './vendor/backend.js';
 import type { Cli } from './vendor/cli.js';
-import { inspectCli, type Installation, type InspectionHost } from './vendor/inspect.js';
+import { inspectCli, type Installation, type InspectionHost } from './programs/inspect.js';
 import { codex } from './codex/codex.js';
 import { command } from './command.js';
 import { inspectPreset } from './presets/access.js';

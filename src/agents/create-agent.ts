@@ -11,7 +11,7 @@ import { paragraphs } from '../prompts/blocks.js';
 import type { AgentHost, Invocation, Invoke } from './backend.js';
 import { BACKENDS } from './backends.js';
 import { customInvoker } from './command.js';
-import { openOutbox } from './emit.js';
+import { openOutbox } from './hat-tools/emit.js';
 import { openHatTools, type HatTools } from './hat-tools/hat-tools.js';
 import type { Knowledge } from './knowledge/knowledge.js';
 import { CUSTOM_HEADERS } from './proxy/gateway-headers.js';

@@ -3,7 +3,7 @@ import type { Config } from '../../config/config.js';
 import { messageOf, UserError } from '../../errors.js';
 import { ROLES, settingsOf } from '../../loop/roles/index.js';
 import { firstSet } from '../../process/environment.js';
-import { inspectProgram, type InspectionHost, type Installation } from '../vendor/inspect.js';
+import { inspectProgram, type InspectionHost, type Installation } from '../programs/inspect.js';
 import type { AccessHost, ModelAccess, Preset } from './preset.js';
 
 export function accessFor(preset: Preset, model: string | undefined, host: AccessHost): ModelAccess {

@@ -4,11 +4,11 @@ import { mkdir, open, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { getExecOutput } from '@actions/exec';
-import { matches } from '../config/hats/topics.js';
-import type { HatEvent, WornHat } from '../loop/ports/agent.js';
-import { pickVariables } from '../process/environment.js';
-import type { Environment, HostEnvironment } from '../process/launcher.js';
-import { TOOLS_FUNCTION } from './hat-tools/channel.js';
+import { matches } from '../../config/hats/topics.js';
+import type { HatEvent, WornHat } from '../../loop/ports/agent.js';
+import { pickVariables } from '../../process/environment.js';
+import type { Environment, HostEnvironment } from '../../process/launcher.js';
+import { TOOLS_FUNCTION } from './channel.js';
 
 const MAX_EVENTS = 100;
 const MAX_TOPIC_BYTES = 200;

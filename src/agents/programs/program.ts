@@ -5,7 +5,7 @@ import { isInside, realPath } from '../../process/paths.js';
 import { findProgram, trustedPath } from '../../process/programs.js';
 import { runTool, type ToolResult } from '../../process/short-command.js';
 import type { AgentHost } from '../backend.js';
-import type { Cli } from './cli.js';
+import type { Cli } from '../vendor/cli.js';
 
 export type ProgramHost = Pick<AgentHost, 'env' | 'tree'>;
 

@@ -1,6 +1,6 @@
 import type { Config } from '../../config/config.js';
-import type { Cli } from './cli.js';
-import { credentialFor, howToLogIn } from './credential.js';
+import type { Cli } from '../vendor/cli.js';
+import { credentialFor, howToLogIn } from '../vendor/credential.js';
 import { locate, type InstallHost } from './install.js';
 import { runHostTool, versionOf, type CliPackage, type Program } from './program.js';
 
