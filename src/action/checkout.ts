@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import type { Config } from '../config/config.js';
 import { UserError } from '../errors.js';
-import { filesAt, type Files } from '../git/history.js';
+import { filesAt, type Files } from '../git/committed-files.js';
 import { withLazyFetches } from '../git/remote/lazy-fetch.js';
 import { originRemote } from '../git/remote/origin.js';
 import type { Remote } from '../git/remote/remote.js';

@@ -2,9 +2,9 @@
 import { posix } from 'node:path';
 import type { BaseTree } from '../loop/ports/base-tree.js';
 import { entriesOf, type Git } from './git.js';
+import { LINK_MODE } from './committed-files.js';
 
 const EXECUTABLE_MODE = '100755';
-const LINK_MODE = '120000';
 const MAX_LINKS = 8;
 
 interface Blob {

@@ -7,7 +7,7 @@ import { commit } from './commit.js';
 import { openDiffs } from './diff/diffs.js';
 import { noteRunEnd, noteRunResumed } from './recovery/earlier-runs.js';
 import { asAuthor, type Author } from './git.js';
-import { exactTextAt, fileAt } from './history.js';
+import { exactTextAt, fileAt } from './committed-files.js';
 import { removeStaleLocks, recordInitialState } from './recovery/crash-cleanup.js';
 import { openCheckoutRecord } from './checkout-record.js';
 import { undo } from './patches.js';

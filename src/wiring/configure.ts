@@ -7,7 +7,7 @@ import { resolveSettings, type Layer } from '../config/resolve.js';
 import { DEFAULT_RUNTIME_MINUTES, SETTINGS_FILE, type Settings } from '../config/settings.js';
 import { readSettingsFile, type SettingsFile } from '../config/settings-file.js';
 import { UserError } from '../errors.js';
-import type { Files } from '../git/history.js';
+import type { Files } from '../git/committed-files.js';
 import { pathIn } from '../git/repository.js';
 import type { Log } from '../loop/ports/log.js';
 import { subjectStyleOf } from '../config/subject-style.js';

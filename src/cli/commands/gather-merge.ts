@@ -6,7 +6,7 @@ import { UserError } from '../../errors.js';
 import { hasUnfinishedOperation } from '../../git/checkout.js';
 import { openMerge } from '../../git/conflicts.js';
 import { entriesOf, type Git } from '../../git/git.js';
-import { fileAt } from '../../git/history.js';
+import { fileAt } from '../../git/committed-files.js';
 import { stage, withoutUnconverted } from '../../git/status.js';
 import { decodeText } from '../../text/decode.js';
 import { asCommitted, withUsersEdits } from '../plan-merge.js';

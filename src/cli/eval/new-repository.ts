@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { detectChecks, MAX_CHECKS } from '../../checks/detection/detect.js';
 import type { Config } from '../../config/config.js';
 import { asAuthor, type Git } from '../../git/git.js';
-import { filesAt, type Files } from '../../git/history.js';
+import { filesAt, type Files } from '../../git/committed-files.js';
 import { localRemote } from '../../git/remote/remote.js';
 import { openRepository, pinnedTo, type Repository } from '../../git/repository.js';
 import type { Log } from '../../loop/ports/log.js';
