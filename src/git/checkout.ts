@@ -49,3 +49,21 @@ export async function headAt(git: Git, commit: string, mergeBase: string): Promi
   const [id = '', tree = '', baseTree = ''] = ids.split('\n');
   return { commit: id, tree, mergeBase, baseTree };
 }
+
+/** Ralph calls this while no git is running, so any lock file was left by a git that was killed. */
+export function removeStaleLocks({ gitDir, commonDir }: Repository, branch?: string): void {
+  // The rest of a linked worktree's repository is its user's, who may be running git this very moment.
+  const shared = gitDir === commonDir ? ['shallow', 'packed-refs'] : [];
+  const own = ['index', 'HEAD', 'ORIG_HEAD', ...shared].map((name) => join(gitDir, name));
+  const refs = branch ? ['heads', 'remotes/origin'].map((kind) => join(commonDir, 'refs', kind, branch)) : [];
+  for (const path of [...own, ...refs]) rmSync(`${path}.lock`, { force: true });
+}
+
+/** `ref` is a branch's whole name, or `HEAD` for none. It changes neither the index nor any file. */
+export async function pointHead(repository: Repository, commit: string, ref: string): Promise<void> {
+  const { git } = repository;
+  clearUnfinishedOperations(repository);
+  removeStaleLocks(repository, ref.replace('refs/heads/', ''));
+  await git.run(['update-ref', '--no-deref', ref, commit]);
+  if (ref !== 'HEAD') await git.run(['symbolic-ref', 'HEAD', ref]);
+}

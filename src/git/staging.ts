@@ -5,7 +5,8 @@ import { isUnreadable } from './files/access.js';
 import { entriesOf } from './git.js';
 import { noLongerEncrypted } from './files/git-crypt.js';
 import { changesAttributes, uneditedAmong, type StoredFile } from './files/line-endings.js';
-import { restorePaths, stage, unstage, type StatusEntry, type GitStatus } from './status.js';
+import type { StatusEntry, GitStatus } from './status.js';
+import { restorePaths, stage, unstage } from './index-changes.js';
 import { isFixture, toolFolderOf } from './files/untracked.js';
 
 export interface Selection {

@@ -2,13 +2,13 @@
 import { rmSync } from 'node:fs';
 import type { Workspace } from '../loop/ports/workspace.js';
 import type { Head } from '../loop/state.js';
-import type { Checkout } from './checkout.js';
+import { removeStaleLocks, type Checkout } from './checkout.js';
 import { commit } from './commit.js';
 import { openDiffs } from './diff/diffs.js';
 import { noteRunEnd, noteRunResumed } from './recovery/earlier-runs.js';
 import { asAuthor, type Author } from './git.js';
 import { exactTextAt, fileAt } from './committed-files.js';
-import { removeStaleLocks, recordInitialState } from './recovery/crash-cleanup.js';
+import { recordInitialState } from './recovery/crash-cleanup.js';
 import { openCheckoutRecord } from './checkout-record.js';
 import { undo } from './patches.js';
 import { keepChangesAfterKill, keepPersonsWork, wasKilledInSetupOrGate } from './recovery/persons-work.js';

@@ -12,7 +12,7 @@ import { resolveCommit } from '../history.js';
 import type { Submodule } from '../checkout-record.js';
 import { patchBetween } from '../patches.js';
 import { pinnedTo } from '../repository.js';
-import { stage } from '../status.js';
+import { stage } from '../index-changes.js';
 
 type Gitlink = Pick<Submodule, 'path' | 'commit'>;
 

@@ -8,9 +8,9 @@ import { changedPaths, isAncestor } from '../history.js';
 import { listedPaths, readable } from '../../process/files/names.js';
 import { patchBetween } from '../patches.js';
 import { replay } from '../recovery/replay.js';
-import { resolveFrom, restorePaths } from '../status.js';
+import { resolveFrom, restorePaths } from '../index-changes.js';
 import { answerRefusal, fold } from './refused-push.js';
-import { mergeBaseWith } from '../sync/sync.js';
+import { mergeBaseWith } from '../remote/merge-base.js';
 import { findUnpushed } from './unpushed.js';
 
 const WORKFLOWS = '.github/workflows';

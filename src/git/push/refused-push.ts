@@ -7,7 +7,7 @@ import { headAt, switchTo, type Checkout } from '../checkout.js';
 import { changedPaths } from '../history.js';
 import { fileAt } from '../committed-files.js';
 import { readable } from '../../process/files/names.js';
-import { restorePaths } from '../status.js';
+import { restorePaths } from '../index-changes.js';
 import { namesPath, type Refusal } from '../remote/refusal.js';
 import { learnSecrets, REFUSED_SECRET_REF } from './refused-secrets.js';
 import { findUnpushed, foldUnpushed, type Unpushed } from './unpushed.js';

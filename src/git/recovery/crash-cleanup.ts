@@ -1,12 +1,9 @@
 /** What an earlier step, or a job that was killed, has left in the checkout. */
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
-import type { Checkout } from '../checkout.js';
+import { removeStaleLocks, type Checkout } from '../checkout.js';
 import { noteRunStart, wasWrittenIn } from './earlier-runs.js';
 import { revealEdits } from '../files/hidden-edits.js';
 import { listedPaths } from '../../process/files/names.js';
 import { gitDirsOf } from '../protection.js';
-import type { Repository } from '../repository.js';
 import { markStashesSeen } from './stashes.js';
 import { readStatus } from '../status.js';
 
@@ -28,13 +25,4 @@ export async function recordInitialState(checkout: Checkout): Promise<void> {
   if (edited.length === 0) return;
   const fix = 'Make such changes in `setup` or in a check.';
   log.warn(`Discarding an earlier step's changes to tracked files (${listedPaths(edited)}). ${fix}`);
-}
-
-/** Ralph calls this while no git is running, so any lock file was left by a git that was killed. */
-export function removeStaleLocks({ gitDir, commonDir }: Repository, branch?: string): void {
-  // The rest of a linked worktree's repository is its user's, who may be running git this very moment.
-  const shared = gitDir === commonDir ? ['shallow', 'packed-refs'] : [];
-  const own = ['index', 'HEAD', 'ORIG_HEAD', ...shared].map((name) => join(gitDir, name));
-  const refs = branch ? ['heads', 'remotes/origin'].map((kind) => join(commonDir, 'refs', kind, branch)) : [];
-  for (const path of [...own, ...refs]) rmSync(`${path}.lock`, { force: true });
 }

@@ -2,13 +2,12 @@
 import type { WantedBranch } from '../../loop/ports/workspace.js';
 import { short } from '../../text/figures.js';
 import { redactFiles } from '../files/redact-files.js';
-import { hasUnfinishedOperation, switchTo, type Checkout } from '../checkout.js';
+import { hasUnfinishedOperation, removeStaleLocks, switchTo, type Checkout } from '../checkout.js';
 import { openMerge, stampOfMerge, unmergedIn } from '../conflicts.js';
 import { locate, statsOf } from '../files/access.js';
 import { revealEdits } from '../files/hidden-edits.js';
 import { leftOutOf, reportLeftOut, withCause } from '../files/left-out.js';
 import { isAncestor, resolveCommit } from '../history.js';
-import { removeStaleLocks } from './crash-cleanup.js';
 import { listedPaths } from '../../process/files/names.js';
 import { select, stageSelection } from '../staging.js';
 import { readStatus, type GitStatus } from '../status.js';

@@ -11,7 +11,8 @@ import { squashOwnCommits, reasonToSquash } from './own-commits.js';
 import { replay, snapshot } from './replay.js';
 import { select, stageSelection } from '../staging.js';
 import { unstash, workersStashes } from './stashes.js';
-import { readStatus, resolveFrom, restorePaths, type GitStatus } from '../status.js';
+import { readStatus, type GitStatus } from '../status.js';
+import { resolveFrom, restorePaths } from '../index-changes.js';
 
 const PUT_BACK = 'The branch was reset, rebased or left. Ralph put the earlier commits back and kept the edits on top.';
 

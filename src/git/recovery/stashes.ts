@@ -3,7 +3,8 @@ import type { Checkout } from '../checkout.js';
 import { locate, readInside, statsOf } from '../files/access.js';
 import { entriesOf } from '../git.js';
 import { changedPaths, reflogOf, type ReflogEntry } from '../history.js';
-import { readStatus, restorePaths } from '../status.js';
+import { readStatus } from '../status.js';
+import { restorePaths } from '../index-changes.js';
 
 async function unseenStashes({ git, record }: Checkout): Promise<ReflogEntry[]> {
   const stashes = await reflogOf(git, 'refs/stash');

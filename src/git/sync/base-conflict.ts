@@ -1,7 +1,7 @@
 /** Whether GitHub could merge the branch into the base. It finds that out without touching the checkout. */
 import type { Checkout } from '../checkout.js';
 import { changedPaths } from '../history.js';
-import { mergeBaseWith } from './sync.js';
+import { mergeBaseWith } from '../remote/merge-base.js';
 
 /** GitHub ignores `merge=union` in `.gitattributes`, and reports the conflict that it would have hidden. */
 const AS_GITHUB_MERGES = { config: { 'merge.union.driver': 'git merge-file %A %O %B' } };

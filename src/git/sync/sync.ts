@@ -2,12 +2,10 @@
 import { UserError } from '../../errors.js';
 import type { ChildCommit, Synced, WantedBranch } from '../../loop/ports/workspace.js';
 import type { Conflict } from '../../loop/state.js';
-import { short } from '../../text/figures.js';
-import { headAt, switchTo, type Checkout } from '../checkout.js';
+import { headAt, removeStaleLocks, switchTo, type Checkout } from '../checkout.js';
 import { stampOfMerge, unmergedIn, unresolved } from '../conflicts.js';
 import { removeInside } from '../files/access.js';
 import { changedPaths, resolveCommit } from '../history.js';
-import { removeStaleLocks } from '../recovery/crash-cleanup.js';
 import { showChangedFiles } from '../files/sparse.js';
 import { readStatus, withoutUnconverted } from '../status.js';
 import { alignSubmodules } from '../files/submodules.js';
@@ -16,6 +14,7 @@ import { assertNoLocalClash } from '../remote/branch-clash.js';
 import { unbundle } from './bundle.js';
 import { lostAmong } from './lost-commits.js';
 import { fetchChild } from '../remote/children.js';
+import { mergeBaseWith } from '../remote/merge-base.js';
 
 const MAX_TRAILER_ITERATION = 1_000_000;
 
@@ -60,17 +59,6 @@ export async function sync(checkout: Checkout, wanted: WantedBranch, bundle: str
   if (conflict?.merging) record.set({ asMerged: stampOfMerge(checkout, await readStatus(git)) });
   const lost = await lostAmong(checkout, wanted.relied ?? [], head, conflict?.merging);
   return { head, remoteHead, found, conflict, lost, iteration: await highestIteration(checkout, head.mergeBase) };
-}
-
-/** Deepens a shallow clone only as far as it takes. */
-export async function mergeBaseWith(checkout: Checkout, other: string, commit = 'HEAD'): Promise<string> {
-  do {
-    const { ok, stdout } = await checkout.git.attempt(['merge-base', commit, other]);
-    if (ok) return stdout.trim();
-  } while (await checkout.remote.deepen());
-  throw new UserError(
-    `Ralph's branch shares no history with ${short(other)}. Delete or rename the branch, or correct base_branch.`,
-  );
 }
 
 /** Never by a fast-forward: the child's commit has the status `ralph`, which the parent's head has not earned. */

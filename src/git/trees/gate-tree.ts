@@ -5,11 +5,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProvidedTree } from '../../loop/ports/workspace.js';
 import { listingOf, originalAt, reset, undoAdditions, type Listing, type Stamp } from '../../process/files/copy.js';
 import type { TreeHomes } from '../../process/launcher.js';
-import type { Checkout } from '../checkout.js';
+import { pointHead, type Checkout } from '../checkout.js';
 import { showChangedFiles } from '../files/sparse.js';
 import { readStatus } from '../status.js';
 import type { JobFiles } from './job-files.js';
-import { GIT_ENTRY, pointHead, type TreeSwapper } from './swap.js';
+import { GIT_ENTRY, type TreeSwapper } from './swap.js';
 import { writeCommit, type Content } from './write-commit.js';
 
 export interface GateTreeOptions {

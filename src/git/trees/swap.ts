@@ -9,9 +9,8 @@ import type { TreeName } from '../../loop/ports/checks.js';
 import { moveContents } from '../../process/files/move.js';
 import { tryRemove } from '../../process/files/remove.js';
 import { listedPaths } from '../../process/files/names.js';
-import { clearUnfinishedOperations, type Checkout } from '../checkout.js';
+import { pointHead, type Checkout } from '../checkout.js';
 import { currentHead } from '../history.js';
-import { removeStaleLocks } from '../recovery/crash-cleanup.js';
 import type { Repository } from '../repository.js';
 
 export const GIT_ENTRY = ['.git'];
@@ -95,13 +94,4 @@ export class TreeSwapper {
     rmSync(join(gitDir, 'index'), { force: true });
     copyFileSync(this.savedIndex, join(gitDir, 'index'));
   }
-}
-
-/** `ref` is a branch's whole name, or `HEAD` for none. It changes neither the index nor any file. */
-export async function pointHead(repository: Repository, commit: string, ref: string): Promise<void> {
-  const { git } = repository;
-  clearUnfinishedOperations(repository);
-  removeStaleLocks(repository, ref.replace('refs/heads/', ''));
-  await git.run(['update-ref', '--no-deref', ref, commit]);
-  if (ref !== 'HEAD') await git.run(['symbolic-ref', 'HEAD', ref]);
 }

@@ -6,7 +6,7 @@ import { listInside, locate } from '../files/access.js';
 import type { Git } from '../git.js';
 import { pinnedTo } from '../repository.js';
 import { showChangedFiles } from '../files/sparse.js';
-import { restorePaths } from '../status.js';
+import { restorePaths } from '../index-changes.js';
 import { gitlinksIn } from '../files/submodules.js';
 import type { JobFiles } from './job-files.js';
 
