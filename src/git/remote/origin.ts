@@ -4,14 +4,14 @@ import { join } from 'node:path';
 import { tmpdir } from 'node:os';
 import pRetry, { AbortError } from 'p-retry';
 import { UserError } from '../../errors.js';
-import { listInside } from '../files/access.js';
-import type { Git, GitResult } from '../git.js';
+import type { Git } from '../git.js';
 import { RECENT_COMMITS, recentSubjects, resolveCommit, type CommitSubject } from '../history.js';
-import { fileAt } from '../committed-files.js';
 import { type Repository } from '../repository.js';
 import { clashAmong, clashError, localClash, refsAround } from './branch-clash.js';
-import { readRefusal } from './refusal.js';
-import type { PushResult, Remote } from './remote.js';
+import type { Remote } from './remote.js';
+import { overNetwork } from './over-network.js';
+import { isFinalAnswer, pushResultOf } from './push-result.js';
+import { openLargeFiles } from './large-files.js';
 
 export interface Server {
   serverUrl: string;
@@ -28,13 +28,6 @@ const HEADS = 'refs/heads/';
 const TRACKING = 'refs/remotes/origin/';
 const FIRST_DEPTH = 16;
 const DEEPENINGS = ['--deepen=16', '--deepen=128', '--deepen=1024', '--unshallow'];
-const RETRIES = { retries: 3, minTimeout: 500, factor: 3 };
-
-const NOT_AUTHORISED = /Authentication failed|could not read Username|returned error: 40[13]|Repository not found/i;
-const BEHIND = /\[rejected\]|cannot lock ref|failed to update ref/;
-const WORKFLOWS_REFUSED = /refusing to allow .* workflow.*/;
-const REFUSED = /\[remote rejected\]/;
-const TRANSIENT = /Internal Server Error|due to (a )?timeout|\btimed out\b|fatal error in commit_refs|\] \(failure\)/i;
 
 export const urlOf = ({ serverUrl, repository }: Server) => `${serverUrl}/${repository}`;
 
@@ -95,11 +88,7 @@ export function originRemote(repository: Repository, options: OriginOptions): Or
     return (await resolveCommit(git, trackingRef(branch))) ?? null;
   }
 
-  const hasLargeFiles = () => listInside(repository.commonDir, 'lfs/objects').length > 0;
-  // Ralph never downloads what the workflow's checkout chose to leave out.
-  const wantsLargeFiles = hasLargeFiles();
   let base: string | undefined;
-  let lfs: Git | undefined;
 
   async function fetchBase(): Promise<string> {
     base = (await head(baseBranch)) ?? undefined;
@@ -107,25 +96,11 @@ export function originRemote(repository: Repository, options: OriginOptions): Or
     throw new UserError(`${options.repository} has no branch ${baseBranch}. Correct base_branch.`);
   }
 
-  /** The base says where large files go. The checkout's own `.lfsconfig` may be the worker's. */
-  async function largeFiles(args: string[]): Promise<void> {
-    if (!lfs) {
-      const input = (await fileAt(git, base ?? (await fetchBase()), '.lfsconfig')) ?? '';
-      const named = await git.attempt(['config', '--file', '-', 'lfs.url'], { input });
-      const server = named.stdout.trim() || `${url}.git/info/lfs`;
-      const config = { 'lfs.url': server, 'lfs.pushurl': server, 'lfs.allowIncompletePush': 'false' };
-      lfs = git.with({ config: { ...config, 'lfs.locksVerify': 'false' } });
-    }
-    await overNetwork(lfs, ['lfs', ...args]);
-  }
-
-  async function pushLargeFiles(branch: string): Promise<void> {
-    if (hasLargeFiles()) await largeFiles(['push', url, HEADS + branch]);
-  }
+  const largeFiles = openLargeFiles(repository, git, url, async () => base ?? fetchBase());
 
   return {
     baseBranch,
-    pushLargeFiles,
+    pushLargeFiles: largeFiles.push,
     head,
     base: fetchBase,
     recentSubjects: (commit) => (isShallow() ? fetchSubjects(git, url, baseBranch) : recentSubjects(git, commit)),
@@ -138,16 +113,14 @@ export function originRemote(repository: Repository, options: OriginOptions): Or
       await fetch([...fetched], ...deepenings.splice(0, 1));
       return true;
     },
-    async fetchLargeFiles() {
-      if (wantsLargeFiles) await largeFiles(['pull', url]);
-    },
+    fetchLargeFiles: largeFiles.fetch,
     async fetchSubmodule(submodule, commit) {
       await submodule.attempt(['fetch', '--quiet', '--no-recurse-submodules', '--depth=1', 'origin', commit], {
         config,
       });
     },
     async push(commit, branch) {
-      await pushLargeFiles(branch);
+      await largeFiles.push(branch);
       const flags = ['--porcelain', '--no-verify', '--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
       const refspec = `${commit}:refs/heads/${branch}`;
       const result = pushResultOf(await overNetwork(git, ['push', ...flags, url, refspec], isFinalAnswer));
@@ -170,31 +143,4 @@ async function fetchSubjects(checkoutsGit: Git, url: string, branch: string): Pr
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
-}
-
-function overNetwork(git: Git, args: string[], isAnswer?: (result: GitResult) => boolean): Promise<GitResult> {
-  return pRetry(async () => {
-    const result = await git.attempt(args);
-    if (result.ok || isAnswer?.(result)) return result;
-
-    const said = `git ${args[0] ?? ''} failed: ${`${result.stdout}${result.stderr}`.trim()}`;
-    if (!NOT_AUTHORISED.test(said)) throw new UserError(`${said}\nRun Ralph again once GitHub can be reached.`);
-    const cause = 'GitHub refused the token. It needs `contents: write`, and an App token expires after an hour.';
-    throw new AbortError(new UserError(`${cause}\n${said}`));
-  }, RETRIES);
-}
-
-function pushResultOf({ ok, stdout, stderr }: GitResult): PushResult {
-  if (ok) return { kind: 'pushed' };
-  const refusal = readRefusal(stdout, stderr);
-  // A secret comes first: a workflow file that is withheld would be posted as a patch.
-  const [message] = refusal.isSecret ? [] : (WORKFLOWS_REFUSED.exec(stdout + stderr) ?? []);
-  if (message) return { kind: 'workflows-refused', message };
-  return BEHIND.test(stdout) ? { kind: 'behind' } : { kind: 'refused', refusal };
-}
-
-/** Whether the server has decided on the push. A refusal for a timeout or an internal error is worth a retry. */
-function isFinalAnswer({ stdout, stderr }: GitResult): boolean {
-  if (BEHIND.test(stdout)) return true;
-  return REFUSED.test(stdout) && (!TRANSIENT.test(stdout + stderr) || readRefusal(stdout, stderr).isSecret);
 }

@@ -2,13 +2,14 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout } from '../checkout.js';
-import { listInside, locate } from '../files/access.js';
+import { locate } from '../files/access.js';
 import type { Git } from '../git.js';
 import { pinnedTo } from '../repository.js';
 import { showChangedFiles } from '../files/sparse.js';
 import { restorePaths } from '../index-changes.js';
 import { gitlinksIn } from '../files/submodules.js';
 import type { JobFiles } from './job-files.js';
+import { hasLargeFiles } from '../remote/large-files.js';
 
 export interface Content {
   commit: string;
@@ -20,11 +21,11 @@ export interface Content {
 
 export async function writeCommit(checkout: Checkout, content: Content, jobFiles: JobFiles): Promise<void> {
   const { commit, mergeBase, overlay } = content;
-  const { git, gitDir, commonDir, cwd } = checkout;
+  const { git, gitDir, cwd } = checkout;
   rmSync(join(gitDir, 'index'), { force: true });
   // The gates get the large files that the job has, and Ralph downloads none that its checkout chose to leave out.
   await git.run(['read-tree', '--reset', '-u', commit], { env: { GIT_LFS_SKIP_SMUDGE: '1' } });
-  if (listInside(commonDir, 'lfs/objects').length > 0) await git.attempt(['lfs', 'checkout']);
+  if (hasLargeFiles(checkout)) await git.attempt(['lfs', 'checkout']);
   if (mergeBase) await showChangedFiles(checkout, mergeBase);
   if (overlay) await restorePaths(git, overlay.commit, overlay.paths);
   if (jobFiles.submoduleObjects.length > 0) await writeSubmodules(checkout, git, '', jobFiles);
