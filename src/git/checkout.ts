@@ -27,7 +27,9 @@ export interface Checkout extends Repository {
   signOff?: string;
 }
 
-const UNFINISHED_OPERATIONS = ['rebase-merge', 'rebase-apply', 'sequencer', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'];
+/** Where git keeps the state of a rebase, for each of its two back ends. */
+export const REBASE_FOLDERS = ['rebase-merge', 'rebase-apply'];
+const UNFINISHED_OPERATIONS = [...REBASE_FOLDERS, 'sequencer', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'];
 
 /** Whether a rebase, cherry-pick or revert has been left half done. */
 export function hasUnfinishedOperation({ gitDir }: Repository): boolean {

@@ -17,6 +17,7 @@ import { pathIn } from './repository.js';
 import { select, stageSelection } from './staging.js';
 import { readStatus, type GitStatus } from './status.js';
 import { findSubmodules, submoduleEdits } from './files/submodules.js';
+import { trailersFor } from './iteration-trailer.js';
 
 export async function commit(
   checkout: Checkout,
@@ -101,7 +102,7 @@ async function createCommit(
   { message, parent, isMerge }: { message: string; parent: string; isMerge: boolean },
 ): Promise<Head> {
   const { git, subjectStyle: style, signOff } = checkout;
-  const trailers = { 'Ralph-Iteration': String(iteration), ...checkout.trailers() };
+  const trailers = trailersFor(checkout, iteration);
   const input = commitMessage(checkout.sanitiser.redact(message), { trailers, style, signOff });
   // With nothing to commit and no --allow-empty, git would go on to look inside every submodule.
   await git.run(['commit', '--quiet', '--no-verify', '--allow-empty', '--cleanup=whitespace', '--file=-'], { input });

@@ -102,6 +102,11 @@ export function entriesOf(output: string): string[] {
   return output.split('\0').filter(Boolean);
 }
 
+/** Git gives an id of zeros for the side of a change on which the file does not exist. */
+export function isNullId(id: string): boolean {
+  return !/[^0]/.test(id);
+}
+
 export function asInput(paths: string[]): GitOptions {
   return { input: paths.map((path) => `${path}\0`).join('') };
 }

@@ -54,3 +54,7 @@ export async function reflogOf(git: Git, ref: string): Promise<ReflogEntry[]> {
 export async function changedPaths(git: Git, from: string, to: string): Promise<string[]> {
   return entriesOf(await git.run(['diff-tree', '-r', '-z', '--name-only', '--ignore-submodules=none', from, to]));
 }
+
+export async function treeOf(git: Git, commit: string): Promise<string> {
+  return (await git.run(['rev-parse', `${commit}^{tree}`])).trim();
+}

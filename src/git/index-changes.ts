@@ -39,3 +39,8 @@ export async function resolveFrom(repository: { git: Git; root: string }, commit
   const outdated = paths.filter((path) => differing.has(path));
   await restorePaths(git, commit, outdated);
 }
+
+/** Stores the index as a tree, and gives its id. */
+export async function writeTree(git: Git): Promise<string> {
+  return (await git.run(['write-tree'])).trim();
+}

@@ -90,6 +90,11 @@ export async function readStatus(git: Git): Promise<GitStatus> {
   return status;
 }
 
+/** Whether HEAD is on a branch with no commit yet, for which git gives `(initial)` in place of an id. */
+export function isUnborn({ commit }: GitStatus): boolean {
+  return commit.startsWith('(');
+}
+
 /**
  * Git refuses to merge into a file that looks modified, but not into one that is missing. So the unconverted files are
  * removed while `merge` runs, and those that it has not written come back from the index.

@@ -1,6 +1,6 @@
 /** Which files a range changes, and by how much. */
 import type { ChangedFile, Range } from '../../loop/ports/diff.js';
-import { asInput, type Git } from '../git.js';
+import { asInput, isNullId, type Git } from '../git.js';
 
 export const DIFF_TREE = ['diff-tree', '-r', '--find-renames', '--ignore-submodules=none'];
 
@@ -56,7 +56,7 @@ async function marksOf(git: Git, paths: string[]): Promise<Map<string, ChangedFi
 /** The size of each blob. One that is not there, as on the empty side of a new file, has none. */
 export async function blobSizes(git: Git, blobs: string[]): Promise<Map<string, number>> {
   const input = blobs
-    .filter((blob) => /[^0]/.test(blob))
+    .filter((blob) => !isNullId(blob))
     .map((blob) => `${blob}\n`)
     .join('');
   const output = input && (await git.run(['cat-file', '--batch-check'], { input }));

@@ -4,9 +4,14 @@ import { join } from 'node:path';
 import { asInput, entriesOf } from '../git.js';
 import type { Repository } from '../repository.js';
 
+export function isSparse({ gitDir }: Repository): boolean {
+  return existsSync(join(gitDir, 'info', 'sparse-checkout'));
+}
+
 /** Writes the files in which the index differs from `base`, wherever the patterns have hidden them. */
-export async function showChangedFiles({ git, gitDir }: Repository, base: string): Promise<void> {
-  if (!existsSync(join(gitDir, 'info', 'sparse-checkout'))) return;
+export async function showChangedFiles(repository: Repository, base: string): Promise<void> {
+  if (!isSparse(repository)) return;
+  const { git } = repository;
   const changed = new Set(entriesOf(await git.run(['diff-index', '--cached', '--name-only', '-z', base])));
   const hidden = entriesOf(await git.run(['ls-files', '-t', '-z']))
     .filter((entry) => entry.startsWith('S '))

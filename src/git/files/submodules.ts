@@ -12,7 +12,7 @@ import { resolveCommit } from '../history.js';
 import type { Submodule } from '../checkout-record.js';
 import { patchBetween } from '../patches.js';
 import { pinnedTo } from '../repository.js';
-import { stage } from '../index-changes.js';
+import { stage, writeTree } from '../index-changes.js';
 
 type Gitlink = Pick<Submodule, 'path' | 'commit'>;
 
@@ -75,11 +75,11 @@ export async function submoduleEdits(checkout: Checkout): Promise<Withheld[]> {
     if (edited.length === 0) return { edited };
 
     await redactFiles(inside, edited, [commit]);
-    const before = (await inside.git.run(['write-tree'])).trim();
+    const before = await writeTree(inside.git);
     const git = inside.git.with({ env: { GIT_INDEX_FILE: join(checkout.scratchDir, 'submodule-edits') } });
     await git.run(['read-tree', before]);
     await stage({ git, root: inside.root }, edited);
-    const patch = await patchBetween(inside, before, (await git.run(['write-tree'])).trim());
+    const patch = await patchBetween(inside, before, await writeTree(git));
     if (patch) edits.push({ path, kind: 'submodule', patch: checkout.sanitiser.redactKnown(patch) });
     return { edited };
   });
@@ -126,10 +126,7 @@ export async function submoduleCheckout(checkout: Checkout, { path, commit }: Gi
   const root = join(checkout.root, path);
   const gitDir = gitDirOf(checkout, path);
   const index = join(checkout.scratchDir, `submodule-${digest([path, commit, gitDir])}`);
-  const objects = gitDir ? JSON.stringify(join(gitDir, 'objects')) : '';
-  const env = { GIT_INDEX_FILE: index, GIT_ALTERNATE_OBJECT_DIRECTORIES: objects };
-  const config = { 'core.sparseCheckout': 'false' };
-  const git = pinnedTo(checkout.git, root, checkout.gitDir).with({ env, config });
+  const git = submoduleGit(checkout, root, index, gitDir ? [join(gitDir, 'objects')] : []);
 
   if (!existsSync(index)) {
     // Files in a submodule that was never checked out are all new.
@@ -137,6 +134,15 @@ export async function submoduleCheckout(checkout: Checkout, { path, commit }: Gi
     await git.attempt(ok ? ['update-index', '-q', '--ignore-submodules', '--refresh'] : ['read-tree', '--empty']);
   }
   return { ...checkout, root, git };
+}
+
+/** A git for the submodule's files at `root`. It has the checkout's config, and borrows the `objectFolders`. */
+export function submoduleGit({ git, gitDir }: Checkout, root: string, index: string, objectFolders: string[]): Git {
+  const alternates = objectFolders.map((folder) => JSON.stringify(folder)).join(':');
+  return pinnedTo(git, root, gitDir).with({
+    env: { GIT_INDEX_FILE: index, GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates },
+    config: { 'core.sparseCheckout': 'false' },
+  });
 }
 
 export function gitDirOf({ root }: Checkout, path: string): string | undefined {

@@ -5,12 +5,12 @@
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { copy, originalAt } from '../../process/files/copy.js';
-import type { Checkout } from '../checkout.js';
+import { REBASE_FOLDERS, type Checkout } from '../checkout.js';
 import { listInside, locate, readInside, statsOf } from '../files/access.js';
 import { entriesOf } from '../git.js';
 import { isAncestor, resolveCommit } from '../history.js';
 import { snapshot } from '../recovery/replay.js';
-import { readStatus } from '../status.js';
+import { isUnborn, readStatus } from '../status.js';
 import { privateGitDir } from './create.js';
 
 const OBJECT_FILE = /^objects\/([0-9a-f]{2}\/[0-9a-f]{38,62}|pack\/pack-[0-9a-f]+\.(pack|idx))$/;
@@ -18,9 +18,11 @@ const ID = /^[0-9a-f]{40,64}\b/;
 /** A line of a reflog: the commit that the ref moved to, and the command that moved it. */
 const LOG_ENTRY = /^[0-9a-f]{40,64} ([0-9a-f]{40,64}) [^\t\n]*\t(\w*)/gm;
 /** The files by which Ralph tells that an operation was left half done. Each holds one id. */
-const OPERATIONS = ['rebase-merge', 'rebase-apply']
-  .flatMap((folder) => [`${folder}/orig-head`, `${folder}/autostash`])
-  .concat('MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD');
+const OPERATIONS = REBASE_FOLDERS.flatMap((folder) => [`${folder}/orig-head`, `${folder}/autostash`]).concat(
+  'MERGE_HEAD',
+  'CHERRY_PICK_HEAD',
+  'REVERT_HEAD',
+);
 
 export async function importPrivateGit(checkout: Checkout, folder: string): Promise<void> {
   const privateDir = privateGitDir(folder);
@@ -164,7 +166,7 @@ async function stashesOfSideBranches(checkout: Checkout, tips: string[], started
   if (tips.length === 0) return [];
   const status = await readStatus(git);
   const hasEdits = status.changes.length > 0 || status.untracked.some((path) => !untracked.isForeign(path));
-  if (hasEdits || status.commit.startsWith('(')) return [];
+  if (hasEdits || isUnborn(status)) return [];
 
   const stashes = [];
   for (const tip of await commitsAmong(checkout, tips)) {

@@ -8,10 +8,10 @@ import { changedPaths, isAncestor } from '../history.js';
 import { listedPaths, readable } from '../../process/files/names.js';
 import { patchBetween } from '../patches.js';
 import { replay } from '../recovery/replay.js';
-import { resolveFrom, restorePaths } from '../index-changes.js';
+import { resolveFrom, restorePaths, writeTree } from '../index-changes.js';
 import { answerRefusal, fold } from './refused-push.js';
 import { mergeBaseWith } from '../remote/merge-base.js';
-import { findUnpushed } from './unpushed.js';
+import { commitUnlessEmpty, findUnpushed } from './unpushed.js';
 
 const WORKFLOWS = '.github/workflows';
 
@@ -99,12 +99,9 @@ async function recommit(
   parents: [string, ...string[]],
 ): Promise<string> {
   const { git } = checkout;
-  const tree = (await git.run(['write-tree'])).trim();
-  const [first] = parents;
-  const isEmpty = parents.length === 1 && tree === (await git.run(['rev-parse', `${first}^{tree}`])).trim();
-  const input = await git.run(['log', '-1', '--format=%B', head.commit, '--']);
-  const args = ['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])];
-  const commit = isEmpty ? first : (await git.run(args, { input })).trim();
+  const tree = await writeTree(git);
+  const message = await git.run(['log', '-1', '--format=%B', head.commit, '--']);
+  const commit = await commitUnlessEmpty(git, tree, parents, message);
   await switchTo(checkout, branch, commit);
   return commit;
 }

@@ -11,6 +11,8 @@ import { restorePaths } from '../index-changes.js';
 import { namesPath, type Refusal } from '../remote/refusal.js';
 import { learnSecrets, REFUSED_SECRET_REF } from './refused-secrets.js';
 import { findUnpushed, foldUnpushed, type Unpushed } from './unpushed.js';
+import { trailersFor } from '../iteration-trailer.js';
+import { isNullId } from '../git.js';
 
 const MAX_REASON_CHARS = 6000;
 
@@ -46,7 +48,7 @@ export async function answerRefusal(
     : { kind: 'held', about, reason };
 }
 
-const namesBlob = ({ reason }: Refusal, blob: string) => /[^0]/.test(blob) && reason.includes(blob);
+const namesBlob = ({ reason }: Refusal, blob: string) => !isNullId(blob) && reason.includes(blob);
 
 /** A rule may also judge the commits that a merge of the base brings in. */
 function isAboutOthersCommits({ reason }: Refusal, { commits }: Unpushed): boolean {
@@ -117,7 +119,7 @@ async function reword(
   about: Refusal['about'],
 ) {
   const { head, branch, iteration } = position;
-  const trailers = { 'Ralph-Iteration': String(iteration), ...checkout.trailers() };
+  const trailers = trailersFor(checkout, iteration);
   // The rule may be one that the trailers break, such as a limit on a line's length.
   for (const each of [trailers, {}]) {
     const message = commitMessage(checkout.sanitiser.redact(text), {

@@ -1,6 +1,6 @@
 /** GitHub says where a secret is and not what it is. Ralph reads it there, to keep it out of all that it publishes. */
 import type { Checkout } from '../checkout.js';
-import type { Git } from '../git.js';
+import { isNullId, type Git } from '../git.js';
 import { fileAt } from '../committed-files.js';
 import { placesIn, type Refusal } from '../remote/refusal.js';
 import type { Unpushed } from './unpushed.js';
@@ -16,7 +16,7 @@ const PRIVATE_KEY = /^[^\n]*-----BEGIN [^]*?-----END /;
 /** Has the sanitiser mask what the refusal points at, in this process and in any that finishes its work. */
 export async function learnSecrets(checkout: Checkout, refusal: Refusal, files: Unpushed['files']): Promise<void> {
   const values = new Set(checkout.record.refusedSecrets);
-  for (const { path, blob } of files.filter((file) => /[^0]/.test(file.blob))) {
+  for (const { path, blob } of files.filter((file) => !isNullId(file.blob))) {
     const text = await textOf(checkout.git, blob);
     const places = placesIn(refusal, path);
     const flagged = [];

@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import type { Position } from '../../loop/ports/workspace.js';
 import type { Checkout } from '../checkout.js';
 import { asInput, type Git } from '../git.js';
-import { changedPaths, resolveCommit } from '../history.js';
+import { changedPaths, resolveCommit, treeOf } from '../history.js';
 import { CHILD_COMMITS } from '../remote/children.js';
+import { writeTree } from '../index-changes.js';
 
 export interface Unpushed {
   /** Newest first. */
@@ -48,11 +49,20 @@ export async function foldUnpushed(
   { parents }: Unpushed,
   { tree, message, without = [] }: { tree: string; message: string; without?: string[] },
 ): Promise<string> {
-  const { git } = checkout;
   const kept = without.length > 0 ? await treeWithout(checkout, tree, without, parents) : tree;
+  return commitUnlessEmpty(checkout.git, kept, parents, message);
+}
+
+/** Gives the parent itself if there is only one, and it has this tree. It moves no ref. */
+export async function commitUnlessEmpty(
+  git: Git,
+  tree: string,
+  parents: Unpushed['parents'],
+  message: string,
+): Promise<string> {
   const [first] = parents;
-  if (parents.length === 1 && kept === (await git.run(['rev-parse', `${first}^{tree}`])).trim()) return first;
-  const args = ['commit-tree', kept, ...parents.flatMap((parent) => ['-p', parent])];
+  if (parents.length === 1 && tree === (await treeOf(git, first))) return first;
+  const args = ['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])];
   return (await git.run(args, { input: message })).trim();
 }
 
@@ -72,7 +82,7 @@ async function treeWithout(checkout: Checkout, tree: string, paths: string[], [f
       paths.filter((path) => theirs.has(path)),
     );
   }
-  return (await git.run(['write-tree'])).trim();
+  return writeTree(git);
 }
 
 async function resetPaths(git: Git, commit: string, paths: string[]): Promise<void> {

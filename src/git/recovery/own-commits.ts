@@ -11,6 +11,7 @@ import { readable } from '../../process/files/names.js';
 import { excludedAmong } from '../staging.js';
 import { readStatus } from '../status.js';
 import { MAX_SUBJECT_CHARS } from '../../report/titles.js';
+import { hasIterationTrailer } from '../iteration-trailer.js';
 
 const MAX_VETTED_BYTES = 32 * 1024 * 1024;
 const POINTER = /^\+*(Subproject commit |version https:\/\/git-lfs)/m;
@@ -41,7 +42,7 @@ export async function reasonToSquash(checkout: Checkout, { head, conflict }: Pos
   if (converted) return `a conversion of ${readable(converted)}, which nobody edited`;
 
   if (!isPlain(messages.replaceAll('\r', ''))) return 'a message that mentions someone, closes an issue or skips CI';
-  if (/^Ralph-Iteration\s*:/im.test(messages)) return "a trailer that only Ralph's own record can vouch for";
+  if (hasIterationTrailer(messages)) return "a trailer that only Ralph's own record can vouch for";
 
   const subjects = entriesOf(await log('--no-patch', '-z', '--format=%s'));
   if (subjects.some(({ length }) => length > MAX_SUBJECT_CHARS)) return 'a subject that is too long';

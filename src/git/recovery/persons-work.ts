@@ -7,10 +7,11 @@ import { openMerge, stampOfMerge, unmergedIn } from '../conflicts.js';
 import { locate, statsOf } from '../files/access.js';
 import { revealEdits } from '../files/hidden-edits.js';
 import { leftOutOf, reportLeftOut, withCause } from '../files/left-out.js';
-import { isAncestor, resolveCommit } from '../history.js';
+import { isAncestor, resolveCommit, treeOf } from '../history.js';
 import { listedPaths } from '../../process/files/names.js';
 import { select, stageSelection } from '../staging.js';
 import { readStatus, type GitStatus } from '../status.js';
+import { writeTree } from '../index-changes.js';
 
 const MESSAGE = 'chore: keep the edits made in the worktree';
 
@@ -73,8 +74,8 @@ async function commitEdits(checkout: Checkout, status: GitStatus): Promise<strin
   const invalid = await stageSelection(checkout, selection, merging);
   reportLeftOut(checkout, [...leftOutOf(selection), ...withCause('invalid', invalid)]);
 
-  const tree = (await git.run(['write-tree'])).trim();
-  if (!merging && tree === (await git.run(['rev-parse', 'HEAD^{tree}'])).trim()) return status.commit;
+  const tree = await writeTree(git);
+  if (!merging && tree === (await treeOf(git, 'HEAD'))) return status.commit;
   const parents = ['-p', status.commit, ...(merging ? ['-p', merging] : [])];
   return (await git.run(['commit-tree', '-m', MESSAGE, ...parents, tree])).trim();
 }

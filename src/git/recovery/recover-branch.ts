@@ -11,8 +11,8 @@ import { squashOwnCommits, reasonToSquash } from './own-commits.js';
 import { replay, snapshot } from './replay.js';
 import { select, stageSelection } from '../staging.js';
 import { unstash, workersStashes } from './stashes.js';
-import { readStatus, type GitStatus } from '../status.js';
-import { resolveFrom, restorePaths } from '../index-changes.js';
+import { isUnborn, readStatus, type GitStatus } from '../status.js';
+import { resolveFrom, restorePaths, writeTree } from '../index-changes.js';
 
 const PUT_BACK = 'The branch was reset, rebased or left. Ralph put the earlier commits back and kept the edits on top.';
 
@@ -101,10 +101,9 @@ async function abandonRebase(checkout: Checkout, branch: string, start: string):
 /** Leaves the difference between where the worker forked and what it has now as uncommitted edits on `known`. */
 async function moveEditsOnto(checkout: Checkout, branch: string, known: string): Promise<void> {
   const { git } = checkout;
-  const { commit } = await readStatus(git);
-  const isUnborn = commit.startsWith('(');
-  const parent = (await wasAmended(checkout, known)) ? known : commit;
-  const edits = await snapshot(git, await treeOfEdits(checkout, known), isUnborn ? undefined : parent);
+  const status = await readStatus(git);
+  const parent = (await wasAmended(checkout, known)) ? known : status.commit;
+  const edits = await snapshot(git, await treeOfEdits(checkout, known), isUnborn(status) ? undefined : parent);
 
   await switchTo(checkout, branch, known);
   const flags = ['--squash', '--ff', '--strategy-option=theirs', '--allow-unrelated-histories'];
@@ -123,5 +122,5 @@ async function wasAmended({ git }: Checkout, known: string): Promise<boolean> {
 async function treeOfEdits(checkout: Checkout, commit: string): Promise<string> {
   const status = await readStatus(checkout.git);
   await stageSelection(checkout, await select(checkout, { ...status, commit }));
-  return (await checkout.git.run(['write-tree'])).trim();
+  return writeTree(checkout.git);
 }

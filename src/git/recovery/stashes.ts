@@ -1,5 +1,5 @@
 /** Recovers the edits that a worker stashed and never restored, because it forgot or was cut off. */
-import type { Checkout } from '../checkout.js';
+import { REBASE_FOLDERS, type Checkout } from '../checkout.js';
 import { locate, readInside, statsOf } from '../files/access.js';
 import { entriesOf } from '../git.js';
 import { changedPaths, reflogOf, type ReflogEntry } from '../history.js';
@@ -23,7 +23,7 @@ export async function workersStashes(checkout: Checkout, branch: string): Promis
   // A linked worktree shares its stashes with the user's own checkout.
   const own = unseen.filter(({ message }) => gitDir === commonDir || message.includes(` ${branch}: `));
   // No git command lists the stash that an unfinished rebase holds.
-  const ofRebase = ['rebase-merge', 'rebase-apply'].flatMap((name) => readInside(gitDir, `${name}/autostash`) ?? []);
+  const ofRebase = REBASE_FOLDERS.flatMap((name) => readInside(gitDir, `${name}/autostash`) ?? []);
   const ids = [...ofRebase.map((text) => text.trim()), ...own.map((each) => each.commit), ...record.privateStashes];
   return ids.filter((id) => /^\w+$/.test(id));
 }

@@ -4,12 +4,12 @@ import { GitDataRefusal, type GitData } from '../../loop/ports/git-data.js';
 import type { Log } from '../../loop/ports/log.js';
 import { signOffLine } from '../../report/commit-message.js';
 import type { Git } from '../git.js';
-import { changedPaths, isAncestor } from '../history.js';
+import { changedPaths, isAncestor, treeOf } from '../history.js';
 import { CHILD_COMMITS } from './children.js';
 import type { Origin } from './origin.js';
 import { readRefusal } from './refusal.js';
 import type { PushResult, Remote } from './remote.js';
-import { treeOf, uploadTree } from './upload-tree.js';
+import { uploadTree } from './upload-tree.js';
 
 export interface SigningOptions {
   git: Git;

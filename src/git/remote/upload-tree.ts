@@ -3,7 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import { GitDataRefusal, type FileMode, type GitData, type TreeEntry } from '../../loop/ports/git-data.js';
 import { readable } from '../../process/files/names.js';
 import type { Git } from '../git.js';
-import { changedPaths } from '../history.js';
+import { changedPaths, treeOf } from '../history.js';
 
 const MAX_BLOB_MEBIBYTES = 40;
 const ENTRIES_AT_A_TIME = 100;
@@ -11,8 +11,6 @@ const ENTRIES_AT_A_TIME = 100;
 const MANY_FILES = 20;
 const MAX_INLINE_BYTES = 32_000;
 const CHANGE = /:(\d+) (\d+) \w+ (\w+) ([A-Z])\0([^\0]*)\0/g;
-
-export const treeOf = async (git: Git, commit: string) => (await git.run(['rev-parse', `${commit}^{tree}`])).trim();
 
 /** Gives the tree's id, which is the same on both sides. */
 export async function uploadTree(

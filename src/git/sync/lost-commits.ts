@@ -3,6 +3,7 @@ import type { Lost } from '../../loop/ports/workspace.js';
 import type { Head } from '../../loop/state.js';
 import type { Checkout } from '../checkout.js';
 import { changedPaths, isAncestor } from '../history.js';
+import { ITERATION_FORMAT } from '../iteration-trailer.js';
 
 /** Undefined if the head, or the other side of an open merge, has every one of the commits. */
 export async function lostAmong(
@@ -19,7 +20,7 @@ export async function lostAmong(
   }
   if (commits.length === 0) return undefined;
 
-  const format = '--format=%H %(trailers:key=Ralph-Iteration,valueonly)';
+  const format = `--format=%H ${ITERATION_FORMAT}`;
   const log = await git.run(['log', '--reverse', '--no-merges', format, `${head.mergeBase}..${head.commit}`, '--']);
   const remaining = [];
   for (const [, commit = '', iteration] of log.matchAll(/^(\w+) (\d+)$/gm)) {

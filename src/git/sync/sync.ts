@@ -15,6 +15,7 @@ import { unbundle } from './bundle.js';
 import { lostAmong } from './lost-commits.js';
 import { fetchChild } from '../remote/children.js';
 import { mergeBaseWith } from '../remote/merge-base.js';
+import { ITERATION_FORMAT } from '../iteration-trailer.js';
 
 const MAX_TRAILER_ITERATION = 1_000_000;
 
@@ -87,12 +88,7 @@ async function merge(checkout: Checkout, commit: string, name: string, how = '--
 }
 
 async function highestIteration({ git }: Checkout, mergeBase: string): Promise<number> {
-  const trailers = await git.run([
-    'log',
-    '--format=%(trailers:key=Ralph-Iteration,valueonly)',
-    `${mergeBase}..HEAD`,
-    '--',
-  ]);
+  const trailers = await git.run(['log', `--format=${ITERATION_FORMAT}`, `${mergeBase}..HEAD`, '--']);
   const numbers = trailers.split('\n').filter((line) => /^\d+$/.test(line));
   return numbers.map(Number).reduce((most, each) => (each <= MAX_TRAILER_ITERATION ? Math.max(most, each) : most), 0);
 }

@@ -4,10 +4,9 @@ import { join } from 'node:path';
 import type { Checkout } from '../checkout.js';
 import { locate } from '../files/access.js';
 import type { Git } from '../git.js';
-import { pinnedTo } from '../repository.js';
 import { showChangedFiles } from '../files/sparse.js';
 import { restorePaths } from '../index-changes.js';
-import { gitlinksIn } from '../files/submodules.js';
+import { gitlinksIn, submoduleGit } from '../files/submodules.js';
 import type { JobFiles } from './job-files.js';
 import { hasLargeFiles } from '../remote/large-files.js';
 
@@ -34,17 +33,12 @@ export async function writeCommit(checkout: Checkout, content: Content, jobFiles
 
 /** A submodule whose commit the job did not fetch stays empty, as it was for the job. */
 async function writeSubmodules(checkout: Checkout, parent: Git, prefix: string, jobFiles: JobFiles): Promise<void> {
-  const objects = jobFiles.submoduleObjects.map((folder) => JSON.stringify(folder)).join(':');
   for (const { path, commit } of await gitlinksIn(checkout, parent, prefix)) {
     const folder = locate(checkout.root, `${path}/.`)?.toString();
     if (folder === undefined) continue;
 
     const index = join(checkout.scratchDir, 'submodule-index');
-    const env = { GIT_INDEX_FILE: index, GIT_ALTERNATE_OBJECT_DIRECTORIES: objects };
-    const git = pinnedTo(checkout.git, folder, checkout.gitDir).with({
-      env,
-      config: { 'core.sparseCheckout': 'false' },
-    });
+    const git = submoduleGit(checkout, folder, index, jobFiles.submoduleObjects);
     rmSync(index, { force: true });
     mkdirSync(folder, { recursive: true });
     const { ok } = await git.attempt(['read-tree', '--reset', '-u', commit]);
