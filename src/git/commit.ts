@@ -14,7 +14,7 @@ import { fileAt } from './committed-files.js';
 import { leftOutOf, outsideTheCommit, reportLeftOut, withCause } from './files/left-out.js';
 import { isBranchIntact, recoverBranch } from './recovery/recover-branch.js';
 import { pathIn } from './repository.js';
-import { select, stageSelection } from './staging.js';
+import { selectChanges, stageSelection } from './staging.js';
 import { readStatus, type GitStatus } from './status.js';
 import { findSubmodules, submoduleEdits } from './files/submodules.js';
 import { trailersFor } from './iteration-trailer.js';
@@ -37,7 +37,7 @@ export async function commit(
   const leftOut = await outsideTheCommit(checkout, status);
 
   const merging = openMerge(checkout);
-  const selection = await select(checkout, status);
+  const selection = await selectChanges(checkout, status);
   leftOut.push(...leftOutOf(selection));
   const redacted = await redactFiles(checkout, selection.wanted, merging ? [known.commit, merging] : [known.commit]);
   if (redacted.length > 0) {

@@ -36,7 +36,7 @@ export interface Git {
   attempt(args: string[], options?: GitOptions): Promise<GitResult>;
   /** The same git, with these options as its defaults. */
   with(options: GitOptions): Git;
-  /** To pass on to the git of another worktree. */
+  /** The default `lazyFetch` option, to pass on to the git of another worktree. */
   readonly lazyFetch: GitOptions['lazyFetch'];
 }
 
@@ -107,6 +107,7 @@ export function isNullId(id: string): boolean {
   return !/[^0]/.test(id);
 }
 
+/** The paths as standard input, for a command that is given `-z --stdin`. */
 export function asInput(paths: string[]): GitOptions {
   return { input: paths.map((path) => `${path}\0`).join('') };
 }
@@ -134,7 +135,7 @@ function lazyFetchFor({ lazyFetch, env }: GitOptions): GitOptions['lazyFetch'] {
   return gitDir === commonDir || dirname(gitDir) === join(commonDir, 'worktrees') ? lazyFetch : undefined;
 }
 
-/** Unlike `-c`, these do not show in a list of processes. They follow those that the host has set this way. */
+/** Config as variables, which unlike `-c` do not show in a list of processes. The host's own entries stay first. */
 function configVariables(config: Record<string, string>, env: Environment = {}): Environment {
   // An empty value first clears a list that the repository's own config has begun.
   const entries = Object.entries(config).flatMap(([key, value]) =>

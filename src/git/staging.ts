@@ -27,7 +27,7 @@ export interface Selection {
   fixtures: string[];
 }
 
-export async function select(checkout: Checkout, status: GitStatus): Promise<Selection> {
+export async function selectChanges(checkout: Checkout, status: GitStatus): Promise<Selection> {
   const candidates = [...status.changes.filter((each) => each.isNew).map((each) => each.path), ...status.untracked];
   const excluded = await excludedAmong(checkout, candidates, status.commit);
   const exposed = await noLongerEncrypted(checkout, status.changes);
@@ -110,7 +110,7 @@ export async function stageSelection(checkout: Checkout, selection: Selection, m
   await unstage(git, added);
   await restorePaths(git, 'HEAD', changed, ['--staged']);
   if (merging) await restorePaths(git, merging, merged, ['--staged']);
-  // Asked again, since a secret may have been masked in one of them by now.
+  // The unconverted files are compared again, since a secret may have been masked in one of them by now.
   const asStaged = await uneditedAmong(git, unconverted);
   return stage(
     checkout,

@@ -9,7 +9,7 @@ import { isFixture, toolFolderOf } from './untracked.js';
 const MAX_ENTRIES = 200;
 const TOOLS_OWN_FOLDER =
   /(^|\/)(\.[^/]+|[^/]+\.egg-info|obj|venv|_build|bower_components|Pods|DerivedData|htmlcov|test-results|playwright-report|cmake-build-[^/]+)\//;
-/** Below a folder of source, these are as likely to be the name of a module. */
+/** Usual names of output folders. Below a source folder, such a name is as likely to be a module's. */
 const OUTPUT_FOLDER = /(^|\/)(dist|build|out|output|target|coverage|vendor|deps|bin|te?mp|cache|logs?|reports?)\//;
 const SOURCE_FOLDER = /(^|\/)(src|lib|app|pkg|internal|cmd|scripts|tests?|__tests__|spec)\/$/;
 const OUTPUT_FILE =

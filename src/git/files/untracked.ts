@@ -7,7 +7,7 @@ import type { CheckoutRecord } from '../checkout-record.js';
 import type { Repository } from '../repository.js';
 import type { GitStatus } from '../status.js';
 
-/** Nobody means to commit these, even where a project has forgotten to ignore them. */
+/** Folders of installed packages and caches are not committed, even where a project has forgotten to ignore them. */
 const TOOL_FOLDER = /^(.*?\/)??(node_modules|__pycache__|\.venv|\.(pytest|mypy|ruff)_cache|\.gradle|\.tox)\//s;
 /** A folder that setup made with more entries than this is recorded as a whole, to keep later steps fast. */
 const MAX_LISTED_ENTRIES = 1000;
@@ -43,13 +43,13 @@ export class Untracked {
     const outputs = this.unclaimed([...untracked, ...ignored]).filter((path) => !this.ofWorker.has(path));
     this.markForeign(outputs.flatMap((path) => this.filesIn(path)));
     // Files that git does not ignore get a stamp, so that it shows when the worker edits or un-ignores one.
-    const shown = untracked.filter((path) => this.isOthers(path) && !this.record.leftOut.includes(path));
+    const shown = untracked.filter((path) => this.isReportableForeign(path) && !this.record.leftOut.includes(path));
     this.markForeign(shown, (path) => stampOf(this.root, path));
   }
 
   /** Records what a worker left outside the commit, and gives the paths that it may believe to be committed. */
   noteWork(status: GitStatus): { foreign: string[]; repositories: string[]; ignored: string[] } {
-    const foreign = status.untracked.filter((path) => this.isOthers(path) && !this.isAsNoted(path));
+    const foreign = status.untracked.filter((path) => this.isReportableForeign(path) && !this.matchesStamp(path));
     const repositories = status.untracked.filter((path) => path.endsWith('/') && !this.isForeign(path));
     const ignored = this.unclaimed(status.ignored);
     this.ofWorker = new Set([...this.unclaimed(repositories), ...ignored]);
@@ -94,11 +94,11 @@ export class Untracked {
   }
 
   /** Made by an earlier step or by setup, and not in a folder that is never committed anyway. */
-  private isOthers(path: string): boolean {
+  private isReportableForeign(path: string): boolean {
     return this.isForeign(path) && !this.isState(path) && !toolFolderOf(path);
   }
 
-  private isAsNoted(path: string): boolean {
+  private matchesStamp(path: string): boolean {
     const stamped = [path, ...foldersAbove(path)].find((each) => this.foreign.get(each));
     return stamped !== undefined && this.foreign.get(stamped) === stampOf(this.root, stamped);
   }

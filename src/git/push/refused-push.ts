@@ -17,13 +17,13 @@ import { isNullId } from '../git.js';
 const MAX_REASON_CHARS = 6000;
 
 /** `message` is tried if the refusal names no file. */
-export async function answerRefusal(
+export async function handleRefusal(
   checkout: Checkout,
   position: Position,
   refusal: Refusal,
   message: string | undefined,
 ): Promise<Pushed> {
-  // First, so that the commit stays out of the bundle even if all that follows fails.
+  // The commit is marked first, so that it stays out of the bundle even if all that follows fails.
   if (refusal.isSecret) await checkout.git.run(['update-ref', REFUSED_SECRET_REF, position.head.commit]);
   const unpushed = await findUnpushed(checkout, position);
   const named = unpushed.files.filter(({ path, blob }) => namesPath(refusal, path) || namesBlob(refusal, blob));
@@ -56,7 +56,7 @@ function isAboutOthersCommits({ reason }: Refusal, { commits }: Unpushed): boole
   return commits.length === 0 || (named.length > 0 && !named.some((commit) => commits.includes(commit)));
 }
 
-/** Whether the head still has a secret that an earlier commit was refused for. In doubt it has. */
+/** Whether the head still has a secret that an earlier commit was refused for. True if a file cannot be read. */
 async function holdsSecret({ git, record }: Checkout, { head }: Position, paths: string[]): Promise<boolean> {
   const { refusedSecrets } = record;
   try {

@@ -42,7 +42,7 @@ function passageAt(text: string, line: number): string {
   return PRIVATE_KEY.exec(lines.join('\n'))?.[0] ?? lines[0] ?? '';
 }
 
-/** The name that a value is given is left readable, if the value can be told from it. */
+/** What to mask in a flagged passage: all of it, its longest word, and each word with a digit. */
 function suspectsIn(passage: string): string[] {
   const words = wordsIn(passage);
   const values = words.filter((word) => /\d/.test(word) || word === words[0]);

@@ -56,7 +56,7 @@ export function earlierRuns(repository: Repository): Period[] {
 
 const isIn = (periods: Period[], at = NaN) => periods.some(({ from, until = Infinity }) => at > from && at < until);
 
-/** It goes by mtime, which a rename and Ralph's own copies keep. */
+/** Whether a file was last written in the period. It goes by mtime, which a rename and Ralph's own copies keep. */
 export function wasWrittenIn(period: Period, root: string, path: string): boolean {
   return isIn([period], statsOf(locate(root, path))?.mtimeMs);
 }

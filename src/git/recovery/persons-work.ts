@@ -9,7 +9,7 @@ import { revealEdits } from '../files/hidden-edits.js';
 import { leftOutOf, reportLeftOut, withCause } from '../files/left-out.js';
 import { isAncestor, resolveCommit, treeOf } from '../history.js';
 import { listedPaths } from '../../process/files/names.js';
-import { select, stageSelection } from '../staging.js';
+import { selectChanges, stageSelection } from '../staging.js';
 import { readStatus, type GitStatus } from '../status.js';
 import { writeTree } from '../index-changes.js';
 
@@ -54,7 +54,7 @@ export async function keepChangesAfterKill(checkout: Checkout, branch: string): 
   removeStaleLocks(checkout);
   const status = await readStatus(git);
   // A kill in the middle of swapping trees leaves files missing, which does not count as an edit.
-  const { wanted } = await select(checkout, status);
+  const { wanted } = await selectChanges(checkout, status);
   const isEdited = wanted.some((path) => statsOf(locate(checkout.root, path)));
   const work = isEdited ? await commitEdits(checkout, status) : status.commit;
   if (await isOnABranch(checkout, work)) return;
@@ -68,7 +68,7 @@ async function commitEdits(checkout: Checkout, status: GitStatus): Promise<strin
   // What cannot be committed, such as another repository, then stays where it is.
   untracked.noteWork(status);
   const merging = openMerge(checkout);
-  const selection = await select(checkout, status);
+  const selection = await selectChanges(checkout, status);
   const redacted = await redactFiles(checkout, selection.wanted, merging ? [status.commit, merging] : [status.commit]);
   if (redacted.length > 0) log.warn(`A secret was masked or removed in ${listedPaths(redacted)}.`);
   const invalid = await stageSelection(checkout, selection, merging);

@@ -9,7 +9,7 @@ import { changedPaths, isAncestor, reflogOf } from '../history.js';
 import { listedPaths } from '../../process/files/names.js';
 import { squashOwnCommits, reasonToSquash } from './own-commits.js';
 import { replay, snapshot } from './replay.js';
-import { select, stageSelection } from '../staging.js';
+import { selectChanges, stageSelection } from '../staging.js';
 import { unstash, workersStashes } from './stashes.js';
 import { isUnborn, readStatus, type GitStatus } from '../status.js';
 import { resolveFrom, restorePaths, writeTree } from '../index-changes.js';
@@ -121,6 +121,6 @@ async function wasAmended({ git }: Checkout, known: string): Promise<boolean> {
 
 async function treeOfEdits(checkout: Checkout, commit: string): Promise<string> {
   const status = await readStatus(checkout.git);
-  await stageSelection(checkout, await select(checkout, { ...status, commit }));
+  await stageSelection(checkout, await selectChanges(checkout, { ...status, commit }));
   return writeTree(checkout.git);
 }

@@ -79,7 +79,7 @@ export function originRemote(repository: Repository, options: OriginOptions): Or
     const known = await resolveCommit(git, trackingRef(branch));
     if (known === latest) return known;
 
-    // The server cannot have both, so this one tracks a branch that is gone. It would block the fetch.
+    // A tracking ref whose name clashes with this branch is for a deleted branch, and would block the fetch.
     const stale = known ? undefined : await localClash(git, TRACKING, branch);
     if (stale) await git.run(['update-ref', '-d', trackingRef(stale)]);
 

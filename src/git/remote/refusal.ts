@@ -55,7 +55,7 @@ export function readRefusal(stdout: string, stderr: string): Refusal {
 export function namesPath({ reason }: Refusal, path: string): boolean {
   return spellingsOf(path).some((name) => {
     if (!reason.includes(name)) return false;
-    const quoted = `["'\`]?${escaped(name)}["'\`]?`;
+    const quoted = `["'\`]?${escapeRegExp(name)}["'\`]?`;
     const asPath = new RegExp(`^[\\s*-]*${quoted}(:.*| \\(.*)?$|\\b(path:|file:?) ${quoted}(:|$| is | \\()`, 'im');
     const inSentence = new RegExp(`(^|[\\s(:])${quoted}($|[\\s,;:)]|\\.(\\s|$))`);
     const lines = reason.split('\n').filter((line) => !ABOUT_MESSAGE.test(line));
@@ -65,7 +65,7 @@ export function namesPath({ reason }: Refusal, path: string): boolean {
 
 /** Where in this file a secret was found. `commit` is undefined if the refusal does not say. */
 export function placesIn({ reason }: Refusal, path: string): { commit: string | undefined; line: number }[] {
-  const names = spellingsOf(path).map(escaped).join('|');
+  const names = spellingsOf(path).map(escapeRegExp).join('|');
   const place = new RegExp(`(?:commit: ([0-9a-f]{7,64})\\s+path: |^|\\s)"?(?:${names})"?:(\\d+)`, 'gm');
   return Array.from(reason.matchAll(place), ([, commit, line]) => ({ commit, line: Number(line) }));
 }
@@ -77,4 +77,4 @@ function spellingsOf(path: string): string[] {
   return [...new Set([bytes.toString(), octal])];
 }
 
-const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');

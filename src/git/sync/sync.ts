@@ -62,7 +62,7 @@ export async function sync(checkout: Checkout, wanted: WantedBranch, bundle: str
   return { head, remoteHead, found, conflict, lost, iteration: await highestIteration(checkout, head.mergeBase) };
 }
 
-/** Never by a fast-forward: the child's commit has the status `ralph`, which the parent's head has not earned. */
+/** A child is never fast-forwarded: its commit's status `ralph` would then stand for the parent's unjudged head. */
 async function mergeChild(checkout: Checkout, child: ChildCommit): Promise<Conflict | undefined> {
   await fetchChild(checkout, child);
   const isMerged = (await mergeBaseWith(checkout, child.commit)) === child.commit;

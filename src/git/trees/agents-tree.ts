@@ -94,7 +94,7 @@ export class AgentsTree {
     return provided;
   }
 
-  /** Noted on disk, so that whichever process saves the work after a kill knows whose the changes are. */
+  /** The tree's user is noted on disk, so that a process that saves the work after a kill knows who made the changes. */
   private recordUser(user: 'setup' | 'check' | 'autofix' | 'worker', { branch, commit }: Branch): void {
     this.checkout.record.set({ lentTo: { user, branch, commit } });
   }

@@ -15,7 +15,7 @@ import type { Repository } from '../repository.js';
 
 export const GIT_ENTRY = ['.git'];
 
-/** `wanted`, unless that is on another file system, where nothing could be renamed to. */
+/** Trees move by renaming, so if `wanted` is on another file system, they are kept in the git directory. */
 export function folderForTrees({ root, gitDir }: Repository, wanted: string): string {
   mkdirSync(wanted, { recursive: true, mode: 0o700 });
   const isBesideRoot = (folder: string) => statSync(folder).dev === statSync(root).dev;
@@ -36,7 +36,7 @@ export class TreeSwapper {
     return join(this.folder, name, 'files');
   }
 
-  /** After a process that was killed with a gate's tree in place, or between two renames. */
+  /** Puts the agents' tree back after a kill with a gate's tree in place, or between two renames. */
   async recover(): Promise<void> {
     if (this.checkout.record.away) this.inPlace = 'head';
     else if (existsSync(this.parked('agents'))) await this.moveIn('agents');

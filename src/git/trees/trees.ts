@@ -49,7 +49,7 @@ export class Trees {
     this.agents = new AgentsTree(checkout, swap, this.gitFolder('agents'));
   }
 
-  /** After a process that was killed. A person may have committed to the branch since, so it stays where it is. */
+  /** Puts the agents' tree back after a kill. The branch is not moved, since a person may have committed to it. */
   async recover(): Promise<void> {
     const { git, record } = this.checkout;
     const { isNew, away: savedHead, lentTo: lastUse } = record;
@@ -126,7 +126,7 @@ export class Trees {
     return { ...provided, tree: await this.treeWithGit('head', 'verdict') };
   }
 
-  /** It is not marked as set up, so the next gate gets a new one. */
+  /** The answerer's tree is not marked as set up, so the next gate gets a new one. */
   private async forAnswer({ head, jobFiles }: TreeInputs): Promise<ProvidedTree> {
     await this.gates.head.renew(contentOf(head, 'head'), jobFiles);
     remove(this.gitFolder('head'));
