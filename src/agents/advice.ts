@@ -2,7 +2,9 @@
 import type { AgentCall, AgentFailure } from '../loop/ports/agent.js';
 import { ROLES } from '../loop/roles/index.js';
 import { couldNotStart, fatal, transient } from './backend.js';
+import type { CliPackage } from './programs/program.js';
 
+/** Why a model call failed, as far as that decides what to do about it. */
 export type Problem =
   | 'bad-key'
   | 'forbidden'
@@ -72,7 +74,7 @@ const BAD_ARGUMENT =
 export function explainCrash(
   code: number,
   stderr: string,
-  { name, npm }: { name: string; npm: { version: string } },
+  { name, npm }: CliPackage,
   fixes: [RegExp, string][],
 ): AgentFailure {
   const said = stderr.trim();

@@ -1,3 +1,4 @@
+/** Installs an agent's program from npm into the tool cache, unless the machine has it. */
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readFile, realpath, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';

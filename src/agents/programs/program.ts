@@ -1,3 +1,4 @@
+/** Finds an agent's program on this machine, and runs its own short commands. */
 import { existsSync } from 'node:fs';
 import { delimiter, dirname, join, sep } from 'node:path';
 import { pickVariables } from '../../process/environment.js';
@@ -5,12 +6,20 @@ import { isInside, realPath } from '../../process/paths.js';
 import { findProgram, trustedPath } from '../../process/programs.js';
 import { runTool, type ToolResult } from '../../process/short-command.js';
 import type { AgentHost } from '../backend.js';
-import type { Cli } from '../vendor/cli.js';
 
 export type ProgramHost = Pick<AgentHost, 'env' | 'tree'>;
 
 /** What it takes to find or install an agent's program. */
-export type CliPackage = Pick<Cli, 'name' | 'npm'>;
+export interface CliPackage {
+  name: string;
+  npm: {
+    name: string;
+    /** The version that the tests drive. */
+    version: string;
+    /** Where the native program can be, below a `node_modules` folder. */
+    nativePaths(os: string, cpu: string): string[];
+  };
+}
 
 export interface Program {
   file: string;
