@@ -1,9 +1,10 @@
 import type { Config } from '../config/config.js';
-import { WEB_TOOLS, WORKING_TOOLS } from '../config/settings.js';
+import { WEB_TOOLS } from '../config/settings.js';
+import { isDefaultToolList } from './claude/tools.js';
 
 /** Warnings about what the user asked for the worker, and that it will not get whatever its program offers. */
 export function unusableSettings({ agent, mcp_config, allowed_hosts, worker_allowed_tools: tools }: Config): string[] {
-  const chosen = tools.join() === WORKING_TOOLS.join() ? [] : tools;
+  const chosen = isDefaultToolList(tools) ? [] : tools;
   const web = chosen.filter((tool) => allowed_hosts && WEB_TOOLS.some((name) => tool.startsWith(name)));
   const takesServers = agent === 'claude' || agent === 'codex';
   return [

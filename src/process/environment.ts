@@ -57,7 +57,11 @@ export function firstSet(env: HostEnvironment, ...names: string[]): string | und
   return names.map((name) => env[name]?.trim()).find(Boolean);
 }
 
-/** Either spelling counts, and the lower-case one wins, as with curl. */
+export function isSwitchedOn(env: HostEnvironment, name: string): boolean {
+  return /^(1|true|yes|on)$/i.test(env[name] ?? '');
+}
+
+/** Either spelling of a proxy variable counts, and the lower-case one wins, as with curl. */
 export function proxyVariable(env: HostEnvironment, name: 'HTTP_PROXY' | 'HTTPS_PROXY' | 'NO_PROXY'): string {
   return firstSet(env, name.toLowerCase(), name) ?? '';
 }

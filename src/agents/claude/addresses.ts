@@ -1,18 +1,18 @@
 /** Where Claude calls its model, which a closed network must let it reach. */
-import { firstSet } from '../../process/environment.js';
+import { firstSet, isSwitchedOn } from '../../process/environment.js';
 import type { HostEnvironment } from '../../process/launcher.js';
 import type { Access } from '../vendor/cli.js';
 import { ANTHROPIC } from '../proxy/model-api.js';
 import { baseUrlOf } from '../proxy/route.js';
 
-const RENEWS_LOGIN = 'https://platform.claude.com';
+const LOGIN_RENEWAL_URL = 'https://platform.claude.com';
 
 export function claudeAddresses(access: Access, env: HostEnvironment): URL[] {
   switch (access.kind) {
     case 'proxy':
       return [new URL(access.url)];
     case 'login':
-      return [baseUrlOf(ANTHROPIC, env), new URL(RENEWS_LOGIN)];
+      return [baseUrlOf(ANTHROPIC, env), new URL(LOGIN_RENEWAL_URL)];
     case 'cloud':
       return cloudAddresses(env).flatMap((address) => (address && URL.canParse(address) ? new URL(address) : []));
   }
@@ -29,6 +29,6 @@ function cloudAddresses(env: HostEnvironment): (string | undefined)[] {
     FOUNDRY: azureResource && `https://${azureResource}.services.ai.azure.com`,
   };
   return Object.entries(usual)
-    .filter(([provider]) => /^(1|true|yes|on)$/i.test(env[`CLAUDE_CODE_USE_${provider}`] ?? ''))
+    .filter(([provider]) => isSwitchedOn(env, `CLAUDE_CODE_USE_${provider}`))
     .map(([provider, address]) => firstSet(env, `ANTHROPIC_${provider}_BASE_URL`) ?? address);
 }

@@ -3,7 +3,7 @@ import { DEFAULT_CLAUDE_MODEL } from '../../config/settings.js';
 import { UserError } from '../../errors.js';
 import { ROLES, settingsOf } from '../../loop/roles/index.js';
 import { MINUTE } from '../../loop/spend/limits.js';
-import { firstSet } from '../../process/environment.js';
+import { firstSet, isSwitchedOn } from '../../process/environment.js';
 import type { HostEnvironment } from '../../process/launcher.js';
 import type { AgentHost } from '../backend.js';
 import { writeNew } from '../write-new.js';
@@ -14,7 +14,7 @@ import { probe } from '../vendor/probe.js';
 import { describeClaude } from './activity.js';
 import { claudeAddresses } from './addresses.js';
 import { fillConfigFolder } from './config-folder.js';
-import { CLAUDE_KEYS, connection } from './connection.js';
+import { BLANK_KEYS, CLAUDE_KEYS, connection } from './connection.js';
 import { missingTools, toolArgs } from './tools.js';
 import { ClaudeTranscript } from './transcript.js';
 
@@ -37,9 +37,8 @@ export const claude: Cli = {
   login: { command: 'claude auth login', statusArgs: ['auth', 'status'] },
   transcriptFolder: join(CONFIG_FOLDER, 'projects'),
   cacheMinutes({ variable }, env) {
-    const isOn = (name: string) => /^(1|true|yes|on)$/i.test(env[name] ?? '');
-    if (isOn('DISABLE_PROMPT_CACHING')) return 0;
-    return variable === 'CLAUDE_CODE_OAUTH_TOKEN' || isOn('ENABLE_PROMPT_CACHING_1H') ? 60 : 5;
+    if (isSwitchedOn(env, 'DISABLE_PROMPT_CACHING')) return 0;
+    return variable === 'CLAUDE_CODE_OAUTH_TOKEN' || isSwitchedOn(env, 'ENABLE_PROMPT_CACHING_1H') ? 60 : 5;
   },
   prepare,
   describe: describeClaude,
@@ -156,11 +155,10 @@ function commandTimeouts({ config, env }: AgentHost) {
 
 /** A server is Claude's child, and would inherit the means to call the model. */
 function withoutModelKeys(servers: McpServers): McpServers {
-  const noKeys = Object.fromEntries(CLAUDE_KEYS.map(({ variable }) => [variable, '']));
   return Object.fromEntries(
     Object.entries(servers).map(([name, server]) => [
       name,
-      'command' in server ? { ...server, env: { ...noKeys, ...server.env } } : server,
+      'command' in server ? { ...server, env: { ...BLANK_KEYS, ...server.env } } : server,
     ]),
   );
 }

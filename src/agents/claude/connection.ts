@@ -17,6 +17,8 @@ export const CLAUDE_KEYS: KeySource[] = [
   { setting: 'claude_code_oauth_token', variable: 'CLAUDE_CODE_OAUTH_TOKEN', header: 'authorization' },
 ];
 
+export const BLANK_KEYS = Object.fromEntries(CLAUDE_KEYS.map(({ variable }) => [variable, '']));
+
 /** What the user's own Claude would later run or obey, outside any sandbox. */
 const CUSTOMISATIONS = ['settings.json', 'CLAUDE.md', 'agents', 'commands', 'hooks', 'plugins', 'rules', 'skills'];
 
@@ -35,9 +37,8 @@ export async function connection(access: Access, configFolder: string, host: Age
     }
     case 'proxy': {
       // A key that pass_env lets through would be preferred to the placeholder.
-      const noOtherKey = Object.fromEntries(CLAUDE_KEYS.map(({ variable }) => [variable, '']));
       const proxied = { ANTHROPIC_BASE_URL: access.url, [access.variable]: access.placeholder };
-      return { env: { ...env, ...noOtherKey, ...proxied }, mounts: {} };
+      return { env: { ...env, ...BLANK_KEYS, ...proxied }, mounts: {} };
     }
   }
 }

@@ -16,7 +16,12 @@ export function mayUseSkills({ call, tools }: Invocation): boolean {
   return tools.map(bareName).includes('Skill') || (ROLES[call.role].mayEdit && tools.includes('Bash'));
 }
 
-export function toolsGiven({ tools }: Invocation, { config }: AgentHost): string[] {
+/** The default list is not the user's choice, so no warning is given about a tool in it. */
+export function isDefaultToolList(tools: string[]): boolean {
+  return tools.join() === WORKING_TOOLS.join();
+}
+
+function toolsGiven({ tools }: Invocation, { config }: AgentHost): string[] {
   return tools.filter((tool) => !(deniesWebTools(config) && WEB_TOOLS.includes(bareName(tool))));
 }
 
@@ -47,7 +52,7 @@ export function missingTools(invocation: Invocation, host: AgentHost, started: z
   const { call, tools } = invocation;
   const has = (name: string) =>
     started.tools.some((tool) => tool === name || tool.startsWith(`${name.replace(/__\*$/, '')}__`));
-  const chosen = tools.join() === WORKING_TOOLS.join() ? [] : toolsGiven(invocation, host).map(bareName);
+  const chosen = isDefaultToolList(tools) ? [] : toolsGiven(invocation, host).map(bareName);
   // Claude has renamed Task to Agent, and takes both.
   const missing = chosen.filter((name) => !has(name === 'Agent' ? 'Task' : name) && !has(name));
 

@@ -25,7 +25,7 @@ const PROBLEMS: [RegExp, Problem][] = [
 ];
 
 export class CodexTranscript implements Transcript {
-  /** Its stream has no tokens until it is over. */
+  /** Codex reports no tokens until its turn is over. */
   readonly reading = NOTHING_USED;
   readonly awaitsTool = false;
   readonly contextTokens = 0;

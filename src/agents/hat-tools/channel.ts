@@ -42,7 +42,7 @@ export interface Channel {
 export function openChannel(scratch: string, answer: (args: string[]) => ToolReply): Channel {
   const folder = join(scratch, 'tools');
   mkdirSync(folder);
-  // Both are opened before the agent starts, so nothing that it puts in their place is ever read or written.
+  // Both files are opened before the agent starts, so nothing that it puts in their place is ever read or written.
   const requests = openSync(join(folder, 'requests'), 'wx+');
   const replies = openSync(join(folder, 'replies'), 'ax');
 

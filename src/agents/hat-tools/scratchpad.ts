@@ -34,7 +34,7 @@ export function placeScratchpad(cwd: string, path: string, stored: string | unde
 
   const stats = statsOf(file);
   if (stats && stats.size > MAX_READ_BYTES) throw new Error(`${path} has over ${MAX_READ_BYTES} bytes. Shorten it.`);
-  const original = stats && { content: endOf(file, stats.size), mode: stats.mode };
+  const original = stats && { content: readEnd(file, stats.size), mode: stats.mode };
   const made = folders.filter((folder) => !statsOf(folder));
 
   function replace(content: string | Buffer, mode?: number): void {
@@ -48,7 +48,7 @@ export function placeScratchpad(cwd: string, path: string, stored: string | unde
     read() {
       if (!isReachable()) return undefined;
       const now = statsOf(file);
-      return now?.isFile() ? endOf(file, now.size).toString() : undefined;
+      return now?.isFile() ? readEnd(file, now.size).toString() : undefined;
     },
     remove() {
       if (!isReachable()) return;
@@ -61,7 +61,7 @@ export function placeScratchpad(cwd: string, path: string, stored: string | unde
   };
 }
 
-function endOf(file: string, size: number): Buffer {
+function readEnd(file: string, size: number): Buffer {
   const buffer = Buffer.alloc(Math.min(size, MAX_READ_BYTES));
   const descriptor = openSync(file, 'r');
   try {

@@ -4,7 +4,7 @@ import { parseBlocks, rewrite, spanOf, type Edit } from '../../text/markdown-tre
 
 const FRONT_MATTER = /^---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/;
 /**
- * It follows a space or a piece of Markdown's own syntax, and the punctuation after it belongs to the sentence. A
+ * An import follows a space or a piece of Markdown's syntax, and the punctuation after it belongs to the sentence. A
  * backslash keeps a space in the path.
  */
 const IMPORT = /(?<=^|[\s*_~[\])>|]|\\\S)@((?:\\ |[^\s\\`*\]<|])+)(?<![.,;:!?)_])/g;

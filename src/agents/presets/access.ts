@@ -30,8 +30,8 @@ function modelsOf(agent: string, config: Config): (string | undefined)[] {
   if (config.agent === agent) return config.escalation_model ? [...models, config.escalation_model] : models;
 
   // A hat that runs on another agent than the worker's is given no model.
-  const isWorn = config.hats?.hats.some((hat) => hat.backend?.agent === agent);
-  return isWorn ? [...models, undefined] : models;
+  const isUsedByHat = config.hats?.hats.some((hat) => hat.backend?.agent === agent);
+  return isUsedByHat ? [...models, undefined] : models;
 }
 
 export function inspectPreset(preset: Preset, host: InspectionHost): Promise<Installation> {

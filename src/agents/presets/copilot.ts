@@ -79,7 +79,7 @@ export const copilot: Preset = {
       input: instructions ? `${call.prompt}\n\n## The repository's instructions\n\n${instructions}` : call.prompt,
       env: {
         COPILOT_HOME: home,
-        // It unpacks its own code here and runs that.
+        // Copilot unpacks its own code into its cache, and runs it from there.
         COPILOT_CACHE_HOME: join(home, 'cache'),
         COPILOT_PKG_CACHE_HOME: join(home, 'cache'),
         // "true" would also trust the folder, and load its hooks and MCP servers.

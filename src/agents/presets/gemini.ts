@@ -12,7 +12,7 @@ import type { Preset, PresetCall, Report } from './preset.js';
 const KEYS = ['GEMINI_API_KEY', 'GOOGLE_API_KEY'];
 const BASE_URL = 'GOOGLE_GEMINI_BASE_URL';
 const READING_TOOLS = ['read_file', 'read_many_files', 'list_directory', 'glob', 'grep_search'];
-/** Google's servers do these, which `allowed_hosts` would not see. */
+/** Google's servers run these tools, which `allowed_hosts` would not see. */
 const WEB_TOOLS = ['google_web_search', 'web_fetch'];
 
 const Event = z.discriminatedUnion('type', [
@@ -61,7 +61,7 @@ export const gemini: Preset = {
         GEMINI_CLI_TRUST_WORKSPACE: 'false',
         GEMINI_CLI_NO_RELAUNCH: 'true',
         GEMINI_TELEMETRY_ENABLED: 'false',
-        // Where this is set, it takes nearly every variable from its commands, the job's toolchain among them.
+        // With GITHUB_SHA set, Gemini CLI hides nearly every variable from its commands, the job's toolchain among them.
         GITHUB_SHA: '',
       },
     };

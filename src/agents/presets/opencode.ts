@@ -4,14 +4,14 @@ import { z } from 'zod';
 import type { AgentHost } from '../backend.js';
 import { chooseProvider } from './opencode-providers.js';
 import type { Preset, PresetCall, Report } from './preset.js';
+import { count } from '../text/fields.js';
 
 /** OpenCode finds its settings, logins, programs and state by these alone. */
 const FOLDER_VARIABLES = ['XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'XDG_CACHE_HOME', 'XDG_STATE_HOME'];
 const DISABLED = ['PROJECT_CONFIG', 'CLAUDE_CODE', 'EXTERNAL_SKILLS', 'AUTOUPDATE', 'MODELS_FETCH', 'LSP_DOWNLOAD'];
-/** Without this in its settings' folder, it installs the package from npm on every start. */
+/** Without this lock file in its settings folder, OpenCode installs the package from npm on every start. */
 const NOTHING_TO_INSTALL = { packages: { '': { dependencies: { '@opencode-ai/plugin': '*' } } } };
 
-const count = z.number().nonnegative().catch(0);
 const Event = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), part: z.object({ text: z.string() }) }),
   z.object({
@@ -53,13 +53,13 @@ export const opencode: Preset = {
     // No switch stops it from running the plugins of the folder that it starts in, or from reading the AGENTS.md files
     // below that. So a gate starts outside the checkout, in the one folder above which it looks for nothing.
     const folder = mayEdit ? call.tree.cwd : own;
-    const whereabouts = `The project is in ${call.tree.cwd}, not in your working directory. Give every tool an absolute path.`;
-    const instructions = [...(mayEdit ? [] : [whereabouts]), invocation.instructions].join('\n\n').trim();
+    const projectPathNote = `The project is in ${call.tree.cwd}, not in your working directory. Give every tool an absolute path.`;
+    const instructions = [...(mayEdit ? [] : [projectPathNote]), invocation.instructions].join('\n\n').trim();
     if (instructions) await writeFile(join(own, 'AGENTS.md'), instructions);
 
     return {
       args: [
-        // Given no title, it pays a model for one.
+        // Without `--title`, OpenCode pays a model to write one.
         ...['run', '--format=json', '--auto', '--pure', '--title=Ralph', `--dir=${folder}`],
         ...(model ? [`--model=${model}`] : []),
         ...imageFiles.map((file) => `--file=${file}`),

@@ -44,7 +44,7 @@ const NetworkError = z.object({ message: z.string(), code: z.string().optional()
 
 export async function startKeyProxy({ api, route, key, meter, budget }: ProxyOptions): Promise<KeyProxy> {
   const placeholder = `ralph-${randomBytes(24).toString('hex')}`;
-  const present = (secret: string) => (key.header === 'authorization' ? `Bearer ${secret}` : secret);
+  const asHeaderValue = (secret: string) => (key.header === 'authorization' ? `Bearer ${secret}` : secret);
   const dispatcher = await dispatcherFor(route);
   let overBudget = false;
   // Codex retries a refused key, which cannot become right, so the model's refusal is given again from here.
@@ -52,7 +52,7 @@ export async function startKeyProxy({ api, route, key, meter, budget }: ProxyOpt
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<Refusal | undefined> {
     const { pathname, search } = new URL(request.url ?? '', 'http://proxy');
-    if (!isSame(request.headers[key.header], present(placeholder))) {
+    if (!equalsInConstantTime(request.headers[key.header], asHeaderValue(placeholder))) {
       return refusal(401, "This is not the current call's key.");
     }
     if (request.method !== 'POST' || !api.paths.includes(pathname)) {
@@ -70,7 +70,7 @@ export async function startKeyProxy({ api, route, key, meter, budget }: ProxyOpt
       path: route.baseUrl.pathname.replace(/\/+$/, '') + pathname + (route.baseUrl.search || search),
       method: 'POST',
       // The meter can read only a response that is not compressed.
-      headers: { ...forwarded(request.headers), 'accept-encoding': 'identity', [key.header]: present(key.value) },
+      headers: { ...forwarded(request.headers), 'accept-encoding': 'identity', [key.header]: asHeaderValue(key.value) },
       body: request,
       signal: abandoned.signal,
     });
@@ -115,7 +115,7 @@ function forwarded(headers: IncomingHttpHeaders): IncomingHttpHeaders {
   return Object.fromEntries(Object.entries(headers).filter(([name]) => !NOT_FORWARDED.test(name)));
 }
 
-function isSame(given: string | string[] | undefined, expected: string): boolean {
+function equalsInConstantTime(given: string | string[] | undefined, expected: string): boolean {
   const [a, b] = [Buffer.from(String(given)), Buffer.from(expected)];
   return a.length === b.length && timingSafeEqual(a, b);
 }
@@ -127,7 +127,7 @@ function refusal(status: number, message: string): Refusal {
 }
 
 function refuse(response: ServerResponse, { status, body }: Refusal): void {
-  // Without the second header Claude would retry a refused key.
+  // Without `x-should-retry`, Claude would retry a refused key.
   const headers = { 'content-type': 'application/json', ...(status === 401 && { 'x-should-retry': 'false' }) };
   if (response.headersSent) response.destroy();
   else response.writeHead(status, headers).end(body);

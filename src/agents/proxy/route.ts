@@ -26,7 +26,7 @@ export function baseUrlOf(api: ModelApi, env: HostEnvironment): URL {
 export async function routeTo(api: ModelApi, env: HostEnvironment): Promise<Route> {
   const baseUrl = baseUrlOf(api, env);
   const files = CERTIFICATE_VARIABLES.flatMap((name) => firstSet(env, name) ?? []);
-  // Like Node, it goes on without a file that it cannot read.
+  // A certificate file that cannot be read is skipped, as Node skips it.
   const extra = (await Promise.all(files.map((file) => readFile(file, 'utf8').catch(() => [])))).flat();
   const ca = extra.length > 0 ? [...rootCertificates, ...extra] : undefined;
   return { baseUrl, proxy: proxyFor(baseUrl, env), ca, headers: api === ANTHROPIC ? gatewayHeaders(env).secret : {} };
@@ -42,9 +42,9 @@ export async function dispatcherFor(route: Route): Promise<Dispatcher> {
 async function connectionsFor({ proxy, ca }: Route): Promise<Dispatcher> {
   const { Agent, ProxyAgent } = await import('undici');
   // A model may think in silence for minutes. The call's own deadline bounds the wait.
-  const patience = { headersTimeout: 0, bodyTimeout: 0 };
-  if (!proxy) return new Agent({ ...patience, connect: { ca } });
-  return new ProxyAgent({ ...patience, uri: proxy.href, requestTls: { ca }, proxyTls: { ca } });
+  const noTimeouts = { headersTimeout: 0, bodyTimeout: 0 };
+  if (!proxy) return new Agent({ ...noTimeouts, connect: { ca } });
+  return new ProxyAgent({ ...noTimeouts, uri: proxy.href, requestTls: { ca }, proxyTls: { ca } });
 }
 
 /** Keeps a child from sending its calls to the key proxy through the job's own proxy. */
