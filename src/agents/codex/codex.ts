@@ -9,7 +9,7 @@ import type { Cli, CliCommand, CliInvocation, CommandFor } from '../vendor/cli.j
 import { loginMounts, userHome } from '../vendor/credential.js';
 import { probe } from '../vendor/probe.js';
 import { describeCodex } from './activity.js';
-import { configuration, PLACEHOLDER_VARIABLE } from './configuration.js';
+import { configuration, PLACEHOLDER_VARIABLE, type HomeContents } from './configuration.js';
 import { SKILL_FOLDERS, skillsWithinReach } from './skills.js';
 import { CodexTranscript } from './transcript.js';
 import { OPENAI } from '../proxy/model-api.js';
@@ -69,8 +69,8 @@ async function commandFor(invocation: CliInvocation, host: AgentHost, usesOwnSan
   // A home of its own, so that nothing an earlier agent wrote configures this one.
   const home = join(scratch, HOME_FOLDER);
   await mkdir(home, { recursive: true });
-  const { hasRules, ...known } = await fillHome(home, invocation, host);
-  await writeFile(join(home, 'config.toml'), stringify(configuration(invocation, host, { ...known, usesOwnSandbox })));
+  const contents = await fillHome(home, invocation, host);
+  await writeFile(join(home, 'config.toml'), stringify(configuration(invocation, host, contents, usesOwnSandbox)));
 
   const schemaFile = join(scratch, 'answer-schema.json');
   if (schema) await writeFile(schemaFile, JSON.stringify(strictSchema(schema)));
@@ -84,7 +84,7 @@ async function commandFor(invocation: CliInvocation, host: AgentHost, usesOwnSan
       // `--image` takes many values, so another must follow it.
       ...(continues ? [] : invocation.imageFiles.flatMap((file) => ['--image', file])),
       ...['--json', '--skip-git-repo-check'],
-      ...(hasRules ? [] : ['--ignore-rules']),
+      ...(contents.hasRules ? [] : ['--ignore-rules']),
       ...(call.conversation ? [] : ['--ephemeral']),
       ...(schema ? ['--output-schema', schemaFile] : []),
       ...invocation.extraArgs,
@@ -100,7 +100,11 @@ async function commandFor(invocation: CliInvocation, host: AgentHost, usesOwnSan
 }
 
 /** Only the worker gets skills, subagents and rules. A rule can also let a command out of a gate's read-only sandbox. */
-async function fillHome(home: string, { call, knowledge, scratch }: CliInvocation, { launcher }: AgentHost) {
+async function fillHome(
+  home: string,
+  { call, knowledge, scratch }: CliInvocation,
+  { launcher }: AgentHost,
+): Promise<HomeContents> {
   const copy = async (folder: string, name: string) =>
     ROLES[call.role].mayEdit && (await knowledge.copyFolder(folder, join(home, name)));
   const copied: boolean[] = [];

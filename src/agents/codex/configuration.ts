@@ -10,16 +10,22 @@ import type { CliInvocation } from '../vendor/cli.js';
 /** Not one of the usual names, so that the project's own tests do not take the placeholder for a key. */
 export const PLACEHOLDER_VARIABLE = 'RALPH_MODEL_KEY';
 
-export interface Provisions {
+/** What the call's `CODEX_HOME` was given from the base. */
+export interface HomeContents {
   instructions: string;
   hasSkills: boolean;
   hasSubagents: boolean;
+  hasRules: boolean;
   /** The files of the skills that must not load. */
   otherSkills: string[];
-  usesOwnSandbox: boolean;
 }
 
-export function configuration(invocation: CliInvocation, host: AgentHost, provisions: Provisions) {
+export function configuration(
+  invocation: CliInvocation,
+  host: AgentHost,
+  contents: HomeContents,
+  usesOwnSandbox: boolean,
+) {
   const { access, call, knowledge } = invocation;
   const { mayEdit } = ROLES[call.role];
   const provider =
@@ -42,24 +48,24 @@ export function configuration(invocation: CliInvocation, host: AgentHost, provis
       // These tools are of no use to an unattended call, and are paid for with each request.
       goals: false,
       image_generation: false,
-      multi_agent: provisions.hasSubagents,
+      multi_agent: contents.hasSubagents,
     },
-    agents: { enabled: provisions.hasSubagents },
+    agents: { enabled: contents.hasSubagents },
     // The vendor's servers do the search, which `allowed_hosts` would not see.
     web_search: deniesWebTools(host.config) ? 'disabled' : undefined,
 
     // A worker could rewrite AGENTS.md or a skill for its reviewer, so the working tree's are not read.
-    developer_instructions: provisions.instructions || undefined,
+    developer_instructions: contents.instructions || undefined,
     project_doc_max_bytes: 0,
     skills: {
-      include_instructions: provisions.hasSkills,
+      include_instructions: contents.hasSkills,
       bundled: { enabled: false },
-      config: provisions.otherSkills.map((path) => ({ path, enabled: false })),
+      config: contents.otherSkills.map((path) => ({ path, enabled: false })),
     },
     mcp_servers: mayEdit ? serversOf(knowledge.mcpServers) : {},
 
     approval_policy: 'never',
-    sandbox_mode: provisions.usesOwnSandbox ? ownSandbox : 'danger-full-access',
+    sandbox_mode: usesOwnSandbox ? ownSandbox : 'danger-full-access',
     sandbox_workspace_write: { network_access: true, writable_roots: [host.tree.root, host.launcher.sharedDir] },
     // A login shell would reset PATH, and lose both the job's toolchain and `ralph emit`.
     allow_login_shell: false,
