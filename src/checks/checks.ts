@@ -7,11 +7,12 @@ import type { Checks, CommandResult } from '../loop/ports/checks.js';
 import type { Log } from '../loop/ports/log.js';
 import type { Exit, Launch, Launcher } from '../process/launcher.js';
 import { excerptOf } from './output/excerpt.js';
-import { missingProgram, workflowStepFor } from './output/missing-program.js';
+import { missingProgram } from './output/missing-program.js';
 import { cached, type ProjectFiles } from './project-files.js';
 import { planSetup } from './setup.js';
 import { symptomsOf } from './output/symptoms.js';
 import { createTranscript } from './output/command-output.js';
+import { workflowStepFor } from './toolchains.js';
 
 export interface ChecksOptions {
   config: Pick<Config, 'setup'>;

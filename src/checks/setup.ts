@@ -7,8 +7,6 @@ import { cached, inTurn, openFolder, type ProjectFiles } from './project-files.j
 import { purposeOf } from './detection/purpose.js';
 import { callsIn, type Call } from './shell.js';
 
-export type { SetupStep };
-
 export interface SetupOptions {
   /** The commit that is judged. */
   files: ProjectFiles;

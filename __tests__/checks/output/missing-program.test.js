@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from '@jest/globals';
 import { parse } from 'yaml';
-import { missingProgram, workflowStepFor } from '../../../src/checks/output/missing-program.js';
+import { missingProgram } from '../../../src/checks/output/missing-program.js';
+import { workflowStepFor } from '../../../src/checks/toolchains.js';
 import { installed, scratchFolder, testIf, writeFiles } from '../../process/launcher-harness.js';
 
 function missingIn(command) {

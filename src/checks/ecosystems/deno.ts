@@ -1,7 +1,7 @@
 import { fromJsonc, mappingAt, stringsAt, textAt, type Mapping } from '../documents.js';
 import type { Folder } from '../project-files.js';
 import { commandOf } from '../shell.js';
-import { isProject, type Ecosystem } from './ecosystem.js';
+import { isProject, markerFile, type Ecosystem } from './ecosystem.js';
 import { provideFromNpm } from './javascript/provide.js';
 
 const MARKER = /^deno\.jsonc?$/;
@@ -10,7 +10,7 @@ export const deno: Ecosystem = {
   marker: MARKER,
 
   async checks(folder) {
-    const file = fileIn(folder) ?? '';
+    const file = markerFile(folder, MARKER) ?? '';
     if ('test' in (await tasksIn(folder))) return [{ command: 'deno task test', kind: 'test', file }];
     // Beside a package.json, the file is mostly there for publishing.
     return folder.has('package.json') ? [] : [{ command: 'deno test -A', kind: 'test', file }];
@@ -33,11 +33,7 @@ export const deno: Ecosystem = {
   },
 };
 
-function fileIn({ names }: Folder): string | undefined {
-  return names.find((name) => MARKER.test(name));
-}
-
 async function tasksIn(folder: Folder): Promise<Mapping> {
-  const file = fileIn(folder);
+  const file = markerFile(folder, MARKER);
   return file === undefined ? {} : mappingAt(fromJsonc(await folder.read(file)), 'tasks');
 }

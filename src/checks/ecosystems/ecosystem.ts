@@ -77,6 +77,14 @@ export function isProject({ names }: Folder, { marker }: Pick<Ecosystem, 'marker
   return names.some((name) => marker.test(name));
 }
 
+/** The first name in the folder that matches an ecosystem's marker. */
+export function markerFile({ names }: Folder, marker: RegExp): string | undefined {
+  return names.find((name) => marker.test(name));
+}
+
+/** What a task runner's target for the tests is usually called, in order of preference. */
+export const TEST_TARGETS = ['test', 'check'];
+
 /** The test command that has to pass. */
 export function requiredTest(command: string, file: string): Check {
   return { command, kind: 'test', file, required: command };

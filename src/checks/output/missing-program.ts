@@ -1,5 +1,4 @@
 /** Tells a command that failed for want of a program from one that failed on the project. */
-export { workflowStepFor } from '../toolchains.js';
 
 const NAME = '([\\w+][\\w.+-]*)';
 const NOT_FOUND = [

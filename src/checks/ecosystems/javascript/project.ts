@@ -24,7 +24,7 @@ export async function rootOf(member: Package): Promise<Package> {
   return above.find((parent) => parent && isWorkspaceRoot(parent)) ?? member;
 }
 
-export function isWorkspaceRoot({ folder, manifest }: Package): boolean {
+function isWorkspaceRoot({ folder, manifest }: Package): boolean {
   return manifest.workspaces !== undefined || folder.has('pnpm-workspace.yaml');
 }
 

@@ -1,4 +1,4 @@
-import { requiredTest, type Ecosystem } from '../ecosystem.js';
+import { markerFile, requiredTest, type Ecosystem } from '../ecosystem.js';
 import { GRADLE, isReplacedBy, MAVEN } from './build-tool.js';
 
 export const gradle: Ecosystem = {
@@ -7,7 +7,7 @@ export const gradle: Ecosystem = {
   checks(folder, ci) {
     if (isReplacedBy(GRADLE, MAVEN, folder, ci)) return [];
     const program = folder.has('gradlew') ? './gradlew' : 'gradle';
-    const check = requiredTest(`${program} test`, folder.names.find((name) => GRADLE.marker.test(name)) ?? '');
+    const check = requiredTest(`${program} test`, markerFile(folder, GRADLE.marker) ?? '');
     // `check` is the tests and the linters, and `build` includes it.
     const checksAll = ci.some(
       ({ words: [name = '', ...rest] }) =>

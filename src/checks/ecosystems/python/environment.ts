@@ -4,6 +4,9 @@ import { commandOf, quote } from '../../shell.js';
 import type { SetupStep } from '../ecosystem.js';
 import type { Needs } from './needs.js';
 
+/** Named by its path, so that nothing is installed into the job's Python when the environment could not be made. */
+export const PYTHON = '"$RALPH_TOOLS/venv/bin/python"';
+
 /** A project whose dependencies uv or Poetry has locked. */
 export interface LockedProject {
   folder: Folder;
@@ -49,7 +52,12 @@ export function createEnvironment(folder: string, source: string, usersCheckout:
   };
 }
 
-/** `path` is a shell word for an environment that uv or Poetry keeps. */
+/** An optional step in which uv or Poetry installs a part of the project. */
+export function installStep({ path }: Folder, what: string, command: string): SetupStep {
+  return { name: `Install ${what} of ${path}pyproject.toml`, command, folder: path, optional: true };
+}
+
+/** Makes an environment of uv's or Poetry's the one on PATH. `path` is a shell word. */
 export function activate(path: string): string {
   return `ln -sfn ${path} "$RALPH_TOOLS/venv"`;
 }

@@ -14,8 +14,10 @@ export interface Needs {
   requirementFiles: string[];
   /** What the workflows and tox install by name. */
   packages: string[];
-  /** Programs that a check starts. */
-  programs: string[];
+  /** The package managers that a check starts. */
+  managers: string[];
+  /** The test runners that a check starts. */
+  testRunners: string[];
 }
 
 const FOR_TESTS = /^(unit.?)?test(s|ing)?$/;
@@ -32,6 +34,7 @@ export async function needsOf(folder: Folder, { jobs, checks }: SetupContext): P
   const lints = own.some(
     ({ kind, command }) => kind !== 'test' && !/\b(npm|pnpm|yarn|bun|cargo|go|tox|lock) /.test(command),
   );
+  const started = own.flatMap(({ calls }) => calls.flatMap(programsIn));
   const tox = await toxEnvironment(folder, 'py');
   const ci = jobs
     .flatMap(({ calls }) => calls)
@@ -86,9 +89,8 @@ export async function needsOf(folder: Folder, { jobs, checks }: SetupContext): P
     packages: [...new Set([...byName, ...tox.deps.map((line) => line.replaceAll(' ', ''))])].filter(
       (word) => PACKAGE.test(word) && !NOT_FOR_CHECKS.test(word),
     ),
-    programs: ['pytest', 'tox', 'uv', 'poetry'].filter((program) =>
-      own.some(({ calls }) => calls.flatMap(programsIn).includes(program)),
-    ),
+    managers: ['uv', 'poetry'].filter((program) => started.includes(program)),
+    testRunners: ['pytest', 'tox'].filter((program) => started.includes(program)),
   };
 }
 

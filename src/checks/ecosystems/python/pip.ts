@@ -2,19 +2,16 @@ import { listAt, stringsAt, textAt, type Mapping } from '../../documents.js';
 import type { Folder } from '../../project-files.js';
 import { commandOf } from '../../shell.js';
 import type { SetupContext, SetupStep } from '../ecosystem.js';
-import { createEnvironment, provideProgram, provideUv } from './environment.js';
+import { createEnvironment, provideProgram, provideUv, PYTHON } from './environment.js';
 import type { Needs } from './needs.js';
 import { hideRemovedPackages } from './removed-packages.js';
 
-/** By its path, so that nothing is installed into the job's Python when the environment could not be made. */
-const PYTHON = '"$RALPH_TOOLS/venv/bin/python"';
-
 export async function pipSteps(folder: Folder, needs: Needs, context: SetupContext): Promise<SetupStep[]> {
   const { mode, usersCheckout } = context;
-  const { pyproject, programs } = needs;
+  const { pyproject } = needs;
   const managers = [
-    ...(programs.includes('uv') ? [provideUv('')] : []),
-    ...(programs.includes('poetry') ? [provideProgram('poetry', '')] : []),
+    ...(needs.managers.includes('uv') ? [provideUv('')] : []),
+    ...(needs.managers.includes('poetry') ? [provideProgram('poetry', '')] : []),
   ];
   if (mode !== 'all') return managers;
 
@@ -42,11 +39,9 @@ export async function pipSteps(folder: Folder, needs: Needs, context: SetupConte
     ...(isPackage ? needs.extras : []).map((name) => step(`the extra ${name}`, install(...extraOf(pyproject, name)))),
     ...groups.map(({ name, specs }) => step(`the group ${name}`, install(...specs))),
     ...needs.packages.map((spec) => step(/^[\w.-]+/.exec(spec)?.[0] ?? spec, install(spec))),
-    ...programs
-      .filter((program) => program === 'pytest' || program === 'tox')
-      .map((program) =>
-        step(`${program} for the checks`, `${PYTHON} -c 'import ${program}' 2>/dev/null || ${install(program)}`),
-      ),
+    ...needs.testRunners.map((program) =>
+      step(`${program} for the checks`, `${PYTHON} -c 'import ${program}' 2>/dev/null || ${install(program)}`),
+    ),
     ...(await hideRemovedPackages(folder, context)),
   ];
 }

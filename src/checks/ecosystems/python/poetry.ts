@@ -1,7 +1,7 @@
 import { textAt, valueAt } from '../../documents.js';
 import { commandOf } from '../../shell.js';
 import type { SetupContext, SetupStep } from '../ecosystem.js';
-import { activate, provideProgram, type LockedProject } from './environment.js';
+import { activate, installStep, provideProgram, type LockedProject } from './environment.js';
 
 export function poetrySteps(
   { folder, needs, isFirst }: LockedProject,
@@ -16,12 +16,7 @@ export function poetrySteps(
   // Poetry installs into whichever environment is active: at a terminal the person's own, or another project's.
   const isolates = usersCheckout !== undefined || !isFirst;
   const start = isolates ? 'unset VIRTUAL_ENV CONDA_PREFIX; export POETRY_VIRTUALENVS_CREATE=true; ' : '';
-  const step = (what: string, command: string) => ({
-    name: `Install ${what} of ${folder.path}pyproject.toml`,
-    command: start + command,
-    folder: folder.path,
-    optional: true,
-  });
+  const step = (what: string, command: string) => installStep(folder, what, start + command);
 
   // Poetry installs every group that is not marked as optional.
   const optionalGroups = needs.groups.filter((name) =>
@@ -39,13 +34,11 @@ export function poetrySteps(
     step('the dependencies', isFirst ? `${install} && ${link}` : install),
     // A step of its own, since it fails for an application that is not a package.
     step('the package', 'poetry install --no-interaction --only-root'),
-    ...needs.programs
-      .filter((program) => program === 'pytest' || program === 'tox')
-      .map((program) =>
-        step(
-          `${program} for the checks`,
-          `poetry run python -c 'import ${program}' || poetry run python -m pip install -q ${program}`,
-        ),
+    ...needs.testRunners.map((program) =>
+      step(
+        `${program} for the checks`,
+        `poetry run python -c 'import ${program}' || poetry run python -m pip install -q ${program}`,
       ),
+    ),
   ];
 }

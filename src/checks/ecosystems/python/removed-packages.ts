@@ -4,6 +4,7 @@ import { inTurn, openFolder, type Folder } from '../../project-files.js';
 import { commandOf } from '../../shell.js';
 import type { SetupContext, SetupStep } from '../ecosystem.js';
 import { requirementFilesIn } from './project.js';
+import { PYTHON } from './environment.js';
 
 /** Makes the modules of the removed packages unimportable, unless a package that stays needs or shares them. */
 const HIDE = `import importlib.metadata, pathlib, re, sys, sysconfig
@@ -25,8 +26,7 @@ export async function hideRemovedPackages(folder: Folder, { jobDirectory }: Setu
   const removed = before.filter((name) => !kept.includes(name));
   if (removed.length === 0) return [];
 
-  const python = '"$RALPH_TOOLS/venv/bin/python"';
-  const command = `[ ! -e ${python} ] || ${python} - ${commandOf([removed.join(), kept.join()])} <<'END'\n${HIDE}\nEND`;
+  const command = `[ ! -e ${PYTHON} ] || ${PYTHON} - ${commandOf([removed.join(), kept.join()])} <<'END'\n${HIDE}\nEND`;
   return [{ name: 'Hide the packages that are no longer required', command, folder: folder.path, optional: true }];
 }
 

@@ -1,7 +1,7 @@
 import { textAt } from '../../documents.js';
 import { commandOf } from '../../shell.js';
 import type { SetupContext, SetupStep } from '../ecosystem.js';
-import { activate, provideUv, type LockedProject } from './environment.js';
+import { activate, installStep, provideUv, type LockedProject } from './environment.js';
 import { isUvWorkspace } from './project.js';
 
 export async function uvSteps(
@@ -14,12 +14,7 @@ export async function uvSteps(
   // --frozen leaves the lock file alone, and --inexact keeps what an earlier step added.
   const sync = ['uv', 'sync', '--frozen', '--inexact', ...((await isUvWorkspace(folder)) ? ['--all-packages'] : [])];
   const environment = `"$PWD"/${folder.path.slice(locked.path.length).replace(/[^/]+/g, '..')}.venv`;
-  const step = (what: string, command: string) => ({
-    name: `Install ${what} of ${folder.path}pyproject.toml`,
-    command,
-    folder: folder.path,
-    optional: true,
-  });
+  const step = (what: string, command: string) => installStep(folder, what, command);
   const chosen = [
     ...needs.extras.map((name) => ['--extra', name]),
     ...needs.groups.filter((name) => name !== 'dev').map((name) => ['--group', name]),
@@ -29,13 +24,11 @@ export async function uvSteps(
     step('the dependencies', isFirst ? `${commandOf(sync)} && ${activate(environment)}` : commandOf(sync)),
     // One step for each, since two may conflict and one that cannot be installed should not take the others with it.
     ...chosen.map((option) => step(`the ${option.join(' ').slice(2)}`, commandOf([...sync, ...option]))),
-    ...needs.programs
-      .filter((program) => program === 'pytest' || program === 'tox')
-      .map((program) =>
-        step(
-          `${program} for the checks`,
-          `[ -x ${environment}/bin/${program} ] || uv pip install --python ${environment} ${program}`,
-        ),
+    ...needs.testRunners.map((program) =>
+      step(
+        `${program} for the checks`,
+        `[ -x ${environment}/bin/${program} ] || uv pip install --python ${environment} ${program}`,
       ),
+    ),
   ];
 }

@@ -1,5 +1,5 @@
 import type { Folder } from '../../project-files.js';
-import type { Ecosystem } from '../ecosystem.js';
+import { markerFile, TEST_TARGETS, type Ecosystem } from '../ecosystem.js';
 
 const MARKER = /^\.?justfile$/i;
 const RECIPE = /^@?([\w-]+)[^:\n]*:(?!=)(.*)((?:\n(?:[ \t].*|$))*)/gm;
@@ -10,8 +10,10 @@ export const just: Ecosystem = {
 
   async checks(folder) {
     const recipes = await recipesIn(folder);
-    const name = ['test', 'check'].find((candidate) => recipes.has(candidate));
-    return name === undefined ? [] : [{ command: `just ${name}`, kind: 'test', file: fileIn(folder) ?? '' }];
+    const name = TEST_TARGETS.find((candidate) => recipes.has(candidate));
+    return name === undefined
+      ? []
+      : [{ command: `just ${name}`, kind: 'test', file: markerFile(folder, MARKER) ?? '' }];
   },
 
   async scripts([program, ...rest], folder) {
@@ -23,13 +25,9 @@ export const just: Ecosystem = {
   toolchain: () => ({ program: 'just' }),
 };
 
-function fileIn({ names }: Folder): string | undefined {
-  return names.find((name) => MARKER.test(name));
-}
-
 /** Each recipe as a shell script that starts with the recipes that it depends on. */
 async function recipesIn(folder: Folder): Promise<Map<string, string>> {
-  const file = fileIn(folder);
+  const file = markerFile(folder, MARKER);
   const text = file === undefined ? '' : (await folder.read(file)).replaceAll('\r', '');
   return new Map(
     [...text.matchAll(RECIPE)].map(([, name = '', needs = '', body = '']) => {

@@ -1,6 +1,6 @@
 import type { Folder } from '../../project-files.js';
 import { commandOf } from '../../shell.js';
-import { requiredTest, type Ecosystem } from '../ecosystem.js';
+import { requiredTest, TEST_TARGETS, type Ecosystem } from '../ecosystem.js';
 
 /** In the order in which make looks for them. */
 const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
@@ -13,7 +13,7 @@ export const make: Ecosystem = {
 
   async checks(folder) {
     const targets = (await rulesIn(folder)).flatMap((rule) => rule.targets);
-    const target = ['test', 'check'].find((candidate) => targets.includes(candidate));
+    const target = TEST_TARGETS.find((candidate) => targets.includes(candidate));
     return target === undefined ? [] : [requiredTest(`make ${target}`, fileIn(folder) ?? '')];
   },
 

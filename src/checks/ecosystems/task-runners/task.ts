@@ -1,7 +1,7 @@
 import { fromYaml, listAt, mappingAt, textAt, type Mapping } from '../../documents.js';
 import type { Folder } from '../../project-files.js';
 import { commandOf } from '../../shell.js';
-import type { Ecosystem } from '../ecosystem.js';
+import { markerFile, TEST_TARGETS, type Ecosystem } from '../ecosystem.js';
 
 const MARKER = /^[Tt]askfile(\.dist)?\.ya?ml$/;
 
@@ -11,8 +11,10 @@ export const task: Ecosystem = {
 
   async checks(folder) {
     const tasks = await tasksIn(folder);
-    const name = ['test', 'check'].find((candidate) => candidate in tasks);
-    return name === undefined ? [] : [{ command: `task ${name}`, kind: 'test', file: fileIn(folder) ?? '' }];
+    const name = TEST_TARGETS.find((candidate) => candidate in tasks);
+    return name === undefined
+      ? []
+      : [{ command: `task ${name}`, kind: 'test', file: markerFile(folder, MARKER) ?? '' }];
   },
 
   async scripts([program, ...rest], folder) {
@@ -24,12 +26,8 @@ export const task: Ecosystem = {
   toolchain: () => ({ program: 'task' }),
 };
 
-function fileIn({ names }: Folder): string | undefined {
-  return names.find((name) => MARKER.test(name));
-}
-
 async function tasksIn(folder: Folder): Promise<Mapping> {
-  const file = fileIn(folder);
+  const file = markerFile(folder, MARKER);
   return file === undefined ? {} : mappingAt(fromYaml(await folder.read(file)), 'tasks');
 }
 
