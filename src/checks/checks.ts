@@ -11,7 +11,7 @@ import { missingProgram } from './output/missing-program.js';
 import { cached, type ProjectFiles } from './project-files.js';
 import { planSetup } from './setup.js';
 import { symptomsOf } from './output/symptoms.js';
-import { createTranscript } from './output/command-output.js';
+import { collectOutput } from './output/command-output.js';
 import { workflowStepFor } from './toolchains.js';
 
 export interface ChecksOptions {
@@ -52,7 +52,7 @@ export function createChecks(options: ChecksOptions): Checks {
     },
 
     async run(command, tree, timeoutMs, stop, known = []) {
-      const transcript = createTranscript();
+      const collected = collectOutput();
       const startedAt = performance.now();
       const exit = await launcher.run({
         command: { shell: command },
@@ -63,35 +63,42 @@ export function createChecks(options: ChecksOptions): Checks {
         stop,
         onLine(line) {
           const text = asShown(line);
-          transcript.add(text);
+          collected.add(text);
           log.stream(line, [{ tag: 'other', text }]);
         },
       });
       const durationMs = Math.round(performance.now() - startedAt);
 
       // Redacted as a whole and before it is cut, so that neither a line break nor the cut hides a secret.
-      const output = redact(transcript.text());
-      const result = {
-        command,
-        ending: endingOf(exit),
-        durationMs,
-        logPath: await saveLog(launcher.sharedDir, output),
-      };
-      if (result.ending === 'passed') return { ...result, excerpt: excerptOf(output) };
+      const output = redact(collected.text());
+      const ending = endingOf(exit);
+      const logPath = await saveLog(launcher.sharedDir, output);
+      if (ending === 'passed') return { command, ending, durationMs, logPath, excerpt: excerptOf(output) };
 
-      // Each tree has its tools at a path of its own.
-      const symptoms = symptomsOf(output.replaceAll(launcher.homes.folderOf(tree.name ?? 'agents'), ''), result.ending);
-      const firstNew = known.length > 0 ? symptoms.find(({ id }) => !known.includes(id)) : undefined;
-      const program = exit.kind === 'exited' ? missingProgram(output, exit.code) : undefined;
-      return {
-        ...result,
-        excerpt: excerptOf(output, firstNew?.line),
-        symptoms: symptoms.map(({ id }) => id),
-        missing: program === undefined ? undefined : { program, step: workflowStepFor(program) },
-      };
+      const ownFolder = launcher.homes.folderOf(tree.name ?? 'agents');
+      const { excerpt, symptoms, missing } = describeFailure(output, exit, ownFolder, known);
+      return { command, ending, durationMs, logPath, excerpt, symptoms, missing };
     },
   });
   return checksWith();
+}
+
+/** The excerpt starts at the first symptom that is not among the `known` ones. */
+function describeFailure(
+  output: string,
+  exit: Exit,
+  ownFolder: string,
+  known: string[],
+): Pick<CommandResult, 'excerpt' | 'symptoms' | 'missing'> {
+  // Each tree has its tools in a folder of its own, whose path must not make two trees' symptoms differ.
+  const symptoms = symptomsOf(output.replaceAll(ownFolder, ''), endingOf(exit));
+  const firstNew = known.length > 0 ? symptoms.find(({ id }) => !known.includes(id)) : undefined;
+  const program = exit.kind === 'exited' ? missingProgram(output, exit.code) : undefined;
+  return {
+    excerpt: excerptOf(output, firstNew?.line),
+    symptoms: symptoms.map(({ id }) => id),
+    missing: program === undefined ? undefined : { program, step: workflowStepFor(program) },
+  };
 }
 
 /** A line as a terminal would leave it: no colours, and only the last state of a progress bar. */

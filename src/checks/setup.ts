@@ -26,7 +26,7 @@ export interface SetupOptions {
 export async function planSetup(options: SetupOptions): Promise<SetupStep[]> {
   const { prefix, setup, leftByJob, usersCheckout } = options;
   const [files, jobFiles] = [cached(options.files), cached(options.jobFiles)];
-  // Not from the judged commit, so that a worker's edit to a workflow has no say in how it is judged.
+  // The checks come from the job's commit, so that a worker's edit to a workflow cannot change how it is judged.
   const { checks, jobs } = await findChecks(jobFiles, prefix);
   const scriptFolders = checks.flatMap(({ purpose }) => purpose.parts.map(({ folder }) => folder));
   const paths = new Set([prefix, ...checks.map(({ folder }) => folder), ...scriptFolders]);

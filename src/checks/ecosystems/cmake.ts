@@ -1,6 +1,6 @@
 import type { Ecosystem } from './ecosystem.js';
 
-/** Outside the tree, so that an agent who runs the check leaves nothing to commit. */
+/** The build folder is outside the tree, so that an agent who runs the check leaves nothing to commit. */
 const BUILD = '"$RALPH_TOOLS/cmake$PWD"';
 const TEST = `cmake -S . -B ${BUILD} && cmake --build ${BUILD} && ctest --test-dir ${BUILD} --output-on-failure --no-tests=error`;
 

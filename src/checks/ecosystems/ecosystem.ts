@@ -2,7 +2,7 @@ import type { Folder } from '../project-files.js';
 import type { Call } from '../shell.js';
 import type { WorkflowJob } from '../detection/workflows.js';
 
-/** In the order in which they run, cheapest first. */
+/** The kinds of check, in the order in which they run, cheapest first. */
 export const KINDS = ['format', 'lint', 'type', 'build', 'test'] as const;
 export type CheckKind = (typeof KINDS)[number];
 
@@ -20,7 +20,7 @@ export interface Check {
 }
 
 export interface SetupStep {
-  /** The same for every commit, though the command may differ. */
+  /** The name is the same for every commit, though the command may differ. */
   name: string;
   command: string;
   /** From the repository's root: '' or ending in a slash. */
@@ -32,7 +32,7 @@ export interface SetupStep {
 export interface SetupContext {
   /** The working directory in the judged commit. */
   workingDirectory: Folder;
-  /** The same in the commit on which the job's earlier steps ran. */
+  /** The working directory in the commit on which the job's earlier steps ran. */
   jobDirectory: Folder;
   /** The working directory and each other folder in which a check runs. */
   folders: Folder[];

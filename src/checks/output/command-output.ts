@@ -11,7 +11,7 @@ export interface CommandOutput {
 }
 
 /** The start and the end of a command's output. Only whole lines are dropped, so that no secret is cut in two. */
-export function createTranscript(): CommandOutput {
+export function collectOutput(): CommandOutput {
   const head: string[] = [];
   let headLength = 0;
   const tail = new Tail(TAIL_LENGTH);

@@ -71,7 +71,7 @@ export function provideUv(range: string): SetupStep {
   );
 }
 
-/** In an environment of its own, so that its dependencies do not meet the project's. */
+/** The program gets an environment of its own, so that its dependencies do not meet the project's. */
 export function provideProgram(program: string, range: string): SetupStep {
   const home = `"$RALPH_TOOLS/${program}"`;
   const install = `python3 -m venv ${home} && ${home}/bin/pip install -q --no-compile ${quote(program + range)}`;

@@ -75,7 +75,7 @@ async function stepsFor(folder: Folder, isFirst: boolean, context: SetupContext)
 
 async function testChecks(folder: Folder, ci: Call[]): Promise<Check[]> {
   const runner = runnerFor(await lockFolderOf(folder));
-  // As a module, so that the project's own folder can be imported without being installed.
+  // pytest runs as a module, so that the project's own folder can be imported without being installed.
   const command = runner ? `${runner} pytest` : 'python3 -m pytest';
   const usual = PYTEST_FILES.find((name) => folder.has(name)) ?? (await firstWithPytest(folder, USUAL_FILES));
   if (usual) {

@@ -5,6 +5,7 @@ import type { Call } from '../../shell.js';
 import type { SetupContext } from '../ecosystem.js';
 import { toxEnvironment } from './tox.js';
 import { requirementFilesIn } from './project.js';
+import { workflowInstalls } from './workflow-installs.js';
 
 export interface Needs {
   pyproject: Mapping;
@@ -23,7 +24,6 @@ export interface Needs {
 const FOR_TESTS = /^(unit.?)?test(s|ing)?$/;
 const FOR_DEVELOPMENT = /^dev(elop(ment)?)?$/;
 const FOR_LINTING = /^(lint(ing|ers?)?|style|format(ting)?|typ(es?|ing)|type.?check(s|ing)?|mypy|pyright|checks?|qa)$/;
-const INSTALL = /\b(pip3? install|uv (sync|run)|poetry (install|sync)) /;
 const PACKAGE = /^[a-z][\w.-]*(\[[\w,-]+\])?([<>=!~]=?[\w.*,<>=!~]+)?$/i;
 /** These are there already, or only serve the workflow's other steps. */
 const NOT_FOR_CHECKS = /^(pip|uv|poetry|build|twine|codecov|coveralls|pre-commit|tox-gh(-actions)?)([<>=!~[]|$)/;
@@ -36,12 +36,7 @@ export async function needsOf(folder: Folder, { jobs, checks }: SetupContext): P
   );
   const started = own.flatMap(({ calls }) => calls.flatMap(programsIn));
   const tox = await toxEnvironment(folder, 'py');
-  const ci = jobs
-    .flatMap(({ calls }) => calls)
-    .filter((call) => call.folder === folder.path && INSTALL.test(`${call.words.join(' ')} `))
-    .map(({ words }) => words.flatMap((word) => (word.startsWith('--') ? word.split(/=(.*)/, 2) : [word])));
-  const valuesOf = (option: RegExp) => ci.flatMap((words) => words.filter((_, at) => option.test(words[at - 1] ?? '')));
-  const namesAfter = (option: RegExp) => valuesOf(option).flatMap((value) => value.split(/[\s,]+/));
+  const ci = workflowInstalls(jobs, folder);
 
   /** A `dev` list is often large, so it is taken only where there is none for tests, or for its linters. */
   function choose(available: string[], named: string[], labelOf = (name: string) => name): string[] {
@@ -56,37 +51,20 @@ export async function needsOf(folder: Folder, { jobs, checks }: SetupContext): P
     ...mappingAt(pyproject, 'dependency-groups'),
     ...mappingAt(pyproject, 'tool', 'poetry', 'group'),
   });
-  const inBrackets = ci.flat().flatMap((word) => /^\.\/?\[(.*)\]$/.exec(word)?.[1]?.split(/\s*,\s*/) ?? []);
-  const all = (option: string, names: string[]) => (ci.flat().includes(option) ? names : []);
-
-  const named = [
-    ...valuesOf(/^(-r|--requirement)$/),
-    ...tox.deps.flatMap((line) => /^-r\s*(\S+)/.exec(line)?.[1] ?? []),
-  ];
+  const named = [...ci.requirementFiles, ...tox.deps.flatMap((line) => /^-r\s*(\S+)/.exec(line)?.[1] ?? [])];
   const namedFiles = named
     .filter((path) => folderAt(folder.path, path) !== undefined)
     .map((path) => path.replace(/^\.\//, ''));
   const files = [...new Set([...(await requirementFilesIn(folder)), ...namedFiles])];
   const labelOf = (path: string) => path.replace(/requirements|\.txt$|[/_.-]/g, '');
-  const byName = ci.filter((words) => words.some((word) => /^pip3?$/.test(word))).flatMap(packagesIn);
-
   return {
     pyproject,
-    extras: choose(extras, [
-      ...inBrackets,
-      ...namesAfter(/^(--extras?|-E)$/),
-      ...tox.extras,
-      ...all('--all-extras', extras),
-    ]),
-    groups: choose(groups, [
-      ...namesAfter(/^--(group|only-group|with)$/),
-      ...tox.groups,
-      ...all('--all-groups', groups),
-    ]),
+    extras: choose(extras, [...ci.extras, ...tox.extras, ...(ci.hasAllExtras ? extras : [])]),
+    groups: choose(groups, [...ci.groups, ...tox.groups, ...(ci.hasAllGroups ? groups : [])]),
     requirementFiles: [
       ...new Set([...files.filter((path) => /^(base)?$/.test(labelOf(path))), ...choose(files, namedFiles, labelOf)]),
     ],
-    packages: [...new Set([...byName, ...tox.deps.map((line) => line.replaceAll(' ', ''))])].filter(
+    packages: [...new Set([...ci.packages, ...tox.deps.map((line) => line.replaceAll(' ', ''))])].filter(
       (word) => PACKAGE.test(word) && !NOT_FOR_CHECKS.test(word),
     ),
     managers: ['uv', 'poetry'].filter((program) => started.includes(program)),
@@ -110,11 +88,4 @@ async function extrasOf(folder: Folder, pyproject: Mapping): Promise<string[]> {
     ...Object.keys(mappingAt(pyproject, 'tool', 'setuptools', 'dynamic', 'optional-dependencies')),
     ...[...section.matchAll(/["']([\w-]+)["']\]?\s*[:=]|^([\w-]+) *=/gm)].map(([, key, option]) => key ?? option ?? ''),
   ];
-}
-
-/** The words after `install` that are neither an option nor the value of one. */
-function packagesIn(words: string[]): string[] {
-  const rest = words.slice(words.indexOf('install') + 1);
-  const isSwitch = (word: string) => /^(-[Uqv]+|--(upgrade|user|quiet|system|pre|no-[\w-]+))$/.test(word);
-  return rest.filter((_, at) => !rest[at - 1]?.startsWith('-') || isSwitch(rest[at - 1] ?? ''));
 }

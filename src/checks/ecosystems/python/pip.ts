@@ -23,7 +23,7 @@ export async function pipSteps(folder: Folder, needs: Needs, context: SetupConte
   });
   const install = (...args: string[]) => `${PYTHON} -m pip install -q ${commandOf(args)}`;
   const isPackage = folder.has('setup.py') || ['project', 'build-system'].some((table) => table in pyproject);
-  // Apart from the project itself, since an application's pyproject.toml often cannot be built.
+  // The dependencies get a step of their own, since an application's pyproject.toml often cannot be built.
   const dependencies = stringsAt(pyproject, 'project', 'dependencies');
   const groups = needs.groups
     .map((name) => ({ name, specs: groupOf(pyproject, name, []) }))
@@ -54,7 +54,7 @@ async function sourceOf({ files, path }: Folder): Promise<string> {
   return isLayout ? 'src' : '.';
 }
 
-/** Its packages by name where pyproject.toml lists them, which saves building the project again. */
+/** An extra's packages by name where pyproject.toml lists them, which saves building the project again. */
 function extraOf(pyproject: Mapping, name: string): string[] {
   const specs = stringsAt(pyproject, 'project', 'optional-dependencies', name);
   const namesProject = specs.some((spec) => spec.includes('['));
