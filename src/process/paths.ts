@@ -1,4 +1,4 @@
-import { realpathSync, statSync } from 'node:fs';
+import { readdirSync, realpathSync, statSync, type Dirent } from 'node:fs';
 import { isAbsolute, relative, sep } from 'node:path';
 
 /** Whether `path` is `folder` or lies below it, going by the names alone. */
@@ -18,4 +18,13 @@ export function realPath(path: string): string | undefined {
 
 export function isFolder(path: string): boolean {
   return realPath(path) !== undefined && statSync(path).isDirectory();
+}
+
+/** Empty for a folder that is missing or may not be read. */
+export function entriesIn(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
 }

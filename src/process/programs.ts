@@ -31,3 +31,7 @@ export function findProgram(name: string, path: string): string | undefined {
   }
   return undefined;
 }
+
+export function findShell(path: string): string {
+  return findProgram('sh', path) ?? '/bin/sh';
+}

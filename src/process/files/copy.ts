@@ -3,9 +3,9 @@ import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { hasCode } from '../../errors.js';
-import { below, namesIn, statsAt } from './entries.js';
-import { decodeNames, encodeNames } from './names.js';
-import { remove, tryRemove } from './remove.js';
+import { additionsTo, below, namesIn, statsAt } from './entries.js';
+import { encodeNames } from './names.js';
+import { remove } from './remove.js';
 
 /** What a copy is made from: something on disk, a file's text, a symlink's target, or a folder of these. */
 export type Original = OnDisk | { text: string } | { link: string } | { entries: Map<string, Original> };
@@ -27,13 +27,6 @@ export type Stamp = string | FolderStamp;
 interface FolderStamp {
   mode: number;
   entries: Map<string, Stamp>;
-}
-
-/** A folder and the names in it. A subfolder's name maps to its listing, and a file's to undefined. */
-export interface Listing {
-  ino: number;
-  mode: number;
-  entries: Map<string, Listing | undefined>;
 }
 
 // ctime, since a program can set mtime to anything.
@@ -125,7 +118,7 @@ async function resetChanged(original: Original, target: string, before?: Stamp):
     return copy(original, target);
   }
 
-  additionsTo(target, before).forEach(remove);
+  additionsTo(target, before.entries).forEach(remove);
   for (const [name, entry] of before.entries) {
     if (isAsStamped(below(target, name), entry)) continue;
     const stamp = await resetChanged(partOf(original, name), below(target, name), entry);
@@ -134,48 +127,10 @@ async function resetChanged(original: Original, target: string, before?: Stamp):
   return before;
 }
 
-/** What a folder holds, by name alone. `skipped` are names at the top. */
-export function listingOf(path: string, skipped: string[] = []): Listing {
-  const stats = fs.lstatSync(encodeNames(path));
-  const all = isListable(stats) ? fs.readdirSync(encodeNames(path), { encoding: 'buffer', withFileTypes: true }) : [];
-  const entries: Listing['entries'] = new Map();
-  for (const entry of all) {
-    const name = decodeNames(entry.name);
-    if (!skipped.includes(name)) entries.set(name, entry.isDirectory() ? listingOf(below(path, name)) : undefined);
-  }
-  return { ino: stats.ino, mode: stats.mode, entries };
-}
-
-/**
- * Removes what has been added since the listing, which was made at `since` by the file system's clock. False if
- * anything else has changed, which it cannot undo.
- */
-export function undoAdditions(path: string, before: Listing, since: number, skipped: string[] = []): boolean {
-  const stats = statsAt(path);
-  if (stats?.ino !== before.ino || stats.mode !== before.mode) return false;
-
-  if (isListable(stats) && !additionsTo(path, before, skipped).every(tryRemove)) return false;
-  return [...before.entries].every(([name, folder]) =>
-    folder
-      ? undoAdditions(below(path, name), folder, since)
-      : (statsAt(below(path, name))?.ctimeMs ?? Infinity) <= since,
-  );
-}
-
 /** False for a folder, which has to be looked into. */
 function isAsStamped(path: string, stamp: Stamp): boolean {
   const stats = typeof stamp === 'string' ? statsAt(path) : undefined;
   return stats !== undefined && stampOfFile(stats) === stamp;
-}
-
-function additionsTo(folder: string, { entries }: FolderStamp | Listing, skipped: string[] = []): string[] {
-  const names = namesIn(folder).filter((name) => !entries.has(name) && !skipped.includes(name));
-  return names.map((name) => below(folder, name));
-}
-
-function isListable({ mode, uid }: fs.Stats): boolean {
-  const needed = uid === (process.getuid?.() ?? uid) ? 0o500 : 0o005;
-  return (mode & needed) === needed;
 }
 
 export const originalAt = (path: string): Original => ({ path });

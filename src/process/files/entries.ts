@@ -14,3 +14,9 @@ export function namesIn(folder: string): string[] {
 export function statsAt(path: string): Stats | undefined {
   return lstatSync(encodeNames(path), { throwIfNoEntry: false });
 }
+
+/** The paths in a folder whose names are not among the `known` or the `skipped` ones. */
+export function additionsTo(folder: string, known: Map<string, unknown>, skipped: string[] = []): string[] {
+  const names = namesIn(folder).filter((name) => !known.has(name) && !skipped.includes(name));
+  return names.map((name) => below(folder, name));
+}

@@ -2,8 +2,7 @@
 import { lstatSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { originalAt, type Original } from '../files/copy.js';
-import { isFolder, isInside, realPath } from '../paths.js';
-import { entriesIn } from './credential-files.js';
+import { entriesIn, isFolder, isInside, realPath } from '../paths.js';
 
 export type FolderPlan = Extract<Original, { entries: unknown }>;
 

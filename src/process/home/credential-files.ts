@@ -1,7 +1,7 @@
 /** Finds the files that children are not given, among those that the job's earlier steps left. */
-import { readdirSync, readFileSync, statSync, type Dirent } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { isInside } from '../paths.js';
+import { entriesIn, isInside } from '../paths.js';
 import { hasTokenShape, looksSecret } from '../secrets.js';
 
 /** Deeper down are the tools' own files, whose names and examples would only look like credentials. */
@@ -93,13 +93,4 @@ function filesIn(top: string): string[] {
     }
   }
   return files;
-}
-
-/** A folder that may not be read has none. */
-export function entriesIn(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
 }

@@ -6,7 +6,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { hostOf, parseHostPattern } from '../../config/host-pattern.js';
 import type { Exit, Launch } from '../launcher.js';
-import { findProgram } from '../programs.js';
+import { findShell } from '../programs.js';
 import { argvOf } from '../sandboxes/command.js';
 import type { SandboxContext, TreeAccess } from '../sandboxes/sandbox.js';
 import { startFilteringProxy } from './filtering-proxy.js';
@@ -43,7 +43,7 @@ const RESOLVER_SOCKETS = ['/run/systemd/resolve/io.systemd.Resolve', '/run/nscd'
 const WITH_RELAY = `(NODE_OPTIONS= "$1" "$2" "$3" </dev/null &) | read -r ready || exit 126; shift 3; exec "$@"`;
 
 export function closeNetwork(listed: string[], context: SandboxContext, options: NetworkOptions): ClosedNetwork {
-  const shell = findProgram('sh', context.programPath) ?? '/bin/sh';
+  const shell = findShell(context.programPath);
   // Read now, since Ralph's own files may lie in the checkout.
   const relayCode = readFileSync(options.relayScript);
 

@@ -1,7 +1,7 @@
 import type { Config } from '../../config/config.js';
 import { UserError } from '../../errors.js';
 import type { Log } from '../../loop/ports/log.js';
-import { findProgram } from '../programs.js';
+import { findShell } from '../programs.js';
 import { openBubblewrap } from './bubblewrap.js';
 import { openContainer } from './container.js';
 import { noSandbox } from './none.js';
@@ -22,7 +22,7 @@ export async function chooseSandbox(
   }
   if (sandbox === 'container') return openContainer(context, config.container_image);
 
-  const shell = findProgram('sh', context.programPath) ?? '/bin/sh';
+  const shell = findShell(context.programPath);
   if (sandbox === 'none') return noSandbox(context, shell);
 
   const open = () => openBubblewrap(context, shell, allowed_hosts ? 'closed' : 'open');

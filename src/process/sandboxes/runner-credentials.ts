@@ -1,9 +1,9 @@
 /** Finds the files with which the runner signs in to GitHub. No variable says where a runner is installed. */
 import { readFileSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
-import { entriesIn, RUNNER_CREDENTIAL } from '../home/credential-files.js';
+import { RUNNER_CREDENTIAL } from '../home/credential-files.js';
 import type { HostEnvironment } from '../launcher.js';
-import { isInside, realPath } from '../paths.js';
+import { entriesIn, isInside, realPath } from '../paths.js';
 
 /** Beside the credentials: the service's own variables, and logs that describe its jobs. */
 const ALSO_PRIVATE = ['.env', '_diag'];
