@@ -55,7 +55,7 @@ export async function untilDead(pid: number): Promise<void> {
 async function environmentOf(pid: number): Promise<string> {
   const environment = await readProc(pid, 'environ');
   if (environment !== '' || !(await isAlive(pid))) return environment ?? '';
-  // It reads as empty for a moment during an exec.
+  // A process's environment reads as empty for a moment during an exec.
   await sleep(POLL_MS);
   return (await readProc(pid, 'environ')) ?? '';
 }

@@ -29,7 +29,7 @@ interface FolderStamp {
   entries: Map<string, Stamp>;
 }
 
-// ctime, since a program can set mtime to anything.
+// The stamp includes ctime, since a program can set mtime to anything.
 const stampOfFile = ({ ino, size, mtimeMs, ctimeMs }: fs.Stats) =>
   `${ino} ${size} ${Math.trunc(mtimeMs)} ${Math.trunc(ctimeMs * 1000)}`;
 

@@ -22,7 +22,7 @@ interface FileSnapshot {
 const SETTLING_MS = 2000;
 
 const modeOf = (stats: fs.BigIntStats) => Number(stats.mode) & 0o7777;
-// ctime, since a child can set mtime to anything.
+// The stamp uses ctime, since a child can set mtime to anything.
 const stampOf = (stats: fs.BigIntStats) => [stats.ino, stats.size, stats.ctimeNs].join();
 
 /** Reads only the files that have changed since `previous`. */

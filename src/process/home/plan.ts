@@ -99,31 +99,12 @@ function addJobsFiles(plan: HomePlan, options: PlanOptions): void {
   const neverCopied = existing([context.checkout, RUNNER_TOOL_CACHE, temp, ...context.hidden]);
 
   plan.isInPlace = sandbox === 'bubblewrap';
-  if (plan.isInPlace) {
-    const named = namedInSharedTemp(
-      options,
-      existing([plan.home.path, temp, context.checkout, ...writablePaths(context)]),
-    );
-    const isCopied = (path: string) => isFolder(path) && !neverCopied.some((each) => isInside(each, path));
-    const tops = [...existing([temp]).filter((path) => !isInside(plan.home.path, path)), ...named.filter(isCopied)];
-    plan.others = tops.map((path, index) => ({ name: `area-${index}`, path, folder: emptyFolder() }));
-    plan.uncopied.push(...named.filter((path) => !isCopied(path)));
-  }
+  if (plan.isInPlace) addTemporaryAreas(plan, options, temp, neverCopied);
 
   const givenOtherwise = [...cachesOf(plan, options), ...settingsOf(plan, env), ...writablePaths(context)];
   plan.ofRunner = [...(temp ? runnersFiles(temp) : []), ...existing([GITHUB_EVENT_PATH, ...context.hidden])];
   const skipped = new Set([...givenOtherwise, ...plan.ofRunner, ...neverCopied, ...plan.credentials]);
-  const secrets = options.secrets.filter(
-    (each) => each.length >= MIN_SECRET_LENGTH && !passedValues(context).includes(each),
-  );
-  const namedBySecret = existing(context.withheld.map((name) => context.hostEnv[name]));
-  const named = existing(Object.values(env).flatMap((value) => value.split(delimiter)));
-  const areas = [plan.home, ...plan.others];
-  plan.credentials.push(
-    ...areas.flatMap(({ path }) => credentialFiles(path, secrets, (each) => skipped.has(each))),
-    ...(temp && plan.isInPlace ? privateInTemp(temp, [...skipped, ...named], secrets) : []),
-    ...namedBySecret.filter((path) => !isFolder(path) && areaOf(plan, path)),
-  );
+  plan.credentials.push(...findCredentials(plan, options, temp, skipped));
 
   const rules = {
     leftOut: [...givenOtherwise, ...plan.ofRunner, ...plan.credentials, ...privatePaths(context), ...existing([temp])],
@@ -133,11 +114,47 @@ function addJobsFiles(plan: HomePlan, options: PlanOptions): void {
     mayBeLarge: (path: string) => isToolsState(path, plan.home.path, existing(env.PATH?.split(delimiter) ?? [])),
     isInPlace: plan.isInPlace,
   };
-  for (const area of areas) {
+  for (const area of [plan.home, ...plan.others]) {
     const { folder, uncopied } = planCopy(area.path, rules);
     area.folder = folder;
     plan.uncopied.push(...uncopied);
   }
+}
+
+/** Makes an area of the runner's temporary folder, and of each folder in /tmp that a variable names. */
+function addTemporaryAreas(
+  plan: HomePlan,
+  options: PlanOptions,
+  temp: string | undefined,
+  neverCopied: string[],
+): void {
+  const { context } = options;
+  const named = namedInSharedTemp(
+    options,
+    existing([plan.home.path, temp, context.checkout, ...writablePaths(context)]),
+  );
+  const isCopied = (path: string) => isFolder(path) && !neverCopied.some((each) => isInside(each, path));
+  const tops = [...existing([temp]).filter((path) => !isInside(plan.home.path, path)), ...named.filter(isCopied)];
+  plan.others = tops.map((path, index) => ({ name: `area-${index}`, path, folder: emptyFolder() }));
+  plan.uncopied.push(...named.filter((path) => !isCopied(path)));
+}
+
+/** The files in the plan's areas that hold a credential. The `skipped` paths are not searched. */
+function findCredentials(
+  plan: HomePlan,
+  { context, env, secrets }: PlanOptions,
+  temp: string | undefined,
+  skipped: Set<string>,
+): string[] {
+  const withheld = secrets.filter((each) => each.length >= MIN_SECRET_LENGTH && !passedValues(context).includes(each));
+  const namedBySecret = existing(context.withheld.map((name) => context.hostEnv[name]));
+  const named = existing(Object.values(env).flatMap((value) => value.split(delimiter)));
+  const areas = [plan.home, ...plan.others];
+  return [
+    ...areas.flatMap(({ path }) => credentialFiles(path, withheld, (each) => skipped.has(each))),
+    ...(temp && plan.isInPlace ? privateInTemp(temp, [...skipped, ...named], withheld) : []),
+    ...namedBySecret.filter((path) => !isFolder(path) && areaOf(plan, path)),
+  ];
 }
 
 /** Tools keep what they must write in dot folders. An installed toolchain works read-only. */
@@ -211,7 +228,7 @@ function addSettings(plan: HomePlan, { context, env, author }: PlanOptions): voi
   add(plan, join(plan.home.path, '.gitconfig'), { text: `${identity}[safe]\ndirectory = *\n` });
 }
 
-/** Left to itself, pnpm puts its store into the tree when HOME is another mount. */
+/** Without a `store-dir`, pnpm puts its store into the tree when HOME is another mount. */
 function addPnpmStore(plan: HomePlan, { context, sandbox, env }: PlanOptions): void {
   const store = jobsPnpmStore(env, plan.home.path);
   const isReachable = plan.isInPlace ? areaOf(plan, store) !== undefined : sandbox === 'none' && existsSync(store);

@@ -26,6 +26,9 @@ export interface FilteringProxyOptions {
 /** The job's proxy, or the addresses that the policy has approved. Looking the name up again could give others. */
 type Route = { proxy: URL } | { addresses: LookupAddress[] };
 
+/** Remembers a socket, so that it is destroyed when the proxy closes. */
+type Track = <Socket extends Duplex>(socket: Socket) => Socket;
+
 class Blocked extends Error {}
 
 const LOOPBACK = [
@@ -80,32 +83,11 @@ export async function startFilteringProxy(options: FilteringProxyOptions): Promi
   async function tunnel(request: http.IncomingMessage, client: Duplex, head: Buffer): Promise<void> {
     const host = requireHost(request.url ?? '');
     const route = await routeTo(host, host.port === 80 ? 'http' : 'https');
-    const server = 'proxy' in route ? await tunnelThrough(route.proxy, host) : await connectTo(route.addresses, host);
+    const server =
+      'proxy' in route ? await tunnelThrough(route.proxy, host, track) : await connectTo(route.addresses, host, track);
     client.write('HTTP/1.1 200 Connection established\r\n\r\n');
     server.write(head);
     splice(client, server);
-  }
-
-  async function connectTo(addresses: LookupAddress[], host: HostAndPort): Promise<Duplex> {
-    const socket = track(connect({ host: bareName(host), port: host.port, allowHalfOpen: true, ...only(addresses) }));
-    await once(socket, 'connect');
-    return socket;
-  }
-
-  function tunnelThrough(proxy: URL, host: HostAndPort): Promise<Duplex> {
-    const path = formatHost(host);
-    return new Promise((resolve, reject) => {
-      requestToProxy(proxy, 'CONNECT', path, { host: path })
-        .on('socket', track)
-        .on('error', reject)
-        .on('connect', ({ statusCode }, socket, head) => {
-          socket.unshift(head);
-          if (statusCode === 200) return resolve(socket);
-          socket.destroy();
-          reject(new Error(`the job's proxy answered ${statusCode ?? 'nothing'}`));
-        })
-        .end();
-    });
   }
 
   // A slow upload is ended by the child's own deadline.
@@ -132,6 +114,30 @@ export async function startFilteringProxy(options: FilteringProxyOptions): Promi
   };
 }
 
+async function connectTo(addresses: LookupAddress[], host: HostAndPort, track: Track): Promise<Duplex> {
+  const socket = track(
+    connect({ host: bareName(host), port: host.port, allowHalfOpen: true, ...restrictedTo(addresses) }),
+  );
+  await once(socket, 'connect');
+  return socket;
+}
+
+function tunnelThrough(proxy: URL, host: HostAndPort, track: Track): Promise<Duplex> {
+  const path = formatHost(host);
+  return new Promise((resolve, reject) => {
+    requestToProxy(proxy, 'CONNECT', path, { host: path })
+      .on('socket', track)
+      .on('error', reject)
+      .on('connect', ({ statusCode }, socket, head) => {
+        socket.unshift(head);
+        if (statusCode === 200) return resolve(socket);
+        socket.destroy();
+        reject(new Error(`the job's proxy answered ${statusCode ?? 'nothing'}`));
+      })
+      .end();
+  });
+}
+
 function requireHost(text: string): HostAndPort {
   const host = parseHost(text);
   if (!host) throw new Error('the request names no host');
@@ -144,7 +150,7 @@ async function addressesOf(host: HostAndPort): Promise<LookupAddress[]> {
 }
 
 /** Options with which a connection tries each of these addresses, and no other. */
-function only(addresses: LookupAddress[]) {
+function restrictedTo(addresses: LookupAddress[]) {
   const lookup: LookupFunction = (_name, _options, found) => setImmediate(found, null, addresses);
   // Node's own 250 ms for each address is too short for a distant host.
   return { lookup, autoSelectFamily: true, autoSelectFamilyAttemptTimeout: 2000 };
@@ -152,7 +158,7 @@ function only(addresses: LookupAddress[]) {
 
 function requestBy(route: Route, url: URL, method: string | undefined, headers: http.OutgoingHttpHeaders) {
   if ('proxy' in route) return requestToProxy(route.proxy, method, url.href, headers);
-  return clientFor(url).request(url, { method, headers, agent: false, ...only(route.addresses) });
+  return clientFor(url).request(url, { method, headers, agent: false, ...restrictedTo(route.addresses) });
 }
 
 function requestToProxy(proxy: URL, method: string | undefined, path: string, given: http.OutgoingHttpHeaders) {

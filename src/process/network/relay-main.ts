@@ -15,7 +15,7 @@ export interface RelayPlan {
 
 const plan = JSON.parse(readFileSync(process.argv[2] ?? '', 'utf8')) as RelayPlan;
 
-// Under its own name, it outlives a script that ends every `node`.
+// Under its own name, the relay outlives a script that ends every `node`.
 process.title = 'ralph-relay';
 // An agent that is interrupted may still need its model.
 process.on('SIGINT', () => undefined);

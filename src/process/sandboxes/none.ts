@@ -18,7 +18,7 @@ export function noSandbox(context: SandboxContext, shell: string): Sandbox {
 }
 
 function startInGroup(launch: Launch, env: Environment, shell: string): Child {
-  // In the name and not the value, so that a Ralph started by a check keeps this marker beside its own.
+  // The id is in the variable's name, so that a Ralph started by a check keeps this marker beside its own.
   const marker = `RALPH_LAUNCH_${randomUUID().replaceAll('-', '')}`;
   const older = listProcesses();
   const [file, ...args] = argvOf(launch, shell);

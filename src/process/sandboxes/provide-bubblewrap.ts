@@ -21,7 +21,7 @@ const REMEDIES: Remedy[] = [
     cause: 'missing',
     doing: 'Installing bubblewrap',
     commands: [
-      // It fails whenever one of the image's many sources does, and the install often works all the same.
+      // The update fails whenever one of the image's many sources does, and the install often works all the same.
       { words: ['apt-get', 'update'], timeoutMs: 90_000 },
       // A machine that has just started may still hold the lock for its own updates.
       { words: ['apt-get', 'install', '-y', 'bubblewrap', '-o', 'DPkg::Lock::Timeout=60'], timeoutMs: 180_000 },
