@@ -81,7 +81,7 @@ async function commandFor(invocation: CliInvocation, host: AgentHost, usesOwnSan
   return {
     args: [
       'exec',
-      // `--image` takes many values, so another must follow it.
+      // `--image` takes many values, so another option must follow it.
       ...(continues ? [] : invocation.imageFiles.flatMap((file) => ['--image', file])),
       ...['--json', '--skip-git-repo-check'],
       ...(contents.hasRules ? [] : ['--ignore-rules']),

@@ -1,4 +1,4 @@
-/** What the repository has written down for agents, as the base has it, so that a worker cannot instruct a later call. */
+/** What the repository has written down for agents, read from the base so that no worker can instruct a later call. */
 import { join } from 'node:path';
 import type { BaseTree } from '../../loop/ports/base-tree.js';
 import type { Log } from '../../loop/ports/log.js';

@@ -8,7 +8,7 @@ export type Scope = string[];
 
 const Paths = z.object({ paths: z.array(z.string()).or(z.string().transform((text) => [text])) });
 
-/** In an unquoted glob, YAML takes these signs for an alias, a mapping or a tag. Look-alikes replace them for parsing. */
+/** In an unquoted glob, YAML reads these signs as an alias, a mapping or a tag, so it is given look-alikes. */
 const [SIGNS, LOOK_ALIKES] = ['*{}!', '＊｛｝！'];
 const swap = (text: string, from: string, to: string) =>
   text.replace(new RegExp(`[${from}]`, 'g'), (sign) => to.charAt(from.indexOf(sign)));

@@ -61,7 +61,7 @@ export const gemini: Preset = {
         GEMINI_CLI_TRUST_WORKSPACE: 'false',
         GEMINI_CLI_NO_RELAUNCH: 'true',
         GEMINI_TELEMETRY_ENABLED: 'false',
-        // With GITHUB_SHA set, Gemini CLI hides nearly every variable from its commands, the job's toolchain among them.
+        // With GITHUB_SHA set, Gemini CLI hides nearly every variable from its commands, even the job's toolchain.
         GITHUB_SHA: '',
       },
     };

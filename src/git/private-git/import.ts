@@ -18,11 +18,12 @@ const ID = /^[0-9a-f]{40,64}\b/;
 /** A line of a reflog: the commit that the ref moved to, and the command that moved it. */
 const LOG_ENTRY = /^[0-9a-f]{40,64} ([0-9a-f]{40,64}) [^\t\n]*\t(\w*)/gm;
 /** The files by which Ralph tells that an operation was left half done. Each holds one id. */
-const OPERATIONS = REBASE_FOLDERS.flatMap((folder) => [`${folder}/orig-head`, `${folder}/autostash`]).concat(
+const OPERATIONS = [
+  ...REBASE_FOLDERS.flatMap((folder) => [`${folder}/orig-head`, `${folder}/autostash`]),
   'MERGE_HEAD',
   'CHERRY_PICK_HEAD',
   'REVERT_HEAD',
-);
+];
 
 export async function importPrivateGit(checkout: Checkout, folder: string): Promise<void> {
   const privateDir = privateGitDir(folder);

@@ -2,11 +2,10 @@
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { tmpdir } from 'node:os';
-import pRetry, { AbortError } from 'p-retry';
 import { UserError } from '../../errors.js';
 import type { Git } from '../git.js';
 import { RECENT_COMMITS, recentSubjects, resolveCommit, type CommitSubject } from '../history.js';
-import { type Repository } from '../repository.js';
+import type { Repository } from '../repository.js';
 import { clashAmong, clashError, localClash, refsAround } from './branch-clash.js';
 import type { Remote } from './remote.js';
 import { overNetwork } from './over-network.js';

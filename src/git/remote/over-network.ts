@@ -2,7 +2,6 @@
 import pRetry, { AbortError } from 'p-retry';
 import { UserError } from '../../errors.js';
 import type { Git, GitResult } from '../git.js';
-import { type Repository } from '../repository.js';
 
 const RETRIES = { retries: 3, minTimeout: 500, factor: 3 };
 const NOT_AUTHORISED = /Authentication failed|could not read Username|returned error: 40[13]|Repository not found/i;

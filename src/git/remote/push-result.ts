@@ -1,5 +1,4 @@
 /** Reads the output of `git push --porcelain`. */
-import pRetry, { AbortError } from 'p-retry';
 import type { GitResult } from '../git.js';
 import { readRefusal } from './refusal.js';
 import type { PushResult } from './remote.js';

@@ -94,7 +94,7 @@ export class AgentsTree {
     return provided;
   }
 
-  /** The tree's user is noted on disk, so that a process that saves the work after a kill knows who made the changes. */
+  /** The tree's user is noted on disk, so that after a kill the next process knows who made the changes. */
   private recordUser(user: 'setup' | 'check' | 'autofix' | 'worker', { branch, commit }: Branch): void {
     this.checkout.record.set({ lentTo: { user, branch, commit } });
   }

@@ -51,12 +51,14 @@ export async function needsOf(folder: Folder, { jobs, checks }: SetupContext): P
     ...mappingAt(pyproject, 'dependency-groups'),
     ...mappingAt(pyproject, 'tool', 'poetry', 'group'),
   });
+
   const named = [...ci.requirementFiles, ...tox.deps.flatMap((line) => /^-r\s*(\S+)/.exec(line)?.[1] ?? [])];
   const namedFiles = named
     .filter((path) => folderAt(folder.path, path) !== undefined)
     .map((path) => path.replace(/^\.\//, ''));
   const files = [...new Set([...(await requirementFilesIn(folder)), ...namedFiles])];
   const labelOf = (path: string) => path.replace(/requirements|\.txt$|[/_.-]/g, '');
+
   return {
     pyproject,
     extras: choose(extras, [...ci.extras, ...tox.extras, ...(ci.hasAllExtras ? extras : [])]),

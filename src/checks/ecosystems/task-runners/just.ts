@@ -11,9 +11,8 @@ export const just: Ecosystem = {
   async checks(folder) {
     const recipes = await recipesIn(folder);
     const name = TEST_TARGETS.find((candidate) => recipes.has(candidate));
-    return name === undefined
-      ? []
-      : [{ command: `just ${name}`, kind: 'test', file: markerFile(folder, MARKER) ?? '' }];
+    const file = markerFile(folder, MARKER) ?? '';
+    return name === undefined ? [] : [{ command: `just ${name}`, kind: 'test', file }];
   },
 
   async scripts([program, ...rest], folder) {

@@ -12,9 +12,8 @@ export const task: Ecosystem = {
   async checks(folder) {
     const tasks = await tasksIn(folder);
     const name = TEST_TARGETS.find((candidate) => candidate in tasks);
-    return name === undefined
-      ? []
-      : [{ command: `task ${name}`, kind: 'test', file: markerFile(folder, MARKER) ?? '' }];
+    const file = markerFile(folder, MARKER) ?? '';
+    return name === undefined ? [] : [{ command: `task ${name}`, kind: 'test', file }];
   },
 
   async scripts([program, ...rest], folder) {
