@@ -8,7 +8,7 @@ import type { Log } from '../loop/ports/log.js';
 import { scrubEnvironment, withheldNames } from './environment.js';
 import type { Guard } from './guard.js';
 import { Homes } from './home/homes.js';
-import { planHome } from './home/plan.js';
+import { planHome, type HomePlan } from './home/plan.js';
 import { restrictionsOf, toolsOf, withOwnHome } from './home/variables.js';
 import type { Environment, Exit, HostEnvironment, Launch, Launcher, SandboxName } from './launcher.js';
 import { closeNetwork, type NetworkOptions } from './network/closed-network.js';
@@ -76,16 +76,7 @@ export async function createLauncher(options: LauncherOptions): Promise<Launcher
     await homes.provide(name);
     const folder = homes.folderOf(name);
     const tools = toolsOf(folder);
-    const areas = [plan.home, ...plan.others].map((area) => {
-      const source = join(folder, area.name);
-      return { source, path: plan.isInPlace ? area.path : source };
-    });
-    const treeAccess: TreeAccess = {
-      env: { ...environmentOf(name), ...tools.env },
-      own: [...areas, { path: tools.folder, source: tools.folder }],
-      readOnly: plan.uncopied,
-      hidden: [...plan.credentials, ...plan.ofRunner],
-    };
+    const treeAccess = accessTo(plan, folder, tools.folder, { ...environmentOf(name), ...tools.env });
     const withTools = { ...launch, pathPrefix: [...(launch.pathPrefix ?? []), ...tools.path] };
     const start = (child: Launch, childAccess: TreeAccess) =>
       guard.around(() => supervise(() => sandbox.start(child, childAccess), launch, closing.signal));
@@ -110,6 +101,20 @@ export async function createLauncher(options: LauncherOptions): Promise<Launcher
       closing.abort();
       await Promise.allSettled(running);
     },
+  };
+}
+
+/** `folder` holds the tree's copies of the plan's areas. */
+function accessTo(plan: HomePlan, folder: string, toolsFolder: string, env: Environment): TreeAccess {
+  const areas = [plan.home, ...plan.others].map((area) => {
+    const source = join(folder, area.name);
+    return { source, path: plan.isInPlace ? area.path : source };
+  });
+  return {
+    env,
+    own: [...areas, { path: toolsFolder, source: toolsFolder }],
+    readOnly: plan.uncopied,
+    hidden: [...plan.credentials, ...plan.ofRunner],
   };
 }
 

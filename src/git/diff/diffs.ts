@@ -90,21 +90,15 @@ async function readRange(git: Git, range: Range, patchFile: string): Promise<Cha
       room.versions -= versionBytes;
       file.versions = { before: await textOf(oldBlob), after: await textOf(blob) };
     }
-    if (renamedFrom !== undefined) {
-      files.push({
-        path: renamedFrom,
-        status: 'deleted',
-        blob: '',
-        renamedTo: path,
-        lines,
-        bytes: 0,
-        patch: '',
-        isCut: false,
-      });
-    }
+    if (renamedFrom !== undefined) files.push(oldNameOf(file, renamedFrom));
     files.push(file);
   }
   return files;
+}
+
+/** A rename is listed as the deletion of the old name too. Its patch is with the new name. */
+function oldNameOf({ path: renamedTo, lines }: ChangedFile, path: string): ChangedFile {
+  return { path, status: 'deleted', blob: '', renamedTo, lines, bytes: 0, patch: '', isCut: false };
 }
 
 /** A file that several of a plan item's ranges change is one entry, with the patches in their order. */

@@ -40,13 +40,8 @@ export async function sync(checkout: Checkout, wanted: WantedBranch, bundle: str
   const isBehind = local && remoteHead && (await mergeBaseWith(checkout, remoteHead)) !== remoteHead;
   const found = isBehind ? remoteHead : (local ?? remoteHead);
   const mergeConflict = isBehind ? await merge(checkout, remoteHead, branch) : undefined;
-  // Markers that were committed with a half-finished resolution.
-  const earlier = unresolved(checkout, wanted.conflict);
-  let conflict = earlier;
-  if (mergeConflict) {
-    const files = new Set([...mergeConflict.files, ...(earlier?.files ?? [])]);
-    conflict = { files: [...files], merging: mergeConflict.merging };
-  }
+  // Markers may have been committed with a half-finished resolution.
+  let conflict = combined(mergeConflict, unresolved(checkout, wanted.conflict));
   if (!conflict && wanted.mergeBase && (await mergeBaseWith(checkout, base)) !== base) {
     conflict = await merge(checkout, base, remote.baseBranch);
   }
@@ -60,6 +55,11 @@ export async function sync(checkout: Checkout, wanted: WantedBranch, bundle: str
   if (conflict?.merging) record.set({ asMerged: stampOfMerge(checkout, await readStatus(git)) });
   const lost = await lostAmong(checkout, wanted.relied ?? [], head, conflict?.merging);
   return { head, remoteHead, found, conflict, lost, iteration: await highestIteration(checkout, head.mergeBase) };
+}
+
+function combined(ofMerge: Conflict | undefined, earlier: Conflict | undefined): Conflict | undefined {
+  if (!ofMerge) return earlier;
+  return { files: [...new Set([...ofMerge.files, ...(earlier?.files ?? [])])], merging: ofMerge.merging };
 }
 
 /** A child is never fast-forwarded: its commit's status `ralph` would then stand for the parent's unjudged head. */
