@@ -10,9 +10,9 @@ import {
   withoutCookies,
   type OrgDocument,
   type OrgNode,
-} from './org-document.js';
-import { marking } from './org-marking.js';
-import { progressOfTask, tasksOf, type OrgTask } from './org-tasks.js';
+} from './org/document.js';
+import { marking } from './org/marking.js';
+import { progressOfTask, tasksOf, type OrgTask } from './org/tasks.js';
 
 const STARTER = `#+TITLE: Plan
 #+TODO: TODO | DONE CANCELLED

@@ -3,11 +3,11 @@ import { keepingByteOrderMark, withoutByteOrderMark } from '../../text/plain-tex
 import { inDependencyOrder } from './dependencies.js';
 import { fromEntries, type Found } from './entries.js';
 import type { Mark, PlanFormat } from './format.js';
-import { linked } from './json-dependencies.js';
-import { fieldsNamed, isObject, readJsonFile } from './json-file.js';
-import { storyLists } from './json-lists.js';
-import { marking } from './json-marking.js';
-import { contradiction, itemOf, storiesOf, subtasksLeftOut } from './json-story.js';
+import { linked } from './prd/dependencies.js';
+import { fieldsNamed, isObject, readJsonFile } from './prd/json-file.js';
+import { storyLists } from './prd/lists.js';
+import { marking } from './prd/marking.js';
+import { contradiction, itemOf, storiesOf, subtasksLeftOut } from './prd/story.js';
 
 const STARTER = {
   project: 'Name the project here',

@@ -9,9 +9,9 @@ import {
   type ParseError,
 } from 'jsonc-parser';
 import { z } from 'zod';
-import { shown } from '../../config/resolve.js';
-import { lineAt, pasteFix } from '../../text/plain-text.js';
-import { UserError } from '../../errors.js';
+import { shown } from '../../../config/resolve.js';
+import { lineAt, pasteFix } from '../../../text/plain-text.js';
+import { UserError } from '../../../errors.js';
 
 export type JsonObject = Record<string, unknown>;
 

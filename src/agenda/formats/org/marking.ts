@@ -1,9 +1,9 @@
 /** Marks a task of an Org file: its keyword or box, the boxes within it, and Ralph's note. */
-import type { Mark } from './format.js';
-import { indentOf, insertAfter, lineOf, type LineEdits } from './lines.js';
-import { noteFor } from './notes.js';
-import { CLOSED, HEADING_START, withBox, within, type OrgDocument, type OrgNode } from './org-document.js';
-import { keywordFor } from './org-keywords.js';
+import type { Mark } from '../format.js';
+import { indentOf, insertAfter, lineOf, type LineEdits } from '../lines.js';
+import { noteFor } from '../notes.js';
+import { CLOSED, HEADING_START, withBox, within, type OrgDocument, type OrgNode } from './document.js';
+import { keywordFor } from './keywords.js';
 
 export function marking(task: OrgNode, { lines, keywords }: OrgDocument, mark: Mark): LineEdits {
   const isDone = mark.status === 'done';

@@ -1,9 +1,9 @@
 /** Decides which headings and boxes of an Org file are items, and which are left out. */
-import type { LeftOut, PlanItem } from './format.js';
-import { lineOf } from './lines.js';
-import { progressOf } from './notes.js';
-import { within, type OrgDocument, type OrgNode } from './org-document.js';
-import { isFinished, isUsuallyOpen } from './org-keywords.js';
+import type { LeftOut, PlanItem } from '../format.js';
+import { lineOf } from '../lines.js';
+import { progressOf } from '../notes.js';
+import { within, type OrgDocument, type OrgNode } from './document.js';
+import { isFinished, isUsuallyOpen } from './keywords.js';
 
 export interface OrgTask {
   node: OrgNode;

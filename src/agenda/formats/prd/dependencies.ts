@@ -1,8 +1,8 @@
 /** Finds the stories that each story depends on, and leaves out those that would wait for ever. */
-import type { LeftOut } from './format.js';
+import type { LeftOut } from '../format.js';
 import { fieldsNamed, folded, isObject, pathShown } from './json-file.js';
-import { reasonToLeave, type Story } from './json-story.js';
-import { idOf, labelOf, titleOf } from './json-text.js';
+import { reasonToLeave, type Story } from './story.js';
+import { idOf, labelOf, titleOf } from './text.js';
 
 const DEPENDENCY_FIELDS = [
   'dependencies',

@@ -1,9 +1,9 @@
 /** Finds the lists of a JSON plan that hold its stories, and says why the others are left out. */
 import type { JSONPath } from 'jsonc-parser';
-import type { LeftOut } from './format.js';
+import type { LeftOut } from '../format.js';
 import { fieldsNamed, folded, isObject, pathShown, type JsonFile, type JsonObject } from './json-file.js';
-import { progressIn } from './json-status.js';
-import { labelOf } from './json-text.js';
+import { progressIn } from './status.js';
+import { labelOf } from './text.js';
 
 /** Where a plan has several of these, the first is the unit of work. */
 const STORY_LISTS = [

@@ -1,12 +1,12 @@
 /** Reads the stories of one list in a JSON plan. */
 import type { JSONPath } from 'jsonc-parser';
-import type { Entry } from './entries.js';
-import type { LeftOut } from './format.js';
+import type { Entry } from '../entries.js';
+import type { LeftOut } from '../format.js';
 import { fieldsNamed, folded, isObject, type JsonFile, type JsonObject } from './json-file.js';
-import type { StoryList } from './json-lists.js';
-import { progressIn, stateOf, unclearField, type Progress } from './json-status.js';
-import { fieldsShown, identityOf, labelOf, paragraphs, titleOf, without } from './json-text.js';
-import { isNote, progressOf } from './notes.js';
+import type { StoryList } from './lists.js';
+import { progressIn, stateOf, unclearField, type Progress } from './status.js';
+import { fieldsShown, identityOf, labelOf, paragraphs, titleOf, without } from './text.js';
+import { isNote, progressOf } from '../notes.js';
 
 const SUBTASK_FIELDS = ['subtasks', 'tasks', 'stories', 'steps', 'children', 'checklist', 'acceptancecriteria'];
 const MEDIUM = 2;

@@ -2,9 +2,9 @@
 import type { Headline, ListItem, OrgData, OrgNode as Parsed, Section } from 'uniorg';
 import { parse } from 'uniorg-parse/lib/parser.js';
 import { visit } from 'unist-util-visit';
-import { lineOf, numbersIn, rangeOf } from './lines.js';
-import { isNote } from './notes.js';
-import { keywordsOf, wordsIn, type Keywords } from './org-keywords.js';
+import { lineOf, numbersIn, rangeOf } from '../lines.js';
+import { isNote } from '../notes.js';
+import { keywordsOf, wordsIn, type Keywords } from './keywords.js';
 
 export interface OrgDocument {
   lines: string[];
