@@ -2,7 +2,7 @@
 import { expect, test } from '@jest/globals';
 import { parseHost, parseHostPattern } from '../../src/config/host-pattern.js';
 import { resolveSettings } from '../../src/config/resolve.js';
-import { withBlockedHosts } from '../../src/loop/confinement.js';
+import { withBlockedHosts } from '../../src/loop/state/confinement.js';
 import { hostPolicy } from '../../src/process/network/host-policy.js';
 import { confinementRemarks } from '../../src/report/confinement.js';
 

@@ -1,5 +1,5 @@
 import type { Config } from '../config/config.js';
-import type { AnswerFormat } from '../loop/answers.js';
+import type { AnswerFormat } from '../loop/roles/answer-format.js';
 import type { Assignment, Effect, EffectOf, Scope } from '../loop/effects.js';
 import type { TimedEvent } from '../loop/events.js';
 import type { Gate } from '../loop/gates/gate.js';

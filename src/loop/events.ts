@@ -1,4 +1,4 @@
-import type { Confinement } from './confinement.js';
+import type { Confinement } from './state/confinement.js';
 import type { Assignment, Chore, Decision, SlowEffect } from './effects.js';
 import type { Ledger } from './spend/ledger.js';
 import type { AgentFailure, HatEvent } from './ports/agent.js';

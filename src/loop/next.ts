@@ -1,9 +1,9 @@
 import { agendaOf } from '../agenda/index.js';
 import type { Config } from '../config/config.js';
 import { short } from '../text/figures.js';
-import { howToSayMore } from './advice.js';
+import { howToSayMore } from './messages/advice.js';
 import { conclude, record, roleCalledBy, type Effect } from './effects.js';
-import { mayEscalate } from './escalation.js';
+import { mayEscalate } from './roles/worker/escalation.js';
 import { firstObjection, type Round, type Subject } from './gates/gate.js';
 import { isStalled, limitOn } from './spend/limits.js';
 import { preflight } from './preflight.js';

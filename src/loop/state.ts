@@ -2,8 +2,8 @@
 import { z } from 'zod';
 import { AgendaName, SLICES } from '../agenda/slices.js';
 import { Ci } from './ci/schema.js';
-import { Confinement } from './confinement.js';
-import { ObjectId } from './object-id.js';
+import { Confinement } from './state/confinement.js';
+import { ObjectId } from './state/object-id.js';
 import { Answer, Question } from './questions/schema.js';
 import { Request } from './request.js';
 import { Judge, ROLE_ACTIVITIES } from './roles/names.js';

@@ -1,5 +1,5 @@
 import type { Config } from '../config/config.js';
-import type { AnswerFormat } from '../loop/answers.js';
+import type { AnswerFormat } from '../loop/roles/answer-format.js';
 import { baseOf, checksOf, redOnBase } from '../loop/check-results.js';
 import type { Assignment } from '../loop/effects.js';
 import { brokenOnBase } from '../loop/gates/checks.js';

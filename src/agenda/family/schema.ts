@@ -1,6 +1,6 @@
 /** A family is an issue and its sub-issues. Each side writes only its own ledger, and reads the other's. */
 import { z } from 'zod';
-import { ObjectId } from '../../loop/object-id.js';
+import { ObjectId } from '../../loop/state/object-id.js';
 import { Spend } from '../../loop/spend/spend.js';
 
 const Amount = z.object({ costUsd: z.number().nonnegative(), tokens: z.number().nonnegative() });

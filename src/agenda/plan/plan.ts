@@ -1,7 +1,7 @@
 /** One item at a time, each with its own gated commit; then the whole branch once. */
 import type { Config } from '../../config/config.js';
 import { DEFAULT_MAX_ITERATIONS } from '../../config/settings.js';
-import { howToSayMore } from '../../loop/advice.js';
+import { howToSayMore } from '../../loop/messages/advice.js';
 import { conclude, record, type Effect } from '../../loop/effects.js';
 import { ITEM_GATES } from '../../loop/gates/index.js';
 import { textOf, type Request } from '../../loop/request.js';

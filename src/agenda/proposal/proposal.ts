@@ -1,6 +1,6 @@
 /** Before any work: has the planner propose a plan, and waits for a maintainer's word on it. */
 import type { Config } from '../../config/config.js';
-import { howToResume, howToSayMore } from '../../loop/advice.js';
+import { howToResume, howToSayMore } from '../../loop/messages/advice.js';
 import { digest } from '../../loop/digest.js';
 import { conclude, type Effect } from '../../loop/effects.js';
 import { textOf } from '../../loop/request.js';

@@ -1,6 +1,6 @@
 /** Makes the status comment and the pull request match the state. It writes only what differs. */
 import { messageOf } from '../../errors.js';
-import { howToResume } from '../../loop/advice.js';
+import { howToResume } from '../../loop/messages/advice.js';
 import { digest } from '../../loop/digest.js';
 import { Halt } from '../../loop/halt.js';
 import type { Publication, Publisher } from '../../loop/ports/publisher.js';

@@ -1,5 +1,5 @@
 import type { Config } from '../../config/config.js';
-import { stopped } from '../advice.js';
+import { stopped } from '../messages/advice.js';
 import { Metering } from './metering.js';
 import { Publishing } from './publishing.js';
 import { Recorder } from './recorder.js';

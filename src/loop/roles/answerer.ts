@@ -4,7 +4,7 @@ import { requestText } from '../../prompts/request.js';
 import { whereInRepository } from '../../prompts/surroundings.js';
 import { earlierWork } from '../../prompts/worker.js';
 import { clip } from '../../text/shorten.js';
-import { jsonSchemaOf } from '../answers.js';
+import { jsonSchemaOf } from './answer-format.js';
 import { checksOf, lookUp } from '../check-results.js';
 import type { Subject } from '../gates/gate.js';
 import type { AgentResultOf } from '../ports/agent.js';

@@ -9,7 +9,7 @@ import { whereInRepository } from '../../prompts/surroundings.js';
 import { earlierWork } from '../../prompts/worker.js';
 import { inline, prose } from '../../text/markdown.js';
 import { clip, oneLine } from '../../text/shorten.js';
-import { jsonSchemaOf, MAX_SUMMARY_CHARS } from '../answers.js';
+import { jsonSchemaOf, MAX_SUMMARY_CHARS } from './answer-format.js';
 import type { AgentResultOf } from '../ports/agent.js';
 import type { State } from '../state.js';
 import type { RoleDefinition } from './role.js';

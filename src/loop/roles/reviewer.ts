@@ -4,7 +4,7 @@ import { requestText, threadsText } from '../../prompts/request.js';
 import { whereInRepository } from '../../prompts/surroundings.js';
 import { earlierWork, obstacles } from '../../prompts/worker.js';
 import { clip, clipMiddle } from '../../text/shorten.js';
-import { jsonSchemaOf, optionalText } from '../answers.js';
+import { jsonSchemaOf, optionalText } from './answer-format.js';
 import { checksOf, lookUp } from '../check-results.js';
 import { brokenOnBase } from '../gates/checks.js';
 import { evidenceOf } from '../gates/evidence.js';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { paragraphs, toneOf } from '../../prompts/blocks.js';
-import { jsonSchemaOf, optionalText } from '../answers.js';
+import { jsonSchemaOf, optionalText } from './answer-format.js';
 import type { JudgeDefinition } from './role.js';
 
 const INSTRUCTIONS = `You are the security gate in Ralph, an unattended loop that turns a request into a pull request. Decide whether the diff below is safe to merge. The current directory holds the changed code; read what you need and edit nothing.

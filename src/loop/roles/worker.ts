@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { openThreads } from '../../prompts/request.js';
 import { clip } from '../../text/shorten.js';
-import { jsonSchemaOf, MAX_SUMMARY_CHARS, optionalText, type AnswerFormat } from '../answers.js';
+import { jsonSchemaOf, MAX_SUMMARY_CHARS, optionalText, type AnswerFormat } from './answer-format.js';
 import type { WorkReport } from '../events.js';
 import type { AgentResultOf } from '../ports/agent.js';
 import type { State } from '../state.js';

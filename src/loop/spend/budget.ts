@@ -2,7 +2,7 @@
 import type { Amount, Cap, Family } from '../../agenda/family/schema.js';
 import type { Config } from '../../config/config.js';
 import { dollars } from '../../text/figures.js';
-import { howToResume } from '../advice.js';
+import { howToResume } from '../messages/advice.js';
 import type { Outcome, State } from '../state.js';
 import { addDollars, type Spend } from './spend.js';
 

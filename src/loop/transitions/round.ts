@@ -1,7 +1,7 @@
 /** What the gates' results change. */
 import type { Config } from '../../config/config.js';
 import { checksOf, hasPassed, lookUp } from '../check-results.js';
-import { readsTheSame } from '../escalation.js';
+import { readsTheSame } from '../roles/worker/escalation.js';
 import type { EventOf } from '../events.js';
 import { CHECKS_GATE } from '../gates/checks.js';
 import { withCiRepair } from '../ci/transitions.js';

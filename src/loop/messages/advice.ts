@@ -1,8 +1,8 @@
 /** The instructions that tell a person how to continue, worded for each host. */
-import type { Config } from '../config/config.js';
-import { messageOf } from '../errors.js';
-import { Halt } from './halt.js';
-import type { Outcome } from './state.js';
+import type { Config } from '../../config/config.js';
+import { messageOf } from '../../errors.js';
+import { Halt } from '../halt.js';
+import type { Outcome } from '../state.js';
 
 const WORDS = {
   action: {

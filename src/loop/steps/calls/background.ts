@@ -1,7 +1,7 @@
 /** What the request points to, for the worker and the reviewer. It is no part of the request itself. */
-import { backgroundText } from '../../prompts/background.js';
-import type { AttachedImage } from '../ports/agent.js';
-import { timeLimit, type Step } from './step.js';
+import { backgroundText } from '../../../prompts/background.js';
+import type { AttachedImage } from '../../ports/agent.js';
+import { timeLimit, type Step } from '../step.js';
 
 const DOWNLOADS_MS = 30_000;
 

@@ -1,7 +1,7 @@
 /** When the worker may continue its conversation. Whether that is still the cheaper way is for the agent to say. */
-import { digest } from './digest.js';
-import type { Assignment } from './effects.js';
-import type { State } from './state.js';
+import { digest } from '../../digest.js';
+import type { Assignment } from '../../effects.js';
+import type { State } from '../../state.js';
 
 /** Changes with all that calls for a fresh start: a new request, plan item or base, or another model. */
 export function conversationKey({ brief, subject }: Assignment, state: State): string {

@@ -1,7 +1,7 @@
 /** When a worker that is stuck moves to `escalation_model`. */
-import type { Config } from '../config/config.js';
-import { withoutLogPath } from './messages/check-failure.js';
-import type { State } from './state.js';
+import type { Config } from '../../../config/config.js';
+import { withoutLogPath } from '../../messages/check-failure.js';
+import type { State } from '../../state.js';
 
 export function mayEscalate({ escalated }: State, config: Config): boolean {
   return config.escalation_model !== undefined && !escalated;

@@ -1,7 +1,7 @@
 /** What agents answer. An answer counts only if it fits its schema; prose is never searched for one. */
 import { z } from 'zod';
-import type { WorkReport } from './events.js';
-import type { AgentResultOf, JsonSchema } from './ports/agent.js';
+import type { WorkReport } from '../events.js';
+import type { AgentResultOf, JsonSchema } from '../ports/agent.js';
 
 export const MAX_SUMMARY_CHARS = 4000;
 export const MAX_FEEDBACK_CHARS = 12_000;
