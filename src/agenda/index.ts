@@ -4,7 +4,7 @@ import type { Request } from '../loop/request.js';
 import type { State } from '../loop/state.js';
 import type { Agenda } from './agenda.js';
 import { familyAgenda } from './family/family.js';
-import { hatsAgenda } from './hats.js';
+import { hatsAgenda } from './hats/hats.js';
 import { planAgenda } from './plan/plan.js';
 import { proposalAgenda } from './proposal/proposal.js';
 import { requestAgenda } from './request.js';

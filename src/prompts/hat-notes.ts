@@ -1,5 +1,5 @@
 /** What hats have kept, as prompts and `ralph tools` show it. */
-import { isUnfinished, type HatNotes, type Memory, type Task } from '../loop/hat-notes.js';
+import { isUnfinished, type HatNotes, type Memory, type Task } from '../agenda/hats/notes.js';
 import { clip, clipTail, oneLine } from '../text/shorten.js';
 import { block, BUDGET, latestWithin, paragraphs } from './blocks.js';
 

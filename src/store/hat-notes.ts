@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { HatNotes } from '../loop/hat-notes.js';
+import { HatNotes } from '../agenda/hats/notes.js';
 import type { Log } from '../loop/ports/log.js';
 import type { HatNotesStore } from '../loop/ports/store.js';
 import { HAT_NOTES } from './names.js';

@@ -17,7 +17,7 @@ import {
 import { planFileOf, withFileEdits, withRequestEdits } from './edits.js';
 import { withoutDroppedWork } from './rewrites.js';
 import { heldItems, isFailingTest, itemAfterRedChecks, itemBeforeGates } from './test-first.js';
-import { withDependentsSettled } from './waiting.js';
+import { withDependentsSettled } from './dependents.js';
 
 export const ATTEMPTS_PER_ITEM = 3;
 

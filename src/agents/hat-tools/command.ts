@@ -1,7 +1,7 @@
 /** What the `task` and `memory` commands share. */
 import { randomBytes } from 'node:crypto';
 import { InvalidArgumentError, Option } from 'commander';
-import type { HatNotes } from '../../loop/hat-notes.js';
+import type { HatNotes } from '../../agenda/hats/notes.js';
 
 /** One call of `ralph tools`. A command changes `notes` in place. */
 export interface ToolCall {

@@ -1,7 +1,7 @@
 /** `ralph tools memory`: what hats have learned, for later hats. */
 import { Option, type Command } from 'commander';
 import { UserError } from '../../errors.js';
-import { MEMORY_TYPES, type Memory } from '../../loop/hat-notes.js';
+import { MEMORY_TYPES, type Memory } from '../../agenda/hats/notes.js';
 import { latestThatFit } from '../../prompts/blocks.js';
 import { memoryLine } from '../../prompts/hat-notes.js';
 import { commaList, formatOption, formatted, isWithinDays, newId, wholeNumber } from './command.js';

@@ -6,7 +6,7 @@ import { configOfChild } from '../../src/action/family/child.js';
 import { noteToParent } from '../../src/github/publish/status-content.js';
 import { budgetLeft, budgetLimit } from '../../src/loop/spend/budget.js';
 import { charge, NO_SPEND } from '../../src/loop/spend/spend.js';
-import { World } from './fake-ports.js';
+import { World } from '../loop/fake-ports.js';
 
 const PARENT = 1;
 

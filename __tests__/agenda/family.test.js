@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { FamilyWorld } from './fake-family.js';
-import { editing, says } from './scripted-turns.js';
+import { editing, says } from '../loop/scripted-turns.js';
 
 const DEPTH = Number(process.env.RALPH_TEST_DEPTH ?? 1);
 const MAX_JOBS = 400;
