@@ -4,12 +4,14 @@ import type { TimedEvent } from './events.js';
 import { answered } from './questions/transitions.js';
 import { withRun, type State } from './state.js';
 import { began } from './transitions/began.js';
-import { choreDone, committed, pushed, synced } from './transitions/branch.js';
+import { choreDone, committed, synced } from './transitions/branch.js';
+import { pushed } from './transitions/push.js';
 import { callFailed, escalated, interrupted, planned, unanswered, worked } from './transitions/calls.js';
 import { halted } from './transitions/halted.js';
 import { read } from './transitions/reading.js';
 import { baseChecked, checked, judged, passed, refused, withChecksNoted } from './transitions/round.js';
-import { concluded, published, started } from './transitions/run.js';
+import { concluded, published } from './transitions/run-end.js';
+import { started } from './transitions/run-start.js';
 import { withSummaryTimed } from './transitions/summary.js';
 
 /** The state after an event: first what holds for every agenda, then the agenda's own part. */

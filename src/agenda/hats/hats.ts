@@ -160,5 +160,5 @@ function activated(state: State, slice: HatsSlice, report: WorkReport, config: C
   const cancelled = report.emitted.find(({ topic }) => topic === hats.cancellationPromise);
   if (!cancelled) return moved;
   const message = `The ${id} hat cancelled the loop. To go on, ${howToResume(config)}.\n\n${cancelled.payload}`.trim();
-  return halted(moved, { type: 'halted', outcome: { status: 'STOPPED', message } });
+  return halted(moved, { outcome: { status: 'STOPPED', message } });
 }

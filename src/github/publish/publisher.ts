@@ -5,7 +5,7 @@ import { digest } from '../../loop/digest.js';
 import { Halt } from '../../loop/halt.js';
 import type { Publication, Publisher } from '../../loop/ports/publisher.js';
 import { hasUnpushedWork, isEmpty, type Outcome, type State } from '../../loop/state.js';
-import { published } from '../../loop/transitions/run.js';
+import { published } from '../../loop/transitions/run-end.js';
 import { reasonNotToMerge } from '../../report/pull-request/merge-holds.js';
 import { patchComment } from '../../report/pull-request/patch-comment.js';
 import { isAsDescribed, pullParts } from '../../report/pull-request/body.js';

@@ -85,6 +85,8 @@ export type Pushed =
   /** GitHub refused it, and named no file that could be taken out. The head is as it was. */
   | { kind: 'held'; about: 'message' | 'content'; reason: string };
 
+export type PushOf<Kind extends Pushed['kind']> = Extract<Pushed, { kind: Kind }>;
+
 export type WantedTree =
   /** The agents' tree, with all that they have left in it. */
   | { for: 'worker' | 'autofix' }

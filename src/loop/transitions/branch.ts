@@ -1,13 +1,10 @@
-/** What the results of git operations change. Git decides what the head is, and the state follows it. */
+/** What a sync or a commit changes. Git decides what the head is, and the state follows it. */
 import { agendaOf, withSlicesCleared } from '../../agenda/index.js';
 import type { EventOf } from '../events.js';
 import type { Committed } from '../ports/workspace.js';
 import { hasCommits, isEmpty, withLastIteration, withRun, type State } from '../state.js';
-import { answered, folded, held } from './refused-push.js';
-import { halted } from './halted.js';
+import { withRefusalAnswered } from './refused-push.js';
 import { countStall } from './stalls.js';
-
-const MAX_REJECTED_PUSHES = 5;
 
 export function synced(before: State, { synced, landed }: EventOf<'synced'>): State {
   const { head, remoteHead, found, conflict } = synced;
@@ -30,7 +27,8 @@ export function synced(before: State, { synced, landed }: EventOf<'synced'>): St
   return toGates ? { ...moved, claim: 'complete' } : moved;
 }
 
-function withLanded(state: State, paths: string[]): State {
+/** Stops listing the withheld and uncommitted paths that have reached the branch. */
+export function withLanded(state: State, paths: string[]): State {
   const isMissing = ({ path }: { path: string }) => !paths.includes(path);
   return { ...state, withheld: state.withheld.filter(isMissing), uncommitted: state.uncommitted?.filter(isMissing) };
 }
@@ -65,10 +63,10 @@ export function committed(before: State, { committed, byAutofix }: EventOf<'comm
   // A merge that the worker finished, or abandoned, moves the merge base and may leave more to merge.
   const conflictEnded = before.conflict?.merging ? !conflict?.merging : before.conflict && !conflict;
   const state = conflictEnded ? withRun(saved, { checkout: 'stale' }) : saved;
-  if (byAutofix) return withIterationFollowing(before, { ...state, needsAutofix: undefined });
+  if (byAutofix) return withIterationAtHead(before, { ...state, needsAutofix: undefined });
   if (!before.unsaved?.counted) return state;
   // A turn that resolves a conflict is not given the refused files, so it does not answer a refusal.
-  const worked = before.conflict ? state : answered(state, before.unsaved.message);
+  const worked = before.conflict ? state : withRefusalAnswered(state, before.unsaved.message);
   return countStall(withLastIteration(worked, () => ({ commit: head.commit, fileChangesCount: committed.fileCount })));
 }
 
@@ -80,7 +78,7 @@ function stillUncommitted(state: State, { uncommitted, settled }: Committed): St
 }
 
 /** The last iteration's commit has been replaced or added to, and the new head stands for that iteration. */
-function withIterationFollowing(before: State, state: State): State {
+export function withIterationAtHead(before: State, state: State): State {
   return withLastIteration(state, ({ commit }) => ({
     commit: commit === before.head?.commit ? state.head?.commit : commit,
   }));
@@ -88,42 +86,4 @@ function withIterationFollowing(before: State, state: State): State {
 
 export function choreDone(state: State, { head, chore }: EventOf<'chore-done'>): State {
   return withRun({ ...state, head }, { prepared: state.run.prepared && chore !== 'revert', heldPush: undefined });
-}
-
-export function pushed(before: State, { pushed, landed, summary }: EventOf<'pushed'>): State {
-  const state = summary ? withLastIteration(before, () => ({ summary })) : before;
-  if (pushed.kind === 'pushed') {
-    const saved = { ...withLanded(state, landed), head: pushed.head ?? state.head, pushed: pushed.remoteHead };
-    const history = state.history.map((each) => ({
-      ...each,
-      commit: pushed.replaced?.[each.commit ?? ''] ?? each.commit,
-    }));
-    return withRun({ ...saved, history }, { rejectedPushes: 0, heldPush: undefined });
-  }
-  if (pushed.kind === 'held') return held(state, pushed);
-  // Such a fold is not counted as a rejection: each takes files out, so they cannot go on for ever.
-  if (pushed.kind === 'folded' && pushed.takenOut.length > 0) {
-    return withIterationFollowing(state, folded(state, pushed));
-  }
-
-  const rejected = withRun(state, { rejectedPushes: state.run.rejectedPushes + 1 });
-  if (rejected.run.rejectedPushes >= MAX_REJECTED_PUSHES) {
-    const message = `The push to ${state.branch} was rejected ${MAX_REJECTED_PUSHES} times in a row. Run Ralph again once nothing else is pushing to it.`;
-    return halted(rejected, { type: 'halted', outcome: { status: 'ERROR', message }, cannotSave: true });
-  }
-  switch (pushed.kind) {
-    case 'behind':
-      return withRun(rejected, { checkout: 'behind' });
-    case 'outdated':
-      return withRun(rejected, { checkout: 'behind', mustMerge: true });
-    case 'folded':
-      return withIterationFollowing(state, { ...rejected, head: pushed.head });
-    case 'unmerged':
-      return withRun({ ...rejected, head: pushed.head, conflict: undefined }, { unmerged: true, checkout: 'stale' });
-    case 'withheld': {
-      const replaced = new Set(pushed.withheld.map((each) => each.path));
-      const withheld = [...state.withheld.filter((each) => !replaced.has(each.path)), ...pushed.withheld];
-      return withIterationFollowing(state, { ...rejected, head: pushed.head, withheld });
-    }
-  }
 }

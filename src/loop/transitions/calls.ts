@@ -90,7 +90,7 @@ export function escalated(state: State): State {
 export function callFailed(before: State, { failure, usage }: EventOf<'call-failed'>, config: Config): State {
   const { now, deadline, failures } = before.run;
   const state = withRun(settle(before, usage), { failures: failures + 1 });
-  const halt = (outcome: Outcome) => halted(state, { type: 'halted', outcome });
+  const halt = (outcome: Outcome) => halted(state, { outcome });
   const backOff = BACK_OFF_MS[failures];
 
   switch (failure.kind) {

@@ -9,7 +9,7 @@ import { hasUnpushedWork, withRun, type Run, type State } from '../state.js';
 import { withQuestions } from '../questions/transitions.js';
 import { newAllowance } from './allowance.js';
 import { halted } from './halted.js';
-import { startedOver } from './run.js';
+import { startedOver } from './run-start.js';
 import type { AgendaName } from '../../agenda/slices.js';
 
 const NEW_BRANCH =
@@ -27,7 +27,7 @@ export function read(before: State, event: EventOf<'read'>, config: Config): Sta
   );
   const onBranch = reading.branch === marked.branch ? marked : moveTo(reading.branch, marked);
   const state = reading.reset ? startedOver(onBranch) : onBranch;
-  if (reading.halt) return halted(state, { type: 'halted', outcome: reading.halt });
+  if (reading.halt) return halted(state, { outcome: reading.halt });
 
   const limited = withLimit(withRequest(state, reading, before.run.reading === 'none', config), config);
   const asked = withQuestions(limited, reading.questions);

@@ -3,12 +3,10 @@ import { paragraphs } from '../../prompts/blocks.js';
 import { listed } from '../../text/figures.js';
 import { fence } from '../../text/markdown.js';
 import { PUSH_GATE } from '../gates/withheld.js';
-import type { Pushed } from '../ports/workspace.js';
+import type { PushOf } from '../ports/workspace.js';
 import { withRun, type State } from '../state.js';
 
-type PushOf<Kind extends Pushed['kind']> = Extract<Pushed, { kind: Kind }>;
-
-const HOW_TO_MEND = {
+const HOW_TO_FIX = {
   content: 'GitHub refused the push, so the work is not on the branch yet. Change what it objects to.',
   message:
     'GitHub refused the push for a commit message. Answer with a `commit_message` that meets the rule: Ralph folds the unpushed commits into one with exactly that message. That rule needs no change to any file.',
@@ -28,7 +26,7 @@ export function folded(state: State, { head, takenOut, reason }: PushOf<'folded'
 
 export function held(state: State, { about, reason }: PushOf<'held'>): State {
   const earlier = state.feedback?.gate === PUSH_GATE ? state.feedback.text : '';
-  const latest = paragraphs(HOW_TO_MEND[about], fence(reason));
+  const latest = paragraphs(HOW_TO_FIX[about], fence(reason));
   const told = withFeedback(state, earlier.includes(latest) ? earlier : paragraphs(latest, earlier));
   const messageRule = about === 'message' ? { ...state.messageRule, reason } : state.messageRule;
   const mayReword = about === 'message' && state.run.heldPush !== 'last-try';
@@ -41,8 +39,8 @@ function withFeedback(state: State, text: string): State {
   return withRun({ ...state, claim: undefined, needsAutofix: undefined, feedback }, { needsRepair: true });
 }
 
-/** A worker has had its turn after the refusal. If it has not mended the fault, GitHub will say so again. */
-export function answered(state: State, message: string): State {
+/** A worker has had its turn after the refusal. If it has not fixed the fault, GitHub will say so again. */
+export function withRefusalAnswered(state: State, message: string): State {
   const feedback = state.feedback?.gate === PUSH_GATE ? undefined : state.feedback;
   const messageRule = state.messageRule && { ...state.messageRule, message };
   return withRun(

@@ -1,10 +1,9 @@
-/** The start and end of a run. */
+/** What a new run keeps of the stored state and the ledger. */
 import type { Config } from '../../config/config.js';
 import { hasPassed } from '../check-results.js';
 import type { EventOf } from '../events.js';
 import { trialsOf } from '../gates/evidence.js';
-import { withoutLogPath } from '../messages/check-failure.js';
-import { caughtUp, Ledger, withSpent } from '../spend/ledger.js';
+import { caughtUp, type Ledger } from '../spend/ledger.js';
 import { deadlineOf } from '../spend/limits.js';
 import { higher, spendIfCutOff } from '../spend/spend.js';
 import {
@@ -12,12 +11,11 @@ import {
   isSuccess,
   newRun,
   newState,
-  Watermarks,
-  withRun,
+  type Watermarks,
   type CheckRecord,
-  type Outcome,
   type State,
 } from '../state.js';
+import { shippedBy, withoutLogPaths } from './run-end.js';
 
 /** Drops the request, feedback and results. The iteration count, the spend and the branch are facts, and stay. */
 export function startedOver(state: State): State {
@@ -57,7 +55,7 @@ export function started(stored: State, event: EventOf<'started'>, config: Config
       : spendIfCutOff(stored),
     callOpen: false,
     confinement: undefined,
-    // Children read their shares from the ledger, so only what stands there has been granted.
+    // Children read their shares from the ledger, so only the shares in the ledger have been granted.
     family: ledger?.family ?? state.family,
     watermarks: watermarksOf(state, ledger),
     // The first release stored only the outcome.
@@ -65,8 +63,8 @@ export function started(stored: State, event: EventOf<'started'>, config: Config
     unsaved: event.sameCheckout ? state.unsaved : undefined,
     // A claim about uncommitted edits is void in another checkout, which does not have them.
     claim: state.unsaved?.counted && !event.sameCheckout ? undefined : state.claim,
-    base: lastingBase(state),
-    checks: lastingChecks(state, config),
+    base: reusableBase(state),
+    checks: reusableChecks(state, config),
     run: {
       ...newRun(event.startedAt, deadlineOf(event.startedAt, config)),
       now: stored.run.now,
@@ -85,24 +83,8 @@ function watermarksOf({ watermarks: own, request, run }: State, ledger: Ledger |
     commandsAt: request?.pieces.length ? own.commandsAt : (noted?.commandsAt ?? 0),
     workAskedAt: noted?.workAskedAt ?? own.workAskedAt,
     asker: noted?.asker ?? own.asker,
-    // A state that no run has stored started at 0.
+    // `startedAt` is 0 in a state that no run has stored.
     firstReleaseUntil: own.firstReleaseUntil ?? noted?.firstReleaseUntil ?? run.startedAt,
-  };
-}
-
-function shippedBy(outcome: Outcome | undefined, { head }: State): string | undefined {
-  return outcome?.status === 'SHIPPED' ? head?.commit : undefined;
-}
-
-/** The checks' logs are removed when a run ends. */
-function withoutLogPaths(state: State): State {
-  const { feedback, base } = state;
-  const plain = (record: CheckRecord) => ({ ...record, report: withoutLogPath(record.report) });
-  return {
-    ...state,
-    feedback: feedback && { ...feedback, text: withoutLogPath(feedback.text) },
-    checks: state.checks.map(plain),
-    base: base && { ...base, checks: base.checks.map(plain) },
   };
 }
 
@@ -110,31 +92,18 @@ function withoutLogPaths(state: State): State {
  * The check results that the next run reuses. A failure may have come from the machine, which a person may since have
  * fixed, so only the failures that the evidence uses are kept: those are of the base, and cannot let anything ship.
  */
-function lastingChecks(state: State, config: Config): CheckRecord[] {
+function reusableChecks(state: State, config: Config): CheckRecord[] {
   const { head, inspection } = state;
   const trials = head && inspection ? trialsOf({ state, config, head }, inspection).map(({ record }) => record) : [];
-  // A result from a tree that agents shared may rest on what they left there. Work that has shipped is not judged again.
+  // A result from a tree that agents shared may depend on their files. Work that has shipped is not judged again.
   const isSound = (each: CheckRecord) => each.isolated === true || isSuccess(state.run.outcome);
   return state.checks.filter((each) => isSound(each) && (hasPassed(each) || trials.includes(each)));
 }
 
 /** A failing base is tried again after `BLOCKED` or `ERROR`: a person may have fixed the machine meanwhile. */
-function lastingBase({ base, run }: State): State['base'] {
+function reusableBase({ base, run }: State): State['base'] {
   if (!base) return undefined;
   const hadTrouble = base.droppedSetup.length > 0 || !base.checks.every(hasPassed);
   const askedForHelp = run.outcome?.status === 'BLOCKED' || run.outcome?.status === 'ERROR';
   return base.obstacle !== undefined || (hadTrouble && askedForHelp) ? { ...base, isDoubted: true } : base;
-}
-
-export function concluded(state: State, { outcome }: EventOf<'concluded'>): State {
-  const feedback = isSuccess(outcome) ? undefined : state.feedback;
-  const shipped = outcome.isRefusal ? undefined : (shippedBy(outcome, state) ?? state.shipped);
-  return withRun(withoutLogPaths({ ...state, feedback, shipped }), { outcome });
-}
-
-export function published(before: State, { publication }: EventOf<'published'>): State {
-  const state = { ...withSpent(before, publication.spentElsewhere), pullRequest: publication.pullRequest };
-  const { outcome } = state.run;
-  if (!publication.obstacle || outcome?.status !== 'SHIPPED') return state;
-  return withRun(state, { outcome: { status: 'BLOCKED', message: publication.obstacle } });
 }
