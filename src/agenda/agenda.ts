@@ -35,6 +35,8 @@ export interface Agenda {
   file?(state: State, config: Config): string | undefined;
   /** Whether a commit that someone else has pushed is a claim that the whole request is done. */
   judgesOthersCommits?: boolean;
+  /** Whether the branch holds other issues' commits, whose `Ralph-Iteration` trailers do not count for this one. */
+  ignoresIterationTrailers?: boolean;
   /** The commits that its slice refers to. A sync says which of them the branch has lost. */
   commits?(state: State): string[];
   /** Keeps its slice of the state current. */

@@ -17,6 +17,7 @@ const MENDS_PER_CHILD = 2;
 export const familyAgenda: Agenda = {
   ...requestAgenda,
   judgesOthersCommits: false,
+  ignoresIterationTrailers: true,
   takesOver: ({ family, branch, run }) => isSplit(family, branch) || run.planning?.split !== undefined,
   lacks: (_request, { host }) =>
     host === 'action' ? undefined : 'sub-issues run only on GitHub. Choose another agenda.',

@@ -12,21 +12,22 @@ export function isCollecting(state: State): boolean {
   return membersOf(state).some(({ standing }) => !isDone(standing) && standing.kind !== 'left');
 }
 
-export function applyToFamily({ before, after, event }: Transition): State {
+export function applyToFamily({ after, event }: Transition): State {
   const { family } = after;
   switch (event.type) {
     case 'read':
-      return after.run.halt || after.run.answersOnly ? after : withoutFinalClaim(seen(after, event.children));
+      return after.run.halt || after.run.answersOnly
+        ? after
+        : withoutFinalClaim(withChildrenRead(after, event.children));
     case 'split-begun':
-      return { ...after, family: begun(after) };
+      return { ...after, family: newFamily(after) };
     case 'split': {
       if (!family) return after;
       const members = [...family.members, ...event.planned.map((child) => ({ ...child, turn: 0 }))];
-      return seen({ ...after, family: { ...family, members, isComplete: true } }, event.children);
+      return withChildrenRead({ ...after, family: { ...family, members, isComplete: true } }, event.children);
     }
     case 'synced':
-      // The children's commits have iteration trailers of their own.
-      return synced({ ...after, iteration: before.iteration, allowance: before.allowance }, event);
+      return synced(after, event);
     case 'worked':
       return isCollecting(after) && after.question === undefined ? { ...after, claim: 'progress' } : after;
     case 'passed':
@@ -34,26 +35,23 @@ export function applyToFamily({ before, after, event }: Transition): State {
     case 'granted':
       return { ...after, family: event.family };
     case 'child-started':
-      return {
-        ...after,
-        family:
-          family &&
-          withMember(family, event.child, ({ grant }) => ({
-            grant: grant && { ...grant, run: event.run, sentAt: event.at },
-          })),
-      };
+      return { ...after, family: family && withChildStarted(family, event, event.at) };
     default:
       return after;
   }
 }
 
 /** The members of an earlier branch's family stay, since what they spent still counts. */
-function begun({ family, branch, run }: State): Family {
+function newFamily({ family, branch, run }: State): Family {
   const askedAt = run.planning?.split?.at ?? 0;
   return { branch, askedAt, isComplete: false, members: family?.members ?? [], pricing: family?.pricing };
 }
 
-function seen(state: State, children: Children | undefined): State {
+function withChildStarted(family: Family, { child, run }: EventOf<'child-started'>, sentAt: number): Family {
+  return withMember(family, child, ({ grant }) => ({ grant: grant && { ...grant, run, sentAt } }));
+}
+
+function withChildrenRead(state: State, children: Children | undefined): State {
   const { family, run } = state;
   return family && children
     ? withRun({ ...state, family: withChildrenSeen(family, children, run.now) }, { children })
@@ -75,7 +73,7 @@ function synced(before: State, { synced: { head, conflict, lost }, child }: Even
   return head.commit === state.family?.tip || isEmpty(head) ? state : { ...state, claim: 'progress' };
 }
 
-/** The branch has been rewritten. Merging a commit that it still holds changes nothing. */
+/** After a rewrite of the branch every child is merged again, which is harmless if its commit is still there. */
 function withoutMerges(family: Family): Family {
   return { ...family, tip: undefined, members: family.members.map((member) => ({ ...member, merged: undefined })) };
 }

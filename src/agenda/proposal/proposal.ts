@@ -5,7 +5,7 @@ import { digest } from '../../loop/digest.js';
 import { conclude, type Effect } from '../../loop/effects.js';
 import { textOf } from '../../loop/request.js';
 import { hasCommits, type Outcome, type State } from '../../loop/state.js';
-import type { Agenda } from '../agenda.js';
+import type { Agenda, Transition } from '../agenda.js';
 import { requestAgenda } from '../request.js';
 import type { PlannerResult, Proposal } from './schema.js';
 
@@ -25,9 +25,14 @@ export const proposalAgenda: Agenda = {
   judgesOthersCommits: false,
   takesOver,
   next,
-  // A question that a worker had asked is overtaken by the call for a plan.
-  apply: ({ after }) => ({ ...after, question: undefined }),
+  apply,
 };
+
+function apply({ after, event }: Transition): State {
+  const state = event.type === 'planned' ? { ...after, proposal: { key: event.key, result: event.result } } : after;
+  // A worker's earlier question is dropped, since a plan has been asked for.
+  return { ...state, question: undefined };
+}
 
 function takesOver({ request, run: { planning }, head, pushed }: State, config: Config): boolean {
   if (!planning || textOf(request, 'plan')) return false;

@@ -8,12 +8,11 @@ import { countStall } from './stalls.js';
 
 export function synced(before: State, { synced, landed }: EventOf<'synced'>): State {
   const { head, remoteHead, found, conflict } = synced;
-  const iteration = Math.max(before.iteration, synced.iteration);
-  const allowance = before.run.newRequest ? { ...before.allowance, from: iteration } : before.allowance;
-  const tookInTheBase = conflict?.merging !== undefined || head.commit !== found;
-  const conflictsWithBase = before.run.conflictsWithBase && !tookInTheBase;
+  const counted = agendaOf(before).ignoresIterationTrailers ? before : withIterationAtLeast(before, synced.iteration);
+  const hasMergedBase = conflict?.merging !== undefined || head.commit !== found;
+  const conflictsWithBase = before.run.conflictsWithBase && !hasMergedBase;
   const state = withRun(
-    { ...withLanded(before, landed), head, pushed: remoteHead, conflict, iteration, allowance },
+    { ...withLanded(counted, landed), head, pushed: remoteHead, conflict },
     { checkout: 'current', prepared: false, mustMerge: undefined, conflictsWithBase },
   );
 
@@ -25,6 +24,13 @@ export function synced(before: State, { synced, landed }: EventOf<'synced'>): St
   const moved = { ...state, question: undefined, stalls: 0 };
   const toGates = agendaOf(state).judgesOthersCommits && !state.run.newRequest && !isEmpty(head);
   return toGates ? { ...moved, claim: 'complete' } : moved;
+}
+
+/** The branch's trailers may show iterations that the state has lost. A new request is not charged for those. */
+function withIterationAtLeast(state: State, onBranch: number): State {
+  const iteration = Math.max(state.iteration, onBranch);
+  const allowance = state.run.newRequest ? { ...state.allowance, from: iteration } : state.allowance;
+  return { ...state, iteration, allowance };
 }
 
 /** Stops listing the withheld and uncommitted paths that have reached the branch. */

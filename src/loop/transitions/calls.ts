@@ -74,9 +74,9 @@ export function unanswered(state: State, { usage }: EventOf<'unanswered'>): Stat
   return withRun(settle(state, usage), { failures: 0, unanswered: state.run.unanswered + 1 });
 }
 
-export function planned(before: State, { key, result, usage }: EventOf<'planned'>): State {
+export function planned(before: State, { result, usage }: EventOf<'planned'>): State {
   const unanswered = result.kind === 'fault' ? before.run.unanswered + 1 : 0;
-  return withRun({ ...settle(before, usage), proposal: { key, result } }, { failures: 0, unanswered });
+  return withRun(settle(before, usage), { failures: 0, unanswered });
 }
 
 export function interrupted(state: State, { usage }: EventOf<'interrupted'>): State {
