@@ -1,22 +1,21 @@
 import { agendaOf } from '../agenda/index.js';
 import type { Config } from '../config/config.js';
 import { short } from '../text/figures.js';
-import { howToSayMore } from './messages/advice.js';
+import { awaitingAnswer } from './messages/advice.js';
 import { conclude, record, roleCalledBy, type Effect } from './effects.js';
 import { mayEscalate } from './roles/worker/escalation.js';
 import { firstObjection, type Round, type Subject } from './gates/gate.js';
 import { isStalled, limitOn } from './spend/limits.js';
 import { preflight } from './preflight.js';
-import { hasUnpushedWork, isEmpty, type Head, type Outcome, type State } from './state.js';
+import { isEmpty, type Head, type Outcome, type State } from './state.js';
 import { conflictRepair } from './conflicts/repair.js';
 import { nextForQuestions } from './questions/next.js';
+import { lastTryToPush, nextToSave } from './saving.js';
 
 /** Names the one thing to do next. It asks only what is still missing, so starting and resuming are the same. */
 export function next(state: State, config: Config): Effect {
-  const { cannotSave, answersOnly, heldPush } = state.run;
-  const effect = (cannotSave || answersOnly ? undefined : save(state, config)) ?? advance(state, config);
-  const leavesWorkUnpushed = effect.kind === 'conclude' && heldPush === 'message' && !cannotSave;
-  return leavesWorkUnpushed ? record({ type: 'rewording-due' }) : effect;
+  const effect = nextToSave(state, config) ?? advance(state, config);
+  return effect.kind === 'conclude' ? (lastTryToPush(state) ?? effect) : effect;
 }
 
 function advance(state: State, config: Config): Effect {
@@ -35,40 +34,19 @@ function advance(state: State, config: Config): Effect {
   return prerequisite(effect, { state, config, head }) ?? effect;
 }
 
-/** Work is committed and pushed before anything else happens, even when the run is halting. */
-function save(state: State, config: Config): Effect | undefined {
-  if (state.unsaved) {
-    const revision = state.conflict ? undefined : agendaOf(state).revision?.(state, config);
-    return { kind: 'commit', message: state.unsaved.message, revision };
-  }
-  const { checkout, heldPush } = state.run;
-  if (checkout === 'behind') return { kind: 'sync' };
-  if (heldPush === 'message' || heldPush === 'refused') return undefined;
-  const checkedOut = checkout === 'current' || checkout === 'stale';
-  return checkedOut && hasUnpushedWork(state) && !state.conflict?.merging ? { kind: 'push' } : undefined;
-}
-
-/** Whether saving would only fail again after this effect has failed. There is no effect if `next` itself threw. */
-export function endsSaving(effect: Effect | undefined, { run }: State): boolean {
-  return !effect || ['sync', 'commit', 'chore', 'push'].includes(effect.kind) || run.halt !== undefined;
-}
-
 function nextForRequest(state: State, config: Config, head: Head): Effect {
   if (state.needsAutofix && !state.conflict && !isEmpty(head)) return { kind: 'autofix' };
   const repair = conflictRepair(state, config);
   if (repair) return repair;
-  if (state.question !== undefined) {
-    const message = `${state.question}\n\nTo answer, ${howToSayMore(config)}.`;
-    return conclude({ status: 'BLOCKED', message });
-  }
+  if (state.question !== undefined) return conclude(awaitingAnswer(state.question, config));
   const agenda = agendaOf(state);
   const chore = state.conflict ? undefined : agenda.chore?.(state, config);
   if (chore) return chore;
-  if (state.claim && !state.conflict) return judge({ state, config, head, scope: agenda.scope(state, head) });
+  if (state.claim && !state.conflict) return nextForClaim({ state, config, head, scope: agenda.scope(state, head) });
   return agenda.next(state, config);
 }
 
-function judge(round: Round): Effect {
+function nextForClaim(round: Round): Effect {
   const { state, head, scope } = round;
   const agenda = agendaOf(state);
   const ruling = firstObjection(agenda.gates(state), (gate) => gate(round));

@@ -1,5 +1,5 @@
 import type { Config } from '../config/config.js';
-import { isSlow, type Effect } from './effects.js';
+import type { Effect } from './effects.js';
 import type { Event } from './events.js';
 import type { State } from './state.js';
 import { answer } from './steps/calls/answer.js';
@@ -66,9 +66,4 @@ export async function perform(
     case 'conclude':
       return { type: 'concluded', outcome: effect.outcome };
   }
-}
-
-/** The event to record and publish before an effect that takes long, or costs money. */
-export function beginningOf(effect: Effect): Event | undefined {
-  return isSlow(effect) ? { type: 'began', effect } : undefined;
 }

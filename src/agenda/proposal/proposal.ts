@@ -1,6 +1,6 @@
 /** Before any work: has the planner propose a plan, and waits for a maintainer's word on it. */
 import type { Config } from '../../config/config.js';
-import { howToResume, howToSayMore } from '../../loop/messages/advice.js';
+import { awaitingAnswer, howToResume } from '../../loop/messages/advice.js';
 import { digest } from '../../loop/digest.js';
 import { conclude, type Effect } from '../../loop/effects.js';
 import { textOf } from '../../loop/request.js';
@@ -64,9 +64,7 @@ function next(state: State, config: Config): Effect {
 
   const result = plannerResultOf(state);
   if (waiting?.key === key || result?.kind === 'plan') return conclude(AWAITS_APPROVAL);
-  if (result?.kind === 'question') {
-    return conclude({ status: 'BLOCKED', message: `${result.question}\n\nTo answer, ${howToSayMore(config)}.` });
-  }
+  if (result?.kind === 'question') return conclude(awaitingAnswer(result.question, config));
   if (result && state.run.unanswered >= MAX_FAULTS) {
     const advice = `Make the request smaller or clearer, or ${howToResume(config)}.`;
     return conclude({

@@ -3,10 +3,11 @@ import { stopped } from '../messages/advice.js';
 import { Metering } from './metering.js';
 import { Publishing } from './publishing.js';
 import { Recorder } from './recorder.js';
-import type { Effect } from '../effects.js';
+import { isSlow, type Effect } from '../effects.js';
 import type { Event } from '../events.js';
-import { endsSaving, next } from '../next.js';
-import { beginningOf, perform } from '../perform.js';
+import { endsSaving } from '../saving.js';
+import { next } from '../next.js';
+import { perform } from '../perform.js';
 import type { Ports } from '../ports/index.js';
 import type { State } from '../state.js';
 
@@ -49,9 +50,8 @@ export class Driver {
     let effect: Effect | undefined;
     try {
       effect = next(this.state, this.config);
-      const beginning = beginningOf(effect);
-      if (beginning) {
-        this.record(beginning);
+      if (isSlow(effect)) {
+        this.record({ type: 'began', effect });
         // Awaited, so that the ledger knows of a call before the call can cost anything.
         await this.publishing.announce();
       }

@@ -2,6 +2,7 @@ import { messageOf } from '../../errors.js';
 import { Halt } from '../halt.js';
 import type { Ports } from '../ports/index.js';
 import type { Recorder } from './recorder.js';
+import { NO_USAGE } from '../spend/spend.js';
 
 /** Publishes the current state. The three methods differ in what a failure to publish means for the run. */
 export class Publishing {
@@ -35,7 +36,7 @@ export class Publishing {
         return;
       }
       // The announced call never starts, so it must not be charged as one that was cut off.
-      if (this.recorder.state.callOpen) this.recorder.record({ type: 'interrupted', usage: { costUsd: 0, tokens: 0 } });
+      if (this.recorder.state.callOpen) this.recorder.record({ type: 'interrupted', usage: NO_USAGE });
       throw error;
     }
   }

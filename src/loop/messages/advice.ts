@@ -19,8 +19,11 @@ const WORDS = {
 
 export const howToResume = (config: Config) => WORDS[config.host].again;
 export const howToSayMore = (config: Config) => WORDS[config.host].say;
-
 export const howToRaiseLimit = (config: Config) => WORDS[config.host].raise;
+
+export function awaitingAnswer(question: string, config: Config): Outcome {
+  return { status: 'BLOCKED', message: `${question}\n\nTo answer, ${howToSayMore(config)}.` };
+}
 
 export function stopped(reason: unknown, config: Config): Outcome {
   if (reason instanceof Halt) return reason.outcome;

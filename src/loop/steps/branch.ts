@@ -6,8 +6,7 @@ import type { Position } from '../ports/workspace.js';
 import { forbidsMerges } from '../rules/push.js';
 import type { Head } from '../state.js';
 import { headOf, type Step } from './step.js';
-
-const LAST_TRY_MESSAGE = 'chore: save unfinished work';
+import { UNFINISHED_WORK_MESSAGE } from '../saving.js';
 
 export function positionOf(step: Step): Position {
   const { branch, pushed, conflict, iteration } = step.state;
@@ -62,7 +61,7 @@ export async function chore({ message, chore }: EffectOf<'chore'>, step: Step): 
 
 export async function push(step: Step): Promise<Event> {
   const { messageRule, history, run } = step.state;
-  const message = run.heldPush === 'last-try' ? LAST_TRY_MESSAGE : (messageRule?.message ?? run.answeredWith);
+  const message = run.heldPush === 'last-try' ? UNFINISHED_WORK_MESSAGE : (messageRule?.message ?? run.answeredWith);
   const pushed = await step.workspace.push(positionOf(step), message);
   if (pushed.kind === 'pushed') {
     return { type: 'pushed', pushed, landed: await landedBy(headOf(step), step.state.pushed, step) };

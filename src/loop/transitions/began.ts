@@ -5,6 +5,7 @@ import type { EventOf } from '../events.js';
 import { ROLE_ACTIVITIES } from '../roles/names.js';
 import { withRun, type Run, type State } from '../state.js';
 import { visit } from './stalls.js';
+import { UNFINISHED_WORK_MESSAGE } from '../saving.js';
 
 export function began(before: State, { effect }: EventOf<'began'>, config: Config): State {
   const callOpen = before.callOpen || roleCalledBy(effect) !== undefined;
@@ -12,7 +13,7 @@ export function began(before: State, { effect }: EventOf<'began'>, config: Confi
   const state = withRun({ ...before, callOpen, metered: undefined }, { activity: activityOf(effect), reading });
   if (effect.kind !== 'work') return state;
 
-  const unsaved = { message: 'chore: save unfinished work', counted: false };
+  const unsaved = { message: UNFINISHED_WORK_MESSAGE, counted: false };
   const needsAutofix = config.autofix.length > 0 || undefined;
   return visit(withRun({ ...state, unsaved, needsAutofix }, { newRequest: false }));
 }
