@@ -1,11 +1,7 @@
 /** Which commits belong to the current item, and what becomes of the plan when they are lost. */
 import type { Reading } from '../../loop/ports/source.js';
 import type { State } from '../../loop/state.js';
-import type { PlanSlice } from '../slices.js';
-
-export function withPlan(state: State, changes: Partial<PlanSlice>): State {
-  return state.plan ? { ...state, plan: { ...state.plan, ...changes } } : state;
-}
+import { withPlan } from './slice.js';
 
 /** `rewritten`: the push replaced the item's latest commit, and did not add to it. */
 export function followHead(before: State, state: State, rewritten: boolean): State {
@@ -20,13 +16,13 @@ export function followHead(before: State, state: State, rewritten: boolean): Sta
   return rewritten ? state : withPlan(state, { current: { ...current, ranges: [...current.ranges, { from, to }] } });
 }
 
-/** The unpushed commits have become one, which stands for whatever of the item they held. */
+/** The unpushed commits were folded into one, which replaces them in the current item's ranges. */
 export function followFold(state: State, [parent, ...merged]: string[]): State {
   const { plan, head } = state;
   if (!plan?.current || !head || !parent) return state;
   const pushed = plan.fallback ? plan.fallback.current : plan.current;
   const earlier = pushed?.key === plan.current.key ? pushed.ranges : [];
-  // With no fallback, they are a merge of other people's commits, or work that was recovered from an earlier run.
+  // With no fallback, the folded commits are a merge of other people's commits, or work recovered from an earlier run.
   const holdsWork = parent !== head.commit && (plan.fallback !== undefined || merged.length === 0);
   const ranges = holdsWork ? [...earlier, { from: parent, to: head.commit }] : earlier;
   return withPlan(state, { current: { ...plan.current, ranges } });

@@ -1,8 +1,8 @@
-/** An item is skipped with one that it depends on, and opens again with it. */
+/** An item is skipped while an item that it depends on is skipped. */
 import type { State } from '../../loop/state.js';
 import { clip } from '../../text/shorten.js';
 import type { TrackedItem } from '../slices.js';
-import { withPlan } from './commits.js';
+import { withPlan } from './slice.js';
 
 const WAITS = 'It depends on an item that was skipped';
 

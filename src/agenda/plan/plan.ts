@@ -15,16 +15,16 @@ import { formatOf, issuePlan } from '../formats/index.js';
 import { requestAgenda } from '../request.js';
 import type { TrackedItem } from '../slices.js';
 import { commitsOf } from './rewrites.js';
+import { applyToPlan } from './transitions.js';
 import {
-  applyToPlan,
   ATTEMPTS_PER_ITEM,
   currentItem,
-  itemsInHand,
+  itemsBeingJudged,
   keepsFailingTest,
   patchNameOf,
   reasonToGiveUp,
   TEST_IS_KEPT,
-} from './progress.js';
+} from './current-item.js';
 import { heldItems, itemAfterRedChecks, itemBeforeGates } from './test-first.js';
 import { planFileOf } from './edits.js';
 
@@ -44,7 +44,7 @@ export const planAgenda: Agenda = {
 
   scope(state, head) {
     const item = currentItem(state);
-    const text = judgedText(itemsInHand(state));
+    const text = judgedText(itemsBeingJudged(state));
     if (item) return { ranges: state.plan?.current?.ranges ?? [], item: { key: item.key, text } };
     return { ...requestAgenda.scope(state, head), remark: state.plan && finalRemark(state.plan) };
   },

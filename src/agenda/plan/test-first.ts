@@ -46,7 +46,7 @@ export function isFailingTest(item: TrackedItem): boolean {
   return saysSo && onlyWritesTests(item) && !hasStepsThatDoMore;
 }
 
-/** The items that are worked on already, and are judged with the one in hand. */
+/** The items that are worked on already, and are judged with the current one. */
 export function heldItems({ items, current }: PlanSlice): TrackedItem[] {
   return items.filter(({ key, status }) => status === 'open' && current?.held?.includes(key));
 }

@@ -1,65 +1,21 @@
 /** How events move a plan along. The state decides what is done; the plan's own ticks only show it. */
-import { digest } from '../../loop/digest.js';
 import type { State } from '../../loop/state.js';
-import { withoutLogPath } from '../../loop/messages/check-failure.js';
-import { clip, oneLine } from '../../text/shorten.js';
 import type { Transition } from '../agenda.js';
 import type { TrackedItem } from '../slices.js';
-import {
-  followFold,
-  followHead,
-  followSigning,
-  withFallback,
-  withoutFallback,
-  withoutLostCommits,
-  withPlan,
-} from './commits.js';
+import { followFold, followHead, followSigning, withFallback, withoutFallback, withoutLostCommits } from './commits.js';
+import { withPlan } from './slice.js';
 import { planFileOf, withFileEdits, withRequestEdits } from './edits.js';
 import { withoutDroppedWork } from './rewrites.js';
-import { heldItems, isFailingTest, itemAfterRedChecks, itemBeforeGates } from './test-first.js';
+import { itemAfterRedChecks, itemBeforeGates } from './test-first.js';
 import { withDependentsSettled } from './dependents.js';
-
-export const ATTEMPTS_PER_ITEM = 3;
-
-export function currentItem({ plan }: State): TrackedItem | undefined {
-  return plan?.items.find((item) => item.key === plan.current?.key);
-}
-
-/** The current item, after those that are judged with it. */
-export function itemsInHand(state: State): TrackedItem[] {
-  const item = currentItem(state);
-  return state.plan && item ? [...heldItems(state.plan), item] : [];
-}
-
-export const TEST_IS_KEPT = 'No later item makes its test pass. The test stays on the branch, so the checks fail.';
-
-/** Whether the item in hand is a failing test that nothing follows, and so is not to be reverted. */
-export function keepsFailingTest(state: State): boolean {
-  const { plan, feedback } = state;
-  const item = currentItem(state);
-  if (!plan || !item || feedback?.gate !== 'checks' || plan.current?.question !== undefined) return false;
-  return isFailingTest(item) && !itemBeforeGates(item, plan);
-}
-
-export function patchNameOf(item: TrackedItem): string {
-  return `skipped-${digest(item.key).slice(0, 8)}.patch`;
-}
-
-const unfenced = (text: string) => text.replace(/^`{3,}$/gm, '');
-
-export function reasonToGiveUp({ plan, claim, feedback }: State): string | undefined {
-  if (!plan?.current || claim) return undefined;
-  if (plan.current.question !== undefined) return clip(plan.current.question, 500);
-  if (plan.current.attempts < ATTEMPTS_PER_ITEM) return undefined;
-  const last = feedback ? ` Last refused by ${feedback.gate}: ${unfenced(withoutLogPath(feedback.text))}` : '';
-  return clip(oneLine(`Not finished in ${ATTEMPTS_PER_ITEM} iterations.${last}`), 500);
-}
+import { CHECKS_GATE } from '../../loop/gates/checks.js';
+import { currentItem, itemsBeingJudged, keepsFailingTest, reasonToGiveUp, TEST_IS_KEPT } from './current-item.js';
 
 export function applyToPlan(transition: Transition): State {
-  return withDependentsSettled(moved(transition));
+  return withDependentsSettled(advanced(transition));
 }
 
-function moved({ before, after, event, config }: Transition): State {
+function advanced({ before, after, event, config }: Transition): State {
   const file = planFileOf(after, config);
   switch (event.type) {
     case 'read': {
@@ -74,9 +30,9 @@ function moved({ before, after, event, config }: Transition): State {
       if (event.effect.kind !== 'work') return after;
       return after.conflict ? withPlan(after, { doubtTicks: file !== undefined }) : pickItem(after);
     case 'worked':
-      return event.assignment.aside ? after : withGatesPutOff(countAttempt(after), itemBeforeGates, after.claim);
+      return event.assignment.aside ? after : withGatesDeferred(countAttempt(after), itemBeforeGates, after.claim);
     case 'refused':
-      return event.gate === 'checks' ? withGatesPutOff(after, itemAfterRedChecks, before.claim) : after;
+      return event.gate === CHECKS_GATE ? withGatesDeferred(after, itemAfterRedChecks, before.claim) : after;
     case 'committed':
       return before.conflict ? after : withFallback(before, followHead(before, after, false));
     case 'pushed':
@@ -107,8 +63,8 @@ function countAttempt(state: State): State {
   return withPlan({ ...state, question: undefined }, { current: attempt });
 }
 
-/** While a test is meant to fail, the checks would only say so. */
-function withGatesPutOff(state: State, nextAfter: typeof itemBeforeGates, claim: State['claim']): State {
+/** Moves on to the next item without the gates, since the checks cannot pass while a test is meant to fail. */
+function withGatesDeferred(state: State, nextAfter: typeof itemBeforeGates, claim: State['claim']): State {
   const { plan } = state;
   const item = currentItem(state);
   const next = plan && item && nextAfter(item, plan);
@@ -130,7 +86,7 @@ function markWritten(state: State): State {
 }
 
 function close(state: State, result: Pick<TrackedItem, 'status' | 'commit' | 'reason'>): State {
-  const closing = itemsInHand(state);
+  const closing = itemsBeingJudged(state);
   const items = state.plan?.items.map((item) => (closing.includes(item) ? { ...item, ...result } : item));
   return withPlan({ ...state, feedback: undefined, escalated: false }, { items, current: undefined });
 }
