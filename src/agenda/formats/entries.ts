@@ -30,14 +30,19 @@ export function planOf({ entries, leftOut = [], criteria = [] }: Found): Plan {
   return { items: itemsOf(entries), leftOut, criteria };
 }
 
-export function itemsOf(entries: Omit<Entry, 'marked'>[]): PlanItem[] {
+/** One key for each text. Texts that are the same are numbered from the second on. */
+export function keysOf(identities: string[]): string[] {
   const seen = new Map<string, number>();
-  return entries.map(({ item, identity = item.text }) => {
-    const hash = keyOf(identity);
+  return identities.map(keyOf).map((hash) => {
     const count = (seen.get(hash) ?? 0) + 1;
     seen.set(hash, count);
-    return { key: count === 1 ? hash : `${hash}-${count}`, ...item };
+    return count === 1 ? hash : `${hash}-${count}`;
   });
+}
+
+export function itemsOf(entries: Entry[]): PlanItem[] {
+  const keys = keysOf(entries.map(({ item, identity = item.text }) => identity));
+  return entries.map(({ item }, index) => ({ key: keys[index] ?? '', ...item }));
 }
 
 /** A format's `read` and `mark`, given how it finds its entries and what to tell someone whose plan has none. */

@@ -1,5 +1,5 @@
 import { plainText } from '../../text/plain-text.js';
-import { fromEntries, itemsOf, type Entry, type Found } from './entries.js';
+import { fromEntries, keysOf, type Entry, type Found } from './entries.js';
 import type { PlanFormat } from './format.js';
 import { dedented, editLines, lineOf } from './lines.js';
 import {
@@ -36,27 +36,28 @@ export const org: PlanFormat = {
 function find(saved: string): Found {
   const document = parseOrg(plainText(saved));
   const { tasks, leftOut } = tasksOf(document);
-  const entryOf = (task: OrgTask): Entry => ({
-    item: { title: task.node.title, text: textOf(task, document), ...progressOfTask(task.node, document) },
-    identity: identityOf(task.node, document),
-    marked: (mark) => editLines(saved, marking(task.node, document, mark)),
-  });
+  const storedKeys = storedKeysOf(document);
 
-  // A stored state may know each outermost heading with a known keyword by all its words, ticks included.
-  const headings = knownHeadings(document.nodes, document);
-  const stored = itemsOf(
-    headings.map((node) => ({ ...entryOf({ node, headings: [] }), identity: wordsOf(node, document) })),
-  );
-  const storedKeys = new Map(headings.map((node, index) => [node, stored[index]?.key]));
-
-  const entries = tasks.map((task) => {
-    const entry = entryOf(task);
-    const own = entry.identity === wordsOf(task.node, document) ? [] : [task.node];
-    const parts = [...own, ...within(task.node)].flatMap((node) => storedKeys.get(node) ?? []);
-    if (parts.length > 0) entry.item.parts = parts;
-    return entry;
+  const entries = tasks.map((task): Entry => {
+    const { node } = task;
+    const identity = identityOf(node, document);
+    const own = identity === wordsOf(node, document) ? [] : [node];
+    const parts = [...own, ...within(node)].flatMap((each) => storedKeys.get(each) ?? []);
+    const item = { title: node.title, text: textOf(task, document), ...progressOfTask(node, document) };
+    return {
+      item: parts.length > 0 ? { ...item, parts } : item,
+      identity,
+      marked: (mark) => editLines(saved, marking(node, document, mark)),
+    };
   });
   return { entries, leftOut };
+}
+
+/** A stored state may know each outermost heading with a known keyword by all its words, ticks included. */
+function storedKeysOf(document: OrgDocument): Map<OrgNode, string | undefined> {
+  const headings = knownHeadings(document.nodes, document);
+  const keys = keysOf(headings.map((node) => wordsOf(node, document)));
+  return new Map(headings.map((node, index) => [node, keys[index]]));
 }
 
 function knownHeadings(nodes: OrgNode[], document: OrgDocument): OrgNode[] {

@@ -1,5 +1,5 @@
 /** A stored state of version 1 knows each outermost standard box as an item, by a key that is made here again. */
-import { itemsOf, keyOf } from '../entries.js';
+import { keyOf, keysOf } from '../entries.js';
 import { boxesIn, isStandard, withDescendants, type Box } from './boxes.js';
 import { wordsOf } from './checklist.js';
 import type { Source, Task } from './task.js';
@@ -9,11 +9,11 @@ const outermostStandard = (boxes: Box[]): Box[] =>
 
 export function withParts(tasks: Task[], boxes: Box[], source: Source): Task[] {
   const standard = outermostStandard(boxes);
-  const entries = standard.map((box) => {
+  const texts = standard.map((box) => {
     const within = withDescendants([box, ...boxesIn(box.node, source.lines, { withQuoted: true })]);
-    return { item: { ...wordsOf(box, within.filter(isStandard), source), status: 'open' as const } };
+    return wordsOf(box, within.filter(isStandard), source).text;
   });
-  const keys = new Map(itemsOf(entries).map(({ key }, index) => [standard[index], key]));
+  const keys = new Map(keysOf(texts).map((key, index) => [standard[index], key]));
 
   return tasks.map((task) => {
     // A box of another kind gets a key that no state has, so it is never taken to be done.

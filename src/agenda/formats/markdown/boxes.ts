@@ -35,8 +35,10 @@ export interface Tick {
 
 export const PLAIN_TICK: Tick = { written: () => '[x]' };
 export const EMPTY_BOX = '[ ]';
+export const IS_OPTIONAL = 'it is optional';
 
 export const isTick = (mark: string | undefined) => /[xX✓✔✅]/u.test(mark ?? '');
+export const isOpenAndOptional = ({ isOptional, isTicked }: Box) => isOptional && !isTicked;
 /** Whether GitHub shows it as a box. */
 export const isStandard = ({ node }: Box) => typeof node.checked === 'boolean';
 
@@ -64,7 +66,7 @@ export function withDescendants(boxes: Box[]): Box[] {
 
 /** With their descendants, but without those that are optional. */
 export function requiredOf(boxes: Box[]): Box[] {
-  return boxes.flatMap((box) => (box.isOptional && !box.isTicked ? [] : [box, ...requiredOf(box.children)]));
+  return boxes.flatMap((box) => (isOpenAndOptional(box) ? [] : [box, ...requiredOf(box.children)]));
 }
 
 function asBox(node: Nodes, lines: string[], withQuoted: boolean): Box | undefined {

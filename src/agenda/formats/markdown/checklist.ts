@@ -3,7 +3,18 @@ import { keyOf } from '../entries.js';
 import type { Mark } from '../format.js';
 import { dedented, editLines, type LineEdits } from '../lines.js';
 import { noteFor, progressOf } from '../notes.js';
-import { addNote, EMPTY_BOX, linesWith, notesAt, requiredOf, rewriting, withDescendants, type Box } from './boxes.js';
+import {
+  addNote,
+  EMPTY_BOX,
+  IS_OPTIONAL,
+  isOpenAndOptional,
+  linesWith,
+  notesAt,
+  requiredOf,
+  rewriting,
+  withDescendants,
+  type Box,
+} from './boxes.js';
 import { markingOfSteps, progressOfSteps, titlesOfTicked } from './steps.js';
 import type { Source, Task } from './task.js';
 
@@ -50,7 +61,7 @@ function tasksOf(box: Box, source: Source, parent?: string): Task[] {
     first: box.first,
     last: box.last,
     boxes: [box],
-    reasonToLeave: box.isOptional && !box.isTicked ? 'it is optional' : undefined,
+    reasonToLeave: isOpenAndOptional(box) ? IS_OPTIONAL : undefined,
   };
   const remaining = box.isTicked && progress.commit === undefined ? standingAlone(box.children) : [];
   return [task, ...remaining.flatMap((child) => tasksOf(child, source, words.text))];
@@ -87,6 +98,6 @@ function groupTask(box: Box, steps: Box[], source: Source): Task {
     first: box.first,
     last,
     boxes,
-    reasonToLeave: box.isOptional && !box.isTicked ? 'it is optional' : undefined,
+    reasonToLeave: isOpenAndOptional(box) ? IS_OPTIONAL : undefined,
   };
 }

@@ -6,7 +6,7 @@ import { IS_A_CRITERION, type LeftOut } from '../format.js';
 import { lineOf, numbersIn } from '../lines.js';
 import { isNote } from '../notes.js';
 import { withParts } from './box-keys.js';
-import { boxesIn, withDescendants, type Box } from './boxes.js';
+import { boxesIn, IS_OPTIONAL, isOpenAndOptional, withDescendants, type Box } from './boxes.js';
 import { checklistTasks } from './checklist.js';
 import { isCriteria, reasonInTitle, reasonToLeave } from './section-kinds.js';
 import { contains, isLabel, sectionsOf, type Section } from './sections.js';
@@ -28,21 +28,10 @@ export interface Part {
 export function planIn(source: Source, path: string | undefined, part?: Part): Found {
   const sections = sectionsOf(source);
   const boxes = boxesIn(source.root, source.lines);
-  const around = (line: number) => sections.filter((section) => contains(section, line));
-  const isInPlan = (line: number) => !part || around(line).some((section) => part.isPlan(section));
+  const isInPlan = (line: number) => !part || around(line, sections).some((section) => part.isPlan(section));
 
   const tasks = withSurroundings(withParts(tasksIn(sections, boxes, source), boxes, source), sections, source);
-  const reasonFor = (task: Task) => {
-    if (!isInPlan(task.first)) return part?.elsewhere;
-    // Where Ralph has begun a section, it is work whatever its heading says.
-    const unbegun = around(task.first).filter((section) => section.first < task.first && !hasNotes(section, source));
-    return (
-      task.reasonToLeave ??
-      (task.item.status === 'open' ? reasonInTitle(task.item.title) : undefined) ??
-      unbegun.map(reasonToLeave).find(Boolean) ??
-      (unbegun.some(isCriteria) ? IS_A_CRITERION : undefined)
-    );
-  };
+  const reasonFor = (task: Task) => (isInPlan(task.first) ? whyNoItem(task, sections, source) : part?.elsewhere);
   const sorted = tasks.filter(({ item }) => item.text).map((task) => ({ task, reason: reasonFor(task) }));
   // Criteria with no tasks beside them are the work.
   const hasTasks = sorted.some(({ reason }) => reason === undefined);
@@ -64,14 +53,34 @@ export function planIn(source: Source, path: string | undefined, part?: Part): F
       .filter(({ line }) => !items.some((task) => contains(task, line)))
       .map(({ title, reason }) => ({ title, reason })),
   ];
-  const criteria = sections
-    .filter(
-      (section) =>
-        isCriteria(section) && !around(section.first).some((other) => other !== section && isCriteria(other)),
-    )
+  const criteria = criteriaIn(sections, items, source);
+  return { entries: inDependencyOrder(items, path ?? 'The issue'), leftOut, criteria };
+}
+
+function around(line: number, sections: Section[]): Section[] {
+  return sections.filter((section) => contains(section, line));
+}
+
+/** Why the task's own words, or the headings above it, keep it from being an item. */
+function whyNoItem(task: Task, sections: Section[], source: Source): string | undefined {
+  // Where Ralph has begun a section, it is work whatever its heading says.
+  const unbegun = around(task.first, sections).filter((each) => each.first < task.first && !hasNotes(each, source));
+  return (
+    task.reasonToLeave ??
+    (task.item.status === 'open' ? reasonInTitle(task.item.title) : undefined) ??
+    unbegun.map(reasonToLeave).find(Boolean) ??
+    (unbegun.some(isCriteria) ? IS_A_CRITERION : undefined)
+  );
+}
+
+/** The text of each outermost section of criteria that neither holds an item nor lies within one. */
+function criteriaIn(sections: Section[], items: Task[], { lines }: Source): string[] {
+  const all = sections.filter(isCriteria);
+  return all
+    .filter((section) => around(section.first, all).every((other) => other === section))
     .filter((section) => !items.some((task) => contains(task, section.first) || contains(section, task.first)))
-    .map((section) => source.lines.slice(section.headEnd, section.last).join('\n').trim());
-  return { entries: inDependencyOrder(items, path ?? 'The issue'), leftOut, criteria: criteria.filter(Boolean) };
+    .map((section) => lines.slice(section.headEnd, section.last).join('\n').trim())
+    .filter(Boolean);
 }
 
 function tasksIn(sections: Section[], boxes: Box[], source: Source): Task[] {
@@ -111,7 +120,5 @@ function hasNotes(section: Section, { lines }: Source): boolean {
 
 function optionalSteps(tasks: Task[]): LeftOut[] {
   const steps = new Set(tasks.flatMap(({ boxes }) => withDescendants(boxes)));
-  return [...steps].flatMap(({ isOptional, isTicked, title }) =>
-    isOptional && !isTicked ? { title, reason: 'it is optional' } : [],
-  );
+  return [...steps].filter(isOpenAndOptional).map(({ title }) => ({ title, reason: IS_OPTIONAL }));
 }

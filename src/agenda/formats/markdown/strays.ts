@@ -1,4 +1,4 @@
-/** What looks like a box, and is none to Markdown. */
+/** Finds lines that look like a task's box, but that Markdown does not parse as one. */
 import type { Nodes } from 'mdast';
 import { CONTINUE, SKIP, visit } from 'unist-util-visit';
 import { lineOf, numbersIn, rangeOf } from '../lines.js';

@@ -137,7 +137,7 @@ function taskOf(section: TaskSection, source: Source): Task {
   };
 }
 
-/** Whether its steps alone say how it stands. */
+/** Whether the section's steps alone say if it is done. */
 function goesBySteps({ steps, status, title }: TaskSection): boolean {
   return !status && !HEADING_BOX.test(title) && steps.some(({ isOptional }) => !isOptional);
 }

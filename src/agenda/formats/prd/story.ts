@@ -5,8 +5,9 @@ import type { LeftOut } from '../format.js';
 import { fieldsNamed, folded, isObject, type JsonFile, type JsonObject } from './json-file.js';
 import type { StoryList } from './lists.js';
 import { progressIn, stateOf, unclearField, type Progress } from './status.js';
-import { fieldsShown, identityOf, labelOf, paragraphs, titleOf, without } from './text.js';
+import { fieldsShown, identityOf, labelOf, titleOf, without } from './text.js';
 import { isNote, progressOf } from '../notes.js';
+import { paragraphs } from '../../../prompts/blocks.js';
 
 const SUBTASK_FIELDS = ['subtasks', 'tasks', 'stories', 'steps', 'children', 'checklist', 'acceptancecriteria'];
 const MEDIUM = 2;

@@ -1,6 +1,7 @@
 /** Turns the fields of a story into words: its title, the words of its key, and what the worker reads. */
 import { stringify } from 'yaml';
 import { fieldsNamed, isObject, type JsonObject } from './json-file.js';
+import { paragraphs } from '../../../prompts/blocks.js';
 
 const TITLE_FIELDS = [
   'title',
@@ -71,10 +72,6 @@ export function fieldsShown(fields: JsonObject, hidden: unknown[]): string {
 
 export function without(fields: JsonObject, names: unknown[]): JsonObject {
   return Object.fromEntries(Object.entries(fields).filter(([name]) => !names.includes(name)));
-}
-
-export function paragraphs(...parts: string[]): string {
-  return parts.filter(Boolean).join('\n\n');
 }
 
 function textOf(value: unknown): string {
