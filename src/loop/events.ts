@@ -21,7 +21,7 @@ export interface WorkReport {
   emitted?: HatEvent[];
 }
 
-export interface Start {
+interface Start {
   ledger?: Ledger;
   dispatchedLimit?: number;
   fresh: boolean;

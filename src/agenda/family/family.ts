@@ -12,7 +12,7 @@ import { applyToFamily, isCollecting } from './transitions.js';
 import { withTurnsGiven } from './turns.js';
 import { waitingOutcome } from './waiting.js';
 
-const MENDS_PER_CHILD = 2;
+const REPAIRS_PER_CHILD = 2;
 
 export const familyAgenda: Agenda = {
   ...requestAgenda,
@@ -25,7 +25,7 @@ export const familyAgenda: Agenda = {
   commits: ({ family, branch }) => (family?.branch === branch && family.tip ? [family.tip] : []),
   next,
   scope: (state, head) => ({ ...requestAgenda.scope(state, head), remark: remarkOnChildren(state) }),
-  defaultLimit: ({ family }) => DEFAULT_MAX_ITERATIONS + MENDS_PER_CHILD * (family?.members.length ?? 0),
+  defaultLimit: ({ family }) => DEFAULT_MAX_ITERATIONS + REPAIRS_PER_CHILD * (family?.members.length ?? 0),
 };
 
 function next(state: State, config: Config): Effect {

@@ -10,7 +10,7 @@ const UNKNOWN_RUN_MS = 15 * 60_000;
 /** Takes in new sub-issues and what each has spent, and takes back the share of each turn that has ended or is lost. */
 export function withChildrenSeen(family: Family, { issues, endedRuns }: Children, now: number): Family {
   function hasJob({ grant }: Member, { run, isClosed }: Child): boolean {
-    // A job that finds its issue closed ends without a word.
+    // A job that finds its issue closed writes nothing to its ledger, so no end of its turn is recorded.
     if (isClosed && run === undefined) return false;
     const runs = [grant?.run, run].filter((each) => each !== undefined);
     if (runs.length > 0) return runs.some((each) => !endedRuns.includes(each));
@@ -53,7 +53,7 @@ function updated(member: Member, { spend, note, hasOwnWork }: Child, hasJob: boo
   };
 }
 
-/** Its ledger is out of sight, so a share that it holds counts as spent. */
+/** The ledger of a child that is no longer a sub-issue is not read, so a share that it holds counts as spent. */
 function unlinked({ grant, ...member }: Member): Member {
   if (!grant) return member;
   const { costUsd, tokens = member.spent?.tokens ?? 0 } = grant.cap;

@@ -7,16 +7,16 @@ import type { Child, Children, Family, Member } from './schema.js';
 export const MAX_IDLE_STARTS = 3;
 
 export type Standing =
-  /** It can have a turn. `isRetry`: its last one ended for no reason that a new share or a person has removed. */
+  /** It can have a turn. `isRetry`: its last turn was cut short, and nobody has asked for work since. */
   | { kind: 'due'; isRetry: boolean }
   | { kind: 'blocked'; by: Child['blockers'] }
   | { kind: 'running' }
   | { kind: 'shipped'; child: ChildCommit }
   | { kind: 'merged' | 'unchanged' | 'closed' }
   | { kind: 'limited'; resetsAt: number }
-  /** Only a person can get it going. Without a `status`, its jobs keep ending with nothing to show. */
+  /** It needs a person. Without a `status`, its jobs keep ending with no new iteration. */
   | { kind: 'held'; status: string | undefined }
-  /** It is not Ralph's to run as a child. */
+  /** Ralph has worked on it as an issue of its own, so the parent does not run it. */
   | { kind: 'left' };
 
 export interface Relative {
@@ -26,7 +26,7 @@ export interface Relative {
   standing: Standing;
 }
 
-export interface FamilyView {
+interface FamilyView {
   family: Family;
   children: Children;
   now: number;
@@ -68,8 +68,8 @@ function ownStanding(member: Member, live: Child, view: FamilyView): Standing {
   }
   if (ending.outOfTime ?? ending.resetsAt) return retried(member, live, view);
 
-  const needsNoWords = ['STOPPED', 'ERROR', 'PAUSED'].includes(ending.status);
-  if (needsNoWords && isAskedAgain(member, view)) return { kind: 'due', isRetry: false };
+  const needsOnlyARestart = ['STOPPED', 'ERROR', 'PAUSED'].includes(ending.status);
+  if (needsOnlyARestart && isAskedAgain(member, view)) return { kind: 'due', isRetry: false };
   return merged && ending.status === 'STOPPED' ? { kind: 'merged' } : { kind: 'held', status: ending.status };
 }
 

@@ -34,7 +34,7 @@ export function withTurnsGiven(
   return { ...family, tip: state.head?.commit, members };
 }
 
-/** As many shares as are worth a job each. One more of the same size stays with the parent, for its own calls. */
+/** As many equal shares as can each pay for a call. The parent keeps one more share, for its own calls. */
 function evenShares(left: Cap, most: number, { pricing }: Family): { count: number; share: Cap } | undefined {
   const call = pricing?.largestCall ?? NOTHING;
   for (let count = most; count > 0; count -= 1) {

@@ -38,7 +38,7 @@ export function waitingOutcome(relatives: Relative[], state: State, config: Conf
   return {
     status: 'BLOCKED',
     message: `The sub-issues cannot go on without a person:\n\n${lines.join('\n')}\n\nTo go on without one, close it and ${GO_ON}.`,
-    // Each of these has told people itself, or was stopped by one.
+    // A child with a status has posted its own notice, or a person stopped it.
     isQuiet: held.length > 0 && held.every(({ standing }) => standing.kind === 'held' && standing.status !== undefined),
   };
 }

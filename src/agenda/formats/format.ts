@@ -1,4 +1,4 @@
-export type ItemStatus = 'open' | 'done' | 'skipped';
+type ItemStatus = 'open' | 'done' | 'skipped';
 
 export interface PlanItem {
   /** Names the item by its own words, so it survives ticks, Ralph's notes and edits to other items. */

@@ -1,4 +1,4 @@
-/** Before any work: has the planner propose a plan, and waits for a maintainer's word on it. */
+/** Before any work: has the planner propose a plan, and waits for a maintainer to approve it. */
 import type { Config } from '../../config/config.js';
 import { awaitingAnswer, howToResume } from '../../loop/messages/advice.js';
 import { digest } from '../../loop/digest.js';
@@ -45,7 +45,7 @@ export function planKeyOf({ request, run, branch }: State): string {
   return digest(request?.fingerprint, run.planning?.askedAt, branch);
 }
 
-/** What the planner has last said to the present request. */
+/** The planner's latest result for the current request. */
 export function plannerResultOf(state: State): PlannerResult | undefined {
   return state.proposal?.key === planKeyOf(state) ? state.proposal.result : undefined;
 }

@@ -1,5 +1,5 @@
 /**
- * A plan as Markdown, and back. What a maintainer sees is all that there is to approve, so the text is the only record.
+ * A plan as Markdown, and back. A maintainer approves only what they see, so the text is the plan's only record.
  * The planner's own words are quoted, so that none of them can pass for an item's heading.
  */
 import { paragraphs } from '../../prompts/blocks.js';

@@ -1,4 +1,4 @@
-/** What a change to a lock file comes to. */
+/** Summarises a change to a lock file as the packages that it adds, removes and moves. */
 import { listed } from '../../text/figures.js';
 import type { ChangedFile } from '../ports/diff.js';
 import { groupBy } from './groups.js';
@@ -80,14 +80,14 @@ function fromAnotherSource(before: LockedPackage[], after: LockedPackage[]): str
       same.map(({ source }) => source && placeOf(source)),
     ]),
   );
-  const strangers = after.filter((each) => {
+  const suspects = after.filter((each) => {
     if (!each.source || unchanged.has(`${each.name} ${each.source}`)) return false;
     const place = placeOf(each.source);
     // A package that moves between two of the project's own sources may be another package of the same name.
     const earlier = placesOf.get(each.name)?.filter(Boolean) ?? [];
     return !known.has(place) || (earlier.length > 0 && !earlier.includes(place)) || namesAnother(each);
   });
-  return groupBy(strangers, idOf).map(([first]) => `${idOf(first)} (${first.source ?? ''})`);
+  return groupBy(suspects, idOf).map(([first]) => `${idOf(first)} (${first.source ?? ''})`);
 }
 
 /** Wheels that are published later add checksums, so only one that is gone counts. */

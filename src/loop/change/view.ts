@@ -19,7 +19,7 @@ const MAX_PATCH_CHARS = 100_000;
 /** What a file that is too large gets while others are waiting. */
 const FIRST_SHARE = MAX_PATCH_CHARS / 4;
 const SMALLEST_USEFUL_PART = 2000;
-const MAX_SUMMARY_CHARS = 16_000;
+const MAX_LOCK_SUMMARY_CHARS = 16_000;
 /** A lock file's patch is not worth its tokens beside the summary, unless it is this small. */
 const SMALL_LOCK_CHARS = 3000;
 
@@ -57,7 +57,7 @@ export function viewOf(files: ChangedFile[]): ViewedFile[] {
   return view;
 }
 
-/** The list of files says all that there is to say of it. */
+/** A file that is only renamed needs no patch, since the list of files shows the rename. */
 function isOnlyRenamed({ patch, isCut }: ChangedFile): boolean {
   return !isCut && /^diff --git .*\nsimilarity index 100%\nrename from .*\nrename to .*\n$/.test(patch);
 }
@@ -69,7 +69,7 @@ function roomBeside(summary: string): number {
 }
 
 function summariseLocks(locks: ViewedFile[]): void {
-  let room = MAX_SUMMARY_CHARS;
+  let room = MAX_LOCK_SUMMARY_CHARS;
   for (const [index, each] of locks.entries()) {
     const lines = lockSummary(each.file);
     const share = Math.max(room / (locks.length - index), SMALLEST_USEFUL_PART);

@@ -21,7 +21,7 @@ export const ci: Gate = ({ state, head }) => {
   return { kind: 'refuse', gate: CI_GATE, feedback: reports.join('\n\n') };
 };
 
-/** While this holds the base is not merged in, which would replace the failing head before the gate has seen it. */
+/** The base is not merged in while CI fails: a merge would replace the failing head before the gate has seen it. */
 export function hasCiFailures({ ci }: State): boolean {
   return ci !== undefined && ci.failures.length > 0;
 }

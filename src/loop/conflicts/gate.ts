@@ -1,6 +1,6 @@
 import { PASS, type Gate } from '../gates/gate.js';
 
-/** Ralph merges the base wherever it may, so a conflict that is left takes a person. */
+/** Ralph merges the base wherever it may, so only a person can resolve a conflict that remains. */
 export const noConflict: Gate = ({ state: { run } }) => {
   if (!run.conflictsWithBase) return PASS;
   const cause = run.unmerged

@@ -20,7 +20,7 @@ export function conflictRepair(state: State, config: Config): Effect | undefined
   if ((allowance.conflictRepairs ?? 0) < MAX_REPAIRS) {
     return { kind: 'work', assignment: { ...RESOLVE_CONFLICT.assignment, isConflictRepair: true } };
   }
-  // Work that was waiting for an answer or for more iterations still is.
+  // Work that waits for an answer or for more iterations ends the run for that reason, and not for the conflict.
   if (claim !== 'complete' || question !== undefined) return undefined;
   return conclude({
     status: 'BLOCKED',

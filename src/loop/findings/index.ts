@@ -5,7 +5,7 @@ import { steersChecks } from './check-config.js';
 import { hunksOf } from './patch.js';
 import { caseChanges, isTest } from './tests.js';
 
-export interface Findings {
+interface Findings {
   /** Every test file and fixture that was added or edited. */
   tests: string[];
   /** `path` for a file, `path: name` for a case removed from a file that stays. */
@@ -28,7 +28,7 @@ export function findingsOf(files: ChangedFile[], named: Set<string>): Findings {
     .filter(({ path }) => isTest(path) || path.endsWith('.rs'))
     .map(({ path, patch }) => ({ path, ...caseChanges(hunksOf(patch).flat()) }));
   const unsearched = kept.filter((file) => file.isCut && file.status === 'modified' && kindOf(file) === 'test');
-  const steering = files.filter((file) => named.has(file.path) || steersChecks(file));
+  const checkConfig = files.filter((file) => named.has(file.path) || steersChecks(file));
   const moved = new Set(suites.flatMap(({ addedCases }) => addedCases));
   return {
     tests: kept.map(({ path }) => path).filter(isTest),
@@ -41,7 +41,7 @@ export function findingsOf(files: ChangedFile[], named: Set<string>): Findings {
     ]),
     skippedTests: bounded(suites.flatMap(({ path, skips }) => skips.map((line) => `${path}: ${line}`))),
     unsearched: bounded(unsearched.map(({ path }) => path)),
-    checkConfig: bounded(steering.map(({ path }) => path)),
+    checkConfig: bounded(checkConfig.map(({ path }) => path)),
   };
 }
 

@@ -26,7 +26,7 @@ const TEST_NAMES = [
   /(?:#\[(?:\w{1,20}::)?test|@(?:Parameterized)?Test|\[(?:Fact|Theory|Test))\b[^]{0,200}?\b(?:fn|void|fun|Task) (?<name>\w+)/g,
 ];
 
-/** Only one that starts a line, since a glob has the same two characters. */
+/** Matches only a comment that starts a line, since a glob can hold the same two opening characters. */
 const BLOCK_COMMENT = /^\/\*(?:(?!^\/\*)[^])*?\*\/$/gm;
 
 const SKIPS = [

@@ -16,7 +16,7 @@ export type Ruling =
   | { kind: 'pass' }
   | { kind: 'needs'; effect: Effect }
   | { kind: 'refuse'; gate: string; feedback: string; saidToRepeat?: boolean }
-  /** No iteration can help: it takes a person. */
+  /** No iteration can help, so a person must act. */
   | { kind: 'block'; reason: string };
 
 /**

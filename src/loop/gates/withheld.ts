@@ -1,3 +1,4 @@
+/** The gates for work that has not reached the remote branch: GitHub refused it, or Ralph may not push it. */
 import { code } from '../../text/markdown.js';
 import type { Withheld } from '../state.js';
 import { PASS, type Gate } from './gate.js';

@@ -5,7 +5,7 @@ export interface GitData {
   createTree(base: string, entries: TreeEntry[]): Promise<string>;
   /** The server chooses the author, who is given as `Name <address>`. */
   createCommit(commit: { message: string; tree: string; parents: string[] }): Promise<CreatedCommit>;
-  /** Never by force. */
+  /** The move is never forced. */
   moveBranch(branch: string, commit: string, options: { isNew: boolean }): Promise<void>;
 }
 
@@ -19,7 +19,7 @@ export interface CreatedCommit {
   isSigned: boolean;
 }
 
-/** The server has said no, and would again. `isForbidden`: for want of a permission. */
+/** The server refused, and a retry cannot help. `isForbidden`: the token lacks a permission. */
 export class GitDataRefusal extends Error {
   constructor(
     message: string,

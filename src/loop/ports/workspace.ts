@@ -64,8 +64,9 @@ export interface Committed {
   /** A secret was taken out, so the commit is not what the worker meant. */
   secretRemoved: boolean;
   submoduleEdits: Withheld[];
-  /** What is in the worker's tree and not in the commit, and the paths of which that is no longer true. */
+  /** What is in the worker's tree and not in the commit. */
   uncommitted: Uncommitted[];
+  /** The paths that no longer count as uncommitted. */
   settled: string[];
 }
 

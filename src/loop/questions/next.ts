@@ -1,10 +1,10 @@
-/** People's questions are answered before any work, since they are waiting. */
+/** People's questions are answered before any work, since someone is waiting for each answer. */
 import type { Config } from '../../config/config.js';
 import { conclude, record, type Effect } from '../effects.js';
 import { limitOn } from '../spend/limits.js';
 import type { Outcome, State } from '../state.js';
 
-export const ANSWERED: Outcome = {
+const ANSWERED: Outcome = {
   status: 'SKIPPED',
   message: 'A question was dealt with, and no work was asked for.',
 };
@@ -19,7 +19,7 @@ export function nextForQuestions(state: State, config: Config): Effect | undefin
 
   const effect: Effect = { kind: 'answer', role: 'answerer', question };
   const limit = limitOn(effect, state, config);
-  // The run that follows a pause has time for it.
+  // A run that is out of time leaves the question to the run that continues it.
   if (limit?.outOfTime && !answersOnly) return undefined;
   if (limit?.needsShare && !answersOnly) return conclude(limit);
   if (limit) {

@@ -9,7 +9,7 @@ import { checksOf, lookUp } from '../check-results.js';
 import type { Subject } from '../gates/gate.js';
 import type { AgentResultOf } from '../ports/agent.js';
 import type { Answer, Question } from '../questions/schema.js';
-import type { Material, RoleDefinition } from './role.js';
+import { REVIEWER_SETTINGS, type Material, type RoleDefinition } from './role.js';
 
 const INSTRUCTIONS = `You are the answerer in Ralph, an unattended loop that turns a request into a pull request. A maintainer has a question. The current directory holds the code with the work so far; read what you need and edit nothing.
 
@@ -33,7 +33,7 @@ export const ANSWER_SCHEMA = jsonSchemaOf(z.object({ answer: z.string() }));
 
 export const answerer: RoleDefinition = {
   mayEdit: false,
-  settings: { model: 'reviewer_model', maxTurns: 'max_turns_reviewer', tools: 'reviewer_tools' },
+  settings: REVIEWER_SETTINGS,
   display: { phase: 'answering', sentence: () => 'Answering a question.' },
 };
 

@@ -16,7 +16,7 @@ export const ROLES: { [Name in Role]: Name extends Judge ? JudgeDefinition : Rol
   planner,
 };
 
-export interface RoleSettings {
+interface RoleSettings {
   agent: AgentName;
   model: string | undefined;
   maxTurns: number | undefined;

@@ -12,7 +12,7 @@ import { clip, oneLine } from '../../text/shorten.js';
 import { jsonSchemaOf, MAX_SUMMARY_CHARS } from './answer-format.js';
 import type { AgentResultOf } from '../ports/agent.js';
 import type { State } from '../state.js';
-import type { RoleDefinition } from './role.js';
+import { REVIEWER_SETTINGS, type RoleDefinition } from './role.js';
 
 /** With its graph and Ralph's own lines, a plan must fit into one comment. */
 const MAX_PLAN_CHARS = 50_000;
@@ -48,18 +48,18 @@ const Given = z.object({
 
 export const planner: RoleDefinition = {
   mayEdit: false,
-  settings: { model: 'reviewer_model', maxTurns: 'max_turns_reviewer', tools: 'reviewer_tools' },
+  settings: REVIEWER_SETTINGS,
   display: { phase: 'planning', sentence: () => 'Making a plan.' },
 };
 
-interface Material {
+interface PlannerMaterial {
   background: string;
   prefix: string;
   /** The planner's last result for this request. */
   earlier: PlannerResult | undefined;
 }
 
-export function plannerPrompt(state: State, config: Config, { background, prefix, earlier }: Material): string {
+export function plannerPrompt(state: State, config: Config, { background, prefix, earlier }: PlannerMaterial): string {
   const last = state.run.planning?.waiting?.text;
   const asked = state.proposal?.result.kind === 'question' && state.proposal.result.question;
   return paragraphs(

@@ -11,7 +11,7 @@ import { evidenceOf } from '../gates/evidence.js';
 import type { Round } from '../gates/gate.js';
 import { findingLines } from '../messages/evidence.js';
 import { subjectStyleText } from '../../prompts/subject-style.js';
-import type { JudgeDefinition, Material } from './role.js';
+import { REVIEWER_SETTINGS, type JudgeDefinition, type Material } from './role.js';
 
 const INSTRUCTIONS = `You are the reviewer in Ralph, an unattended loop that turns a request into a pull request. Decide whether the diff below does what the request asks. The current directory holds the changed code; read what you need and edit nothing.
 
@@ -47,7 +47,7 @@ const Answer = z.object({
 
 export const reviewer: JudgeDefinition = {
   mayEdit: false,
-  settings: { model: 'reviewer_model', maxTurns: 'max_turns_reviewer', tools: 'reviewer_tools' },
+  settings: REVIEWER_SETTINGS,
   display: { phase: 'in review', sentence: (done) => `The reviewer is reading iteration ${done}.` },
   gate: 'review',
   isEnabled: () => true,
@@ -82,7 +82,7 @@ export const reviewer: JudgeDefinition = {
   },
 };
 
-/** The review of one plan item gives the pull request nothing. */
+/** The review of one plan item writes no title or sections for the pull request. */
 function aboutThePullRequest({ config, scope }: Round) {
   const headings = block('headings', config.pullTemplate?.openHeadings.join('\n') ?? '');
   const template = block('template', clipMiddle(config.pullTemplate?.text ?? '', MAX_TEMPLATE_CHARS));

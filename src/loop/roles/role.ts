@@ -21,8 +21,15 @@ export interface RoleDefinition {
   display: { phase: string; sentence(iterationsDone: number): string };
 }
 
+/** The answerer and the planner have no settings of their own, and use these too. */
+export const REVIEWER_SETTINGS: RoleDefinition['settings'] = {
+  model: 'reviewer_model',
+  maxTurns: 'max_turns_reviewer',
+  tools: 'reviewer_tools',
+};
+
 /** What a judge's answer says, in the same terms for every judge. */
-export interface Judgement {
+interface Judgement {
   passed: boolean;
   feedback: string | undefined;
   /** The judge refuses for the same reason as the last time. */

@@ -20,7 +20,7 @@ const AGAINST_EVERY_PUSH: Record<string, string | undefined> = {
   code_scanning: 'requires code scanning results before a push',
 };
 
-export const hasRule = (rules: Rule[], type: string) => rules.some((rule) => rule.type === type);
+const hasRule = (rules: Rule[], type: string) => rules.some((rule) => rule.type === type);
 
 export function forbidsMerges(rules: BranchRules | undefined): boolean {
   return hasRule(rules?.onBranch ?? [], 'required_linear_history');

@@ -94,7 +94,7 @@ function waitingAt(askedAt: string | undefined): Partial<State> {
   return askedAt ? { question: LOST_QUESTION, pushed: askedAt } : {};
 }
 
-/** With the artifact gone, a run that no person asked for goes on with the old allowance and not a new one. */
+/** With the artifact gone, a run that no person asked for keeps the old allowance and gets no new one. */
 export function continueFrom(ledger: Ledger, blank: State): State {
   if (ledger.fingerprint === undefined) return blank;
   return {

@@ -39,23 +39,23 @@ export function isOutOfBudget(state: State, config: Config): boolean {
 export function limitOn(effect: Effect, state: State, config: Config): Outcome | undefined {
   switch (effect.kind) {
     case 'work': {
-      const usedUp = effect.assignment.isConflictRepair ? undefined : iterations(state, config);
-      return budgetLimit(state, config) ?? stall(state, config) ?? usedUp ?? time(state, config);
+      const outOfIterations = effect.assignment.isConflictRepair ? undefined : iterationLimit(state, config);
+      return budgetLimit(state, config) ?? stallLimit(state, config) ?? outOfIterations ?? runtimeLimit(state, config);
     }
     case 'answer':
     case 'plan':
-      return budgetLimit(state, config) ?? time(state, config);
+      return budgetLimit(state, config) ?? runtimeLimit(state, config);
     case 'judge':
-      return budgetLimit(state, config) ?? time(state, config) ?? noVerdict(effect.role, state, config);
+      return budgetLimit(state, config) ?? runtimeLimit(state, config) ?? verdictLimit(effect.role, state, config);
     case 'autofix':
     case 'check':
-      return time(state, config);
+      return runtimeLimit(state, config);
     default:
       return undefined;
   }
 }
 
-function stall(state: State, config: Config): Outcome | undefined {
+function stallLimit(state: State, config: Config): Outcome | undefined {
   if (!isStalled(state) || mayEscalate(state, config)) return undefined;
   return {
     status: 'STALLED',
@@ -63,7 +63,7 @@ function stall(state: State, config: Config): Outcome | undefined {
   };
 }
 
-function iterations(state: State, config: Config): Outcome | undefined {
+function iterationLimit(state: State, config: Config): Outcome | undefined {
   const allowed = iterationsAllowed(state, config);
   if (iterationsUsed(state) < allowed) return undefined;
   return {
@@ -72,7 +72,7 @@ function iterations(state: State, config: Config): Outcome | undefined {
   };
 }
 
-function time({ run }: State, config: Config): Outcome | undefined {
+function runtimeLimit({ run }: State, config: Config): Outcome | undefined {
   if (Math.max(run.now, run.retryAt) < run.deadline) return undefined;
   return {
     status: 'PAUSED',
@@ -81,7 +81,7 @@ function time({ run }: State, config: Config): Outcome | undefined {
   };
 }
 
-function noVerdict(role: Judge, { run }: State, config: Config): Outcome | undefined {
+function verdictLimit(role: Judge, { run }: State, config: Config): Outcome | undefined {
   if (run.unanswered < MAX_UNANSWERED) return undefined;
   return {
     status: 'ERROR',

@@ -1,4 +1,4 @@
-/** Keeps the record of an open call ahead of what it has used, so that a kill or a lost runner hides none of it. */
+/** Records a little more than an open call has used so far, so that a kill or a lost runner hides no spend. */
 import type { Config } from '../../config/config.js';
 import { addDollars, spendIfCutOff, type Metered } from './spend.js';
 import type { State } from '../state.js';

@@ -37,7 +37,7 @@ export const NO_SPEND: Spend = {
   unpriced: false,
 };
 export const NO_USAGE: Usage = { costUsd: 0, tokens: 0 };
-export const UNREPORTED: Usage = { costUsd: 'unreported', tokens: 0 };
+const UNREPORTED: Usage = { costUsd: 'unreported', tokens: 0 };
 
 export function charge(spend: Spend, { costUsd, tokens, isEstimate }: Usage): Spend {
   const counted = { ...spend, calls: spend.calls + 1, tokens: spend.tokens + tokens };

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
 /** An agent can ask for any number of hosts, and the state and the status comment must stay small. */
-export const MAX_BLOCKED_HOSTS = 50;
+const MAX_BLOCKED_HOSTS = 50;
 
 /** What people are told about the sandbox in the latest run. */
 export const Confinement = z.object({

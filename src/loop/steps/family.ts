@@ -20,7 +20,7 @@ export function subIssuesPort({ subIssues }: Step): SubIssues {
   throw new UserError('The work is split into sub-issues, which only jobs on GitHub can run. Go on there.');
 }
 
-/** Finds out all that could stand in the way, before anything is created. */
+/** Checks for every obstacle to a split before any sub-issue is created. */
 export async function beginSplit(step: Step): Promise<Event> {
   const { run } = step.state;
   const subIssues = subIssuesPort(step);

@@ -9,7 +9,7 @@ const MISTYPED_BOX = /^\s*(?:[-*+]|\d+[.)])(?:\s*\[(?:\s{2,})?\]|\[[ xX]\])\s+(?
 const OPEN_BOX = /^[\s>]*(?:(?:[-*+•]|\d+[.)])\s+)?(?:\[[ ~/-]\]|[☐⬜])\s+(?<title>\S.*)/u;
 const ROW_WITH_BOX = /^(?=.*\|\s*(?:- )?(?:\[ \]|[☐⬜]))(?<title>.*)/u;
 
-export interface Stray {
+interface Stray {
   line: number;
   title: string;
   reason: string;

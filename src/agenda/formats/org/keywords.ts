@@ -1,6 +1,6 @@
 /** The keywords that make an Org heading a task. A file may define several sets of its own. */
 
-export interface KeywordSet {
+interface KeywordSet {
   open: string[];
   finished: string[];
 }

@@ -18,7 +18,7 @@ const TITLE_FIELDS = [
 ];
 const ID_FIELDS = ['id', 'storyid', 'taskid', 'featureid', 'key', 'number'];
 
-export function titleField(fields: JsonObject): string | undefined {
+function titleField(fields: JsonObject): string | undefined {
   return fieldsNamed(fields, TITLE_FIELDS).find((name) => textOf(fields[name]));
 }
 

@@ -9,6 +9,6 @@ export function mayEscalate({ escalated }: State, config: Config): boolean {
 
 /** Numbers are ignored, since timings differ between two runs of the same failure. */
 export function readsTheSame(a: string, b: string): boolean {
-  const gist = (feedback: string) => withoutLogPath(feedback).replace(/\d+(\.\d+)?/g, '');
-  return gist(a) === gist(b);
+  const withoutNumbers = (feedback: string) => withoutLogPath(feedback).replace(/\d+(\.\d+)?/g, '');
+  return withoutNumbers(a) === withoutNumbers(b);
 }

@@ -5,7 +5,7 @@ import { timeLimit, type Step } from '../step.js';
 
 const DOWNLOADS_MS = 30_000;
 
-export interface CallBackground {
+interface CallBackground {
   /** Follows the request in a prompt. Empty if the request points to nothing. */
   text: string;
   images: AttachedImage[];
