@@ -13,6 +13,7 @@ import { Base, CheckRecord, Inspection, Verdict } from './state/results.js';
 import { Watermarks } from './state/watermarks.js';
 import { newRun, Run } from './state/run.js';
 
+// Other code imports every part of the state from this file.
 export * from './state/branch.js';
 export * from './state/history.js';
 export * from './state/outcome.js';

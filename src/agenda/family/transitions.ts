@@ -16,9 +16,8 @@ export function applyToFamily({ after, event }: Transition): State {
   const { family } = after;
   switch (event.type) {
     case 'read':
-      return after.run.halt || after.run.answersOnly
-        ? after
-        : withoutFinalClaim(withChildrenRead(after, event.children));
+      if (after.run.halt !== undefined || after.run.answersOnly) return after;
+      return withoutFinalClaim(withChildrenRead(after, event.children));
     case 'split-begun':
       return { ...after, family: newFamily(after) };
     case 'split': {

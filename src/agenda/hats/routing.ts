@@ -6,6 +6,7 @@ import type { HatEvent } from '../../loop/ports/agent.js';
 import type { HatsSlice } from '../slices.js';
 
 export const COORDINATOR = 'coordinator';
+
 export const resume = (payload: string): HatEvent => ({ topic: 'task.resume', payload });
 const NOTHING_PENDING = resume('No event is pending. Decide what comes next.');
 

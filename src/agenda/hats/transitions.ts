@@ -11,6 +11,7 @@ import type { HatsSlice } from '../slices.js';
 import { activationsOf, COORDINATOR, hatsOf, resume, route } from './routing.js';
 
 const MAX_PENDING = 100;
+
 export function applyToHats({ before, after, event, config }: Transition): State {
   if (event.type === 'read' && !after.run.halt) {
     const changed = after.request?.fingerprint !== before.request?.fingerprint;

@@ -34,7 +34,7 @@ function wordsOf(script: string): string[] {
   });
 }
 
-/** The paths are from the repository's root. The checks run in `folder`, and `read` gives the base's files from there. */
+/** Gives paths from the repository's root. The checks run in `folder`, and `read` gives the base's files from there. */
 export async function pathsNamedBy(
   checks: string[],
   folder: string,
