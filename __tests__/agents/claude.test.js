@@ -73,7 +73,8 @@ test("a reviewer reads the checkout and the checks' logs, and nothing else", asy
   expect(results).toEqual(['the code', 'the log', 'denied', 'a.txt'].map((text) => expect.stringContaining(text)));
   expect(JSON.stringify(body)).not.toContain(PLANTED);
   expect(tools).not.toContain('Bash');
-  expect(logged.activities).toContainEqual({ tag: 'file', text: `Read ${log}` });
+  expect(logged.activities).toContainEqual({ tag: 'file', text: 'read src/a.txt' });
+  expect(logged.activities).toContainEqual({ tag: 'file', text: `read ${log}` });
   expect(logged.activities).toContainEqual({ tag: 'grep', text: 'code in src' });
   expect(logged.raw.map(kindOf)).toEqual(
     expect.arrayContaining(['system:init', 'assistant:tool_use:Read', 'user:tool_result', 'result:success']),

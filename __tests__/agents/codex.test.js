@@ -39,12 +39,12 @@ test('a worker can patch files and reach loopback', async () => {
   const address = await listening(createServer((_, response) => response.end('reached')));
   const patch = tool('apply_patch', '*** Begin Patch\n*** Add File: new.txt\n+patched\n*** End Patch');
   const fetch = run(`${process.execPath} -e "fetch('http://${address}').then(r => r.text()).then(console.log)" > got`);
-  const { call, read, logged, root } = await bench({ config: { agent: 'codex' }, script: [[patch, fetch]] });
+  const { call, read, logged } = await bench({ config: { agent: 'codex' }, script: [[patch, fetch]] });
 
   await call();
 
   expect([read('new.txt'), read('got')]).toEqual(['patched\n', 'reached\n']);
-  expect(logged.activities.filter(({ tag }) => tag === 'file')).toEqual([{ tag: 'file', text: `add ${root}/new.txt` }]);
+  expect(logged.activities.filter(({ tag }) => tag === 'file')).toEqual([{ tag: 'file', text: 'wrote new.txt' }]);
   expect(logged.raw.map(kindOf)).toEqual(expect.arrayContaining(['item.completed:file_change', 'turn.completed']));
 });
 

@@ -1,6 +1,8 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { activitiesOf, kindOf } from '../../src/agents/index.js';
+import { activitiesIn } from '../../src/agents/presets/transcript.js';
+import { withRelativePaths } from '../../src/agents/text/activity.js';
 import { lastObjectIn } from '../../src/agents/text/json.js';
 import { strictSchema, withoutNulls } from '../../src/agents/text/strict-schema.js';
 import { usageLimitIn } from '../../src/agents/text/usage-limit.js';
@@ -61,7 +63,9 @@ describe('a line of output', () => {
     JSON.stringify({ type: 'assistant', message: { content: [{ type: 'tool_use', name, input }] } });
 
   test.each([
-    [using('Edit', { file_path: 'a.js' }), 'file', 'Edit a.js'],
+    [using('Edit', { file_path: 'a.js' }), 'file', 'edited a.js'],
+    [using('Write', { file_path: 'a.js' }), 'file', 'wrote a.js'],
+    [using('mcp__docs__lint', { file_path: 'a.js' }), 'file', 'mcp__docs__lint a.js'],
     [using('Bash', { command: 'npm ci &&\n  npm test' }), 'tool', 'npm ci && npm test'],
     [using('Bash', { command: 'cd app && git diff' }), 'git', 'git diff'],
     [using('Bash', { command: 'rg slug' }), 'grep', 'rg slug'],
@@ -78,6 +82,15 @@ describe('a line of output', () => {
       fc.property(fc.oneof(events, fc.string()), (line) => kindOf(line) !== '' && Array.isArray(activitiesOf(line))),
     );
   });
+});
+
+test.each([
+  ['write_file', { file_path: '/repo/a.js', content: 'x' }, 'file', 'wrote a.js'],
+  ['edit', { oldString: 'x', filePath: '/repo/src/a.js' }, 'file', 'edited src/a.js'],
+  ['view', { path: '/repository/a.js' }, 'file', 'read /repository/a.js'],
+  ['glob', { pattern: '*.js', path: '/repo/src' }, 'tool', 'glob *.js'],
+])("another agent's tool %s is shown by what it does", (name, input, tag, text) => {
+  expect(withRelativePaths(activitiesIn({ kind: 'tool', name, input }), '/repo')).toEqual([{ tag, text }]);
 });
 
 test('a strict schema requires nested properties too, and their nulls are dropped', () => {

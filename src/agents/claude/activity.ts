@@ -2,7 +2,7 @@
 import type { z } from 'zod';
 import type { Activity } from '../../loop/ports/log.js';
 import { ANSWER_TOOL, ClaudeEvent, type Block } from './events.js';
-import { activity, shellActivity, type Description } from '../text/activity.js';
+import { activity, fileActivity, shellActivity, type Description } from '../text/activity.js';
 import { words } from '../text/fields.js';
 import type { JsonObject } from '../text/json.js';
 import { toolResultActivities } from '../text/tool-result.js';
@@ -47,7 +47,7 @@ function blockActivity(speaker: 'assistant' | 'user', block: z.infer<typeof Bloc
 function toolActivity(name: string, input: JsonObject): Activity {
   const field = (...keys: string[]) => keys.map((key) => words.parse(input[key])).find(Boolean) ?? '';
   const path = field('file_path', 'notebook_path');
-  if (path) return activity('file', `${name} ${path}`);
+  if (path) return fileActivity(name, path) ?? activity('file', `${name} ${path}`);
 
   switch (name) {
     case 'Bash':

@@ -2,7 +2,7 @@
 import type { z } from 'zod';
 import type { Activity } from '../../loop/ports/log.js';
 import { CodexEvent, type Item } from './events.js';
-import { activity, shellActivity, type Description } from '../text/activity.js';
+import { activity, fileActivity, shellActivity, type Description } from '../text/activity.js';
 import type { JsonObject } from '../text/json.js';
 import { toolResultActivities } from '../text/tool-result.js';
 
@@ -27,7 +27,7 @@ function itemActivities(stage: string, item: z.infer<typeof Item>): Activity[] {
     case 'agent_message':
       return [activity('think', item.text)];
     case 'file_change':
-      return item.changes.map(({ kind, path }) => activity('file', `${kind} ${path}`));
+      return item.changes.map(({ kind, path }) => fileActivity(kind, path) ?? activity('file', `${kind} ${path}`));
     case 'web_search':
     case 'mcp_tool_call':
       return [activity('tool', `${item.type} ${item.query || item.tool}`)];

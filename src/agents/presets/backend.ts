@@ -7,7 +7,7 @@ import { Tail } from '../../process/tail.js';
 import { cutOff, failed, type AgentHost, type Backend, type Invocation } from '../backend.js';
 import { allInstructions } from '../knowledge/knowledge.js';
 import { loopbackBypass } from '../proxy/route.js';
-import { activity, unrecognised } from '../text/activity.js';
+import { activity, unrecognised, withRelativePaths } from '../text/activity.js';
 import { lastObjectIn, parseObject } from '../text/json.js';
 import { endOf, MAX_ERROR_CHARS } from '../text/limits.js';
 import { provide } from '../programs/install.js';
@@ -59,7 +59,8 @@ async function runPreset(
       // The log redacts only whole secrets, and a fragment may hold half of one, so it gets the message once it is whole.
       if (!reports.some(({ kind }) => kind === 'fragment')) {
         if (reports.length > 0 && transcript.isMessageOpen) logMessage(transcript.text, host);
-        host.log.stream(line, event ? reports.flatMap(activitiesIn) : unrecognised(line));
+        const activities = withRelativePaths(reports.flatMap(activitiesIn), call.tree.root);
+        host.log.stream(line, event ? activities : unrecognised(line));
       }
       for (const report of reports) transcript.add(report);
     },

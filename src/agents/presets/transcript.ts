@@ -1,6 +1,6 @@
 import type { Activity } from '../../loop/ports/log.js';
 import type { Usage } from '../../loop/spend/spend.js';
-import { activity, shellActivity } from '../text/activity.js';
+import { activity, fileActivity, shellActivity } from '../text/activity.js';
 import { MAX_ANSWER_CHARS } from '../text/limits.js';
 import type { ModelError, Report } from './preset.js';
 
@@ -51,7 +51,9 @@ export function activitiesIn(report: Report): Activity[] {
     case 'fragment':
       return [activity('think', report.text)];
     case 'tool': {
-      const { command } = report.input;
+      const { command, file_path, filePath, path = file_path ?? filePath } = report.input;
+      const onFile = typeof path === 'string' && fileActivity(report.name, path);
+      if (onFile) return [onFile];
       const [subject = ''] = Object.values(report.input).filter((value) => typeof value === 'string');
       return [typeof command === 'string' ? shellActivity(command) : activity('tool', `${report.name} ${subject}`)];
     }
