@@ -21,7 +21,9 @@ async function setUp(tree: NewTree, step: CommandStep): Promise<Setup> {
   const known = baseOf(subjectOf(step));
   const base = known?.isDoubted ? undefined : known;
   const dropped: Setup['dropped'] = [];
-  for (const { name, command, cwd, optional } of await step.checks.setupFor(tree)) {
+  const commands = await step.checks.setupFor(tree);
+  if (!base && commands.length === 0) step.log.say('ralph', 'Setup: nothing to install or run');
+  for (const { name, command, cwd, optional } of commands) {
     if (base?.droppedSetup.some((each) => each.name === name)) continue;
 
     const result = await runCommand(command, { ...tree, cwd }, step);
