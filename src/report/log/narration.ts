@@ -1,6 +1,6 @@
 /** What the log says about each event. */
 import type { Config } from '../../config/config.js';
-import { isOptional } from '../../loop/check-results.js';
+import { hasPassed, isOptional, lookUp } from '../../loop/check-results.js';
 import type { Assignment } from '../../loop/effects.js';
 import type { Event, EventOf } from '../../loop/events.js';
 import { CI_GATE } from '../../loop/ci/gate.js';
@@ -8,14 +8,26 @@ import { ROLES } from '../../loop/roles/index.js';
 import { iterationsAllowed, iterationsUsed } from '../../loop/spend/limits.js';
 import type { Log } from '../../loop/ports/log.js';
 import type { Pushed } from '../../loop/ports/workspace.js';
-import type { State } from '../../loop/state.js';
+import type { CheckRecord, State } from '../../loop/state.js';
 import { counted, duration, listed, short } from '../../text/figures.js';
 import { clip } from '../../text/shorten.js';
 import type { PlannerResult } from '../../agenda/proposal/schema.js';
+import { shortFailure } from './short-failure.js';
+
+const MAX_SUMMARY_CHARS = 600;
 
 export function narrate(event: Event, state: State, config: Config, log: Log): void {
+  if (event.type === 'worked') return worked(event, state, log);
+
+  // On GitHub the worker's summary is held back until the work is pushed. It comes before whatever follows that.
   const summary = state.run.summary === 'now' && state.history.at(-1)?.summary;
-  if (summary && event.type !== 'worked') log.say('ralph', `Worker: ${clip(summary, 600)}`);
+  const isSaving = event.type === 'committed' || event.type === 'pushed';
+  if (isSaving) narrateEvent(event, state, config, log);
+  if (summary) log.say('ralph', `Worker: ${clip(summary, MAX_SUMMARY_CHARS)}`);
+  if (!isSaving) narrateEvent(event, state, config, log);
+}
+
+function narrateEvent(event: Event, state: State, config: Config, log: Log): void {
   switch (event.type) {
     case 'began':
       if (event.effect.kind === 'work') log.section(iterationTitle(event.effect.assignment, state, config));
@@ -35,14 +47,11 @@ export function narrate(event: Event, state: State, config: Config, log: Log): v
     case 'base-set-up':
       for (const { command, source } of config.detected ?? []) log.say('ralph', `Check: ${command} (from ${source})`);
       for (const { report } of event.base.droppedSetup) {
-        log.say('ralph', `Dropped from setup, since on the base ${report}`);
+        log.say('ralph', `Dropped from setup, since on the base ${shortFailure(report)}`);
       }
       return;
     case 'base-checked':
       return baseChecked(event, config, log);
-    case 'worked':
-      for (const { topic, payload } of event.report.emitted ?? []) log.say('event', clip(`${topic} ${payload}`, 200));
-      return log.say('ralph', `Worker: ${event.report.status}.${summary ? ` ${clip(summary, 600)}` : ''}`);
     case 'committed':
       return committed(event, log);
     case 'chore-done':
@@ -50,7 +59,7 @@ export function narrate(event: Event, state: State, config: Config, log: Log): v
     case 'pushed':
       return config.host === 'action' ? log.say('git', pushResult(event.pushed)) : undefined;
     case 'checked':
-      return checked(event, log);
+      return checked(event, state, config, log);
     case 'judged': {
       const { role, passed, feedback } = event.verdict;
       return log.say(passed ? 'PASS' : 'FAIL', `${ROLES[role].gate}${feedback && `: ${clip(feedback, 2000)}`}`);
@@ -79,6 +88,14 @@ export function narrate(event: Event, state: State, config: Config, log: Log): v
     default:
       return;
   }
+}
+
+function worked({ report }: EventOf<'worked'>, { run, history }: State, log: Log): void {
+  for (const { topic, payload } of report.emitted ?? []) log.say('event', clip(`${topic} ${payload}`, 200));
+  const summary = history.at(-1)?.summary ?? '';
+  const isHeldBack = summary !== '' && run.summary === 'due';
+  if (!isHeldBack) log.say('ralph', `Worker: ${report.status}. ${clip(summary, MAX_SUMMARY_CHARS)}`.trimEnd());
+  else if (report.status !== 'COMPLETE') log.say('ralph', `Worker: ${report.status}.`);
 }
 
 function plannerLine(result: PlannerResult): string {
@@ -133,14 +150,22 @@ function baseChecked({ check }: EventOf<'base-checked'>, config: Config, log: Lo
   const { command, result, durationMs, report } = check;
   const dropped = result === 'failed' && isOptional(command, config) ? ', so it is dropped' : '';
   log.say('ralph', `On the base, ${command}: ${result} (${duration(durationMs)})${dropped}`);
-  if (result === 'failed') log.say('ralph', report);
+  if (result === 'failed') log.say('ralph', shortFailure(report));
 }
 
-function checked({ check, on }: EventOf<'checked'>, log: Log): void {
+function checked({ check, on }: EventOf<'checked'>, state: State, config: Config, log: Log): void {
   const { command, result, durationMs, report } = check;
   const took = `(${duration(durationMs)})`;
-  if (on === 'base') log.say('ralph', `On the base with the changed tests, ${command}: ${result} ${took}`);
-  else if (result === 'passed') log.say('PASS', `${command} ${took}`);
+  if (on === 'base') {
+    log.say('ralph', `On the base with the changed tests, ${command}: ${resultOnBase(check, state, config)} ${took}`);
+  } else if (result === 'passed') log.say('PASS', `${command} ${took}`);
   else if (result === 'flaky') log.say('PASS', `${command} is flaky: it failed, then passed on the same tree ${took}`);
-  else log.say('FAIL', report);
+  else log.say('FAIL', shortFailure(report));
+}
+
+/** The changed tests are meant to fail on the base. That shows something only if the check passes there without them. */
+function resultOnBase({ command, result }: CheckRecord, state: State, config: Config): string {
+  const { head } = state;
+  const passesAlone = head && hasPassed(lookUp({ state, config, head }, command, 'base').record);
+  return result === 'failed' && passesAlone ? 'failed, as it should' : result;
 }
