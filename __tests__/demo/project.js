@@ -1,15 +1,11 @@
 /** A small project with a real bug, and what the scripted model does about it. */
-import { answer, run, tool, write } from '../stand-ins/model/index.js';
+import { answer, tool } from '../stand-ins/model/index.js';
+import { edit } from './file-tools.js';
 
-const source = (...steps) =>
-  `export function slugify(text) {\n  return text\n${steps.map((step) => `    ${step}`).join('\n')};\n}\n`;
-const tests = (...cases) =>
-  [
-    "import assert from 'node:assert/strict';\nimport test from 'node:test';\nimport { slugify } from './slug.js';\n",
-    ...cases.map(([name, given, wanted]) => `test('${name}', () => assert.equal(slugify('${given}'), '${wanted}'));`),
-    '',
-  ].join('\n');
+const testOf = ([name, given, wanted]) => `test('${name}', () => assert.equal(slugify('${given}'), '${wanted}'));`;
 
+const FIRST_SPACE = ".replace(' ', '-')";
+const SPACES = ".replaceAll(' ', '-')";
 const LOWER = '.toLowerCase()';
 const HYPHENS = ".replace(/[^a-z0-9]+/g, '-')";
 const TRIM = ".replace(/^-|-$/g, '')";
@@ -22,8 +18,13 @@ const ACCENTS = ['strips accents', 'Crème brûlée', 'creme-brulee'];
 
 export const files = {
   'package.json': `${JSON.stringify({ name: 'slug', type: 'module', scripts: { test: 'node --test' } }, null, 2)}\n`,
-  'slug.js': source(LOWER, ".replace(' ', '-')"),
-  'slug.test.js': tests(TWO_WORDS),
+  'slug.js': `export function slugify(text) {\n  return text\n    ${LOWER}\n    ${FIRST_SPACE};\n}\n`,
+  'slug.test.js': `import assert from 'node:assert/strict';
+import test from 'node:test';
+import { slugify } from './slug.js';
+
+${testOf(TWO_WORDS)}
+`,
 };
 
 export const issue = {
@@ -32,12 +33,11 @@ export const issue = {
 };
 export const editedBody = `${issue.body}\n\nAccents should go too: "Crème brûlée" is \`creme-brulee\`.`;
 
-const works = (summary, commit_message, steps, cases) => [
-  tool('Grep', { pattern: 'slugify' }),
-  write('slug.js', source(...steps)),
-  write('slug.test.js', tests(...cases)),
-  run('git diff --stat'),
-  answer({ status: 'COMPLETE', summary, commit_message }),
+/** The worker puts `steps` in place of `step` in the function, and may add a test below an earlier one. */
+const works = ({ replaces: [step, ...steps], addsTest, ...report }) => [
+  ...edit('slug.js', step, steps.join('\n    ')),
+  ...(addsTest ? edit('slug.test.js', testOf(addsTest[0]), addsTest.map(testOf).join('\n')) : []),
+  answer({ status: 'COMPLETE', caveats: '', ...report }),
 ];
 const ships = (feedback) => [
   [answer({ verdict: 'SHIP', feedback, pr_title: 'fix: make slugs from any text' })],
@@ -45,21 +45,34 @@ const ships = (feedback) => [
 ];
 
 export const script = [
-  works(
-    'Replaced every space.',
-    'fix: replace every space',
-    [LOWER, ".replaceAll(' ', '-')"],
-    [TWO_WORDS, PUNCTUATION],
-  ),
-  works('Replaced punctuation too.', 'fix: replace punctuation', [LOWER, HYPHENS], [TWO_WORDS, PUNCTUATION]),
+  [
+    tool('Grep', { pattern: 'slugify' }),
+    ...works({
+      replaces: [FIRST_SPACE, SPACES],
+      addsTest: [TWO_WORDS, PUNCTUATION],
+      summary: 'Replaced every space.',
+      commit_message: 'fix: replace every space',
+    }),
+  ],
+  works({
+    replaces: [SPACES, HYPHENS],
+    summary: 'Replaced punctuation too.',
+    commit_message: 'fix: replace punctuation',
+  }),
   [answer({ verdict: 'REVISE', feedback: '" Go! " becomes "-go-". Hyphens belong only between words.' })],
-  works('Trimmed hyphens at the ends.', 'fix: trim hyphens', [LOWER, HYPHENS, TRIM], [TWO_WORDS, PUNCTUATION, EDGES]),
+  works({
+    replaces: [HYPHENS, HYPHENS, TRIM],
+    addsTest: [PUNCTUATION, EDGES],
+    summary: 'Trimmed hyphens at the ends.',
+    commit_message: 'fix: trim hyphens',
+  }),
   ...ships('`slugify` now joins any run of letters and digits with single hyphens.'),
-  works(
-    'Stripped accents.',
-    'feat: strip accents',
-    [UNACCENT, LOWER, HYPHENS, TRIM],
-    [TWO_WORDS, PUNCTUATION, EDGES, ACCENTS],
-  ),
+  works({
+    replaces: [LOWER, UNACCENT, LOWER],
+    addsTest: [EDGES, ACCENTS],
+    summary: 'Stripped accents.',
+    caveats: 'Letters that have no accent to strip, such as ß and ø, are treated as punctuation.',
+    commit_message: 'feat: strip accents',
+  }),
   ...ships('`slugify` now strips accents, and joins any run of letters and digits with single hyphens.'),
 ];

@@ -11,7 +11,7 @@ const NETWORK_SETTINGS = ['ANTHROPIC_BASE_URL', 'HTTPS_PROXY', 'https_proxy', 'N
 
 const LIVE = 'GitHub is a stand-in on this machine. The action, git, the claude binary and the model are real.';
 
-/** Whether both jobs shipped. With `live`, the model is the real one. */
+/** Gives whether both jobs shipped, and the pull request if there is one. With `live`, the model is the real one. */
 export async function singleIssue(live) {
   const model = live ? undefined : await startModel(project.script);
   const github = await startGitHub({ files: project.files });
@@ -35,11 +35,25 @@ export async function singleIssue(live) {
       console.log(github.fileAt(pull.head, 'slug.js'));
     }
     console.log(`\n${disclosure}`);
-    return [first, second].every(({ final_status }) => final_status === 'SHIPPED');
+    const [pull] = github.pullRequests;
+    return {
+      hasShipped: [first, second].every(({ final_status }) => final_status === 'SHIPPED'),
+      pull: pull && withFiles(pull, github),
+    };
   } finally {
     await github.close();
     await model?.close();
   }
+}
+
+/** With each of the project's files as it is on the base and on the branch. */
+function withFiles({ number, title, body, state, draft, head, base }, github) {
+  const files = Object.entries(project.files).map(([path, before]) => ({
+    path,
+    before,
+    after: github.fileAt(head, path),
+  }));
+  return { number, title, body, state, draft, head, base, files };
 }
 
 async function showJob(title, event, { github, model }) {

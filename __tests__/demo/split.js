@@ -1,7 +1,8 @@
 /** A feature in three sub-issues. Two run side by side, pass alone and fail together. */
 import { startGitHub } from '../stand-ins/github/index.js';
-import { agentBin, answer, run, startModel, write } from '../stand-ins/model/index.js';
+import { agentBin, answer, startModel } from '../stand-ins/model/index.js';
 import { scheduler } from '../support/scheduler.js';
+import { create, edit } from './file-tools.js';
 import { DEMO_KEY, heading, SCRIPTED, showMarkdown, showPull } from './show.js';
 
 const FILES = {
@@ -39,13 +40,16 @@ const PLAN = {
 };
 
 const format = (row) => `export default { flag: '-c', render: (rows) => rows.map((row) => ${row}).join('\\n') };\n`;
-const works = (step, summary, commit_message) => [step, answer({ status: 'COMPLETE', summary, commit_message })];
+const works = (steps, summary, commit_message) => [
+  ...steps,
+  answer({ status: 'COMPLETE', summary, caveats: '', commit_message }),
+];
 const ships = (feedback, pr_title) => [
   [answer({ verdict: 'SHIP', feedback, pr_title })],
   [answer({ verdict: 'PASS' })],
 ];
 const adds = (path, text, what) => [
-  works(write(path, text), `Added ${what}.`, `feat: add ${what}`),
+  works(create(path, text), `Added ${what}.`, `feat: add ${what}`),
   ...ships(`Adds ${what}.`),
 ];
 
@@ -54,7 +58,7 @@ const SCRIPTS = {
   1: [
     [answer(PLAN)],
     works(
-      run('sed s/-c/-w/ formats/columns.js > new && mv new formats/columns.js'),
+      edit('formats/columns.js', "'-c'", "'-w'"),
       'Both new formats took `-c`. Columns now has `-w`.',
       'fix: give columns a flag of its own',
     ),
@@ -68,10 +72,11 @@ const SCRIPTS = {
   4: adds('HELP.md', '`-t` prints text, `-c` CSV, and `-w` columns.\n', 'a list of the formats'),
 };
 
+/** An indented line continues the one above it, as the excerpt of a failure does. */
 const WORTH_SHOWING =
-  /^\[(PASS|FAIL)\]|^\[git\] Merging|^\[ralph\] (Started|Sub-issues|Worker: [A-Z][a-z]|The planner|[A-Z]{5,} \()/;
+  /^\[(PASS|FAIL)\]|^ {2}|^\[file\] (wrote|edited)|^\[git\] Merging|^\[ralph\] (Started|Sub-issues|Worker:|The planner|[A-Z]{5,} \()/;
 
-/** Whether the whole feature shipped. */
+/** Gives whether the whole feature shipped. */
 export async function splitIssue() {
   const models = {};
   for (const [issue, script] of Object.entries(SCRIPTS)) models[issue] = await startModel(script);
@@ -85,8 +90,9 @@ export async function splitIssue() {
       envFor: (issue) => models[issue].env,
       onStart(job, issue) {
         void job.done.then(({ log }) => {
-          console.log(`A job on #${issue}`);
-          for (const line of log.split('\n').filter((each) => WORTH_SHOWING.test(each))) console.log(`  ${line}`);
+          const lines = log.split('\n').filter((line) => WORTH_SHOWING.test(line));
+          // A job that only finds that there is nothing to do has no such lines.
+          if (lines.length > 0) console.log([`A job on #${issue}`, ...lines].join('\n  '));
         });
       },
     },
@@ -104,7 +110,7 @@ export async function splitIssue() {
     await actions.settle(issue.commented('/ralph split'));
     for (const pull of github.pullRequests.filter(({ base }) => base === 'main')) showPull(pull);
     console.log(`\n${SCRIPTED}`);
-    return actions.lastOn(1).status === 'SHIPPED';
+    return { hasShipped: actions.lastOn(1).status === 'SHIPPED' };
   } finally {
     await github.close();
     for (const model of Object.values(models)) await model.close();

@@ -10,10 +10,17 @@ test('the demo fails the checks, is sent back, ships, and resumes after an edit'
 
   const story = [
     'GitHub and the model are stand-ins',
+    'Setup: ',
     'Iteration 1',
-    '[tool]',
+    '[file] edited slug.js',
+    'Pushed',
+    'Worker: Replaced every space',
     '[FAIL] `npm test` failed',
+    'drops punctuation',
+    'ready,-set,-go',
+    'Full log: ',
     'Iteration 2',
+    'npm test: failed, as it should',
     '[FAIL] review',
     'Iteration 3',
     'SHIPPED (3 iterations',
@@ -25,7 +32,7 @@ test('the demo fails the checks, is sent back, ships, and resumes after an edit'
     'Closes #1',
   ];
   expect(stdout).toMatch(new RegExp(story.map((text) => text.replace(/[[\]()]/g, '\\$&')).join('[^]*')));
-  expect(stdout).not.toContain('Pull request 3');
+  expect(stdout).not.toMatch(/Pull request 3|\[tool\]|duration_ms|node:internal/);
 });
 
 test('the split demo plans, runs two children side by side, mends their clash, and ships one pull request', async () => {
