@@ -7,7 +7,7 @@ import type { ChangedFile } from '../loop/ports/diff.js';
 import { fileSize } from '../text/figures.js';
 import { block, BUDGET, paragraphs } from './blocks.js';
 
-/** While the list is too long, files in one folder become one line: first many like ones, at last any two. */
+/** The rules by which a folder's files share one line, tried in this order until the list of files fits. */
 const MERGES = [
   { moreThan: 10, onlyAlike: true },
   { moreThan: 10, onlyAlike: false },
@@ -72,7 +72,7 @@ function folderOf(path: string, depth: number): string {
   return quoted(`${path.split('/').slice(0, -1).slice(0, depth).join('/') || '.'}/`);
 }
 
-/** The files of one line are all of a kind, and shown alike. */
+/** One line of the list. Its files all have the same `kind` and `shown`, so the first stands for the rest. */
 function lineFor(subject: string, group: Group<ViewedFile>): string {
   const total = (of: (file: ChangedFile) => number | undefined) =>
     group.reduce((sum, { file }) => sum + (of(file) ?? 0), 0);

@@ -1,4 +1,4 @@
-/** What a parent's own agents are told of its sub-issues. What counts of their text comes with the background. */
+/** What a parent's own agents are told of its sub-issues. The sub-issues' own text is in the background. */
 import { membersOf } from '../agenda/family/members.js';
 import type { Standing } from '../agenda/family/standing.js';
 import type { State } from '../loop/state.js';
@@ -15,7 +15,7 @@ export function finishingBrief(state: State): string {
   );
 }
 
-/** Maintainers add, steer and close sub-issues without rewriting the parent's request. */
+/** Says which sub-issues count, since maintainers add, steer and close them without rewriting the parent's request. */
 export function remarkOnChildren(state: State): string | undefined {
   const namesOf = (kind: Standing['kind']) =>
     membersOf(state)

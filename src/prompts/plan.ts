@@ -3,13 +3,13 @@ import type { PlanSlice, TrackedItem } from '../agenda/slices.js';
 import { clip, clipMiddle } from '../text/shorten.js';
 import { block, BUDGET, bullets, paragraphs } from './blocks.js';
 
-interface Turn {
+interface ItemTurn {
   /** Earlier items that are judged with this one. */
   held: TrackedItem[];
   mayStayRed: boolean;
 }
 
-export function itemBrief(item: TrackedItem, turn: Turn, plan: PlanSlice, path: string | undefined): string {
+export function itemBrief(item: TrackedItem, turn: ItemTurn, plan: PlanSlice, path: string | undefined): string {
   const done = plan.items.filter((each) => each.status === 'done').length;
   return paragraphs(
     `The work follows a plan${path ? `, in ${path}` : ''}. Ralph ticks an item once it has passed review, so tick nothing yourself.`,
@@ -17,17 +17,17 @@ export function itemBrief(item: TrackedItem, turn: Turn, plan: PlanSlice, path: 
     `${done} of ${plan.items.length} items are done. Do this one and no other, and say COMPLETE when it is finished. If it is a person's job, such as an approval or a test by hand, say BLOCKED:`,
     block('item', clipMiddle(item.text, BUDGET.item)),
     block('where-it-stands', item.context ?? ''),
-    titled('These steps of it are done already:', [...(item.formerItems ?? []), ...(item.doneSteps ?? [])]),
+    titleList('These steps of it are done already:', [...(item.formerItems ?? []), ...(item.doneSteps ?? [])]),
     /\]\\?\* /.test(item.text) && 'A step whose box has a star is optional. Leave it out.',
     testFirst(turn),
   );
 }
 
-function testFirst({ held, mayStayRed }: Turn): string {
+function testFirst({ held, mayStayRed }: ItemTurn): string {
   if (mayStayRed) {
     return 'The plan puts tests first. Leave those failing that need a later item: they are judged with it.';
   }
-  return titled(
+  return titleList(
     'The plan puts tests first. The tests of these earlier items must pass now, so add whatever else they need:',
     held.map(({ title }) => title),
   );
@@ -55,10 +55,12 @@ export function finalRemark({ items, leftOut = [], criteria = [] }: PlanSlice): 
   return (
     paragraphs(
       criteriaText && `The finished work must meet the plan's criteria:\n${criteriaText}`,
-      titled('These plan items were left for a person, and are not expected:', skipped),
-      titled('These were not worked on as items:', unasked),
+      titleList('These plan items were left for a person, and are not expected:', skipped),
+      titleList('These were not worked on as items:', unasked),
     ) || undefined
   );
 }
 
-const titled = (heading: string, titles: string[]) => clip(bullets(heading, titles), BUDGET.summaries);
+function titleList(heading: string, titles: string[]): string {
+  return clip(bullets(heading, titles), BUDGET.summaries);
+}

@@ -44,7 +44,7 @@ export function threadsText(request: Request | undefined): string {
   return block('review-threads', paragraphs(...afterCount(texts, leftOut, 'threads')));
 }
 
-/** What of the request no agent is shown, in plain text for people. */
+/** The parts of the request that no agent is shown, in plain text for people. */
 export function leftOutOf(request: Request | undefined): string[] {
   const [comments, threads] = [shownComments(request), shownThreads(request)];
   const others = request?.pieces.filter(({ kind }) => kind === 'body' || kind === 'context') ?? [];
@@ -74,7 +74,7 @@ function openingAndNotes(request: Request | undefined): [string, string] {
 
 function shownComments(request: Request | undefined): Shown {
   const all = request?.pieces.filter((each) => each.kind === 'comment') ?? [];
-  // The state keeps the text of the newest only.
+  // The state keeps the text of only the newest comments.
   const kept = all.filter((each) => each.text);
   const texts = kept.map((each) => `## Comment by ${each.author}\n\n${clipMiddle(each.text, MAX_CHARS.comment)}`);
   const fitting = latestThatFit(texts, BUDGET.request - openingAndNotes(request).join('').length);

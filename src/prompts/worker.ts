@@ -58,19 +58,19 @@ export function workerPrompt(turn: Turn, state: State, config: Config): string {
     turn.assignment.brief,
     subject && redBase(subject),
     earlierWork(state),
-    latest(turn, state, config),
+    latestNews(turn, state, config),
   );
 }
 
-/** For a worker that still has its conversation, and so knows all the rest. */
+/** The prompt for a worker that continues its conversation, and so needs only what is new. */
 export function repairPrompt(turn: Turn, state: State, config: Config): string {
   return paragraphs(
     'You are the worker still. Repair your change, and answer in the same way as before. Processes that you started have ended, and a formatter or a merge may have changed files.',
-    latest(turn, state, config),
+    latestNews(turn, state, config),
   );
 }
 
-function latest({ minutes, iterationsLeft }: Turn, state: State, config: Config): string {
+function latestNews({ minutes, iterationsLeft }: Turn, state: State, config: Config): string {
   return paragraphs(
     clip(bullets('Ralph reports:', situation(state, config)), BUDGET.feedback),
     messageRule(state),
@@ -115,7 +115,7 @@ function situation(state: State, config: Config): string[] {
   ];
 }
 
-/** What is wrong or missing whatever the diff shows, which both the worker and the reviewer must allow for. */
+/** Problems that the diff does not show: a red base, withheld changes and uncommitted files. The reviewer is told too. */
 export function obstacles({ withheld, uncommitted }: State, brokenChecks: string[]): string[] {
   return [
     ...brokenChecks.map((command) => `The check "${command}" fails on the base branch too, without this change.`),

@@ -5,7 +5,7 @@ import { clipAtWord, oneLine } from '../text/shorten.js';
 import { MAX_SUBJECT_CHARS, styled } from './titles.js';
 
 export interface MessageOptions {
-  /** Ralph's own. One without a value is left out. */
+  /** Ralph's own trailers. One without a value is left out. */
   trailers: Record<string, string | undefined>;
   /** `exact` leaves the subject as it is, for a repository that has a rule of its own for messages. */
   style: SubjectStyle | 'exact' | undefined;
@@ -14,7 +14,7 @@ export interface MessageOptions {
 }
 
 const TRAILER = /^[a-z][a-z\d-]*: +\S.*(?:\n[ \t]+\S.*)*$/i;
-/** Conventional Commits puts it among the trailers, and git takes no block that holds it. */
+/** Conventional Commits puts this footer among the trailers, but git does not parse a block of trailers that holds it. */
 const BREAKING_CHANGE = /^BREAKING[ -]CHANGE: /;
 const REFERENCE = /^[a-z-]+ (?:issue )?#\d+$/i;
 const MARKED_AS_BREAKING = /^\w+(?:\([^()\n]+\))?!: /;
@@ -26,7 +26,7 @@ export function commitMessage(message: string, { trailers, style, signOff }: Mes
   const subject = style === 'exact' ? whole : clipAtWord(whole, MAX_SUBJECT_CHARS);
   const { body, given } = splitTrailers(rest.join('\n').trim());
   const block = [
-    // The iteration count is read back from these, so only Ralph writes them.
+    // The iteration count is read back from the `Ralph-` trailers, so an agent may not write them.
     ...given.filter((line) => !/^Ralph-/i.test(line)),
     ...Object.entries(trailers).flatMap(([name, value]) => (value ? `${name}: ${oneLine(plain(value))}` : [])),
     ...(signOff ? [signOffLine(signOff)] : []),
@@ -37,7 +37,7 @@ export function commitMessage(message: string, { trailers, style, signOff }: Mes
 
 export const signOffLine = (identity: string) => `Signed-off-by: ${identity}`;
 
-/** Release tools read only the squashed commit, so it keeps the mark that one of its parts had. */
+/** Release tools read only the squashed commit, so its title gets the `!` if any of the squashed commits had one. */
 export function withBreakingMark(title: string, messages: string[]): string {
   const isBreaking = messages.some((message) => MARKED_AS_BREAKING.test(message));
   return isBreaking ? title.replace(CONVENTIONAL_PREFIX, (prefix) => prefix.replace(/!?: $/, '!: ')) : title;

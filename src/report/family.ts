@@ -3,9 +3,9 @@ import { membersOf } from '../agenda/family/members.js';
 import type { Relative, Standing } from '../agenda/family/standing.js';
 import { issueNames } from '../agenda/family/waiting.js';
 import type { State } from '../loop/state.js';
-import { dollars } from '../text/figures.js';
+import { dollars, tokenCount } from '../text/figures.js';
 
-/** A list and no table, since GitHub shows an issue's title only there. */
+/** The sub-issues are a list, since GitHub expands `#4` to the issue's title in a list and not in a table. */
 export function familyProgress(state: State): string | undefined {
   const { children } = state.run;
   if (!children) return undefined;
@@ -33,7 +33,7 @@ function lineOf({ member, live, standing }: Relative, isUnpriced: boolean): stri
     `#${member.number}`,
     live ? wordsFor(standing) : 'no longer a sub-issue',
     pull && `pull request #${pull}`,
-    costUsd > 0 ? dollars(costUsd) : isUnpriced && tokens > 0 && `${tokens.toLocaleString('en-US')} tokens`,
+    costUsd > 0 ? dollars(costUsd) : isUnpriced && tokens > 0 && tokenCount(tokens),
   ];
   return `- [${isCollected(standing) ? 'x' : ' '}] ${parts.filter(Boolean).join(' · ')}`;
 }

@@ -24,9 +24,9 @@ export function needsNotice({ status, isQuiet }: Outcome, { continuation }: RunF
 
 /** Two outcomes with the same key tell a person the same thing. */
 export function outcomeKeyOf({ status, message }: Outcome, { request, iteration }: State): string {
-  // These quote output and times, which differ from one attempt to the next.
+  // An error or a pause quotes output and times, which differ from one attempt to the next.
   const gist = status === 'ERROR' || status === 'PAUSED' ? message.replace(/\n[^]*|\d+/g, '') : message;
-  // These read the same however much was done since the last one.
+  // The message of a pause or a stall does not show progress, so the iteration tells two of them apart.
   const progress = status === 'PAUSED' || status === 'STALLED' ? iteration : undefined;
   return digest(status, request?.fingerprint, gist, progress);
 }
@@ -34,7 +34,7 @@ export function outcomeKeyOf({ status, message }: Outcome, { request, iteration 
 export interface Audience {
   /** The login of the person to notify. */
   mention: string | undefined;
-  /** A plain comment there starts nothing. */
+  /** Whether a reply starts a run only if it begins with `/ralph`. */
   needsCommand: boolean;
 }
 
@@ -45,14 +45,14 @@ export function noticeText(
   { mention, needsCommand }: Audience,
 ): string {
   const { status, message, resetsAt } = outcome;
-  const waitsForWords = status === 'BLOCKED' || status === 'STALLED' || status === 'MAX_ITERATIONS';
+  const waitsForReply = status === 'BLOCKED' || status === 'STALLED' || status === 'MAX_ITERATIONS';
   const sections = [
     `${mention ? `@${mention} ` : ''}**${LEADS[status] ?? ''}** (\`${status}\`).`,
     prose(clip(message, 20_000)),
-    status === 'NO_CHANGE' && lastWords(state),
+    status === 'NO_CHANGE' && lastReport(state),
     facts.continuation?.text,
     resetsAt !== undefined && 'If the workflow has upkeep, that starts the run once the limit has reset.',
-    needsCommand && waitsForWords && !state.run.awaitsApproval && 'To reply here, start your comment with `/ralph`.',
+    needsCommand && waitsForReply && !state.run.awaitsApproval && 'To reply here, start your comment with `/ralph`.',
     `[log](${facts.runUrl})`,
   ];
   return fitted(sections, MAX_BODY_CHARS);
@@ -67,10 +67,10 @@ export function shippedText(state: State, hasNewWork: boolean): string {
   const lead = hasNewWork
     ? `Done in ${commit}, which passed every gate.`
     : `That needed no change to ${commit}, and the reviewer agrees.`;
-  return fitted([`${lead} ${where} ${standing}.`, lastWords(state)], MAX_BODY_CHARS);
+  return fitted([`${lead} ${where} ${standing}.`, lastReport(state)], MAX_BODY_CHARS);
 }
 
-function lastWords({ history }: State): string {
+function lastReport({ history }: State): string {
   const { summary = '', caveats = '' } = history.at(-1) ?? {};
   return fitted([prose(summary), prose(caveats)], MAX_BODY_CHARS);
 }

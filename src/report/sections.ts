@@ -10,7 +10,7 @@ import { Judge } from '../loop/roles/names.js';
 import type { CheckRecord, State } from '../loop/state.js';
 import { findingLines } from '../loop/messages/evidence.js';
 import { counted, duration, short } from '../text/figures.js';
-import { code, inline, table } from '../text/markdown.js';
+import { inline, shortCode, table } from '../text/markdown.js';
 import { clip } from '../text/shorten.js';
 import { uncommittedRemarks } from '../loop/messages/uncommitted.js';
 import type { LeftOut } from '../agenda/formats/format.js';
@@ -19,7 +19,7 @@ import { droppedRemarks } from './preflight.js';
 import { unshownRemarks } from './unshown.js';
 import { totalSpend } from '../loop/spend/budget.js';
 
-type Section = string | false | undefined;
+export type Section = string | false | undefined;
 
 const MAX_LISTED_ITEMS = 150;
 const MAX_LISTED_LEFT_OUT = 50;
@@ -81,6 +81,11 @@ function leftOutLines(leftOut: LeftOut[] = []): string[] {
   ];
 }
 
+export function noChecksRan({ checks }: Config): string {
+  const why = checks.length > 0 ? 'none that was detected passes on the base' : 'none were detected';
+  return `**No checks ran**: none are set, and ${why}.`;
+}
+
 /** Each gate's result on the head commit, and what the tests prove. */
 export function gateResults(state: State, config: Config): Section[] {
   const round = finalRound(state, config);
@@ -91,7 +96,7 @@ export function gateResults(state: State, config: Config): Section[] {
     const { record } = lookUp(round, command, 'head');
     const onBase = record && !hasPassed(record) && lookUp(round, command, 'base').record?.result === 'failed';
     const result = record ? `${RESULTS[record.result]}${onBase ? ', and on the base too' : ''}` : 'not run';
-    return [code(clip(command, 200)), result, record ? commit : '', record ? duration(record.durationMs) : ''];
+    return [shortCode(command), result, record ? commit : '', record ? duration(record.durationMs) : ''];
   });
   const judges = Judge.options.filter((role) => ROLES[role].isEnabled(config));
   const verdicts = judges.map((role) => {
@@ -101,11 +106,10 @@ export function gateResults(state: State, config: Config): Section[] {
   });
 
   const evidence = evidenceOf(round);
-  const findings = evidence ? findingLines(evidence, (text) => code(clip(text, 200))) : [];
+  const findings = evidence ? findingLines(evidence, shortCode) : [];
   return [
     table(['Gate', 'Result', 'Commit', 'Time'], [...checks, ...verdicts]),
-    checks.length === 0 &&
-      `**No checks ran**: none are set, and none ${config.checks.length > 0 ? 'that was detected passes on the base' : 'were detected'}. Only agents have judged this change.`,
+    checks.length === 0 && `${noChecksRan(config)} Only agents have judged this change.`,
     ...droppedRemarks(round),
     ...unshownRemarks(state, evidence),
     ...uncommittedRemarks(state),

@@ -12,7 +12,7 @@ import { displayOf } from './activity.js';
 import { confinementRemarks } from './confinement.js';
 import { reasonNotToMerge } from './pull-request/merge-holds.js';
 import { redBaseRemark } from './preflight.js';
-import { fitted, folded, planProgress, totals } from './sections.js';
+import { fitted, folded, noChecksRan, planProgress, totals, type Section } from './sections.js';
 import { ruleRemarks, withoutMergeRules } from './rules.js';
 import { familyProgress } from './family.js';
 
@@ -41,11 +41,9 @@ export type Continuation = z.infer<typeof Continuation>;
 
 /** What people see of the comment. Nothing in it, even in code, can pass for one of the hidden lines above it. */
 export function statusText(state: State, config: Config, facts: RunFacts): string {
-  const sections = statusSections(state, config, facts);
-  // The job summary shares the other sections, and has its own remark on missing checks beside the gates' results.
-  sections.splice(-1, 0, noChecksRemark(state, config));
+  const sections = [...statusSections(state, config, facts), noChecksRemark(state, config), footer(state, facts)];
   const defused = sections.map((text) => text && text.replace(/<!(?=--\s*ralph)/gi, '<!\u200b'));
-  // A large family makes the hidden lines longer than the room that is left for them.
+  // The hidden lines hold the sub-issues' state, which can outgrow the room that MAX_BODY_CHARS leaves for them.
   return fitted(defused, MAX_BODY_CHARS - JSON.stringify(state.family ?? '').length);
 }
 
@@ -60,14 +58,13 @@ export function withMergeNoted(body: string, commit: string): string {
 function noChecksRemark(state: State, config: Config): string | undefined {
   const { head } = state;
   if (!head || checksOf({ state, config, head }).length + config.final_checks.length > 0) return undefined;
-  const why = config.checks.length > 0 ? 'none that was detected passes on the base' : 'none were detected';
-  return `**No checks ran**: none are set, and ${why}. Only agents judge this work. Set \`checks\` to have it tested.`;
+  return `${noChecksRan(config)} Only agents judge this work. Set \`checks\` to have it tested.`;
 }
 
-export function statusSections(state: State, config: Config, facts: RunFacts) {
-  const { run, feedback, pullRequest } = state;
+/** What the status comment and the job summary both start with. */
+export function statusSections(state: State, config: Config, facts: RunFacts): Section[] {
+  const { run, feedback } = state;
   const { outcome } = run;
-  const location = pullRequest ? `Pull request #${pullRequest.number}` : state.pushed && `Branch ${code(state.branch)}`;
   const lastSummary = outcome?.status === 'NO_CHANGE' && state.history.at(-1)?.summary;
   return [
     outcome ? `### Ralph: ${outcome.status}` : WORKING_HEADING,
@@ -82,8 +79,13 @@ export function statusSections(state: State, config: Config, facts: RunFacts) {
       !isSuccess(outcome) &&
       feedback &&
       folded(`Last refusal, by the ${feedback.gate} gate`, prose(withoutLogPath(feedback.text))),
-    [location, totals(state), `[log](${facts.runUrl})`].filter(Boolean).join(' · '),
   ];
+}
+
+export function footer(state: State, { runUrl }: RunFacts): string {
+  const { pullRequest, pushed, branch } = state;
+  const location = pullRequest ? `Pull request #${pullRequest.number}` : pushed && `Branch ${code(branch)}`;
+  return [location, totals(state), `[log](${runUrl})`].filter(Boolean).join(' · ');
 }
 
 export function isDueToMerge({ run }: State, config: Config): boolean {

@@ -7,7 +7,7 @@ import { partCost, remarksOn, totalsOf } from './totals.js';
 import { code, inline, table } from '../text/markdown.js';
 import { fitted, gateResults } from './sections.js';
 import { clip } from '../text/shorten.js';
-import { statusSections, type RunFacts } from './status-comment.js';
+import { footer, statusSections, type RunFacts } from './status-comment.js';
 import { timeline } from './timeline.js';
 
 /** GitHub drops a summary of more than a mebibyte. */
@@ -20,12 +20,13 @@ export function jobSummary(state: State, config: Config, facts: RunFacts): strin
   const link = state.pullRequest && `[Open the pull request](${state.pullRequest.url})`;
   const sections = [
     ...statusSections(state, config, facts),
+    footer(state, facts),
     link,
     ...gateResults(state, config),
     history && '#### Timeline',
     timeline(state),
     history,
-    history && unlisted(state),
+    history && unlistedSpend(state),
   ];
   return `${fitted(sections, MAX_JOB_SUMMARY_CHARS)}\n`;
 }
@@ -43,7 +44,7 @@ function rowOf(each: Iteration, { spend }: State): string[] {
   ];
 }
 
-function unlisted({ history, spend }: State): string {
+function unlistedSpend({ history, spend }: State): string {
   const listed = history.slice(-LISTED_ITERATIONS).map((each) => totalsOf(each).costUsd);
   const rest = addDollars(spend.costUsd, -addDollars(...listed));
   return rest > 0 ? `Another ${dollars(rest)} went on calls that gave no result, or on iterations not listed.` : '';

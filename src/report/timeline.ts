@@ -2,6 +2,7 @@
 import { ROLES } from '../loop/roles/index.js';
 import type { Iteration, State } from '../loop/state.js';
 import { dollars, duration } from '../text/figures.js';
+import { fence } from '../text/markdown.js';
 import { remarksOn } from './totals.js';
 
 const DRAWN_ITERATIONS = 15;
@@ -28,7 +29,7 @@ export function timeline({ history }: State): string {
     .flatMap((each) => [`  section Iteration ${each.iteration}`, ...barsOf(each).map(draw)]);
   const axis = now < 3_600_000 ? '%M:%S' : '%H:%M';
   const head = ['gantt', '  dateFormat YYYY-MM-DD HH:mm:ss.SSS', `  axisFormat ${axis}`, '  todayMarker off'];
-  return ['```mermaid', ...head, ...lines, '```'].join('\n');
+  return fence([...head, ...lines].join('\n'), 'mermaid');
 }
 
 function barsOf({ duration: worked, costUsd, gates, baseMs }: Iteration): Bar[] {
@@ -50,7 +51,7 @@ function asLocalTime(ms: number): string {
   return new Date(Date.UTC(2000, 0, 1) + ms).toISOString().replace('T', ' ').replace('Z', '');
 }
 
-/** Most punctuation means something to Mermaid. */
+/** Mermaid reads most punctuation as syntax, so a label keeps none of that. */
 function asLabel(name: string): string {
   return name
     .replace(/[^\p{L}\p{N}./_-]+/gu, ' ')

@@ -27,7 +27,7 @@ export function pullTitle({ title, request, changeType }: State, config: Pick<Co
   return clipAtWord(styled(title ?? ofIssue.replace(ISSUE_TAG, ''), config.subjectStyle, type), MAX_SUBJECT_CHARS);
 }
 
-/** One line of any length. `type` is for a text that needs one and names none. */
+/** The text as a subject in the project's style, not shortened. `type` is used if the style needs one and the text has none. */
 export function styled(text: string, style = USUAL_STYLE, type?: string): string {
   const subject = oneLine(plain(text)) || 'update';
   const [prefix, givenType = '', scope] = CONVENTIONAL_PREFIX.exec(subject) ?? [];
@@ -50,7 +50,7 @@ export function styled(text: string, style = USUAL_STYLE, type?: string): string
   return hasAreas && scope ? `${scope}: ${sentence}` : sentence;
 }
 
-/** In doubt it is a chore, since a release tool would announce a feature or a fix. */
+/** An unclear subject gets `chore`, since a release tool would announce a `feat` or a `fix`. */
 function guessedType(subject: string): string {
   if (BUG.test(subject)) return 'fix';
   if (startsWithVerb(subject)) return 'feat';

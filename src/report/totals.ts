@@ -2,15 +2,15 @@
 import type { TrackedItem } from '../agenda/slices.js';
 import { addDollars, type Spend } from '../loop/spend/spend.js';
 import type { GateRun, Iteration } from '../loop/state.js';
-import { dollars, short } from '../text/figures.js';
+import { dollars, short, tokenCount } from '../text/figures.js';
 
-/** Calls that had no price are never shown as free. */
+/** Whether no call had a price. Such calls are never shown as free. */
 export function isCostUnknown(spend: Spend): boolean {
   return spend.unpriced && spend.costUsd === 0;
 }
 
 export function cost(spend: Spend): string {
-  const tokens = spend.tokens > 0 ? ` (${spend.tokens.toLocaleString('en-US')} tokens)` : '';
+  const tokens = spend.tokens > 0 ? ` (${tokenCount(spend.tokens)})` : '';
   if (isCostUnknown(spend)) return `unknown${tokens}`;
   const known = `${dollars(spend.costUsd)}${spend.estimated ? ' (partly estimated)' : ''}`;
   return spend.unpriced ? `${known}, plus calls of unknown cost${tokens}` : known;
@@ -21,7 +21,7 @@ export function partCost(amount: number, spend: Spend): string {
   return amount === 0 && spend.unpriced ? 'unknown' : dollars(amount);
 }
 
-/** The worker's call and the gates that followed it. */
+/** An iteration's time and cost: the worker's call, and the gates that followed it. */
 export function totalsOf({ duration: worked, costUsd, gates, baseMs = 0 }: Iteration): { ms: number; costUsd: number } {
   return {
     ms: gates.reduce((total, gate) => total + gate.duration, worked + baseMs),

@@ -4,12 +4,12 @@ import type { State } from '../loop/state.js';
 import { BUDGET } from '../prompts/blocks.js';
 import { leftOutOf } from '../prompts/request.js';
 import { listed } from '../text/figures.js';
-import { code, inline } from '../text/markdown.js';
+import { inline, shortCode } from '../text/markdown.js';
 import { clip } from '../text/shorten.js';
 
 export function unshownRemarks({ request, plan }: State, evidence: Evidence | undefined): string[] {
   const { source = [], other = [] } = evidence?.unshown ?? {};
-  const paths = (names: string[]) => names.map((name) => code(clip(name, 200))).join(', ');
+  const paths = (names: string[]) => names.map(shortCode).join(', ');
   const cutItems = plan?.items.filter(({ text }) => text.length > BUDGET.item) ?? [];
   const ofRequest = [
     ...leftOutOf(request),

@@ -15,6 +15,10 @@ export function fileSize(bytes: number): string {
   return bytes < 999_500 ? `${Math.round(bytes / 1000)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
 
+export function tokenCount(tokens: number): string {
+  return `${tokens.toLocaleString('en-US')} tokens`;
+}
+
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -7,7 +7,7 @@ import { gfm } from 'micromark-extension-gfm';
 type Extension = ReturnType<typeof gfm>;
 type Construct = Extract<NonNullable<Extension['text']>[string], { tokenize: unknown }>;
 
-/** A few seconds' worth. A checklist that fills a whole issue needs less. */
+/** This much work takes the parser a few seconds. A checklist that fills a whole issue needs less. */
 const MAX_PARSER_WORK = 50_000_000;
 const DEEP_NESTING = /^(?:[ \t]*(?:>|[*+-][ \t]|\d{1,9}[.)][ \t])){200}/m;
 
@@ -35,7 +35,7 @@ export function parse(markdown: string, disable: string[] = []): Root | undefine
   return treeOf(markdown, disable, { document: { null: [meter((events) => events)] }, text });
 }
 
-/** For those who need only headings, lists and code. Links and tags stay text, so no number of them is too many. */
+/** The tree of headings, lists and code only. Links and tags stay text, so they add nothing to the parser's work. */
 export function parseBlocks(markdown: string, maxWork: number): Root | undefined {
   return treeOf(markdown, LINKS_AND_TAGS, { document: { null: [workMeter(maxWork)((events) => events)] } });
 }

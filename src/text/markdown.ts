@@ -1,16 +1,17 @@
 /** Puts anyone's text into comments, pull requests and summaries, where it must stay text. */
 import { visit } from 'unist-util-visit';
 import { type Edit, parse, rewrite, spanOf } from './markdown-tree.js';
-import { oneLine } from './shorten.js';
+import { clip, oneLine } from './shorten.js';
 
 /** A zero-width space: people read past it, and GitHub's patterns do not. */
 const BREAK = '\u200b';
 /** GitHub's parser counts no further than this in a fence, and no further than 80 in inline code. */
 const MAX_FENCE = 255;
+const MAX_SHORT_CODE_CHARS = 200;
 const LONG_BACKTICK_RUN = /`{40}(?=`)/g;
 
 const CONTROLS = /[^\P{Cc}\t\n]|\p{Bidi_Control}|\ufeff/gu;
-/** Not the `@` of an email address, but one that follows an address. */
+/** An `@` that GitHub reads as a mention. The `@` in an email address is none, but one right after an address is. */
 const MENTION = /@(?<=(?:^|[^a-z0-9]|@[\w.-]+)@)(?=[a-z0-9])/gi;
 const KEYWORD = '(?<![a-z0-9])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)';
 const ISSUE = String.raw`#\d|gh\\?-\d|[a-z0-9][^\s#]{0,150}(?:#|/(?:issues|pull)/)\d`;
@@ -20,9 +21,9 @@ const CLOSING_IN_MARKDOWN = new RegExp(String.raw`${KEYWORD}(?![a-z0-9])(?=[^a-z
 const SKIP_CI_TAG = /\[((?:skip|no)[ -](?:ci|actions)|(?:ci|actions)[ -]skip)\]/gi;
 const SKIP_CI_TRAILER = /\b(skip)-(checks[ \t]*:)/gi;
 
-/** Most entities could spell a mention or a keyword. An escape is matched whole, so that it is not misread. */
+/** What could start HTML, code or a link definition, and entities, which could spell a mention or a closing keyword. */
 const ACTIVE_SYNTAX = /\\[^\w\s]|[<`]|\](?=:)|&(?!(?:amp|lt|gt|quot|#96|#93);)(?=#?\w{1,32};)/g;
-/** A backslash is not enough, even where the writer put one: a bare address just before it would take it. */
+/** These are escaped as entities, since a backslash would become part of a bare URL that stands just before it. */
 const ENTITIES: Record<string, string> = { '<': '&lt;', '&': '&amp;', '`': '&#96;', ']': '&#93;' };
 /** Code at the start of a word, where no address or escape can take its first backtick. */
 const SIMPLE_CODE = /(?<=(?:^| )[("'*]{0,3})`([^`]+)`(?!`)/;
@@ -64,6 +65,11 @@ export function unescaped(line: string): string {
 /** Inline code on one line. A `|` is escaped for a table, and shows its backslash anywhere else. */
 export function code(text: string): string {
   return exactCode(printable(text).replaceAll('\\|', `\\${BREAK}|`).replaceAll('|', '\\|'));
+}
+
+/** Like `code`, for a path or a command of any length. */
+export function shortCode(text: string): string {
+  return code(clip(text, MAX_SHORT_CODE_CHARS));
 }
 
 /** Like `code`, with each `|` as it is, so that a command can be copied. Not for a table. */

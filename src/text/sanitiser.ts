@@ -49,7 +49,7 @@ const TOKEN_SHAPES = new RegExp(
 
 // eslint-disable-next-line no-control-regex -- ESC starts the sequences that this removes
 const TERMINAL_CONTROLS = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[^\P{Cc}\t]|\p{Bidi_Control}/gu;
-// A culture-aware comparison skips invisible characters, so they neither hide a command nor serve to break one.
+// The runner skips invisible characters when it looks for a command, so they neither hide one nor serve to break one.
 const COMMAND_START = /^[\p{White_Space}\p{DI}]*:(?=\p{DI}*:)|#\p{DI}*#(?=\p{DI}*\[)/gu;
 
 export function createSanitiser(secrets: string[]): Sanitiser {

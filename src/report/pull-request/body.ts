@@ -58,8 +58,8 @@ function passedReview(state: State, config: Config): Verdict | undefined {
 }
 
 /**
- * Beside a description, only the workers' caveats. A worker that did not set them apart may have put them anywhere in
- * its summary, so that is shown whole.
+ * The workers' summaries and caveats. If the reviewer has described the change, only the caveats are shown. A worker
+ * whose answer has no `caveats` may have put them anywhere in its summary, so that summary is shown whole.
  */
 function workersNotes({ history }: State, description: string | undefined): string {
   const notes = history

@@ -1,11 +1,11 @@
-/** Why shipped work needs a person's eyes, and so is not merged by `squash-merge`. */
+/** Why shipped work needs a person's review, and so is not merged by `squash-merge`. */
 import type { Config } from '../../config/config.js';
 import { bounded } from '../../loop/findings/index.js';
 import { evidenceOf } from '../../loop/gates/evidence.js';
 import type { State } from '../../loop/state.js';
 import { finalRound } from '../sections.js';
 
-/** In plain text. Undefined if nothing stands in the way. */
+/** The reason in plain text, or undefined if the work may be merged. */
 export function reasonNotToMerge(state: State, config: Config): string | undefined {
   const round = finalRound(state, config);
   const evidence = round && evidenceOf(round);

@@ -12,7 +12,7 @@ export interface ThreadReply {
   resolves: boolean;
 }
 
-/** The outcomes at which threads are answered. After any other, the work on them is only interrupted. */
+/** The outcomes at which threads are answered. Any other outcome is an interruption, and a later run answers them. */
 const SETTLED: Status[] = ['SHIPPED', 'NO_CHANGE', 'BLOCKED', 'MAX_ITERATIONS', 'STALLED', 'BUDGET'];
 
 export function threadReplies(state: State): ThreadReply[] {

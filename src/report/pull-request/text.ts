@@ -24,7 +24,7 @@ const TITLE_MARKER = /^<!-- ralph-title (\w+) -->(?=\r?$)/m;
 const UNFINISHED_TITLE = '[Unfinished] ';
 const UNFINISHED_NOTE = '**Unfinished: do not merge this yet.** GitHub does not let it be a draft.';
 
-/** For a pull request that cannot be a draft. */
+/** Says in the title and the body that the work is unfinished, where GitHub does not allow a draft. */
 export function markedUnfinished(parts: PullParts): PullParts {
   const title = clipAtWord(UNFINISHED_TITLE + parts.title, MAX_SUBJECT_CHARS);
   return { ...parts, title, summary: `${UNFINISHED_NOTE}\n\n${parts.summary}`.trim() };
