@@ -47,7 +47,7 @@ test('setup has a line even when it has nothing to do', async () => {
 test.each([
   ['action', 'COMPLETE', ['[git] Pushed', '[ralph] Worker: Did it.']],
   ['action', 'BLOCKED', ['[ralph] Worker: BLOCKED.', '[git] Pushed', '[ralph] Worker: Did it.']],
-  ['cli', 'COMPLETE', ['[ralph] Worker: COMPLETE. Did it.']],
+  ['terminal', 'COMPLETE', ['[ralph] Worker: COMPLETE. Did it.']],
 ])('on the %s host, a worker that says %s has its summary shown once', async (host, status, expected) => {
   const world = new LoggedWorld({ host });
 
@@ -60,7 +60,7 @@ test.each([
   ['a green base', (files) => files['slug.test.js'] && !files['slug.js'], 'failed, as it should ('],
   ['a red base', (files) => !files['slug.js'], 'failed ('],
 ])('changed tests that fail on %s', async (_, isRed, result) => {
-  const world = new LoggedWorld();
+  const world = new LoggedWorld({ preflight: true });
   world.check = (_command, files) => (isRed(files) ? 'failed' : 'passed');
 
   await world.run({ worker: [writes({ 'slug.js': 'code', 'slug.test.js': 'test' })] });
