@@ -115,7 +115,7 @@ function situation(state: State, config: Config): string[] {
   ];
 }
 
-/** Problems that the diff does not show: a red base, withheld changes and uncommitted files. The reviewer is told too. */
+/** Problems that the diff does not show: a red base, withheld changes and uncommitted files. For the reviewer too. */
 export function obstacles({ withheld, uncommitted }: State, brokenChecks: string[]): string[] {
   return [
     ...brokenChecks.map((command) => `The check "${command}" fails on the base branch too, without this change.`),

@@ -14,7 +14,7 @@ export interface MessageOptions {
 }
 
 const TRAILER = /^[a-z][a-z\d-]*: +\S.*(?:\n[ \t]+\S.*)*$/i;
-/** Conventional Commits puts this footer among the trailers, but git does not parse a block of trailers that holds it. */
+/** Conventional Commits puts this footer among the trailers, but git parses no block of trailers that holds it. */
 const BREAKING_CHANGE = /^BREAKING[ -]CHANGE: /;
 const REFERENCE = /^[a-z-]+ (?:issue )?#\d+$/i;
 const MARKED_AS_BREAKING = /^\w+(?:\([^()\n]+\))?!: /;

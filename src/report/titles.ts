@@ -27,7 +27,7 @@ export function pullTitle({ title, request, changeType }: State, config: Pick<Co
   return clipAtWord(styled(title ?? ofIssue.replace(ISSUE_TAG, ''), config.subjectStyle, type), MAX_SUBJECT_CHARS);
 }
 
-/** The text as a subject in the project's style, not shortened. `type` is used if the style needs one and the text has none. */
+/** The text as a subject in the project's style, not shortened. `type` is used if one is needed and missing. */
 export function styled(text: string, style = USUAL_STYLE, type?: string): string {
   const subject = oneLine(plain(text)) || 'update';
   const [prefix, givenType = '', scope] = CONVENTIONAL_PREFIX.exec(subject) ?? [];
