@@ -5,7 +5,7 @@ import { asPlan } from '../../src/agenda/proposal/approved.js';
 import { readProposal } from '../../src/agenda/proposal/text.js';
 import { visibleText } from '../../src/github/read/visible-text.js';
 import { readPlan } from '../../src/loop/roles/planner.js';
-import { planComment, planFile, planTextIn } from '../../src/report/proposal.js';
+import { planComment, planFile, planTextIn } from '../../src/report/comments/proposal.js';
 import { notificationOf } from '../stand-ins/github/model/issues.js';
 
 const item = (id, ...after) => ({ id, title: `Add ${id}`, body: `Done when ${id} works.`, after });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { pullParts } from '../../src/report/pull-request/body.js';
-import { statusText } from '../../src/report/status-comment.js';
+import { statusText } from '../../src/report/comments/status-comment.js';
 import { asks, breaks, refuses, works, writes } from './scripted-turns.js';
 import { World } from './fake-ports.js';
 

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { jobSummary } from '../../src/report/summary.js';
+import { jobSummary } from '../../src/report/job-summary/summary.js';
 import { chats, writes } from './scripted-turns.js';
 import { World } from './fake-ports.js';
 

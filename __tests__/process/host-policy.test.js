@@ -4,7 +4,7 @@ import { parseHost, parseHostPattern } from '../../src/config/host-pattern.js';
 import { resolveSettings } from '../../src/config/resolve.js';
 import { withBlockedHosts } from '../../src/loop/state/confinement.js';
 import { hostPolicy } from '../../src/process/network/host-policy.js';
-import { confinementRemarks } from '../../src/report/confinement.js';
+import { confinementRemarks } from '../../src/report/remarks/confinement.js';
 
 const listed = (allowed_hosts) => resolveSettings({ values: { allowed_hosts } }).allowed_hosts;
 const policyOf = (hosts, isLearning = false) => hostPolicy(listed(hosts).map(parseHostPattern), isLearning);

@@ -6,7 +6,7 @@ import { messageOf, UserError } from '../errors.js';
 import { wholeNumber } from '../config/values.js';
 import { NO_RETRY, statusOf } from '../github/retries.js';
 import { inline } from '../text/markdown.js';
-import type { Continuation } from '../report/status-comment.js';
+import type { Continuation } from '../report/comments/status-comment.js';
 import type { ActionContext } from './action-context.js';
 import type { IssueContext } from './issue-context.js';
 import type { Payload } from './trigger.js';

@@ -1,7 +1,7 @@
 /** The hidden lines at the top of the status comment, and how they are found again after people have edited it. */
 import { Ledger, type Holder } from '../loop/spend/ledger.js';
 import { NO_SPEND } from '../loop/spend/spend.js';
-import { STATUS_MARKER, WORKING_HEADING } from '../report/status-comment.js';
+import { STATUS_MARKER, WORKING_HEADING } from '../report/comments/status-comment.js';
 import { Status } from '../loop/state.js';
 import type { IssueSnapshot } from './read/issue-reader.js';
 import { isBot } from './read/people.js';

@@ -15,8 +15,8 @@ import { clip } from '../text/shorten.js';
 import { uncommittedRemarks } from '../loop/messages/uncommitted.js';
 import type { LeftOut } from '../agenda/formats/format.js';
 import { cost, tally } from './totals.js';
-import { droppedRemarks } from './preflight.js';
-import { unshownRemarks } from './unshown.js';
+import { droppedRemarks } from './remarks/preflight.js';
+import { unshownRemarks } from './remarks/unshown.js';
 import { totalSpend } from '../loop/spend/budget.js';
 
 export type Section = string | false | undefined;

@@ -4,7 +4,7 @@ import { withBlockedHosts } from '../loop/state/confinement.js';
 import type { Event } from '../loop/events.js';
 import type { State } from '../loop/state.js';
 import type { NetworkOptions } from '../process/network/closed-network.js';
-import { allowedHostsLine } from '../report/confinement.js';
+import { allowedHostsLine } from '../report/remarks/confinement.js';
 import { createSanitiser } from '../text/sanitiser.js';
 import type { CommandHost } from './host.js';
 import { ownFile } from './own-files.js';

@@ -3,7 +3,7 @@ import * as core from '@actions/core';
 import { z } from 'zod';
 import { Claim } from '../../github/other-job.js';
 import { Told } from '../../loop/spend/ledger.js';
-import { Continuation } from '../../report/status-comment.js';
+import { Continuation } from '../../report/comments/status-comment.js';
 import { Membership } from '../../github/family/parent.js';
 
 /** What `post` needs besides the state on disk. */

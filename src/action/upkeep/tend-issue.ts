@@ -8,7 +8,7 @@ import type { View } from '../../github/read/source.js';
 import { holderIn, ledgerOn, statusCommentOn } from '../../github/status-header.js';
 import { fingerprintOfWritten } from '../../loop/request.js';
 import type { Ledger } from '../../loop/spend/ledger.js';
-import { withMergeNoted } from '../../report/status-comment.js';
+import { withMergeNoted } from '../../report/comments/status-comment.js';
 import { short } from '../../text/figures.js';
 import type { ActionContext } from '../action-context.js';
 import { haveChildrenMoved } from '../family/sub-issues.js';

@@ -9,7 +9,7 @@ import type { RequestSource } from '../../loop/ports/source.js';
 import { bodyPiece } from '../../loop/request.js';
 import { NO_SPEND } from '../../loop/spend/spend.js';
 import { newState } from '../../loop/state.js';
-import { planFile } from '../../report/proposal.js';
+import { planFile } from '../../report/comments/proposal.js';
 import { cost } from '../../report/totals.js';
 import { counted } from '../../text/figures.js';
 import { withEarlierFlags } from '../flags.js';

@@ -5,7 +5,7 @@ import { resolveSettings } from '../../config/resolve.js';
 import { withLazyFetches } from '../../git/remote/lazy-fetch.js';
 import { checksOf } from '../../loop/check-results.js';
 import { hasCommits, isSuccess, type Outcome, type State } from '../../loop/state.js';
-import { droppedRemarks, redBaseRemark } from '../../report/preflight.js';
+import { droppedRemarks, redBaseRemark } from '../../report/remarks/preflight.js';
 import { uncommittedNotices } from '../../loop/messages/uncommitted.js';
 import { promptLock } from '../../store/prompt-lock.js';
 import { withEarlierFlags } from '../flags.js';

@@ -1,7 +1,7 @@
 /** The commit status `ralph`, which a branch rule can require. */
 import { Halt } from '../../loop/halt.js';
 import type { State } from '../../loop/state.js';
-import { COMMIT_STATUS } from '../../report/rules.js';
+import { COMMIT_STATUS } from '../../report/remarks/rules.js';
 import type { GitHub } from '../client.js';
 
 /**

@@ -3,8 +3,8 @@ import pRetry from 'p-retry';
 import { messageOf } from '../../errors.js';
 import type { Told } from '../../loop/spend/ledger.js';
 import type { Asker, Outcome, State } from '../../loop/state.js';
-import { needsNotice, noticeText, outcomeKeyOf, shippedText } from '../../report/notices.js';
-import type { RunFacts } from '../../report/status-comment.js';
+import { needsNotice, noticeText, outcomeKeyOf, shippedText } from '../../report/comments/notices.js';
+import type { RunFacts } from '../../report/comments/status-comment.js';
 import type { GitHub } from '../client.js';
 import { planMarker, replyKeyOf, sameLabel } from '../markers.js';
 import type { IssueSnapshot } from '../read/issue-reader.js';
@@ -13,7 +13,7 @@ import { isQuestion } from '../read/questions.js';
 import { Halt } from '../../loop/halt.js';
 import type { Replies } from './replies.js';
 import { unpostedPlanOf, planKeyOf } from '../../agenda/proposal/proposal.js';
-import { planComment } from '../../report/proposal.js';
+import { planComment } from '../../report/comments/proposal.js';
 import { prose } from '../../text/markdown.js';
 
 interface NotifierOptions {

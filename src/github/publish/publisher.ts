@@ -10,7 +10,7 @@ import { reasonNotToMerge } from '../../report/pull-request/merge-holds.js';
 import { patchComment } from '../../report/pull-request/patch-comment.js';
 import { isAsDescribed, pullParts } from '../../report/pull-request/body.js';
 import { threadReplies } from '../../report/pull-request/replies.js';
-import { isDueToMerge, type RunFacts } from '../../report/status-comment.js';
+import { isDueToMerge, type RunFacts } from '../../report/comments/status-comment.js';
 import type { IssueSnapshot } from '../read/issue-reader.js';
 import type { Config } from '../../config/config.js';
 import type { Told } from '../../loop/spend/ledger.js';

@@ -8,7 +8,7 @@ import { isOutOfBudget } from '../../loop/spend/limits.js';
 import { spendIfCutOff } from '../../loop/spend/spend.js';
 import type { State } from '../../loop/state.js';
 import { totals } from '../../report/sections.js';
-import { statusText, type RunFacts } from '../../report/status-comment.js';
+import { statusText, type RunFacts } from '../../report/comments/status-comment.js';
 import type { Membership } from '../family/parent.js';
 import { withTotals } from '../status-header.js';
 

@@ -2,7 +2,7 @@
 import type { Planning } from '../../agenda/proposal/schema.js';
 import { readProposal } from '../../agenda/proposal/text.js';
 import { piece, type Piece } from '../../loop/request.js';
-import { planTextIn } from '../../report/proposal.js';
+import { planTextIn } from '../../report/comments/proposal.js';
 import type { Sanitiser } from '../../text/sanitiser.js';
 import { isSplit } from '../../agenda/family/schema.js';
 import { withPrefix } from '../branch-names.js';

@@ -11,7 +11,7 @@ import { pullTitle } from '../titles.js';
 import { RESOLVE_CONFLICT } from '../../agenda/agenda.js';
 import type { Told } from '../../loop/spend/ledger.js';
 import type { PullParts } from './text.js';
-import { familyProgress, collectedBy } from '../family.js';
+import { familyProgress, collectedBy } from '../remarks/family.js';
 
 const MAX_PART_CHARS = 20_000;
 const MAX_NOTES_CHARS = 8000;

@@ -2,7 +2,7 @@
 import { digest } from '../../loop/digest.js';
 import type { State } from '../../loop/state.js';
 import { code, fence } from '../../text/markdown.js';
-import { MAX_BODY_CHARS } from '../status-comment.js';
+import { MAX_BODY_CHARS } from '../comments/status-comment.js';
 
 export function patchComment({ withheld, branch }: State): { marker: string; body: string } | undefined {
   if (withheld.length === 0) return undefined;

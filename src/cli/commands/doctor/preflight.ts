@@ -2,7 +2,7 @@
 import { baseOf, checksOf, droppedChecks, hasPassed, lookUp, redOnBase } from '../../../loop/check-results.js';
 import type { Subject } from '../../../loop/gates/gate.js';
 import { withoutLogPath } from '../../../loop/messages/check-failure.js';
-import { allowedHostsLine } from '../../../report/confinement.js';
+import { allowedHostsLine } from '../../../report/remarks/confinement.js';
 import { duration } from '../../../text/figures.js';
 import { restrictionsAdvice } from '../../../loop/messages/base-failure.js';
 import { runPreflight } from '../../../wiring/run-preflight.js';

@@ -1,11 +1,11 @@
 /** What the agents' prompts left out, so that nobody takes it to have been judged. */
-import type { Evidence } from '../loop/gates/evidence.js';
-import type { State } from '../loop/state.js';
-import { BUDGET } from '../prompts/blocks.js';
-import { leftOutOf } from '../prompts/request.js';
-import { listed } from '../text/figures.js';
-import { inline, shortCode } from '../text/markdown.js';
-import { clip } from '../text/shorten.js';
+import type { Evidence } from '../../loop/gates/evidence.js';
+import type { State } from '../../loop/state.js';
+import { BUDGET } from '../../prompts/blocks.js';
+import { leftOutOf } from '../../prompts/request.js';
+import { listed } from '../../text/figures.js';
+import { inline, shortCode } from '../../text/markdown.js';
+import { clip } from '../../text/shorten.js';
 
 export function unshownRemarks({ request, plan }: State, evidence: Evidence | undefined): string[] {
   const { source = [], other = [] } = evidence?.unshown ?? {};

@@ -1,9 +1,9 @@
 /** The iterations and their gates as a Mermaid chart, end to end, without the time between runs. */
-import { ROLES } from '../loop/roles/index.js';
-import type { Iteration, State } from '../loop/state.js';
-import { dollars, duration } from '../text/figures.js';
-import { fence } from '../text/markdown.js';
-import { remarksOn } from './totals.js';
+import { ROLES } from '../../loop/roles/index.js';
+import type { Iteration, State } from '../../loop/state.js';
+import { dollars, duration } from '../../text/figures.js';
+import { fence } from '../../text/markdown.js';
+import { remarksOn } from '../totals.js';
 
 const DRAWN_ITERATIONS = 15;
 

@@ -1,10 +1,10 @@
 /** The new comments that tell people how a run has ended. GitHub notifies nobody of an edit to the status comment. */
-import { digest } from '../loop/digest.js';
-import type { Outcome, State, Status } from '../loop/state.js';
-import { short } from '../text/figures.js';
-import { prose } from '../text/markdown.js';
-import { clip } from '../text/shorten.js';
-import { fitted } from './sections.js';
+import { digest } from '../../loop/digest.js';
+import type { Outcome, State, Status } from '../../loop/state.js';
+import { short } from '../../text/figures.js';
+import { prose } from '../../text/markdown.js';
+import { clip } from '../../text/shorten.js';
+import { fitted } from '../sections.js';
 import { MAX_BODY_CHARS, type RunFacts } from './status-comment.js';
 
 const AT_A_LIMIT = 'Ralph has reached a limit, and the work is not finished';

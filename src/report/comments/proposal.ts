@@ -1,10 +1,10 @@
 /** A proposed plan as people get it: a comment on the issue, or a file at a terminal. */
-import { HOW_TO_DECIDE } from '../agenda/proposal/proposal.js';
-import type { Proposal, ProposedItem } from '../agenda/proposal/schema.js';
-import { proposalText } from '../agenda/proposal/text.js';
-import { paragraphs } from '../prompts/blocks.js';
-import { fence, unescaped } from '../text/markdown.js';
-import { clip } from '../text/shorten.js';
+import { HOW_TO_DECIDE } from '../../agenda/proposal/proposal.js';
+import type { Proposal, ProposedItem } from '../../agenda/proposal/schema.js';
+import { proposalText } from '../../agenda/proposal/text.js';
+import { paragraphs } from '../../prompts/blocks.js';
+import { fence, unescaped } from '../../text/markdown.js';
+import { clip } from '../../text/shorten.js';
 
 const PLAN_HEADING = '### Plan';
 const GRAPH = /^```mermaid\r?\n[^]*?^```\s*?$/m;

@@ -1,9 +1,9 @@
 /** What people are shown of an issue's sub-issues. */
-import { membersOf } from '../agenda/family/members.js';
-import type { Relative, Standing } from '../agenda/family/standing.js';
-import { issueNames } from '../agenda/family/waiting.js';
-import type { State } from '../loop/state.js';
-import { dollars, tokenCount } from '../text/figures.js';
+import { membersOf } from '../../agenda/family/members.js';
+import type { Relative, Standing } from '../../agenda/family/standing.js';
+import { issueNames } from '../../agenda/family/waiting.js';
+import type { State } from '../../loop/state.js';
+import { dollars, tokenCount } from '../../text/figures.js';
 
 /** The sub-issues are a list, since GitHub expands `#4` to the issue's title in a list and not in a table. */
 export function familyProgress(state: State): string | undefined {

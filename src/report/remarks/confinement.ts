@@ -1,7 +1,7 @@
 /** What people are told about the sandbox and the network. */
-import type { State } from '../loop/state.js';
-import { code, inline } from '../text/markdown.js';
-import { clip } from '../text/shorten.js';
+import type { State } from '../../loop/state.js';
+import { code, inline } from '../../text/markdown.js';
+import { clip } from '../../text/shorten.js';
 
 export function confinementRemarks({ confinement }: State): string[] {
   if (!confinement) return [];
