@@ -135,7 +135,7 @@ test('a message that comes in fragments is read and logged whole', async () => {
   expect(await review()).toMatchObject({ answer: { verdict: 'REVISE' }, usage: { tokens: 7 } });
   expect(logged.activities.map(({ text }) => text)).toEqual([
     'First a look.',
-    'read_file a.js',
+    'read a.js',
     '{"verdict": "REVISE"}',
   ]);
   expect(logged.raw.slice(0, 3).flatMap(activitiesOf)).toEqual(logged.activities);
