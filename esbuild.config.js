@@ -1,5 +1,6 @@
 /** Builds dist/ and what is generated from the settings schema, or only the bundle into a folder that is named. */
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
@@ -62,17 +63,22 @@ function licencesOf(inputs) {
   return `${notices.join(`\n\n${'-'.repeat(80)}\n\n`)}\n`;
 }
 
+/** Imports a TypeScript file. Its bundle goes into a file, since `createRequire` needs a path. */
+async function importScript(entry) {
+  const folder = mkdtempSync(join(tmpdir(), 'ralph-script-'));
+  const outfile = join(folder, 'script.mjs');
+  try {
+    await build({ ...common, entryPoints: [entry], banner: { js: requireShim }, outfile });
+    return await import(pathToFileURL(outfile));
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
 if (outdir === 'dist') {
-  const { outputFiles } = await build({
-    ...common,
-    entryPoints: ['scripts/reference.ts'],
-    banner: { js: requireShim },
-    write: false,
-  });
-  const module = join('node_modules', '.ralph-reference.mjs');
-  writeFileSync(module, outputFiles[0].text);
-  const { actionYml, settingsPage } = await import(pathToFileURL(module));
-  rmSync(module);
+  const { actionYml, settingsPage } = await importScript('scripts/reference.ts');
+  const { settingsSchema } = await importScript('scripts/schema.ts');
   writeFileSync('action.yml', actionYml());
   writeFileSync('docs/settings.md', settingsPage());
+  writeFileSync('ralph.schema.json', `${JSON.stringify(settingsSchema(), null, 2)}\n`);
 }

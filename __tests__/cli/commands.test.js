@@ -16,12 +16,16 @@ test("init writes the README's workflow and the detected checks, and never overw
   await user.ralph(['init']);
   expect(user.read(WORKFLOW_PATH)).toBe(inReadme);
   expect(user.read('ralph.yml')).toContain('\nchecks:\n  - npm run lint\n  - npm test\n');
+  const [, repository, ref] = /uses: (\S+\/ralph)@(\S+)/.exec(inReadme);
+  const schemaLine = `# yaml-language-server: $schema=https://raw.githubusercontent.com/${repository}/${ref}/ralph.schema.json`;
+  expect(user.read('ralph.yml').split('\n')[0]).toBe(schemaLine);
 
   user.write({ [WORKFLOW_PATH]: 'mine' });
   const [again, more] = await Promise.all([user.ralph(['init']), user.ralph(['init', '--hats', '--plan', 'execplan'])]);
   expect(again).toMatchObject({ code: 0, stdout: expect.stringContaining(`Kept  ${WORKFLOW_PATH}`) });
   expect(user.read(WORKFLOW_PATH)).toBe('mine');
   expect(user.has('.agent/PLANS.md')).toBe(true);
+  expect(user.read('ralph.hats.yml').match(/.*yaml-language-server.*/g)).toEqual([schemaLine]);
   expect(more.stdout).toContain('ralph run --config-file ralph.hats.yml');
 
   const [plan, hats] = await Promise.all([

@@ -25,14 +25,14 @@ export interface SettingsFile {
   warnings: string[];
 }
 
-const KNOWN = [...NAMES_IN_FILE, ...SECTION_NAMES];
+export const KNOWN_KEYS = [...NAMES_IN_FILE, ...SECTION_NAMES];
 
 export function readSettingsFile(text: string, path: string): SettingsFile {
   const file = readYamlFile(text, path);
   const keys = Object.keys(file.values);
   for (const key of keys) refuseForbidden(key, file);
 
-  const unknown = keys.filter((key) => !KNOWN.includes(key) && !file.definesAnchor(key));
+  const unknown = keys.filter((key) => !KNOWN_KEYS.includes(key) && !file.definesAnchor(key));
   for (const key of unknown) refuseTypo(key, file);
 
   const withHats = hasHats(file.values.hats);
@@ -72,6 +72,6 @@ function refuseForbidden(key: string, file: YamlFile): void {
 }
 
 function refuseTypo(key: string, file: YamlFile): void {
-  const meant = nearMiss(key, KNOWN);
+  const meant = nearMiss(key, KNOWN_KEYS);
   if (meant) throw new UserError(`${file.where([key])}: ${key} is not a setting. Did you mean ${meant}?`);
 }

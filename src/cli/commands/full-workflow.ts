@@ -1,5 +1,6 @@
 /** What `ralph init --full` writes. With no options it is docs/examples/full-workflow.yml, and a test keeps it so. */
 import { stringify } from 'yaml';
+import { ACTION, DISPATCH_TRIGGER } from './workflow.js';
 
 const list = (names: string[]) =>
   stringify(names, { collectionStyle: 'flow', flowCollectionPadding: false, lineWidth: 0 }).trim();
@@ -27,11 +28,7 @@ on:
     branches: ${list([base])} # The branch that Ralph's pull requests are for.
   schedule:
     - cron: '17 * * * *'
-  workflow_dispatch:
-    inputs:
-      issue_number: { description: The issue to work on, required: true }
-      max_iterations: { description: Iterations for the current request }
-      continuation: { description: Set by Ralph. Leave it empty }
+  ${DISPATCH_TRIGGER}
 jobs:
   # A pull request's events do not name the issue, and the next job's concurrency group needs it.
   route:
@@ -53,7 +50,7 @@ jobs:
       issue_number: \${{ steps.route.outputs.issue_number }}
     steps:
       - id: route
-        uses: OWNER/ralph@v1
+        uses: ${ACTION}
         with:
           mode: route
 
@@ -76,7 +73,7 @@ jobs:
         with:
           ref: \${{ github.event.repository.default_branch }}
           persist-credentials: false
-      - uses: OWNER/ralph@v1
+      - uses: ${ACTION}
         with:
           anthropic_api_key: \${{ secrets.ANTHROPIC_API_KEY }}
           issue_number: \${{ needs.route.outputs.issue_number }}
@@ -94,7 +91,7 @@ jobs:
       pull-requests: write
       actions: write
     steps:
-      - uses: OWNER/ralph@v1
+      - uses: ${ACTION}
         with:
           mode: upkeep
 `;

@@ -15,7 +15,7 @@ import { isFile, type RunLocation } from '../run-location.js';
 import { print } from '../terminal.js';
 import { asMapping } from '../../config/mapping.js';
 import type { Repository } from '../../git/repository.js';
-import { WORKFLOW, WORKFLOW_PATH, workflowWith } from './workflow.js';
+import { SCHEMA_URL, WORKFLOW, WORKFLOW_PATH, workflowWith } from './workflow.js';
 import { fullWorkflow } from './full-workflow.js';
 
 export interface InitOptions {
@@ -30,6 +30,7 @@ interface Starter {
 }
 
 const SECOND_SETTINGS_FILE = 'ralph.hats.yml';
+const SCHEMA_LINE = `# yaml-language-server: $schema=${SCHEMA_URL}`;
 
 export async function init({ repository }: RunLocation, { plan, hats, full }: InitOptions): Promise<void> {
   const { root } = repository;
@@ -65,7 +66,7 @@ function hatsStarter(root: string): Starter {
     'Write your tasks into todo.org and commit it, since the hats read it from the branch. Then: ralph run';
   const settings = textIn(root, SETTINGS_FILE);
   if (settings === undefined || /^hats:/m.test(settings)) {
-    return { files: { [SETTINGS_FILE]: STARTER_HATS, ...org.starter }, advice };
+    return { files: { [SETTINGS_FILE]: withSchemaLine(STARTER_HATS), ...org.starter }, advice };
   }
 
   // A run reads one settings file, so the second must hold the first one's checks and limits too.
@@ -73,7 +74,7 @@ function hatsStarter(root: string): Starter {
   const isJoinable = parseDocument(both).errors.length === 0;
   const remark = isJoinable ? 'so it starts as a copy of it' : 'so copy your checks and limits into it';
   return {
-    files: { [SECOND_SETTINGS_FILE]: isJoinable ? both : STARTER_HATS, ...org.starter },
+    files: { [SECOND_SETTINGS_FILE]: withSchemaLine(isJoinable ? both : STARTER_HATS), ...org.starter },
     advice: `${SECOND_SETTINGS_FILE} is read in place of ${SETTINGS_FILE}, ${remark}.\n${advice} --config-file ${SECOND_SETTINGS_FILE}`,
   };
 }
@@ -104,13 +105,18 @@ async function projectStarter(root: string, usualWorkflow: string): Promise<Star
   };
   const workflow = workflowWith(usualWorkflow, await workflowStepsFor(files));
   return {
-    files: { [WORKFLOW_PATH]: workflow, [SETTINGS_FILE]: settingsText(await detectChecks(files, '')) },
+    files: { [WORKFLOW_PATH]: workflow, [SETTINGS_FILE]: withSchemaLine(settingsText(await detectChecks(files, ''))) },
     advice: [
-      `On GitHub: in ${WORKFLOW_PATH}, replace OWNER with the owner of Ralph's repository. Add the secret`,
-      'ANTHROPIC_API_KEY, push both files, and label an issue "ralph".',
+      `On GitHub: in ${WORKFLOW_PATH} and ${SETTINGS_FILE}, replace OWNER with the owner of Ralph's repository.`,
+      'Add the secret ANTHROPIC_API_KEY, push both files, and label an issue "ralph".',
       'Here: ralph doctor, then ralph run "what to do".',
     ].join('\n'),
   };
+}
+
+/** The line has editors complete and check the file. A copy of the user's file may have one already. */
+function withSchemaLine(settings: string): string {
+  return settings.includes('yaml-language-server:') ? settings : `${SCHEMA_LINE}\n${settings}`;
 }
 
 function settingsText(detected: DetectedCheck[]): string {

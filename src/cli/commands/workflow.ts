@@ -1,5 +1,16 @@
 export const WORKFLOW_PATH = '.github/workflows/ralph.yml';
 
+const [REPOSITORY, REF] = ['OWNER/ralph', 'v1'];
+export const ACTION = `${REPOSITORY}@${REF}`;
+export const SCHEMA_URL = `https://raw.githubusercontent.com/${REPOSITORY}/${REF}/ralph.schema.json`;
+
+/** The inputs with which a person, or Ralph itself, dispatches a run. */
+export const DISPATCH_TRIGGER = `workflow_dispatch:
+    inputs:
+      issue_number: { description: The issue to work on, required: true }
+      max_iterations: { description: Iterations for the current request }
+      continuation: { description: Set by Ralph. Leave it empty }`;
+
 /** What `ralph init` writes. It is the one in README.md, and a test keeps the two equal. */
 export const WORKFLOW = `name: Ralph
 on:
@@ -7,11 +18,7 @@ on:
     types: [labeled, edited]
   issue_comment:
     types: [created]
-  workflow_dispatch:
-    inputs:
-      issue_number: { description: The issue to work on, required: true }
-      max_iterations: { description: Iterations for the current request }
-      continuation: { description: Set by Ralph. Leave it empty }
+  ${DISPATCH_TRIGGER}
 jobs:
   ralph:
     if: >-
@@ -31,7 +38,7 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: OWNER/ralph@v1
+      - uses: ${ACTION}
         with:
           anthropic_api_key: \${{ secrets.ANTHROPIC_API_KEY }}
           sandbox: bubblewrap
