@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { parse } from 'yaml';
 import { workflowFindings } from '../../src/cli/commands/doctor/workflow.ts';
-import { WORKFLOW } from '../../src/cli/commands/workflow.ts';
+import { WORKFLOW } from '../../src/cli/commands/init/workflow.ts';
 import { agentBin } from '../stand-ins/model/index.js';
 import { atTerminal, PLAIN_PATH, PROJECT } from './terminal-harness.js';
 

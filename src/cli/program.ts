@@ -10,8 +10,8 @@ import { ownFile } from '../wiring/own-files.js';
 import { ask } from './commands/ask.js';
 import { addContext, clearContext, showContext } from './commands/context.js';
 import { doctor } from './commands/doctor/doctor.js';
-import { gather, type GatherOptions } from './commands/gather.js';
-import { init, type InitOptions } from './commands/init.js';
+import { gather, type GatherOptions } from './commands/gather/gather.js';
+import { init, type InitOptions } from './commands/init/init.js';
 import { logs, type LogsOptions } from './commands/logs.js';
 import { plan } from './commands/plan.js';
 import { status } from './commands/status.js';
@@ -20,8 +20,8 @@ import { evaluate } from './eval/eval.js';
 import { withEvalFlags, type EvalFlags } from './eval/options.js';
 import { flagLayer, flagOf, withSettingFlags } from './flags.js';
 import { run } from './run/run.js';
-import { locateRun, type Target } from './run-location.js';
-import { print } from './terminal.js';
+import { locateRun, type Target } from './runs/run-location.js';
+import { print } from './screen/terminal.js';
 
 const RUN_HELP = `
 With no request, a run goes on with the one it has. A new run tries PROMPT.md,

@@ -11,8 +11,8 @@ import type { Log } from '../loop/ports/log.js';
 import { isInside, realPath } from '../process/paths.js';
 import { decodeText } from '../text/decode.js';
 import { configure } from '../wiring/configure.js';
-import { recordOf } from './record.js';
-import { fileNamed, isFile, type RunLocation } from './run-location.js';
+import { recordOf } from './runs/record.js';
+import { fileNamed, isFile, type RunLocation } from './runs/run-location.js';
 
 export interface Project {
   remote: Remote;

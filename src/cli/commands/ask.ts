@@ -8,13 +8,13 @@ import { newState, type State } from '../../loop/state.js';
 import { cost } from '../../report/totals.js';
 import type { CommandHost } from '../../wiring/host.js';
 import { withEarlierFlags } from '../flags.js';
-import { lockRun } from '../lock.js';
-import { EXIT_CODES } from '../progress.js';
+import { lockRun } from '../runs/lock.js';
+import { EXIT_CODES } from '../screen/progress.js';
 import { openProject } from '../project.js';
-import { earlierState, recordOf } from '../record.js';
-import { commandFor, locateRun, type RunLocation, type Target } from '../run-location.js';
+import { earlierState, recordOf } from '../runs/record.js';
+import { commandFor, locateRun, type RunLocation, type Target } from '../runs/run-location.js';
 import { inTemporaryWorktree } from '../run/temporary-worktree.js';
-import { print, Terminal } from '../terminal.js';
+import { print, Terminal } from '../screen/terminal.js';
 import { runSideCall } from '../run/side-call.js';
 
 export async function ask(target: Target, question: string, given: Layer): Promise<number> {

@@ -1,9 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import type { Notes } from '../../loop/ports/store.js';
 import { notesIn } from '../../store/notes.js';
-import { importItoNotes, pendingItoNotes } from '../ito.js';
-import type { RunLocation } from '../run-location.js';
-import { print } from '../terminal.js';
+import { importItoNotes, pendingItoNotes } from '../runs/ito.js';
+import type { RunLocation } from '../runs/run-location.js';
+import { print } from '../screen/terminal.js';
 
 export function addContext(location: RunLocation, text: string): void {
   writableNotes(location).add(text);

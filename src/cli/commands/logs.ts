@@ -9,8 +9,8 @@ import { TAGS, type Log } from '../../loop/ports/log.js';
 import { splitLines } from '../../process/lines.js';
 import { createLog } from '../../report/log/log.js';
 import type { Sanitiser } from '../../text/sanitiser.js';
-import { isFile, locateRun, type Target } from '../run-location.js';
-import { Terminal } from '../terminal.js';
+import { isFile, locateRun, type Target } from '../runs/run-location.js';
+import { Terminal } from '../screen/terminal.js';
 
 export interface LogsOptions {
   logLevel: LogLevel;

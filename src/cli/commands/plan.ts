@@ -13,15 +13,15 @@ import { planFile } from '../../report/comments/proposal.js';
 import { cost } from '../../report/totals.js';
 import { counted } from '../../text/figures.js';
 import { withEarlierFlags } from '../flags.js';
-import { lockRun } from '../lock.js';
-import { EXIT_CODES } from '../progress.js';
+import { lockRun } from '../runs/lock.js';
+import { EXIT_CODES } from '../screen/progress.js';
 import { openProject } from '../project.js';
-import { earlierState, recordOf } from '../record.js';
-import { commandFor, locateRun, type Target } from '../run-location.js';
+import { earlierState, recordOf } from '../runs/record.js';
+import { commandFor, locateRun, type Target } from '../runs/run-location.js';
 import { askIn, requestTextOf } from '../run/request.js';
 import { runSideCall } from '../run/side-call.js';
 import { inTemporaryWorktree } from '../run/temporary-worktree.js';
-import { print, Terminal } from '../terminal.js';
+import { print, Terminal } from '../screen/terminal.js';
 
 export interface PlanOptions {
   request: string;

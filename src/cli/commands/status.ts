@@ -1,10 +1,10 @@
 import { counted } from '../../text/figures.js';
-import { stateFromIto } from '../ito.js';
-import { liveOwner } from '../lock.js';
-import { historyTable, liveLine, outcomeLines } from '../progress.js';
-import { stateOf } from '../record.js';
-import { commandFor, type RunLocation } from '../run-location.js';
-import { print, Terminal } from '../terminal.js';
+import { stateFromIto } from '../runs/ito.js';
+import { liveOwner } from '../runs/lock.js';
+import { historyTable, liveLine, outcomeLines } from '../screen/progress.js';
+import { stateOf } from '../runs/record.js';
+import { commandFor, type RunLocation } from '../runs/run-location.js';
+import { print, Terminal } from '../screen/terminal.js';
 
 export function status(location: RunLocation, { json }: { json?: boolean }): void {
   const fromIto = stateFromIto(location);

@@ -3,10 +3,10 @@ import type { LogLevel } from '../../config/settings.js';
 import { UserError } from '../../errors.js';
 import { chooseControl, fileControl, type LiveControl } from '../../control/control.js';
 import { consulKeyOf } from '../../wiring/steering.js';
-import { liveOwner } from '../lock.js';
-import { recordOf } from '../record.js';
-import { nameOf, locateRun, type Target } from '../run-location.js';
-import { print } from '../terminal.js';
+import { liveOwner } from '../runs/lock.js';
+import { recordOf } from '../runs/record.js';
+import { nameOf, locateRun, type Target } from '../runs/run-location.js';
+import { print } from '../screen/terminal.js';
 
 export interface SteerOptions {
   consulKey?: string;

@@ -2,8 +2,8 @@
 import type { Config } from '../../config/config.js';
 import type { Git } from '../../git/git.js';
 import type { Project } from '../project.js';
-import type { RunLocation } from '../run-location.js';
-import type { Terminal } from '../terminal.js';
+import type { RunLocation } from '../runs/run-location.js';
+import type { Terminal } from '../screen/terminal.js';
 
 export interface Evaluation {
   /** Its `env` is the one for children, and its worktree is the folder of the instances' repositories. */

@@ -5,7 +5,7 @@ import type { Repository } from '../../git/repository.js';
 import { pickVariables } from '../../process/environment.js';
 import type { Environment, HostEnvironment } from '../../process/launcher.js';
 import { isInside } from '../../process/paths.js';
-import { resolved } from '../worktree-location.js';
+import { resolved } from '../runs/worktree-location.js';
 
 /** Shells and package managers set these, and programs follow them to the user's files. */
 const LEADS_TO_FILES =

@@ -6,11 +6,11 @@ import type { Layer } from '../../config/resolve.js';
 import type { Git } from '../../git/git.js';
 import type { Repository } from '../../git/repository.js';
 import { tryRemove } from '../../process/files/remove.js';
-import { lockRun } from '../lock.js';
+import { lockRun } from '../runs/lock.js';
 import { openProject } from '../project.js';
-import type { RunLocation } from '../run-location.js';
+import type { RunLocation } from '../runs/run-location.js';
 import { onInterrupt } from '../run/interrupt.js';
-import type { Terminal } from '../terminal.js';
+import type { Terminal } from '../screen/terminal.js';
 import type { Evaluation } from './evaluation.js';
 import { copiesOf, withoutPathsInto } from './leaks.js';
 

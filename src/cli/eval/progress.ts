@@ -1,6 +1,6 @@
 /** What an evaluation shows while it runs: a line for each finished step and, on a terminal, a live one below. */
 import { clip, oneLine } from '../../text/shorten.js';
-import type { Terminal } from '../terminal.js';
+import type { Terminal } from '../screen/terminal.js';
 
 const MAX_LINE_CHARS = 300;
 

@@ -5,7 +5,7 @@ import { addDollars } from '../../loop/spend/spend.js';
 import { tryRemove } from '../../process/files/remove.js';
 import { cost } from '../../report/totals.js';
 import { dollars } from '../../text/figures.js';
-import { liveLine } from '../progress.js';
+import { liveLine } from '../screen/progress.js';
 import { attempt } from './attempt.js';
 import type { Evaluation } from './evaluation.js';
 import { grade } from './grading/grade.js';

@@ -5,9 +5,9 @@ import type { Repository } from '../../git/repository.js';
 import { isInside } from '../../process/paths.js';
 import type { CommandHost } from '../../wiring/host.js';
 import type { Project } from '../project.js';
-import type { RunLocation } from '../run-location.js';
-import type { Terminal } from '../terminal.js';
-import { treesOf } from './worktree.js';
+import type { RunLocation } from '../runs/run-location.js';
+import type { Terminal } from '../screen/terminal.js';
+import { treesOf } from '../runs/worktree.js';
 
 interface TerminalHostOptions {
   project: Project;

@@ -1,5 +1,5 @@
 import type { Log } from '../../loop/ports/log.js';
-import { EXIT_CODES } from '../progress.js';
+import { EXIT_CODES } from '../screen/progress.js';
 
 /** `npx` passes on a Ctrl-C that the terminal has already delivered, and that echo is not a second one. */
 const ECHO_MS = 300;

@@ -17,9 +17,9 @@ import type { FolderStore } from '../../store/store.js';
 import { openArtifactLibrary, openIssueSource } from '../../wiring/github.js';
 import { blankStateOf, restoreContext, underPresentPrefix } from '../../wiring/restore-context.js';
 import { openProject } from '../project.js';
-import { earlierState, recordOf, updateRecord } from '../record.js';
-import type { RunLocation } from '../run-location.js';
-import type { Terminal } from '../terminal.js';
+import { earlierState, recordOf, updateRecord } from '../runs/record.js';
+import type { RunLocation } from '../runs/run-location.js';
+import type { Terminal } from '../screen/terminal.js';
 import type { RunSource, RunOptions } from './source.js';
 import type { Origin } from './origin.js';
 

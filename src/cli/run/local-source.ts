@@ -8,10 +8,10 @@ import { newState } from '../../loop/state.js';
 import { itoState } from '../../store/ito.js';
 import { NOTES } from '../../store/names.js';
 import { notesIn } from '../../store/notes.js';
-import { importItoNotes } from '../ito.js';
-import { earlierState, recordOf } from '../record.js';
-import { commandFor, type RunLocation } from '../run-location.js';
-import type { Terminal } from '../terminal.js';
+import { importItoNotes } from '../runs/ito.js';
+import { earlierState, recordOf } from '../runs/record.js';
+import { commandFor, type RunLocation } from '../runs/run-location.js';
+import type { Terminal } from '../screen/terminal.js';
 import type { RunSource, RunOptions } from './source.js';
 import { findRequest, localSource, requestTextOf } from './request.js';
 

@@ -2,7 +2,7 @@
 import { UserError } from '../../errors.js';
 import { findProgram, trustedPath } from '../../process/programs.js';
 import { runTool } from '../../process/short-command.js';
-import type { RunLocation } from '../run-location.js';
+import type { RunLocation } from '../runs/run-location.js';
 
 export interface Origin {
   serverUrl: string;

@@ -7,9 +7,9 @@ import { asAuthor } from '../../git/git.js';
 import { isAncestor, resolveCommit } from '../../git/history.js';
 import { exactTextAt, fileAt } from '../../git/committed-files.js';
 import type { Remote } from '../../git/remote/remote.js';
-import { asCommitted, withUsersEdits } from '../plan-merge.js';
+import { asCommitted, withUsersEdits } from '../runs/plan-merge.js';
 import { uncommittedText, type Project } from '../project.js';
-import type { RunLocation } from '../run-location.js';
+import type { RunLocation } from '../runs/run-location.js';
 
 /** To the loop, the user's edit looks like a commit that a person has pushed. It is merged like any other. */
 export function seedingRemote(location: RunLocation, project: Project): Remote {

@@ -11,8 +11,8 @@ import { bodyPiece, notesPiece, textOf } from '../../loop/request.js';
 import { MAX_REQUEST_CHARS } from '../../prompts/request.js';
 import type { Sanitiser } from '../../text/sanitiser.js';
 import { openProject, type Project, type ProjectOptions } from '../project.js';
-import { recordOf, type Ask, type RunRecord } from '../record.js';
-import { fileNamed, isFile, type RunLocation } from '../run-location.js';
+import { recordOf, type Ask, type RunRecord } from '../runs/record.js';
+import { fileNamed, isFile, type RunLocation } from '../runs/run-location.js';
 import type { RunOptions } from './source.js';
 
 const PROMPT = 'PROMPT.md';

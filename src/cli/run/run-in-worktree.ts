@@ -9,16 +9,23 @@ import type { Host } from '../../wiring/host.js';
 import { runLoop } from '../../wiring/run-loop.js';
 import { consulKeyOf, startSteering } from '../../wiring/steering.js';
 import { persistentFlags } from '../flags.js';
-import { liveLine } from '../progress.js';
-import { recordOf, updateRecord } from '../record.js';
-import type { RunLocation } from '../run-location.js';
-import type { Terminal } from '../terminal.js';
+import { liveLine } from '../screen/progress.js';
+import { recordOf, updateRecord } from '../runs/record.js';
+import type { RunLocation } from '../runs/run-location.js';
+import type { Terminal } from '../screen/terminal.js';
 import { withSpent } from '../../loop/spend/ledger.js';
 import { terminalHost } from './host.js';
 import { onInterrupt } from './interrupt.js';
 import type { RunSource, RunOptions } from './source.js';
 import { planText, seedingRemote } from './plan-seed.js';
-import { assertBranchIsFree, createWorktree, isIntact, detachHead, openWorktree, unpushedCommits } from './worktree.js';
+import {
+  assertBranchIsFree,
+  createWorktree,
+  isIntact,
+  detachHead,
+  openWorktree,
+  unpushedCommits,
+} from '../runs/worktree.js';
 
 export async function runInWorktree(
   location: RunLocation,

@@ -9,11 +9,11 @@ import { droppedRemarks, redBaseRemark } from '../../report/remarks/preflight.js
 import { uncommittedNotices } from '../../loop/messages/uncommitted.js';
 import { promptLock } from '../../store/prompt-lock.js';
 import { withEarlierFlags } from '../flags.js';
-import { lockRun } from '../lock.js';
-import { EXIT_CODES, historyTable, outcomeLines } from '../progress.js';
-import { recordOf } from '../record.js';
-import type { RunLocation } from '../run-location.js';
-import { print, Terminal } from '../terminal.js';
+import { lockRun } from '../runs/lock.js';
+import { EXIT_CODES, historyTable, outcomeLines } from '../screen/progress.js';
+import { recordOf } from '../runs/record.js';
+import type { RunLocation } from '../runs/run-location.js';
+import { print, Terminal } from '../screen/terminal.js';
 import { dryRun } from './dry-run.js';
 import { type RunSource, type RunOptions } from './source.js';
 import { localRunSource } from './local-source.js';

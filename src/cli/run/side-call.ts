@@ -6,8 +6,8 @@ import { hatNotesIn } from '../../store/hat-notes.js';
 import { saveState } from '../../store/state-file.js';
 import type { CommandHost, Host } from '../../wiring/host.js';
 import { runLoop } from '../../wiring/run-loop.js';
-import { updateRecord } from '../record.js';
-import type { RunLocation } from '../run-location.js';
+import { updateRecord } from '../runs/record.js';
+import type { RunLocation } from '../runs/run-location.js';
 
 interface SideCall {
   location: RunLocation;

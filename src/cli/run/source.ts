@@ -5,7 +5,7 @@ import type { RequestSource } from '../../loop/ports/source.js';
 import { type State } from '../../loop/state.js';
 import type { FolderStore } from '../../store/store.js';
 import type { Project } from '../project.js';
-import { type RunRecord } from '../record.js';
+import { type RunRecord } from '../runs/record.js';
 
 export interface RunOptions {
   request: string | undefined;

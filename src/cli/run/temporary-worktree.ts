@@ -5,11 +5,11 @@ import { dirname } from 'node:path';
 import { remove } from '../../process/files/remove.js';
 import type { CommandHost } from '../../wiring/host.js';
 import type { Project } from '../project.js';
-import { locateRun, type Target } from '../run-location.js';
-import type { Terminal } from '../terminal.js';
+import { locateRun, type Target } from '../runs/run-location.js';
+import type { Terminal } from '../screen/terminal.js';
 import { cacheOf, terminalHost } from './host.js';
 import { onInterrupt } from './interrupt.js';
-import { createWorktree, openWorktree } from './worktree.js';
+import { createWorktree, openWorktree } from '../runs/worktree.js';
 
 interface Purpose {
   /** The command's name, which the worktree's and the branch's start with. */

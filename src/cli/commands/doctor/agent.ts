@@ -2,7 +2,7 @@
 import { inspectAgent } from '../../../agents/index.js';
 import type { Config } from '../../../config/config.js';
 import type { AgentName } from '../../../config/settings.js';
-import type { RunLocation } from '../../run-location.js';
+import type { RunLocation } from '../../runs/run-location.js';
 import { findingsOn, type Finding } from './finding.js';
 
 export async function agentFindings(

@@ -7,8 +7,8 @@ import { duration } from '../../../text/figures.js';
 import { restrictionsAdvice } from '../../../loop/messages/base-failure.js';
 import { runPreflight } from '../../../wiring/run-preflight.js';
 import type { Project } from '../../project.js';
-import { type Target } from '../../run-location.js';
-import type { Terminal } from '../../terminal.js';
+import { type Target } from '../../runs/run-location.js';
+import type { Terminal } from '../../screen/terminal.js';
 import { inTemporaryWorktree } from '../../run/temporary-worktree.js';
 import { findingsOn, type Finding } from './finding.js';
 

@@ -5,8 +5,8 @@ import { allChecks, type Config } from '../../../config/config.js';
 import { createLauncher } from '../../../process/create-launcher.js';
 import { combineGuards } from '../../../process/guard.js';
 import { relayScript } from '../../../wiring/network.js';
-import type { RunLocation } from '../../run-location.js';
-import type { Terminal } from '../../terminal.js';
+import type { RunLocation } from '../../runs/run-location.js';
+import type { Terminal } from '../../screen/terminal.js';
 import { findingsOn, type Finding } from './finding.js';
 
 const PROBE_MS = 60_000;

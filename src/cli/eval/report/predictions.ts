@@ -4,7 +4,7 @@ import { dirname, resolve } from 'node:path';
 import { messageOf, UserError } from '../../../errors.js';
 import { isFolder } from '../../../process/paths.js';
 import type { Sanitiser } from '../../../text/sanitiser.js';
-import { resolved } from '../../worktree-location.js';
+import { resolved } from '../../runs/worktree-location.js';
 import type { Entry } from '../instance.js';
 
 /** Call it before any money is spent. */

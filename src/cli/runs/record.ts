@@ -3,11 +3,11 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
-import { UserError } from '../errors.js';
-import type { State } from '../loop/state.js';
-import { PREVIOUS_STATE, STATE } from '../store/names.js';
-import { parseState } from '../store/state-file.js';
-import { Spend } from '../loop/spend/spend.js';
+import { UserError } from '../../errors.js';
+import type { State } from '../../loop/state.js';
+import { PREVIOUS_STATE, STATE } from '../../store/names.js';
+import { parseState } from '../../store/state-file.js';
+import { Spend } from '../../loop/spend/spend.js';
 import { commandFor, type RunLocation } from './run-location.js';
 
 const Ask = z.discriminatedUnion('kind', [

@@ -1,9 +1,9 @@
 /** A state as a terminal shows it: the live line, the table of iterations and the outcome. */
-import type { Iteration, State, Status } from '../loop/state.js';
-import { counted, duration, short } from '../text/figures.js';
-import { displayOf } from '../report/activity.js';
-import { cost, partCost, tally, totalsOf } from '../report/totals.js';
-import { clip, oneLine } from '../text/shorten.js';
+import type { Iteration, State, Status } from '../../loop/state.js';
+import { counted, duration, short } from '../../text/figures.js';
+import { displayOf } from '../../report/activity.js';
+import { cost, partCost, tally, totalsOf } from '../../report/totals.js';
+import { clip, oneLine } from '../../text/shorten.js';
 import type { Palette, Terminal } from './terminal.js';
 
 export const EXIT_CODES: Record<Status, number> = {

@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { lock } from 'proper-lockfile';
-import { UserError } from '../errors.js';
+import { UserError } from '../../errors.js';
 import { commandFor, type RunLocation } from './run-location.js';
 
 /** Holds the run's name until the returned function is called. */

@@ -2,11 +2,11 @@
 import { appendFileSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import picocolors from 'picocolors';
-import type { LogLevel } from '../config/settings.js';
-import type { HostEnvironment } from '../process/launcher.js';
-import { createLog, type LogSink, type SteerableLog } from '../report/log/log.js';
-import { createSanitiser, type Sanitiser } from '../text/sanitiser.js';
-import { knownSecrets } from '../wiring/secrets.js';
+import type { LogLevel } from '../../config/settings.js';
+import type { HostEnvironment } from '../../process/launcher.js';
+import { createLog, type LogSink, type SteerableLog } from '../../report/log/log.js';
+import { createSanitiser, type Sanitiser } from '../../text/sanitiser.js';
+import { knownSecrets } from '../../wiring/secrets.js';
 
 const ERASE_LINE = '\r\x1b[K';
 const REDRAW_MS = 1000;

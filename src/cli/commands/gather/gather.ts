@@ -1,14 +1,14 @@
 /** Brings a run's commits to the user. */
 import { resolve } from 'node:path';
-import { UserError } from '../../errors.js';
-import type { Git } from '../../git/git.js';
-import { resolveCommit } from '../../git/history.js';
-import { isSuccess, type State } from '../../loop/state.js';
-import { counted, short } from '../../text/figures.js';
-import { recordOf, stateOf } from '../record.js';
-import { commandFor, type RunLocation } from '../run-location.js';
-import { print } from '../terminal.js';
-import { mergeIntoCheckout } from './gather-merge.js';
+import { UserError } from '../../../errors.js';
+import type { Git } from '../../../git/git.js';
+import { resolveCommit } from '../../../git/history.js';
+import { isSuccess, type State } from '../../../loop/state.js';
+import { counted, short } from '../../../text/figures.js';
+import { recordOf, stateOf } from '../../runs/record.js';
+import { commandFor, type RunLocation } from '../../runs/run-location.js';
+import { print } from '../../screen/terminal.js';
+import { mergeIntoCheckout } from './merge.js';
 
 export interface GatherOptions {
   all?: boolean;

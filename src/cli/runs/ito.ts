@@ -1,12 +1,12 @@
 /** What ito has kept for a run's name, which stands in for the run's own state until its first `ralph run`. */
 import { existsSync, mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { TRIGGER_DEFAULTS } from '../config/trigger-defaults.js';
-import { digest } from '../loop/digest.js';
-import { newState, type State } from '../loop/state.js';
-import { itoNotes, itoState } from '../store/ito.js';
-import { NOTES, STATE } from '../store/names.js';
-import { notesIn } from '../store/notes.js';
+import { TRIGGER_DEFAULTS } from '../../config/trigger-defaults.js';
+import { digest } from '../../loop/digest.js';
+import { newState, type State } from '../../loop/state.js';
+import { itoNotes, itoState } from '../../store/ito.js';
+import { NOTES, STATE } from '../../store/names.js';
+import { notesIn } from '../../store/notes.js';
 import { earlierState, recordOf, updateRecord } from './record.js';
 import type { RunLocation } from './run-location.js';
 

@@ -4,8 +4,8 @@
  */
 import { accessSync, constants, existsSync, rmSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
-import { digest } from '../loop/digest.js';
-import { realPath } from '../process/paths.js';
+import { digest } from '../../loop/digest.js';
+import { realPath } from '../../process/paths.js';
 
 const WORKTREE = 'worktree';
 const HOME_OF_WORKTREES = 'ralph-worktrees';

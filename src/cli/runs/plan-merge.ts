@@ -2,10 +2,10 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { markOf } from '../agenda/formats/format.js';
-import { formatOf } from '../agenda/formats/index.js';
-import type { Git } from '../git/git.js';
-import { exactTextAt, fileAt } from '../git/committed-files.js';
+import { markOf } from '../../agenda/formats/format.js';
+import { formatOf } from '../../agenda/formats/index.js';
+import type { Git } from '../../git/git.js';
+import { exactTextAt, fileAt } from '../../git/committed-files.js';
 import type { RunLocation } from './run-location.js';
 
 /** The plan of the commit `tip`, with the edits that the user has made since Ralph last took their copy. */

@@ -11,8 +11,8 @@ import type { Log } from '../../loop/ports/log.js';
 import { realPath } from '../../process/paths.js';
 import { BUNDLE } from '../../store/names.js';
 import type { Project } from '../project.js';
-import type { RunLocation } from '../run-location.js';
-import { linkWorktree, resolved } from '../worktree-location.js';
+import type { RunLocation } from './run-location.js';
+import { linkWorktree, resolved } from './worktree-location.js';
 
 /** The folder that holds the trees while they are not in the worktree. */
 export const treesOf = ({ paths }: Pick<RunLocation, 'paths'>) => `${paths.worktree}.trees`;

@@ -1,17 +1,17 @@
 /** Merges into the user's own checkout. It succeeds, or leaves the branch and the files as they were. */
 import { cpSync, lstatSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { resolveSettings } from '../../config/resolve.js';
-import { UserError } from '../../errors.js';
-import { hasUnfinishedOperation } from '../../git/checkout.js';
-import { openMerge } from '../../git/conflicts.js';
-import { entriesOf, type Git } from '../../git/git.js';
-import { fileAt } from '../../git/committed-files.js';
-import { withoutUnconverted } from '../../git/status.js';
-import { stage } from '../../git/index-changes.js';
-import { decodeText } from '../../text/decode.js';
-import { asCommitted, withUsersEdits } from '../plan-merge.js';
-import { commandFor, isFile, type RunLocation } from '../run-location.js';
+import { resolveSettings } from '../../../config/resolve.js';
+import { UserError } from '../../../errors.js';
+import { hasUnfinishedOperation } from '../../../git/checkout.js';
+import { openMerge } from '../../../git/conflicts.js';
+import { entriesOf, type Git } from '../../../git/git.js';
+import { fileAt } from '../../../git/committed-files.js';
+import { stage } from '../../../git/index-changes.js';
+import { withoutUnconverted } from '../../../git/status.js';
+import { decodeText } from '../../../text/decode.js';
+import { asCommitted, withUsersEdits } from '../../runs/plan-merge.js';
+import { commandFor, isFile, type RunLocation } from '../../runs/run-location.js';
 
 export interface MergeSource {
   commit: string;
