@@ -5,17 +5,16 @@ import type { RequestSource } from '../../loop/ports/source.js';
 import { isOutOfBudget } from '../../loop/spend/limits.js';
 import { NO_SPEND } from '../../loop/spend/spend.js';
 import { newState, type State } from '../../loop/state.js';
-import { cost } from '../../report/totals.js';
 import type { CommandHost } from '../../wiring/host.js';
 import { withEarlierFlags } from '../flags.js';
 import { lockRun } from '../runs/lock.js';
 import { EXIT_CODES } from '../screen/progress.js';
 import { openProject } from '../project.js';
 import { earlierState, recordOf } from '../runs/record.js';
-import { commandFor, locateRun, type RunLocation, type Target } from '../runs/run-location.js';
+import { locateRun, type RunLocation, type Target } from '../runs/run-location.js';
 import { inTemporaryWorktree } from '../run/temporary-worktree.js';
 import { print, Terminal } from '../screen/terminal.js';
-import { runSideCall } from '../run/side-call.js';
+import { costSoFar, runSideCall } from '../run/side-call.js';
 
 export async function ask(target: Target, question: string, given: Layer): Promise<number> {
   if (question.trim() === '') throw new UserError('The question is empty. Ask one, as in ralph ask "Why a regex?"');
@@ -40,7 +39,7 @@ export async function ask(target: Target, question: string, given: Layer): Promi
 
   const [result] = state.answers ?? [];
   const { status = 'STOPPED', message = 'Interrupted.' } = state.run.outcome ?? {};
-  terminal.log.say('ralph', `Cost so far, as \`${commandFor(location, 'run')}\` counts it: ${cost(state.spend)}`);
+  terminal.log.say('ralph', costSoFar(location, state));
   if (result && !result.isFailure) {
     print(terminal.sanitiser.logLine(result.text));
     return 0;

@@ -10,7 +10,6 @@ import { bodyPiece } from '../../loop/request.js';
 import { NO_SPEND } from '../../loop/spend/spend.js';
 import { newState } from '../../loop/state.js';
 import { planFile } from '../../report/comments/proposal.js';
-import { cost } from '../../report/totals.js';
 import { counted } from '../../text/figures.js';
 import { withEarlierFlags } from '../flags.js';
 import { lockRun } from '../runs/lock.js';
@@ -19,7 +18,7 @@ import { openProject } from '../project.js';
 import { earlierState, recordOf } from '../runs/record.js';
 import { commandFor, locateRun, type Target } from '../runs/run-location.js';
 import { askIn, requestTextOf } from '../run/request.js';
-import { runSideCall } from '../run/side-call.js';
+import { costSoFar, runSideCall } from '../run/side-call.js';
 import { inTemporaryWorktree } from '../run/temporary-worktree.js';
 import { print, Terminal } from '../screen/terminal.js';
 
@@ -56,7 +55,7 @@ export async function plan(target: Target, { request, out, flags: given }: PlanO
     const spend = own?.spend ?? recordOf(location).spend ?? NO_SPEND;
     return runSideCall(host, { location, own, source, state: { ...blank, spend }, answersOnly: false });
   });
-  terminal.log.say('ralph', `Cost so far, as \`${commandFor(location, 'run')}\` counts it: ${cost(state.spend)}`);
+  terminal.log.say('ralph', costSoFar(location, state));
 
   const result = plannerResultOf(state);
   if (result?.kind !== 'plan') {

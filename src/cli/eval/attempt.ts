@@ -7,9 +7,8 @@ import { withoutLogPath } from '../../loop/messages/check-failure.js';
 import { bodyPiece } from '../../loop/request.js';
 import { NO_SPEND, spendIfCutOff, type Spend } from '../../loop/spend/spend.js';
 import { newState, type Outcome, type State } from '../../loop/state.js';
-import { hatNotesIn } from '../../store/hat-notes.js';
 import type { CommandHost, Host } from '../../wiring/host.js';
-import { runLoop } from '../../wiring/run-loop.js';
+import { runUnstoredLoop } from '../run/unstored-loop.js';
 import type { Evaluation } from './evaluation.js';
 import { gateUsesOf } from './gate-uses.js';
 import { instanceLog } from './instance-log.js';
@@ -67,7 +66,7 @@ export async function attempt(evaluation: Evaluation, instance: Instance, option
 }
 
 function runRequest(request: string, commandHost: CommandHost, save: Host['store']['save']): Promise<State> {
-  const { config, paths, sanitiser, log } = commandHost;
+  const { config, paths, sanitiser } = commandHost;
   // Agents can read the branch's name, so it does not name the instance.
   const branch = `${config.branch_prefix}default`;
   const text = sanitiser.redactKnown(request);
@@ -82,15 +81,13 @@ function runRequest(request: string, commandHost: CommandHost, save: Host['store
     return Promise.reject(new Halt({ status: 'ERROR', message }));
   }
 
-  const host: Host = {
-    ...commandHost,
+  return runUnstoredLoop(commandHost, {
     source: { read: () => Promise.resolve({ pieces, branch }) },
+    state: newState({ changeId: 'default', branch, contextFile: '' }),
+    onStep: save,
+    hatNotesFolder: paths.scratch,
     publisher: { publish },
-    store: { save, keepPatch: () => undefined, hatNotes: hatNotesIn(paths.scratch, log) },
-    onSaved: () => undefined,
-  };
-  const blank = newState({ changeId: 'default', branch, contextFile: '' });
-  return runLoop(host, blank, { type: 'started', startedAt: Date.now(), fresh: false, sameCheckout: false });
+  });
 }
 
 async function attemptOf(

@@ -3,11 +3,14 @@ import { join, relative } from 'node:path';
 import type { Remote } from '../../git/remote/remote.js';
 import type { Repository } from '../../git/repository.js';
 import { isInside } from '../../process/paths.js';
-import type { CommandHost } from '../../wiring/host.js';
+import type { CommandHost, Host } from '../../wiring/host.js';
 import type { Project } from '../project.js';
 import type { RunLocation } from '../runs/run-location.js';
 import type { Terminal } from '../screen/terminal.js';
 import { treesOf } from '../runs/worktree.js';
+
+/** At a terminal the log and the outcome are all that people see. */
+export const NO_PUBLISHER: Host['publisher'] = { publish: ({ pullRequest }) => Promise.resolve({ pullRequest }) };
 
 interface TerminalHostOptions {
   project: Project;

@@ -14,7 +14,7 @@ import { recordOf, updateRecord } from '../runs/record.js';
 import type { RunLocation } from '../runs/run-location.js';
 import type { Terminal } from '../screen/terminal.js';
 import { withSpent } from '../../loop/spend/ledger.js';
-import { terminalHost } from './host.js';
+import { NO_PUBLISHER, terminalHost } from './host.js';
 import { onInterrupt } from './interrupt.js';
 import type { RunSource, RunOptions } from './source.js';
 import { planText, seedingRemote } from './plan-seed.js';
@@ -83,7 +83,7 @@ export async function runInWorktree(
       if (type === 'started' && spentOnQuestions) updateRecord(location, { spend: undefined });
       terminal.redraw();
     },
-    publisher: { publish: ({ pullRequest }) => Promise.resolve({ pullRequest }) },
+    publisher: NO_PUBLISHER,
     abandon: secondInterrupt,
   };
   const start: EventOf<'started'> = {

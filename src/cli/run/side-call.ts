@@ -2,12 +2,12 @@
 import type { RequestSource } from '../../loop/ports/source.js';
 import { spendIfCutOff, type Spend } from '../../loop/spend/spend.js';
 import type { State } from '../../loop/state.js';
-import { hatNotesIn } from '../../store/hat-notes.js';
+import { cost } from '../../report/totals.js';
 import { saveState } from '../../store/state-file.js';
-import type { CommandHost, Host } from '../../wiring/host.js';
-import { runLoop } from '../../wiring/run-loop.js';
+import type { CommandHost } from '../../wiring/host.js';
 import { updateRecord } from '../runs/record.js';
-import type { RunLocation } from '../runs/run-location.js';
+import { commandFor, type RunLocation } from '../runs/run-location.js';
+import { runUnstoredLoop } from './unstored-loop.js';
 
 interface SideCall {
   location: RunLocation;
@@ -20,25 +20,18 @@ interface SideCall {
 
 export function runSideCall(commandHost: CommandHost, call: SideCall): Promise<State> {
   const { location, own, source, state, answersOnly } = call;
-  const host: Host = {
-    ...commandHost,
-    config: { ...commandHost.config, agenda: 'request', hats: undefined },
+  const host: CommandHost = { ...commandHost, config: { ...commandHost.config, agenda: 'request', hats: undefined } };
+  return runUnstoredLoop(host, {
     source,
-    publisher: { publish: ({ pullRequest }) => Promise.resolve({ pullRequest }) },
-    store: {
-      save: (saved) => keepSpend(spendIfCutOff(saved), location, own),
-      keepPatch: () => undefined,
-      hatNotes: hatNotesIn(location.paths.context, commandHost.log),
-    },
-    onSaved: () => undefined,
-  };
-  return runLoop(host, state, {
-    type: 'started',
-    startedAt: Date.now(),
-    fresh: false,
-    sameCheckout: false,
+    state,
+    onStep: (saved) => keepSpend(spendIfCutOff(saved), location, own),
+    hatNotesFolder: location.paths.context,
     answersOnly,
   });
+}
+
+export function costSoFar(location: RunLocation, { spend }: State): string {
+  return `Cost so far, as \`${commandFor(location, 'run')}\` counts it: ${cost(spend)}`;
 }
 
 function keepSpend(spend: Spend, location: RunLocation, own: State | undefined): void {
