@@ -51,7 +51,7 @@ export async function attempt(evaluation: Evaluation, instance: Instance, option
     if (outcome === 'BUDGET' && budgetUsd < config.max_cost_usd && spend.costUsd >= budgetUsd) {
       return { status: 'cut_short', outcome, message: 'It reached --max-total-cost-usd.', spend };
     }
-    // A pause that is not for time is a vendor's usage limit. A stop that nobody asked for is a full disk.
+    // These outcomes are not the agent's doing: a vendor's usage limit pauses a run, and a full disk stops it.
     if (outcome === 'ERROR' || outcome === 'STOPPED' || (outcome === 'PAUSED' && !outOfTime)) {
       return { status: failed(), outcome, message, spend };
     }

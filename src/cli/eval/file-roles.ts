@@ -6,7 +6,7 @@ import { isTest } from '../../loop/findings/tests.js';
 
 const isProse = anywhere(['*.{md,mdx,rst,adoc}', '{CHANGELOG,CHANGES,HISTORY,NEWS,README,AUTHORS,LICENSE}{,.txt}']);
 
-/** Only the path counts here, and `kindOf` takes a file with no count of lines for binary. */
+/** Only the path matters here. A count of lines is given because `kindOf` treats a file without one as binary. */
 const kindByName = (path: string) => kindOf({ path, lines: { added: 0, removed: 0 } });
 
 /** `path` is from the root. The working directory's own name, such as `packages/spec/`, makes nothing a test. */

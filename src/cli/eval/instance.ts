@@ -98,7 +98,7 @@ export const Result = z.discriminatedUnion('status', [
   z.object({ status: z.literal('graded'), attempt: Attempt, resolvedPatches: z.array(z.string()) }),
   /** The attempt is paid for, and only its grading is missing. `error` is what kept that from running. */
   z.object({ status: z.literal('ungraded'), attempt: Attempt, error: z.string().optional() }),
-  /** It says nothing about the agent. `cut_short` is by a stop or the total cap. */
+  /** A result that says nothing about the agent. `cut_short`: a stop or the total cap ended the attempt. */
   z.object({
     status: z.enum(['error', 'cut_short']),
     outcome: Status,

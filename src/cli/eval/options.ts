@@ -8,7 +8,7 @@ import { flagLayer } from '../flags.js';
 
 const DEFAULTS = { last: 200, maxInstances: 10, maxTotalCostUsd: 50 };
 
-/** As commander gives them. */
+/** The flags as commander parses them. */
 export interface EvalFlags {
   last?: string;
   maxInstances?: string;
@@ -27,7 +27,7 @@ export interface EvalOptions {
   predictionsFile: string | undefined;
   dryRun: boolean;
   json: boolean;
-  /** The flag alone. As a setting in ralph.yml it would discard paid results at every start. */
+  /** Only the flag --fresh counts. `fresh` in ralph.yml would discard paid results at every start. */
   fresh: boolean;
   settings: Layer;
 }

@@ -11,7 +11,7 @@ import { NO_SPEND, Spend } from '../../loop/spend/spend.js';
 import type { HostEnvironment } from '../../process/launcher.js';
 import { Rejection, Result, Validation, type Candidate, type Instance } from './instance.js';
 
-/** These change no result, or follow from the base's latest commit, which may move between two runs. */
+/** Settings that change no result, or that follow from the base's latest commit, which may move between two runs. */
 const NOT_MEASURED = ['log_level', 'consul_key', 'fresh', 'base_branch', 'config_file', 'detected'];
 /** The agents' programs take their model, or its provider, from such variables. */
 const CHOOSES_MODEL = /(^|_)(MODEL|BASE_URL)(_|$)|^CLAUDE_CODE_USE_/;
@@ -57,7 +57,7 @@ export class ProgressStore {
     return this.fileOf(instance, 'log');
   }
 
-  /** Of every attempt under these settings, those that were cut short and done again included. */
+  /** The spend of every attempt under these settings, including those that were cut short and done again. */
   spend(): Spend {
     return read(join(this.folder, 'spend.json'), Spend) ?? NO_SPEND;
   }

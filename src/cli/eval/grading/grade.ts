@@ -13,7 +13,7 @@ export async function grade(evaluation: Evaluation, instance: Instance, attempt:
   const { source, stop, terminal } = evaluation;
   const { parent, validation } = instance;
   const refused = attempt.gates.flatMap(({ refusedPatch }) => refusedPatch ?? []);
-  // Validation has shown that no change at all fails.
+  // An empty patch needs no grading: validation has shown that it fails.
   const patches = [...new Set([attempt.patch, attempt.first.patch, ...refused])].filter(Boolean);
   const resolvedPatches: string[] = [];
   if (patches.length === 0) return { status: 'graded', attempt, resolvedPatches };

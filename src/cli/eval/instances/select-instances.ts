@@ -21,7 +21,7 @@ interface SelectOptions {
   progress: Progress;
 }
 
-/** After a stop, it gives those that it has so far. */
+/** After a stop, it gives the instances that it has validated so far. */
 export async function selectInstances(evaluation: Evaluation, options: SelectOptions): Promise<Selection> {
   const { found, maxInstances, fresh, requestOf, store, progress } = options;
   const { stop } = evaluation;
@@ -34,7 +34,7 @@ export async function selectInstances(evaluation: Evaluation, options: SelectOpt
     if (fresh) store.forgetValidation(candidate);
     const verdict = store.validationOf(candidate) ?? (await validate(evaluation, candidate));
     if ('reason' in verdict) {
-      // What could not be tried may work the next time, as when a registry is back.
+      // A candidate whose checks could not run is tried again next time, since a registry may be back by then.
       if (verdict.reason !== 'cannot_run') store.saveValidation(candidate, verdict);
       rejected.push(candidate);
       selection.skipped.push({ id, title, reason: verdict.reason, detail: verdict.detail });

@@ -46,7 +46,7 @@ async function runTrials(checker: Checker, key: AnswerKey): Promise<Validation |
   const trials: Trial[] = [
     { tree: onlyTests, mustPass: false, otherwise: 'tests_pass' },
     { tree: key.trueTree, mustPass: true, otherwise: 'change_fails' },
-    // The preflight was the parent's first trial, but for the final checks.
+    // The preflight has already run the parent's checks once, except the final ones.
     { tree: key.parentTree, mustPass: true, otherwise: 'parent_fails' },
     { tree: onlyTests, mustPass: false, otherwise: 'flaky' },
     { tree: key.trueTree, mustPass: true, otherwise: 'flaky' },

@@ -11,7 +11,7 @@ export interface Report extends Scores {
   entries: Entry[];
   skipped: Skipped[];
   counts: { valid: number; graded: number; errors: number; unfinished: number };
-  /** With what errors and attempts that were cut short have cost. */
+  /** Includes the cost of errors, and of attempts that were cut short. */
   spend: Spend;
   /** What a reader must know in order to believe the rates, and how to go on. */
   notes: string[];
