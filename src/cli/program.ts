@@ -9,11 +9,14 @@ import type { HostEnvironment } from '../process/launcher.js';
 import { ownFile } from '../wiring/own-files.js';
 import { ask } from './commands/ask.js';
 import { addContext, clearContext, showContext } from './commands/context.js';
+import { diff } from './commands/diff.js';
 import { doctor } from './commands/doctor/doctor.js';
 import { gather, type GatherOptions } from './commands/gather/gather.js';
 import { init, type InitOptions } from './commands/init/init.js';
+import { list } from './commands/list.js';
 import { logs, type LogsOptions } from './commands/logs.js';
 import { plan } from './commands/plan.js';
+import { remove } from './commands/remove.js';
 import { status } from './commands/status.js';
 import { logLevel, stop, type SteerOptions } from './commands/steer.js';
 import { evaluate } from './eval/eval.js';
@@ -21,6 +24,7 @@ import { withEvalFlags, type EvalFlags } from './eval/options.js';
 import { flagLayer, flagOf, withSettingFlags } from './flags.js';
 import { run } from './run/run.js';
 import { locateRun, type Target } from './runs/run-location.js';
+import { chooseRun } from './runs/stored-run.js';
 import { print } from './screen/terminal.js';
 
 const RUN_HELP = `
@@ -91,10 +95,26 @@ export async function execute(argv: string[], env: HostEnvironment): Promise<num
     });
 
   program
+    .command('list')
+    .description("show the repository's runs, and whether their work is gathered")
+    .option('--json', 'print them as JSON')
+    .action(async (options: { json?: boolean }) => list(await location(), options));
+
+  program
     .command('status')
     .description('show the outcome so far, and every iteration')
     .option('--json', 'print state.json')
     .action(async (options: { json?: boolean }) => status(await location(), options));
+
+  program
+    .command('diff')
+    .summary("show the run's change")
+    .description("Show the run's change against where it started, with uncommitted edits. Piped, it is a patch.")
+    .argument('[run]', "the run's name, in place of --name")
+    .option('--stat', 'show only which files changed, and by how much')
+    .action(async (name: string | undefined, options: { stat?: boolean }) =>
+      diff(await chooseRun(target(), name), options),
+    );
 
   program
     .command('stop')
@@ -141,6 +161,14 @@ export async function execute(argv: string[], env: HostEnvironment): Promise<num
     .option('--all', 'also take the commits after that one')
     .option('--patches <dir>', 'write them to this folder as patches, and change no branch')
     .action(async (options: GatherOptions) => gather(await location(), options));
+
+  program
+    .command('remove')
+    .summary('delete a run, with its worktree and branch')
+    .description('Delete a run, with its worktree and branch. It refuses if the run is live, or if work would be lost.')
+    .argument('[run]', "the run's name, in place of --name")
+    .option('--force', 'also delete work that is not gathered')
+    .action((name: string | undefined, options: { force?: boolean }) => remove(target(), name, options));
 
   const formats = PLAN_FORMATS.map((format) => format.name);
   program

@@ -43,14 +43,12 @@ export function flag() {
 
 export function autoOrFlag() {
   const lowered = (value: unknown) => String(value).toLowerCase();
-  return z
-    .preprocess(lowered, oneOf(['auto', 'true', 'false']))
-    .meta({
-      type: ['boolean', 'string'],
-      enum: undefined,
-      pattern: `^([Aa][Uu][Tt][Oo]|${TRUE_OR_FALSE})$`,
-      examples: ['auto', true, false],
-    });
+  return z.preprocess(lowered, oneOf(['auto', 'true', 'false'])).meta({
+    type: ['boolean', 'string'],
+    enum: undefined,
+    pattern: `^([Aa][Uu][Tt][Oo]|${TRUE_OR_FALSE})$`,
+    examples: ['auto', true, false],
+  });
 }
 
 export function oneOf<const Choices extends readonly string[]>(choices: Choices) {

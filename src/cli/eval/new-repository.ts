@@ -32,6 +32,7 @@ export async function inNewRepository<Value>(
   const paths = {
     ...location.paths,
     worktree: join(folder, 'checkout'),
+    trees: join(folder, 'checkout.trees'),
     scratch: join(folder, 'scratch'),
     checkoutRecord: join(folder, 'checkout.json'),
   };

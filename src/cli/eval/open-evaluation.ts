@@ -1,14 +1,13 @@
 /** Takes the lock, makes the work folder and reads the settings. */
-import { mkdirSync, rmdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import type { Config } from '../../config/config.js';
 import type { Layer } from '../../config/resolve.js';
-import type { Git } from '../../git/git.js';
-import type { Repository } from '../../git/repository.js';
+import { withObjectsIn } from '../../git/inspect/inspection.js';
 import { tryRemove } from '../../process/files/remove.js';
 import { lockRun } from '../runs/lock.js';
 import { openProject } from '../project.js';
 import type { RunLocation } from '../runs/run-location.js';
+import { removeEmptyFoldersAbove } from '../runs/worktree-location.js';
 import { onInterrupt } from '../run/interrupt.js';
 import type { Terminal } from '../screen/terminal.js';
 import type { Evaluation } from './evaluation.js';
@@ -29,13 +28,14 @@ export async function openEvaluation(location: RunLocation, options: OpenOptions
   const release = await lockRun(location);
   // An exit handler also runs after an error or a second Ctrl-C. After a kill, the next run empties the folder.
   process.on('exit', () => {
-    removeWorkFolder(location);
+    tryRemove(paths.worktree);
+    removeEmptyFoldersAbove(paths);
     release();
   });
   const kill = onInterrupt(stopping, log);
   tryRemove(paths.worktree);
 
-  const source = readerOf(repository, join(paths.worktree, 'objects'));
+  const source = withObjectsIn(repository, join(paths.worktree, 'objects'));
   const project = await openProject({ ...location, repository: { ...repository, git: source } }, { flags, log });
   if (project.config.mcp_config) log.warn('mcp_config is left out, since a server could fetch the answers.');
   const config: Config = {
@@ -64,25 +64,4 @@ export async function openEvaluation(location: RunLocation, options: OpenOptions
     stop: stopping.signal,
     kill,
   };
-}
-
-/** Under a home of worktrees, the folders of the run and of the project go too, unless they hold something else. */
-function removeWorkFolder({ paths }: RunLocation): void {
-  tryRemove(paths.worktree);
-  const ofRun = dirname(paths.worktree);
-  const ofProject = dirname(ofRun);
-  if (!paths.worktreeHomes.includes(dirname(ofProject))) return;
-  try {
-    rmdirSync(ofRun);
-    rmdirSync(ofProject);
-  } catch {
-    // Another run's worktree is there, or a file that a check left and that cannot be removed.
-  }
-}
-
-/** The repository's git, except that new objects go to `folder`: temporary packs, and what a partial clone fetches. */
-function readerOf({ git, commonDir }: Repository, folder: string): Git {
-  mkdirSync(join(folder, 'pack'), { recursive: true, mode: 0o700 });
-  const borrowed = JSON.stringify(join(commonDir, 'objects'));
-  return git.with({ env: { GIT_OBJECT_DIRECTORY: folder, GIT_ALTERNATE_OBJECT_DIRECTORIES: borrowed } });
 }

@@ -7,7 +7,6 @@ import type { CommandHost, Host } from '../../wiring/host.js';
 import type { Project } from '../project.js';
 import type { RunLocation } from '../runs/run-location.js';
 import type { Terminal } from '../screen/terminal.js';
-import { treesOf } from '../runs/worktree.js';
 
 /** At a terminal the log and the outcome are all that people see. */
 export const NO_PUBLISHER: Host['publisher'] = { publish: ({ pullRequest }) => Promise.resolve({ pullRequest }) };
@@ -42,9 +41,9 @@ export function terminalHost(location: RunLocation, options: TerminalHostOptions
     run: { id: options.runId },
     paths: {
       scratch: paths.scratch,
-      cache: cacheOf(location),
+      cache: paths.runCache,
       tools: paths.tools,
-      trees: treesOf(location),
+      trees: paths.trees,
       checkoutRecord: paths.checkoutRecord,
       bundle: options.bundle,
       prompts: prompt ? promptFiles(prompt, repository, worktree) : [],
@@ -54,11 +53,6 @@ export function terminalHost(location: RunLocation, options: TerminalHostOptions
     stop: options.stop,
     kill: options.kill,
   };
-}
-
-/** Each run has its own, since runs that are live together must not replace each other's caches. */
-export function cacheOf({ paths, name }: RunLocation): string {
-  return join(paths.cache, 'runs', name);
 }
 
 /** A prompt that is committed has a copy in the worktree, which is the one that an agent comes across. */

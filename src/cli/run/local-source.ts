@@ -1,6 +1,5 @@
 /** A run on a request that is given at the terminal. */
 import { join, relative } from 'node:path';
-import { TRIGGER_DEFAULTS } from '../../config/trigger-defaults.js';
 import { UserError } from '../../errors.js';
 import { resolveCommit } from '../../git/history.js';
 import { textOf } from '../../loop/request.js';
@@ -9,7 +8,7 @@ import { itoState } from '../../store/ito.js';
 import { NOTES } from '../../store/names.js';
 import { notesIn } from '../../store/notes.js';
 import { importItoNotes } from '../runs/ito.js';
-import { earlierState, recordOf } from '../runs/record.js';
+import { earlierState, recordedBranch, recordOf } from '../runs/record.js';
 import { commandFor, type RunLocation } from '../runs/run-location.js';
 import type { Terminal } from '../screen/terminal.js';
 import type { RunSource, RunOptions } from './source.js';
@@ -58,8 +57,6 @@ export async function localRunSource(
 
 /** The branch that the run has worked on, unless it has been deleted since. */
 async function branchInUse(location: RunLocation, inState: string | undefined): Promise<string | undefined> {
-  const record = recordOf(location);
-  // A record without a branch is from before the prefix could be chosen.
-  const branch = inState ?? record.branch ?? (record.base && TRIGGER_DEFAULTS.branch_prefix + location.name);
+  const branch = inState ?? recordedBranch(recordOf(location), location.name);
   return branch && (await resolveCommit(location.repository.git, `refs/heads/${branch}`)) ? branch : undefined;
 }

@@ -1,6 +1,8 @@
 /** Prepares a run's worktree and store, and runs the loop there. */
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { resolveSettings } from '../../config/resolve.js';
+import { resolveCommit } from '../../git/history.js';
 import type { EventOf } from '../../loop/events.js';
 import type { State } from '../../loop/state.js';
 import { clip, oneLine } from '../../text/shorten.js';
@@ -43,6 +45,7 @@ export async function runInWorktree(
   await assertCanStart(location, runSource);
   updateRecord(location, {
     ...runSource.record,
+    adoptedBranch: await adoptedBranchOf(location, blank.branch),
     flags: persistentFlags(flags),
     base: project.remote.baseBranch,
     workingDirectory: config.working_directory,
@@ -108,6 +111,13 @@ export async function runInWorktree(
     if (!(store.latest ?? stored).unsaved) await detachHead(worktree);
     await stopSteering();
   }
+}
+
+async function adoptedBranchOf(location: RunLocation, branch: string): Promise<string | undefined> {
+  const { base, adoptedBranch } = recordOf(location);
+  const isFirstRun = base === undefined && !existsSync(location.paths.checkoutRecord);
+  if (!isFirstRun) return adoptedBranch;
+  return (await resolveCommit(location.repository.git, `refs/heads/${branch}`)) && branch;
 }
 
 async function assertCanStart(location: RunLocation, { project, blank }: RunSource): Promise<void> {

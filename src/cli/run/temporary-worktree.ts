@@ -1,15 +1,13 @@
 /** A checkout for a command that must leave every run, and the user's own files, as they are. */
 import { randomUUID } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
-import { dirname } from 'node:path';
-import { remove } from '../../process/files/remove.js';
 import type { CommandHost } from '../../wiring/host.js';
 import type { Project } from '../project.js';
 import { locateRun, type Target } from '../runs/run-location.js';
 import type { Terminal } from '../screen/terminal.js';
-import { cacheOf, terminalHost } from './host.js';
+import { terminalHost } from './host.js';
 import { onInterrupt } from './interrupt.js';
-import { createWorktree, openWorktree } from '../runs/worktree.js';
+import { createWorktree, deleteRunFiles, openWorktree } from '../runs/worktree.js';
 
 interface Purpose {
   /** The command's name, which the worktree's and the branch's start with. */
@@ -42,8 +40,7 @@ export async function inTemporaryWorktree<Result>(
       name,
     );
   } finally {
-    await repository.git.attempt(['worktree', 'remove', '--force', '--force', paths.worktree]);
     await repository.git.attempt(['update-ref', '-d', `refs/heads/${name}`]);
-    for (const folder of [dirname(paths.worktree), paths.run, cacheOf(location)]) remove(folder);
+    await deleteRunFiles(location);
   }
 }

@@ -1,11 +1,11 @@
 /** Two copies of a plan drift apart: Ralph ticks the one on its branch while the user edits the one in the checkout. */
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { markOf } from '../../agenda/formats/format.js';
 import { formatOf } from '../../agenda/formats/index.js';
 import type { Git } from '../../git/git.js';
 import { exactTextAt, fileAt } from '../../git/committed-files.js';
+import { mergeFile } from '../../git/merge-file.js';
 import type { RunLocation } from './run-location.js';
 
 /** The plan of the commit `tip`, with the edits that the user has made since Ralph last took their copy. */
@@ -47,18 +47,4 @@ async function lastShared({ repository: { git }, paths }: RunLocation, path: str
 export async function asCommitted(git: Git, path: string, text: string): Promise<string> {
   const blob = await git.run(['hash-object', '-w', '--stdin', `--path=${path}`], { input: text });
   return git.run(['cat-file', 'blob', blob.trim()]);
-}
-
-async function mergeFile(git: Git, texts: [ours: string, ancestor: string, theirs: string], ...flags: string[]) {
-  const folder = mkdtempSync(join(tmpdir(), 'ralph-plan-'));
-  try {
-    const files = texts.map((text, index) => {
-      const file = join(folder, String(index));
-      writeFileSync(file, text);
-      return file;
-    });
-    return await git.attempt(['merge-file', '--stdout', ...flags, ...files]);
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
 }

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
+import { TRIGGER_DEFAULTS } from '../../config/trigger-defaults.js';
 import { UserError } from '../../errors.js';
 import type { State } from '../../loop/state.js';
 import { PREVIOUS_STATE, STATE } from '../../store/names.js';
@@ -22,6 +23,8 @@ const RunRecord = z.object({
   base: z.string().optional(),
   /** The branch of a run on a local request. */
   branch: z.string().optional(),
+  /** A branch that the first run found already there. It is the user's, so `ralph remove` leaves it. */
+  adoptedBranch: z.string().optional(),
   ask: Ask.optional(),
   /** The `plan` setting, unless ralph.yml gave it. */
   plan: z.string().optional(),
@@ -48,6 +51,11 @@ export function recordOf({ paths }: RunLocation): RunRecord {
   } catch {
     throw new UserError(`${paths.record} is damaged. Delete it, and give the request and --base-branch again.`);
   }
+}
+
+/** Undefined before the first run. The first release had one prefix, and so did not record the branch. */
+export function recordedBranch({ branch, base }: RunRecord, name: string): string | undefined {
+  return branch ?? (base === undefined ? undefined : TRIGGER_DEFAULTS.branch_prefix + name);
 }
 
 export function updateRecord(location: RunLocation, changes: RunRecord): void {

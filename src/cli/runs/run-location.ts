@@ -18,6 +18,9 @@ const RUNNER_FILE = 'ralph.config.toml';
 const NAME = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]{0,59}$/u;
 const NOT_IN_A_BRANCH = /\.\.|\.(lock)?$/;
 
+/** The start of the name of a folder, in a run's, that holds files of the user's which were in the way. */
+export const SET_ASIDE = 'set-aside-';
+
 /** The flags that every command takes. */
 export interface Target {
   env: HostEnvironment;
@@ -61,8 +64,17 @@ export function nameOf(target: Target): string {
   if (issue !== undefined && name !== `issue-${issue}`) {
     throw new UserError(`The run for --issue ${issue} is always named issue-${issue}. Leave out --name.`);
   }
-  if (NAME.test(name) && !NOT_IN_A_BRANCH.test(name)) return name;
+  if (isRunName(name)) return name;
   throw new UserError(`--name must be up to 60 letters, digits, "-", "_" or "." that can name a branch, got "${name}"`);
+}
+
+export function isRunName(name: string): boolean {
+  return NAME.test(name) && !NOT_IN_A_BRANCH.test(name);
+}
+
+/** Another run of the same repository. */
+export function runNamed({ env, repository, fallbacks }: RunLocation, name: string): RunLocation {
+  return { env, repository, name, issue: undefined, paths: pathsOf(repository, name, env), fallbacks };
 }
 
 function issueOf({ issue }: Target): number | undefined {
@@ -107,6 +119,8 @@ function pathsOf({ commonDir, root }: Repository, name: string, env: HostEnviron
     run,
     context: join(run, 'context'),
     worktree,
+    /** Holds the trees while they are not in the worktree. */
+    trees: `${worktree}.trees`,
     /** Where the worktrees that are not in `states` are. */
     worktreeHomes: homes,
     checkoutRecord: join(run, 'checkout.json'),
@@ -117,6 +131,8 @@ function pathsOf({ commonDir, root }: Repository, name: string, env: HostEnviron
     seeds: join(run, 'seeds'),
     scratch: join(run, 'scratch'),
     cache: join(caches, 'projects', project),
+    /** Runs that are live together must not replace each other's caches. */
+    runCache: join(caches, 'projects', project, 'runs', name),
     tools: join(caches, 'tools'),
   };
 }

@@ -2,13 +2,19 @@
  * Where a run's worktree is. Web servers, globs and their tests often refuse a path with a dot folder in it, such as
  * `~/.local`, so a new worktree goes elsewhere if need be. The run's folder then has a link to it.
  */
-import { accessSync, constants, existsSync, rmSync, symlinkSync } from 'node:fs';
+import { accessSync, constants, existsSync, rmdirSync, rmSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
 import { digest } from '../../loop/digest.js';
 import { realPath } from '../../process/paths.js';
 
 const WORKTREE = 'worktree';
 const HOME_OF_WORKTREES = 'ralph-worktrees';
+
+interface WorktreePaths {
+  run: string;
+  worktree: string;
+  worktreeHomes: string[];
+}
 
 /** `parents` are the folders that may hold worktrees, the best first. `homes` are where other runs' may be. */
 export function locateWorktree(run: string, parents: string[]): { worktree: string; homes: string[] } {
@@ -20,6 +26,27 @@ export function locateWorktree(run: string, parents: string[]): { worktree: stri
   // The digest is of the whole path, so that runs under another XDG_STATE_HOME do not share a worktree.
   const project = `${basename(dirname(run)).replace(/^\.+|\w+$/g, '')}${digest(dirname(run)).slice(0, 8)}`;
   return { worktree: home ? join(home, project, basename(run), WORKTREE) : inRun, homes };
+}
+
+/** False if the link in the run's folder leads to a folder that Ralph did not make, such as the user's own checkout. */
+export function ownsWorktree({ run, worktree, worktreeHomes }: WorktreePaths): boolean {
+  if (worktree === join(resolved(run), WORKTREE)) return true;
+  const home = dirname(dirname(dirname(worktree)));
+  const isInAHome = worktreeHomes.includes(home) || basename(home) === HOME_OF_WORKTREES;
+  return isInAHome && basename(worktree) === WORKTREE && basename(dirname(worktree)) === basename(run);
+}
+
+/** In a home of worktrees, removes the folders of the run and of the project, unless they still hold something. */
+export function removeEmptyFoldersAbove({ worktree, worktreeHomes }: WorktreePaths): void {
+  const ofRun = dirname(worktree);
+  const ofProject = dirname(ofRun);
+  if (!worktreeHomes.includes(dirname(ofProject))) return;
+  try {
+    rmdirSync(ofRun);
+    rmdirSync(ofProject);
+  } catch {
+    // Another run's worktree is there, or a file that a check left and that cannot be removed.
+  }
 }
 
 export function linkWorktree(run: string, worktree: string): void {

@@ -1,30 +1,27 @@
 /** The run's own checkout. It stays between runs, with its installed dependencies and any edits not yet saved. */
-import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { UserError } from '../../errors.js';
 import { assertNoLocalClash } from '../../git/remote/branch-clash.js';
 import { shareKeys } from '../../git/files/git-crypt.js';
 import { resolveCommit } from '../../git/history.js';
 import { openCheckoutRecord } from '../../git/checkout-record.js';
 import { openRepository, type Repository } from '../../git/repository.js';
+import { listWorktrees } from '../../git/worktrees.js';
 import type { Log } from '../../loop/ports/log.js';
+import { tryRemove } from '../../process/files/remove.js';
 import { realPath } from '../../process/paths.js';
 import { BUNDLE } from '../../store/names.js';
 import type { Project } from '../project.js';
 import type { RunLocation } from './run-location.js';
-import { linkWorktree, resolved } from './worktree-location.js';
-
-/** The folder that holds the trees while they are not in the worktree. */
-export const treesOf = ({ paths }: Pick<RunLocation, 'paths'>) => `${paths.worktree}.trees`;
+import { linkWorktree, ownsWorktree, removeEmptyFoldersAbove, resolved } from './worktree-location.js';
 
 /** Ralph would move the branch under whoever has it checked out. */
 export async function assertBranchIsFree({ repository, paths }: RunLocation, branch: string): Promise<void> {
   await assertNoLocalClash(repository.git, branch);
   const own = [paths.worktree, join(paths.run, 'worktree')].map(resolved);
-  const listing = await repository.git.run(['worktree', 'list', '--porcelain']);
-  for (const [first = '', ...facts] of listing.split('\n\n').map((entry) => entry.split('\n'))) {
-    const folder = join(first.replace(/^worktree /, ''));
-    if (own.includes(folder) || !facts.includes(`branch refs/heads/${branch}`)) continue;
+  for (const { folder, branch: checkedOut } of await listWorktrees(repository.git)) {
+    if (own.includes(folder) || checkedOut !== branch) continue;
     const fix = existsSync(folder) ? 'Switch to another branch there' : 'That folder is gone: run `git worktree prune`';
     throw new UserError(`${branch} is checked out in ${folder}, and Ralph needs it for itself. ${fix}, and run again.`);
   }
@@ -56,10 +53,17 @@ export async function createWorktree(location: RunLocation, { remote }: Project,
   await git.run(['reset', '--quiet', '--hard']);
 }
 
+/** The folders that `createWorktree` has set aside. */
+export function replacedWorktrees(worktree: string): string[] {
+  const folder = dirname(worktree);
+  const names = existsSync(folder) ? readdirSync(folder) : [];
+  return names.filter((name) => name.startsWith(`${basename(worktree)}-`)).map((name) => join(folder, name));
+}
+
 export async function openWorktree(location: RunLocation, { prefix }: Pick<Project, 'prefix'>): Promise<Repository> {
   const { repository, paths, env } = location;
   // A run that was killed while it swapped two trees may have left the working directory among them.
-  if (existsSync(treesOf(location))) mkdirSync(join(paths.worktree, prefix), { recursive: true });
+  if (existsSync(paths.trees)) mkdirSync(join(paths.worktree, prefix), { recursive: true });
   const worktree = await openRepository(join(paths.worktree, prefix), env);
   if (!worktree) {
     throw new UserError(`${paths.worktree} has no folder ${prefix}. To work there, start a run with another --name.`);
@@ -85,6 +89,25 @@ export async function unpushedCommits({ repository, paths }: RunLocation, { remo
   }
   const restoredBundle = join(paths.context, BUNDLE);
   return existsSync(restoredBundle) ? restoredBundle : undefined;
+}
+
+/** Deletes the worktree, the trees, the caches and the run's folder. That goes last, so a failure can be tried again. */
+export async function deleteRunFiles({ repository, paths }: RunLocation): Promise<void> {
+  function deleteAll(...folders: string[]): void {
+    const stuck = folders.find((folder) => !tryRemove(folder));
+    if (stuck === undefined) return;
+    throw new UserError(
+      `${stuck} has files that Ralph may not delete, as a container leaves them. Delete it as their owner, and try again.`,
+    );
+  }
+
+  if (ownsWorktree(paths)) {
+    // With the files gone first, git only drops its record, whatever an agent has done to the `.git` file.
+    deleteAll(paths.worktree, paths.trees, ...replacedWorktrees(paths.worktree));
+    await repository.git.attempt(['worktree', 'remove', '--force', '--force', paths.worktree]);
+    removeEmptyFoldersAbove(paths);
+  }
+  deleteAll(paths.runCache, paths.run);
 }
 
 /** Between runs the branch is the user's to check out, commit to or delete. */

@@ -3,7 +3,8 @@ import type { Iteration, State, Status } from '../../loop/state.js';
 import { counted, duration, short } from '../../text/figures.js';
 import { displayOf } from '../../report/activity.js';
 import { cost, partCost, tally, totalsOf } from '../../report/totals.js';
-import { clip, oneLine } from '../../text/shorten.js';
+import { clip } from '../../text/shorten.js';
+import { tableLines } from './table.js';
 import type { Palette, Terminal } from './terminal.js';
 
 export const EXIT_CODES: Record<Status, number> = {
@@ -19,9 +20,6 @@ export const EXIT_CODES: Record<Status, number> = {
   STOPPED: 130,
 };
 
-const MIN_WORK_COLUMN_WIDTH = 20;
-const WIDTH_WHEN_PIPED = 120;
-
 export function liveLine({ iteration, callOpen, run, spend }: State, now: number): string {
   const isAtWork = run.activity === 'working' && callOpen;
   const current = Math.max(1, isAtWork ? iteration + 1 : iteration);
@@ -31,21 +29,10 @@ export function liveLine({ iteration, callOpen, run, spend }: State, now: number
   return [`iteration ${current}`, phase, clock, `cost ${cost(spend)}`].join(' · ');
 }
 
-export function historyTable(state: State, { sanitiser, palette }: Terminal): string[] {
-  if (state.history.length === 0) return [];
-  const rows = [
-    ['#', 'Commit', 'Files', 'Time', 'Cost', 'Gates', 'Work'],
-    ...state.history.map((each) => rowOf(each, state).map((cell) => oneLine(sanitiser.logLine(cell)))),
-  ];
-  const widthOf = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  const widths = rows[0]?.slice(0, -1).map((_title, column) => widthOf(column)) ?? [];
-
-  return rows.map((row, index) => {
-    const figures = widths.map((width, column) => `${(row[column] ?? '').padEnd(width)}  `).join('');
-    const room = Math.max(MIN_WORK_COLUMN_WIDTH, (process.stdout.columns || WIDTH_WHEN_PIPED) - figures.length - 1);
-    const line = (figures + clip(row.at(-1) ?? '', room)).trimEnd();
-    return index === 0 ? palette.dim(line) : line;
-  });
+export function historyTable(state: State, terminal: Terminal): string[] {
+  const titles = ['#', 'Commit', 'Files', 'Time', 'Cost', 'Gates', 'Work'];
+  const rows = state.history.map((each) => rowOf(each, state));
+  return rows.length > 0 ? tableLines(titles, rows, terminal) : [];
 }
 
 function rowOf(each: Iteration, { spend }: State): string[] {

@@ -11,7 +11,7 @@ import { stage } from '../../../git/index-changes.js';
 import { withoutUnconverted } from '../../../git/status.js';
 import { decodeText } from '../../../text/decode.js';
 import { asCommitted, withUsersEdits } from '../../runs/plan-merge.js';
-import { commandFor, isFile, type RunLocation } from '../../runs/run-location.js';
+import { commandFor, isFile, SET_ASIDE, type RunLocation } from '../../runs/run-location.js';
 
 export interface MergeSource {
   commit: string;
@@ -36,7 +36,7 @@ export async function mergeIntoCheckout(location: RunLocation, source: MergeSour
   const untracked = (await untrackedInTheWay(location, incoming)).filter((path) => path !== plan?.path);
   const moved = plan ? [...untracked, plan.path] : untracked;
 
-  const backup = join(location.paths.run, `set-aside-${Date.now()}`);
+  const backup = join(location.paths.run, `${SET_ASIDE}${Date.now()}`);
   for (const path of moved) cpSync(join(root, path), join(backup, path), VERBATIM);
   const staged = plan && (await git.run(['ls-files', '--stage', '-z', '--', plan.path]));
   try {
