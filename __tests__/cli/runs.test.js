@@ -10,9 +10,8 @@ test('a run is listed, read, gathered and removed', async () => {
   const folder = user.folderOf('slug');
   const worktree = realpathSync(join(folder, 'worktree'));
 
-  const [listed, shown, refused] = await Promise.all(
-    [['list'], ['diff', 'slug'], ['remove', 'slug']].map((args) => user.ralph(args)),
-  );
+  const [listed, shown] = await Promise.all([user.ralph(['list']), user.ralph(['diff', 'slug'])]);
+  const refused = await user.ralph(['remove', 'slug']);
   expect(listed.stdout).toMatch(/^slug +SHIPPED +1 +\$0.20 +just now +no +Add slugify$/m);
   expect(shown.stdout).toContain('+++ b/slug.js');
   expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining('ralph gather --all --name slug') });
