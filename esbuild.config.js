@@ -79,6 +79,6 @@ if (outdir === 'dist') {
   const { actionYml, settingsPage } = await importScript('scripts/reference.ts');
   const { settingsSchema } = await importScript('scripts/schema.ts');
   writeFileSync('action.yml', actionYml());
-  writeFileSync('docs/settings.md', settingsPage());
+  writeFileSync('docs/reference/settings.md', settingsPage());
   writeFileSync('ralph.schema.json', `${JSON.stringify(settingsSchema(), null, 2)}\n`);
 }

@@ -31,7 +31,7 @@ function nodesIn(page, type) {
 
 /** A block is a whole workflow, a part of a job, a list of steps, or else a `ralph.yml`. */
 async function mistakesIn(text) {
-  const value = parse(text);
+  const value = parse(text) ?? {};
   if (value.jobs) return mistakesInWorkflow(value);
   const job = Array.isArray(value) ? { steps: value } : value;
   if (job.steps) return mistakesInWorkflow({ on: 'issues', jobs: { ralph: { 'runs-on': 'ubuntu-latest', ...job } } });

@@ -156,6 +156,11 @@ describe.each([
   });
 });
 
+test("ralph init writes the README's job, with the same permissions and steps", () => {
+  const { permissions, steps } = parse(README).jobs.ralph;
+  expect(parse(WORKFLOW).jobs.ralph).toMatchObject({ permissions, steps });
+});
+
 test("the full workflow's upkeep runs on the schedule and on a push to the base, and on nothing else", () => {
   const all = { ...events.onIssues, ...events.dispatches, ...events.further, ...events.unrelated };
   all["a push to Ralph's branch"] = github.pushed({ branch: 'ralph/issue-1', files: { b: '' } });

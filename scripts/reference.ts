@@ -51,14 +51,6 @@ const INTRODUCTION = `# Settings
 Most settings can be a step input, a key of \`ralph.yml\` or, with hyphens, a flag of the [\`ralph\` command](cli.md). A
 dispatch input beats a step input or flag, which beats \`ralph.yml\`, which beats the default. On GitHub \`ralph.yml\` is
 read from the base branch. An empty value is unset, and an invalid one is an \`ERROR\` before any model call. Minutes may
-be fractions.
-
-\`\`\`yaml
-# ralph.yml
-checks:
-  - npm run lint
-  - npm test
-max_cost_usd: 10
-\`\`\`
+be fractions. [Getting started](../getting-started.md#change-the-settings) has an example.
 
 \`ANTHROPIC_BASE_URL\` and \`OPENAI_BASE_URL\` in the environment choose the model's endpoint.`;

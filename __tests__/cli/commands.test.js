@@ -9,14 +9,13 @@ import { atTerminal, PLAIN_PATH, PROJECT } from './terminal-harness.js';
 
 const WORKFLOW_PATH = '.github/workflows/ralph.yml';
 
-test("init writes the README's workflow and the detected checks, and never overwrites", async () => {
+test('init writes the workflow and the detected checks, and never overwrites', async () => {
   const user = atTerminal({ 'package.json': '{"scripts": {"lint": "true", "test": "true"}}' });
-  const [, inReadme] = /```yaml\n(name: Ralph\n[^]*?)```/.exec(readFileSync(join(PROJECT, 'README.md'), 'utf8'));
 
   await user.ralph(['init']);
-  expect(user.read(WORKFLOW_PATH)).toBe(inReadme);
+  expect(user.read(WORKFLOW_PATH)).toBe(WORKFLOW);
   expect(user.read('ralph.yml')).toContain('\nchecks:\n  - npm run lint\n  - npm test\n');
-  const [, repository, ref] = /uses: (\S+\/ralph)@(\S+)/.exec(inReadme);
+  const [, repository, ref] = /uses: (\S+\/ralph)@(\S+)/.exec(WORKFLOW);
   const schemaLine = `# yaml-language-server: $schema=https://raw.githubusercontent.com/${repository}/${ref}/ralph.schema.json`;
   expect(user.read('ralph.yml').split('\n')[0]).toBe(schemaLine);
 
@@ -126,6 +125,17 @@ test.each([
   expect(workflowFindings(user.repo)).toMatchObject([{ level, text: expect.stringContaining(fix) }]);
 });
 
+test("doctor passes the README's workflow, and asks for the dispatch trigger once the job may use it", () => {
+  const [, inReadme] = /```yaml\n(name: Ralph\n[^]*?)```/.exec(readFileSync(join(PROJECT, 'README.md'), 'utf8'));
+  const workflow = inReadme.replace('OWNER', 'example-org');
+  const findingsOf = (text) => workflowFindings(atTerminal({ [WORKFLOW_PATH]: text }).repo);
+
+  expect(findingsOf(workflow)).toMatchObject([{ text: expect.stringContaining('are right') }]);
+  expect(findingsOf(workflow.replace('actions: read', 'actions: write'))).toMatchObject([
+    { level: 'warning', text: expect.stringContaining('on.workflow_dispatch') },
+  ]);
+});
+
 test('notes are added, shown and cleared', async () => {
   const user = atTerminal();
 
@@ -166,7 +176,7 @@ test('a fixture holds the shortest line of each kind, without secrets', async ()
 
 test('the reference has a section for every command that the help lists', async () => {
   const { stdout } = await atTerminal().ralph(['--help']);
-  const reference = readFileSync(join(PROJECT, 'docs/cli.md'), 'utf8');
+  const reference = readFileSync(join(PROJECT, 'docs/reference/cli.md'), 'utf8');
 
   const commands = stdout.split('Commands:')[1].match(/(?<=^ {2})(?!help)[a-z-]+/gm);
 

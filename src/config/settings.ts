@@ -1,4 +1,4 @@
-/** Every setting, once. action.yml, the command's flags and docs/settings.md are generated from this file. */
+/** Every setting, once. action.yml, the command's flags and docs/reference/settings.md are generated from this file. */
 import { z } from 'zod';
 import { TRIGGER_DEFAULTS } from './trigger-defaults.js';
 import { amount, autoOrFlag, commands, flag, hosts, names, oneOf, text, wholeNumber } from './values.js';

@@ -33,8 +33,9 @@ function findingsIn(path: string, text: string): Finding[] {
   const jobs = Object.values(asMapping(workflow.jobs)).map(asMapping);
   const withRalph = jobs.filter((job) => ralphSteps(job).length > 0);
   if (withRalph.length === 0) return [];
+  const mayDispatch = withRalph.some((job) => permissionOf(job, workflow, 'actions') === 'write');
   const findings = [
-    ...triggerFindings(path, workflow.on),
+    ...triggerFindings(path, workflow.on, mayDispatch),
     ...withRalph.flatMap((job) => jobFindings(path, job, workflow)),
   ];
   return findings.length > 0 ? findings : [ok('its triggers and permissions are right')];
@@ -47,7 +48,12 @@ function ralphSteps({ steps }: Mapping): Mapping[] {
   });
 }
 
-function triggerFindings(path: string, on: unknown): Finding[] {
+function permissionOf(job: Mapping, workflow: Mapping, scope: string): unknown {
+  const permissions = job.permissions ?? workflow.permissions;
+  return typeof permissions === 'string' ? permissions.replace('-all', '') : asMapping(permissions)[scope];
+}
+
+function triggerFindings(path: string, on: unknown, mayDispatch: boolean): Finding[] {
   const { warning, problem } = findingsOn(path);
   const listed = [on].flat().filter((name) => typeof name === 'string');
   const events: Mapping = listed.length > 0 ? Object.fromEntries(listed.map((name) => [name, null])) : asMapping(on);
@@ -57,14 +63,15 @@ function triggerFindings(path: string, on: unknown): Finding[] {
   const listensTo = (event: string, type: string) =>
     event in events && [asMapping(events[event]).types ?? type].flat().includes(type);
   const dispatchInputs = asMapping(asMapping(events.workflow_dispatch).inputs);
-  const canDispatch = 'issue_number' in dispatchInputs;
+  const takesIssueNumber = 'issue_number' in dispatchInputs;
   return [
     !listensTo('issues', 'labeled') &&
-      (canDispatch ? warning : problem)('The label starts nothing. Add `labeled` to on.issues.types.'),
+      (takesIssueNumber ? warning : problem)('The label starts nothing. Add `labeled` to on.issues.types.'),
     !listensTo('issues', 'edited') &&
       warning('Editing an issue does not resume the work. Add `edited` to on.issues.types.'),
     !listensTo('issue_comment', 'created') && warning('A comment does not resume the work. Add on.issue_comment.'),
-    !(canDispatch && 'continuation' in dispatchInputs) &&
+    mayDispatch &&
+      !(takesIssueNumber && 'continuation' in dispatchInputs) &&
       warning(
         'A paused run cannot go on by itself. Add on.workflow_dispatch, with the inputs issue_number and continuation.',
       ),
@@ -74,9 +81,7 @@ function triggerFindings(path: string, on: unknown): Finding[] {
 function jobFindings(path: string, job: Mapping, workflow: Mapping): Finding[] {
   const { warning, problem } = findingsOn(path);
   const steps = ralphSteps(job);
-  const permissions = job.permissions ?? workflow.permissions;
-  const levelOf = (scope: string) =>
-    typeof permissions === 'string' ? permissions.replace('-all', '') : asMapping(permissions)[scope];
+  const levelOf = (scope: string) => permissionOf(job, workflow, scope);
   // The job's permissions do not limit an App's token or a person's.
   const usesJobToken = steps.some(({ with: inputs }) => {
     const token = asMapping(inputs).github_token;

@@ -11,7 +11,7 @@ export const DISPATCH_TRIGGER = `workflow_dispatch:
       max_iterations: { description: Iterations for the current request }
       continuation: { description: Set by Ralph. Leave it empty }`;
 
-/** What `ralph init` writes. It is the one in README.md, and a test keeps the two equal. */
+/** What `ralph init` writes: the workflow in README.md, with a trigger for starting a run by hand. */
 export const WORKFLOW = `name: Ralph
 on:
   issues:
@@ -21,6 +21,8 @@ on:
   ${DISPATCH_TRIGGER}
 jobs:
   ralph:
+    # Start by hand, on the label, or on new words in an open issue that has the label or gets a /ralph command.
+    # This only keeps other events out of the queue. Ralph itself checks that the sender has write access.
     if: >-
       github.event_name == 'workflow_dispatch' || github.event.label.name == 'ralph' ||
       (github.event.action != 'labeled' && github.event.issue.state == 'open' && !github.event.issue.pull_request &&
