@@ -10,13 +10,14 @@ const needsDependency = { dependencies: { dep: 'file:dep' } };
 const NPM_CI = 'npm ci --no-audit --no-fund';
 
 /** `changes` turn the commit of the job's earlier steps into the one that is judged. */
-function plan(files, { changes, left = [], prefix = '', setup, usersCheckout } = {}) {
+function plan(files, { changes, left = [], prefix = '', setup, usersCommands = [], usersCheckout } = {}) {
   const leftByJob = (path) => left.includes(path);
   return planSetup({
     files: commitOf({ ...files, ...changes }),
     jobFiles: commitOf(files),
     prefix,
     setup,
+    usersCommands,
     leftByJob,
     usersCheckout,
   });
@@ -206,6 +207,24 @@ describe('the package manager', () => {
 describe('Python dependencies', () => {
   const pyproject = `[project]\noptional-dependencies = { test = ["six"], gpu = ["torch"] }
 [dependency-groups]\nbase = ["pytest"]\ntests = [{ include-group = "base" }]\ndocs = ["sphinx"]`;
+
+  test.each([
+    [['pytest'], false],
+    [['ruff check .', 'pytest'], true],
+    [['pytest && python -m mypy src'], true],
+    [['ruff format .'], true],
+    [['make lint'], true],
+    [['npx eslint web'], false],
+  ])("for development are installed when the user's commands %j run a Python linter", async (usersCommands, wanted) => {
+    const files = {
+      'pyproject.toml': '[project]\noptional-dependencies = { test = ["pytest"], dev = ["linters"] }',
+      Makefile: 'lint:\n\truff check .\n',
+    };
+
+    const steps = await plan(files, { usersCommands });
+
+    expect(commandsOf(steps).some((command) => command.includes('linters'))).toBe(wanted);
+  });
 
   test('for tests are installed by pip, in steps that may all be dropped', async () => {
     const files = {

@@ -15,7 +15,7 @@ import { collectOutput } from './output/command-output.js';
 import { workflowStepFor } from './toolchains.js';
 
 export interface ChecksOptions {
-  config: Pick<Config, 'setup'>;
+  config: Pick<Config, 'setup' | 'checks' | 'checksDetected' | 'final_checks' | 'autofix'>;
   launcher: Pick<Launcher, 'run' | 'sharedDir' | 'homes' | 'restrictions'>;
   log: Pick<Log, 'stream'>;
   redact: (text: string) => string;
@@ -40,6 +40,7 @@ export function createChecks(options: ChecksOptions): Checks {
         jobFiles: (jobFiles ??= cached(filesAt(tree.jobCommit))),
         prefix,
         setup: config.setup,
+        usersCommands: [...(config.checksDetected ? [] : config.checks), ...config.final_checks, ...config.autofix],
         leftByJob: (path) => tree.leftByJob(path),
         usersCheckout,
       });

@@ -16,6 +16,8 @@ export interface SetupOptions {
   prefix: string;
   /** The setting. An empty list means `none`. */
   setup: string[] | undefined;
+  /** The checks and fixers that the user has set. Their tools are installed like those of detected checks. */
+  usersCommands: string[];
   /** Whether the job's earlier steps left this uncommitted path, such as `web/node_modules`. */
   leftByJob: (path: string) => boolean;
   /** At a terminal, the person's own checkout. */
@@ -24,12 +26,19 @@ export interface SetupOptions {
 
 /** Every step, the user's own included. Each is safe to repeat in a tree that has had it. */
 export async function planSetup(options: SetupOptions): Promise<SetupStep[]> {
-  const { prefix, setup, leftByJob, usersCheckout } = options;
+  const { prefix, setup, usersCommands, leftByJob, usersCheckout } = options;
   const [files, jobFiles] = [cached(options.files), cached(options.jobFiles)];
   // The checks come from the job's commit, so that a worker's edit to a workflow cannot change how it is judged.
   const { checks, jobs } = await findChecks(jobFiles, prefix);
   const scriptFolders = checks.flatMap(({ purpose }) => purpose.parts.map(({ folder }) => folder));
   const paths = new Set([prefix, ...checks.map(({ folder }) => folder), ...scriptFolders]);
+
+  const detected = await inTurn(checks, async ({ command, kind, folder }) => ({
+    command,
+    kind,
+    folder,
+    calls: await callsOf(command, folder, jobFiles),
+  }));
 
   const context: SetupContext = {
     workingDirectory: await openFolder(files, prefix),
@@ -37,12 +46,7 @@ export async function planSetup(options: SetupOptions): Promise<SetupStep[]> {
     folders: await inTurn(paths, (path) => openFolder(files, path)),
     mode: modeOf(setup),
     jobs,
-    checks: await inTurn(checks, async ({ command, kind, folder }) => ({
-      command,
-      kind,
-      folder,
-      calls: await callsOf(command, folder, jobFiles),
-    })),
+    checks: [...detected, ...(await usersChecks(usersCommands, prefix, jobFiles))],
     leftByJob,
     usersCheckout,
   };
@@ -54,6 +58,17 @@ export async function planSetup(options: SetupOptions): Promise<SetupStep[]> {
     ...(setup ?? []).map((command) => ({ name: command, command, folder: prefix, optional: false })),
     ...(guard ? [guard.verify] : []),
   ];
+}
+
+/** One check for each call, since a command such as `ruff check . && pytest` has two kinds. */
+function usersChecks(commands: string[], prefix: string, files: ProjectFiles): Promise<SetupContext['checks']> {
+  return inTurn(
+    commands.flatMap((command) => callsIn(command, prefix)),
+    async (call) => {
+      const { kind = 'test', parts } = await purposeOf(call, files);
+      return { command: call.words.join(' '), kind, folder: call.folder, calls: [call, ...parts] };
+    },
+  );
 }
 
 async function callsOf(command: string, folder: string, files: ProjectFiles): Promise<Call[]> {

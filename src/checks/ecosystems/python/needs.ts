@@ -32,7 +32,7 @@ export async function needsOf(folder: Folder, { jobs, checks }: SetupContext): P
   const pyproject = fromToml(await folder.read('pyproject.toml'));
   const own = checks.filter((check) => check.folder === folder.path);
   const lints = own.some(
-    ({ kind, command }) => kind !== 'test' && !/\b(npm|pnpm|yarn|bun|cargo|go|tox|lock) /.test(command),
+    ({ kind, command }) => kind !== 'test' && !/\b(npm|npx|pnpm|yarn|bun|cargo|go|tox|lock) /.test(command),
   );
   const started = own.flatMap(({ calls }) => calls.flatMap(programsIn));
   const tox = await toxEnvironment(folder, 'py');
