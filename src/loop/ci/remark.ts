@@ -4,7 +4,7 @@ import type { Ci } from './schema.js';
 
 const TOKEN_FIX = 'Give Ralph a GitHub App token as `github_token`, and CI starts by itself.';
 const REMARKS: Record<Ci['status'], string | undefined> = {
-  none: `CI has not started on this commit. A push with the job's default token starts no workflow until a maintainer approves it. ${TOKEN_FIX}`,
+  none: `CI has not started on this commit. What the job's default token pushes gets none until a maintainer approves it. With a GitHub App token as \`github_token\`, any CI that you have starts by itself.`,
   skipped: `CI skipped this commit, as a workflow that skips drafts does. To start it once the pull request is ready for review, close and reopen the pull request, or push a commit. With a GitHub App token as \`github_token\`, a workflow that runs on \`ready_for_review\` starts by itself.`,
   'awaiting-approval': `CI is waiting for a maintainer's approval on the pull request. ${TOKEN_FIX}`,
   running: 'CI is still running.',
