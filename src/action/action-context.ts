@@ -14,7 +14,7 @@ import type { SteerableLog } from '../report/log/log.js';
 import type { Sanitiser } from '../text/sanitiser.js';
 import { configOf } from '../wiring/configure.js';
 import type { JobLog } from './runner/job-log.js';
-import type { Payload } from './trigger.js';
+import type { Payload } from './intake/trigger.js';
 
 export interface ActionContext {
   env: HostEnvironment;

@@ -9,7 +9,7 @@ import { inline } from '../text/markdown.js';
 import type { Continuation } from '../report/comments/status-comment.js';
 import type { ActionContext } from './action-context.js';
 import type { IssueContext } from './issue-context.js';
-import type { Payload } from './trigger.js';
+import type { Payload } from './intake/trigger.js';
 
 export const DISPATCH_NEEDS =
   'For that, the job needs `actions: write`, and the workflow the dispatch inputs `issue_number` and `continuation`.';

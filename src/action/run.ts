@@ -9,18 +9,18 @@ import { configOf } from '../wiring/configure.js';
 import { recordFailure } from '../wiring/run-loop.js';
 import { messageOf } from '../errors.js';
 import type { ActionContext } from './action-context.js';
-import { openCheckout } from './checkout.js';
-import { claimIssue } from './claim-issue.js';
+import { openCheckout } from './work/checkout.js';
+import { claimIssue } from './intake/claim-issue.js';
 import { continuationOf, dispatchedLimitOf, dispatchTime } from './dispatch.js';
-import { findIssue } from './find-issue.js';
+import { findIssue } from './intake/find-issue.js';
 import { markFinished, saveHandover, type Handover } from './runner/handover.js';
 import { createIssueContext, type IssueContext } from './issue-context.js';
-import { IssueRun } from './issue-run.js';
-import { publishSetupFailure } from './publisher.js';
+import { IssueRun } from './work/issue-run.js';
+import { publishSetupFailure } from './work/publisher.js';
 import type { JobResult } from './runner/result.js';
-import { isByPerson, type Trigger } from './trigger.js';
-import { CANCELLED, watchForStop, type StopSignals } from './watch.js';
-import { answerQuestions } from './answer-questions.js';
+import { isByPerson, type Trigger } from './intake/trigger.js';
+import { CANCELLED, watchForStop, type StopSignals } from './work/watch.js';
+import { answerQuestions } from './work/answer-questions.js';
 import { wakeParent } from './family/child.js';
 
 export async function runJob(action: ActionContext, trigger: Trigger, signals: StopSignals): Promise<JobResult> {

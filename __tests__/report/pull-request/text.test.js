@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { pullRequestTemplate } from '../../../src/action/pull-template.js';
+import { pullRequestTemplate } from '../../../src/action/work/pull-template.js';
 import { newPullText, updatedPullText } from '../../../src/report/pull-request/text.js';
 
 const DRAFT = { title: 'feat: first', summary: 'First summary', testing: 'Working', reference: 'Refs #1' };

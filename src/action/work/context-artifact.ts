@@ -1,15 +1,15 @@
 /** Keeps an issue's context between jobs: restores it from an artifact, and uploads it during and after the loop. */
-import type { Config } from '../config/config.js';
-import { Checkpoints } from '../github/artifacts/checkpoints.js';
-import type { ArtifactLibrary } from '../github/artifacts/library.js';
-import { supportsArtifacts } from '../github/artifacts/names.js';
-import type { Event } from '../loop/events.js';
-import { MINUTE } from '../loop/spend/limits.js';
-import { hasUnpushedWork, type State } from '../loop/state.js';
-import { openArtifactLibrary } from '../wiring/github.js';
-import { restoreContext } from '../wiring/restore-context.js';
-import type { ActionContext } from './action-context.js';
-import type { IssueContext } from './issue-context.js';
+import type { Config } from '../../config/config.js';
+import { Checkpoints } from '../../github/artifacts/checkpoints.js';
+import type { ArtifactLibrary } from '../../github/artifacts/library.js';
+import { supportsArtifacts } from '../../github/artifacts/names.js';
+import type { Event } from '../../loop/events.js';
+import { MINUTE } from '../../loop/spend/limits.js';
+import { hasUnpushedWork, type State } from '../../loop/state.js';
+import { openArtifactLibrary } from '../../wiring/github.js';
+import { restoreContext } from '../../wiring/restore-context.js';
+import type { ActionContext } from '../action-context.js';
+import type { IssueContext } from '../issue-context.js';
 
 /** After these, the state holds something that was paid for and is not in git. */
 const CHECKPOINT_EVENTS: Event['type'][] = [

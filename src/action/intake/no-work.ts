@@ -1,15 +1,15 @@
 /** Whether the live issue holds work for this job. */
-import { markedParentOf, wasLastLabelledByRalph } from '../github/family/marks.js';
-import type { Directives } from '../github/read/directives.js';
-import type { IssueSnapshot } from '../github/read/issue-reader.js';
-import { isQuestion } from '../github/read/questions.js';
-import type { View } from '../github/read/source.js';
-import type { Ledger } from '../loop/spend/ledger.js';
-import type { Outcome } from '../loop/state.js';
-import { isMarkedUnfinished } from '../report/pull-request/text.js';
-import type { ActionContext } from './action-context.js';
-import { isStillWaiting } from './family/sub-issues.js';
-import type { IssueContext } from './issue-context.js';
+import { markedParentOf, wasLastLabelledByRalph } from '../../github/family/marks.js';
+import type { Directives } from '../../github/read/directives.js';
+import type { IssueSnapshot } from '../../github/read/issue-reader.js';
+import { isQuestion } from '../../github/read/questions.js';
+import type { View } from '../../github/read/source.js';
+import type { Ledger } from '../../loop/spend/ledger.js';
+import type { Outcome } from '../../loop/state.js';
+import { isMarkedUnfinished } from '../../report/pull-request/text.js';
+import type { ActionContext } from '../action-context.js';
+import { isStillWaiting } from '../family/sub-issues.js';
+import type { IssueContext } from '../issue-context.js';
 import { isByPerson, type Trigger } from './trigger.js';
 
 const STALE_CI_FAILURE: Outcome = {

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
-import { findIssue } from '../../src/action/find-issue.js';
-import { triggerOf } from '../../src/action/trigger.js';
-import { onIssue } from '../github/issue-harness.js';
+import { findIssue } from '../../../src/action/intake/find-issue.js';
+import { triggerOf } from '../../../src/action/intake/trigger.js';
+import { onIssue } from '../../github/issue-harness.js';
 
 function admitted({ ralph }, { name, payload }) {
   const trigger = triggerOf(name, payload, { label: 'ralph', reviewCommand: '/ralph-review', branchPrefix: 'ralph/' });

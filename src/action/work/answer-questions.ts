@@ -1,14 +1,14 @@
 /** A job that only answers questions. It uploads no context, and of the status comment changes only the spend. */
-import { messageOf } from '../errors.js';
-import type { EventOf } from '../loop/events.js';
-import type { Ledger } from '../loop/spend/ledger.js';
-import type { State } from '../loop/state.js';
-import type { ActionContext } from './action-context.js';
-import { isWorkWaiting } from './no-work.js';
-import { dispatchRun } from './dispatch.js';
-import type { IssueContext } from './issue-context.js';
+import { messageOf } from '../../errors.js';
+import type { EventOf } from '../../loop/events.js';
+import type { Ledger } from '../../loop/spend/ledger.js';
+import type { State } from '../../loop/state.js';
+import type { ActionContext } from '../action-context.js';
+import { isWorkWaiting } from '../intake/no-work.js';
+import { dispatchRun } from '../dispatch.js';
+import type { IssueContext } from '../issue-context.js';
 import type { IssueRun } from './issue-run.js';
-import type { JobResult } from './runner/result.js';
+import type { JobResult } from '../runner/result.js';
 import type { StopSignals } from './watch.js';
 
 interface Answering {

@@ -1,31 +1,31 @@
 /** The steps that `main` and `post` share: running the loop, uploading the context and publishing the outcome. */
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../errors.js';
-import { bundle } from '../git/sync/bundle.js';
-import { removeCredentials } from '../git/remote/credentials.js';
-import type { Claim } from '../github/other-job.js';
-import type { IssuePublisher } from '../github/publish/publisher.js';
-import type { Event, EventOf } from '../loop/events.js';
-import type { Publication } from '../loop/ports/publisher.js';
-import { hasUnpushedWork, withRun, type Outcome, type State } from '../loop/state.js';
-import type { Continuation, RunFacts } from '../report/comments/status-comment.js';
-import { jobSummary } from '../report/job-summary/summary.js';
-import { BUNDLE, STATE_FOLDER } from '../store/names.js';
-import type { Host } from '../wiring/host.js';
-import { recordFailure, runLoop } from '../wiring/run-loop.js';
-import type { StatusContent } from '../github/publish/status-content.js';
-import type { ActionContext } from './action-context.js';
+import { messageOf } from '../../errors.js';
+import { bundle } from '../../git/sync/bundle.js';
+import { removeCredentials } from '../../git/remote/credentials.js';
+import type { Claim } from '../../github/other-job.js';
+import type { IssuePublisher } from '../../github/publish/publisher.js';
+import type { Event, EventOf } from '../../loop/events.js';
+import type { Publication } from '../../loop/ports/publisher.js';
+import { hasUnpushedWork, withRun, type Outcome, type State } from '../../loop/state.js';
+import type { Continuation, RunFacts } from '../../report/comments/status-comment.js';
+import { jobSummary } from '../../report/job-summary/summary.js';
+import { BUNDLE, STATE_FOLDER } from '../../store/names.js';
+import type { Host } from '../../wiring/host.js';
+import { recordFailure, runLoop } from '../../wiring/run-loop.js';
+import type { StatusContent } from '../../github/publish/status-content.js';
+import type { ActionContext } from '../action-context.js';
 import type { JobCheckout } from './checkout.js';
 import { ContextArtifact } from './context-artifact.js';
-import { dispatchNextRun, dispatchRun } from './dispatch.js';
-import type { Handover } from './runner/handover.js';
-import type { IssueContext } from './issue-context.js';
-import { pathsOf } from './paths.js';
+import { dispatchNextRun, dispatchRun } from '../dispatch.js';
+import type { Handover } from '../runner/handover.js';
+import type { IssueContext } from '../issue-context.js';
+import { pathsOf } from './host.js';
 import { createPublisher, targetBranchOf } from './publisher.js';
-import type { JobResult } from './runner/result.js';
-import { digestOfChildren } from '../agenda/family/members.js';
-import { haveChildrenMoved } from './family/sub-issues.js';
+import type { JobResult } from '../runner/result.js';
+import { digestOfChildren } from '../../agenda/family/members.js';
+import { haveChildrenMoved } from '../family/sub-issues.js';
 
 interface LoopOptions {
   /** Without it, the loop goes on with the run that the state is in the middle of. */

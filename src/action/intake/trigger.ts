@@ -1,7 +1,7 @@
 /** What an event asks of Ralph, as far as its payload alone can tell. */
-import { issueOfBranch } from '../github/branch-names.js';
-import { commandIn, commandOnPullIn, type GivenCommand } from '../github/commands.js';
-import { hasMarker, sameLabel } from '../github/markers.js';
+import { issueOfBranch } from '../../github/branch-names.js';
+import { commandIn, commandOnPullIn, type GivenCommand } from '../../github/commands.js';
+import { hasMarker, sameLabel } from '../../github/markers.js';
 
 /** The fields that Ralph reads. The request never comes from the payload, but from the live issue. */
 export interface Payload {

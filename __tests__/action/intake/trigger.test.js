@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { describe, expect, test } from '@jest/globals';
-import { triggerOf } from '../../src/action/trigger.js';
+import { triggerOf } from '../../../src/action/intake/trigger.js';
 
 const PUBLISHED = createRequire(import.meta.url)('@octokit/webhooks-examples');
 const WORDS = { label: 'ralph', reviewCommand: '/ralph-review', branchPrefix: 'ralph/' };

@@ -1,9 +1,9 @@
 /** The ways in which a job is told to stop while an agent is at work. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { changeIdOf } from '../wiring/restore-context.js';
-import { startSteering } from '../wiring/steering.js';
-import type { ActionContext } from './action-context.js';
-import type { IssueContext } from './issue-context.js';
+import { changeIdOf } from '../../wiring/restore-context.js';
+import { startSteering } from '../../wiring/steering.js';
+import type { ActionContext } from '../action-context.js';
+import type { IssueContext } from '../issue-context.js';
 import type { IssueRun } from './issue-run.js';
 
 export const CANCELLED = 'The job was cancelled.';

@@ -1,26 +1,26 @@
 /** The job's checkout, and the settings that the base branch gives it. */
 import { resolve } from 'node:path';
-import type { Config } from '../config/config.js';
-import { UserError } from '../errors.js';
-import { filesAt, type Files } from '../git/committed-files.js';
-import { withLazyFetches } from '../git/remote/lazy-fetch.js';
-import { originRemote } from '../git/remote/origin.js';
-import type { Remote } from '../git/remote/remote.js';
-import { openRepository, type Repository } from '../git/repository.js';
-import { isInside, realPath } from '../process/paths.js';
-import { configure } from '../wiring/configure.js';
-import { openHeadingsOf } from '../report/pull-request/template.js';
-import { identityOf } from '../git/git.js';
-import { signingRemote } from '../git/remote/signing.js';
-import { gitDataOf } from '../github/git-data.js';
-import { RepositoryRules } from '../github/read/rules.js';
-import { signsCommits } from '../loop/rules/push.js';
-import type { ActionContext } from './action-context.js';
-import type { IssueContext } from './issue-context.js';
+import type { Config } from '../../config/config.js';
+import { UserError } from '../../errors.js';
+import { filesAt, type Files } from '../../git/committed-files.js';
+import { withLazyFetches } from '../../git/remote/lazy-fetch.js';
+import { originRemote } from '../../git/remote/origin.js';
+import type { Remote } from '../../git/remote/remote.js';
+import { openRepository, type Repository } from '../../git/repository.js';
+import { isInside, realPath } from '../../process/paths.js';
+import { configure } from '../../wiring/configure.js';
+import { openHeadingsOf } from '../../report/pull-request/template.js';
+import { identityOf } from '../../git/git.js';
+import { signingRemote } from '../../git/remote/signing.js';
+import { gitDataOf } from '../../github/git-data.js';
+import { RepositoryRules } from '../../github/read/rules.js';
+import { signsCommits } from '../../loop/rules/push.js';
+import type { ActionContext } from '../action-context.js';
+import type { IssueContext } from '../issue-context.js';
 import { pullRequestTemplate } from './pull-template.js';
 import { finalBranchOf } from './publisher.js';
-import { onParentsBranch } from '../git/remote/children.js';
-import { configOfChild } from './family/child.js';
+import { onParentsBranch } from '../../git/remote/children.js';
+import { configOfChild } from '../family/child.js';
 
 export interface JobCheckout {
   repository: Repository;

@@ -1,13 +1,13 @@
 /** Reads the issue to decide whether this job works on it: is there anything to do, and is another job at work? */
 import { basename } from 'node:path';
-import { givingWayTo, livenessOf, type Claim } from '../github/other-job.js';
-import { acknowledge, explainOnce } from '../github/publish/comments.js';
-import { firstLook } from '../github/read/issue-branch.js';
-import { holderIn, ledgerIn, ledgerOn, statusCommentOn, textIn } from '../github/status-header.js';
-import { blankStateOf } from '../wiring/restore-context.js';
-import { isQuestion } from '../github/read/questions.js';
-import type { ActionContext } from './action-context.js';
-import type { IssueContext } from './issue-context.js';
+import { givingWayTo, livenessOf, type Claim } from '../../github/other-job.js';
+import { acknowledge, explainOnce } from '../../github/publish/comments.js';
+import { firstLook } from '../../github/read/issue-branch.js';
+import { holderIn, ledgerIn, ledgerOn, statusCommentOn, textIn } from '../../github/status-header.js';
+import { blankStateOf } from '../../wiring/restore-context.js';
+import { isQuestion } from '../../github/read/questions.js';
+import type { ActionContext } from '../action-context.js';
+import type { IssueContext } from '../issue-context.js';
 import { ORPHANED, OWN_LABEL, reasonNotToWork } from './no-work.js';
 import type { Trigger } from './trigger.js';
 

@@ -1,9 +1,9 @@
 /** Sets up the publisher of the status comment and the pull request. */
-import type { Config } from '../config/config.js';
-import { IssuePublisher, type PublisherOptions } from '../github/publish/publisher.js';
-import type { State } from '../loop/state.js';
-import type { ActionContext } from './action-context.js';
-import type { IssueContext } from './issue-context.js';
+import type { Config } from '../../config/config.js';
+import { IssuePublisher, type PublisherOptions } from '../../github/publish/publisher.js';
+import type { State } from '../../loop/state.js';
+import type { ActionContext } from '../action-context.js';
+import type { IssueContext } from '../issue-context.js';
 
 export function createPublisher(
   action: ActionContext,

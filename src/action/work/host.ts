@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Repository } from '../git/repository.js';
-import { BUNDLE, NOTES, STATE_FOLDER } from '../store/names.js';
-import type { Host } from '../wiring/host.js';
-import { ownFile } from '../wiring/own-files.js';
-import type { ActionContext } from './action-context.js';
-import type { IssueContext } from './issue-context.js';
+import type { Repository } from '../../git/repository.js';
+import { BUNDLE, NOTES, STATE_FOLDER } from '../../store/names.js';
+import type { Host } from '../../wiring/host.js';
+import { ownFile } from '../../wiring/own-files.js';
+import type { ActionContext } from '../action-context.js';
+import type { IssueContext } from '../issue-context.js';
 
 /** Files through which a child could change this step's results, or configure later steps. */
 const STEP_FILES = [
