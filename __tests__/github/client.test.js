@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { connect, defaultBranchOf } from '../../src/github/client.js';
-import { createOnce, NO_RETRY } from '../../src/github/retries.js';
+import { createOnce, NO_RETRY } from '../../src/github/requests/retries.js';
 import { startGitHub } from '../stand-ins/github/index.js';
 import { startProxy } from '../stand-ins/github/proxy.js';
 import { closing } from '../support/action.js';

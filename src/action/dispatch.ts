@@ -4,7 +4,7 @@ import type { Config } from '../config/config.js';
 import { resolveSettings } from '../config/resolve.js';
 import { messageOf, UserError } from '../errors.js';
 import { wholeNumber } from '../config/values.js';
-import { NO_RETRY, statusOf } from '../github/retries.js';
+import { NO_RETRY, statusOf } from '../github/requests/retries.js';
 import { inline } from '../text/markdown.js';
 import type { Continuation } from '../report/comments/status-comment.js';
 import type { ActionContext } from './action-context.js';

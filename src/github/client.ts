@@ -7,9 +7,9 @@ import { Halt } from '../loop/halt.js';
 import type { Log } from '../loop/ports/log.js';
 import { proxyVariable } from '../process/environment.js';
 import type { HostEnvironment } from '../process/launcher.js';
-import { Quota } from './quota.js';
-import { eachAttempt, isRateLimit, resetTimeOf, retryOptions } from './retries.js';
-import { Waits } from './waits.js';
+import { Quota } from './requests/quota.js';
+import { eachAttempt, isRateLimit, resetTimeOf, retryOptions } from './requests/retries.js';
+import { Waits } from './requests/waits.js';
 
 export type Fetch = (url: string, init: object) => Promise<Response>;
 

@@ -2,7 +2,7 @@
 import { messageOf } from '../errors.js';
 import { GitDataRefusal, type GitData } from '../loop/ports/git-data.js';
 import type { GitHub } from './client.js';
-import { statusOf } from './retries.js';
+import { statusOf } from './requests/retries.js';
 
 const REFUSALS = [403, 409, 413, 422];
 

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { Holder, Ledger } from '../loop/spend/ledger.js';
 import type { Outcome } from '../loop/state.js';
 import type { GitHub } from './client.js';
-import { statusOf } from './retries.js';
+import { statusOf } from './requests/retries.js';
 
 /** What a job needs in order to take an issue: who it is, and the ledger that it found there. */
 export const Claim = z.object({ job: Holder.omit({ phase: true }), found: Ledger.optional() });

@@ -6,7 +6,7 @@ import { explainOnce } from '../../github/publish/comments.js';
 import { IssueReader } from '../../github/read/issue-reader.js';
 import { notedBranch } from '../../github/read/issue-branch.js';
 import type { People } from '../../github/read/people.js';
-import { statusOf } from '../../github/retries.js';
+import { statusOf } from '../../github/requests/retries.js';
 import { issueOfBranch, prefixOf } from '../../github/branch-names.js';
 import { code } from '../../text/markdown.js';
 import { replyMarker, replyKeyOf } from '../../github/markers.js';

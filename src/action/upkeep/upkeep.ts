@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { messageOf, UserError } from '../../errors.js';
 import { defaultBranchOf } from '../../github/client.js';
 
-import { statusOf } from '../../github/retries.js';
+import { statusOf } from '../../github/requests/retries.js';
 import { Halt } from '../../loop/halt.js';
 import { counted } from '../../text/figures.js';
 import { inline } from '../../text/markdown.js';

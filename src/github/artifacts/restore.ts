@@ -6,7 +6,7 @@ import { messageOf, UserError } from '../../errors.js';
 import { Halt } from '../../loop/halt.js';
 import type { Log } from '../../loop/ports/log.js';
 import type { GitHub } from '../client.js';
-import { statusOf } from '../retries.js';
+import { statusOf } from '../requests/retries.js';
 import type { ArtifactLibrary } from './library.js';
 import { artifactNames } from './names.js';
 

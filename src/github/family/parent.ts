@@ -7,7 +7,7 @@ import type { GitHub } from '../client.js';
 import { firstLook } from '../read/issue-branch.js';
 import type { IssueReader, IssueSnapshot } from '../read/issue-reader.js';
 import type { IssueSource, View } from '../read/source.js';
-import { statusOf } from '../retries.js';
+import { statusOf } from '../requests/retries.js';
 import { ledgerOn } from '../status-header.js';
 import { hasOwnWork } from './children.js';
 import { markedParentOf } from './marks.js';

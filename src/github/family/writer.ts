@@ -8,7 +8,7 @@ import { clip } from '../../text/shorten.js';
 import type { GitHub } from '../client.js';
 import { childKeyIn, childMarker, digestOfWritten } from '../markers.js';
 import { explainOnce } from '../publish/comments.js';
-import { createOnce, NO_RETRY, statusOf } from '../retries.js';
+import { createOnce, NO_RETRY, statusOf } from '../requests/retries.js';
 
 /** GitHub allows 80 requests a minute that create content, and other jobs need some. */
 const WRITES_IN_A_MINUTE = 60;

@@ -1,7 +1,7 @@
 /** Ralph's comments. Each starts with a marker, by which it is found again and never written twice. */
 import type { GitHub } from '../client.js';
 import type { Post } from '../read/queries.js';
-import { createOnce, NO_RETRY, statusOf } from '../retries.js';
+import { createOnce, NO_RETRY, statusOf } from '../requests/retries.js';
 
 /** Anyone can write a marker, so only a comment by Ralph's own identity is believed. An edit may have moved it down. */
 export function ownComment(comments: Post[], marker: string): Post | undefined {

@@ -11,7 +11,7 @@ import {
   type PullText,
 } from '../../report/pull-request/text.js';
 import type { GitHub } from '../client.js';
-import { createOnce, NO_RETRY, statusOf } from '../retries.js';
+import { createOnce, NO_RETRY, statusOf } from '../requests/retries.js';
 import { MAX_SUBJECT_CHARS } from '../../report/titles.js';
 import { clipAtWord } from '../../text/shorten.js';
 import { isBot } from '../read/people.js';

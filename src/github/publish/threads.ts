@@ -2,7 +2,7 @@
 import type { ThreadReply } from '../../report/pull-request/replies.js';
 import type { IssueReader } from '../read/issue-reader.js';
 import type { Pull } from '../read/queries.js';
-import { createOnce, NO_RETRY } from '../retries.js';
+import { createOnce, NO_RETRY } from '../requests/retries.js';
 import type { GitHub } from '../client.js';
 import { isSettled } from '../read/posted-commands.js';
 import { ownComment } from './comments.js';

@@ -6,7 +6,7 @@ import type { Ci } from '../../loop/ci/schema.js';
 import type { Sanitiser } from '../../text/sanitiser.js';
 import { clipTail } from '../../text/shorten.js';
 import type { GitHub } from '../client.js';
-import { statusOf } from '../retries.js';
+import { statusOf } from '../requests/retries.js';
 
 export interface CiOptions {
   github: GitHub;

@@ -1,7 +1,7 @@
 /** Who counts as a maintainer. */
 import type { Log } from '../../loop/ports/log.js';
 import type { GitHub } from '../client.js';
-import { statusOf } from '../retries.js';
+import { statusOf } from '../requests/retries.js';
 
 /** A crowd of commenters must not use up the token's thousand requests an hour. */
 const MAX_LOOKUPS = 150;

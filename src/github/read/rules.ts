@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { Rule, type BranchRules } from '../../loop/rules/schema.js';
 import type { GitHub } from '../client.js';
-import { statusOf } from '../retries.js';
+import { statusOf } from '../requests/retries.js';
 import { inRepository } from './queries.js';
 
 /** Whether the token may bypass these is not worth a request: Ralph never breaks them, or finds out at the push. */

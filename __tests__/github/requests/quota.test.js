@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { onIssue } from './issue-harness.js';
+import { onIssue } from '../issue-harness.js';
 
 test("looks that can wait are spread out as GraphQL's hourly limit falls", async () => {
   const { github, ralph } = await onIssue({ issue: { labels: ['ralph'] } });
