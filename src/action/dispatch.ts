@@ -4,12 +4,13 @@ import type { Config } from '../config/config.js';
 import { resolveSettings } from '../config/resolve.js';
 import { messageOf, UserError } from '../errors.js';
 import { wholeNumber } from '../config/values.js';
-import { NO_RETRY, statusOf } from '../github/requests/retries.js';
+import { NO_RETRY } from '../github/requests/retries.js';
 import { inline } from '../text/markdown.js';
 import type { Continuation } from '../report/comments/status-comment.js';
 import type { ActionContext } from './action-context.js';
 import type { IssueContext } from './issue-context.js';
 import type { Payload } from './intake/trigger.js';
+import { hasStatus } from '../github/requests/status.js';
 
 export const DISPATCH_NEEDS =
   'For that, the job needs `actions: write`, and the workflow the dispatch inputs `issue_number` and `continuation`.';
@@ -35,7 +36,7 @@ export async function dispatchTime({ github, run, startedAt }: ActionContext): P
     const { data } = await github.api.actions.getWorkflowRun({ ...github.repo, run_id: Number(run.id) });
     return Date.parse(data.created_at);
   } catch (error) {
-    if (statusOf(error) === 403 || statusOf(error) === 404) return startedAt;
+    if (hasStatus(error, 403, 404)) return startedAt;
     throw error;
   }
 }
@@ -107,7 +108,7 @@ export async function reasonDispatchFails(action: ActionContext, issue: Target):
     });
     return undefined;
   } catch (error) {
-    if (![403, 404, 422].includes(statusOf(error) ?? 0)) throw error;
+    if (!hasStatus(error, 403, 404, 422)) throw error;
     const said = messageOf(error);
     return said.includes(NO_SUCH_INPUT) && !/issue_number|continuation/.test(said) ? undefined : said;
   }

@@ -2,7 +2,7 @@
 import { messageOf } from '../errors.js';
 import { GitDataRefusal, type GitData } from '../loop/ports/git-data.js';
 import type { GitHub } from './client.js';
-import { statusOf } from './requests/retries.js';
+import { hasStatus } from './requests/status.js';
 
 const REFUSALS = [403, 409, 413, 422];
 
@@ -35,6 +35,5 @@ export function gitDataOf({ api, repo }: GitHub): GitData {
 }
 
 function asRefusal(error: unknown): never {
-  const status = statusOf(error) ?? 0;
-  throw REFUSALS.includes(status) ? new GitDataRefusal(messageOf(error), status === 403) : error;
+  throw hasStatus(error, ...REFUSALS) ? new GitDataRefusal(messageOf(error), hasStatus(error, 403)) : error;
 }

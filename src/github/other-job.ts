@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { Holder, Ledger } from '../loop/spend/ledger.js';
 import type { Outcome } from '../loop/state.js';
 import type { GitHub } from './client.js';
-import { statusOf } from './requests/retries.js';
+import { hasStatus } from './requests/status.js';
 
 /** What a job needs in order to take an issue: who it is, and the ledger that it found there. */
 export const Claim = z.object({ job: Holder.omit({ phase: true }), found: Ledger.optional() });
@@ -26,8 +26,8 @@ export async function livenessOfRun({ api, repo }: GitHub, run: string, attempt 
     const isLaterAttempt = (data.run_attempt ?? 1) > attempt;
     return data.status === 'completed' || isLaterAttempt ? 'over' : 'live';
   } catch (error) {
-    if (statusOf(error) === 404) return 'over';
-    if (statusOf(error) === 403) return 'unknown';
+    if (hasStatus(error, 404)) return 'over';
+    if (hasStatus(error, 403)) return 'unknown';
     throw error;
   }
 }

@@ -6,11 +6,11 @@ import { explainOnce } from '../../github/publish/comments.js';
 import { IssueReader } from '../../github/read/issue-reader.js';
 import { notedBranch } from '../../github/read/issue-branch.js';
 import type { People } from '../../github/read/people.js';
-import { statusOf } from '../../github/requests/retries.js';
 import { issueOfBranch, prefixOf } from '../../github/branch-names.js';
 import { code } from '../../text/markdown.js';
 import { replyMarker, replyKeyOf } from '../../github/markers.js';
 import { isByPerson, type Trigger } from './trigger.js';
+import { ignoreStatus } from '../../github/requests/status.js';
 
 interface FindIssueOptions {
   github: GitHub;
@@ -44,12 +44,8 @@ export async function findIssue(options: FindIssueOptions): Promise<number | str
 }
 
 async function lookUpIssue({ api, repo }: GitHub, issue: number) {
-  try {
-    return (await api.issues.get({ ...repo, issue_number: issue })).data;
-  } catch (error) {
-    if (statusOf(error) === 404 || statusOf(error) === 410) return undefined;
-    throw error;
-  }
+  const found = await api.issues.get({ ...repo, issue_number: issue }).catch(ignoreStatus(404, 410));
+  return found?.data;
 }
 
 async function issueOf({ github, trigger, settings }: FindIssueOptions): Promise<number | string> {
@@ -117,8 +113,6 @@ async function declineCommand(github: GitHub, trigger: Trigger, reason: string, 
 
 async function decline(github: GitHub, number: number, marker: string, reason: string): Promise<string> {
   // On a fork's pull request the token may only read. The reason is in the log as well.
-  await explainOnce(github, number, marker, reason).catch((error: unknown) => {
-    if (statusOf(error) !== 403) throw error;
-  });
+  await explainOnce(github, number, marker, reason).catch(ignoreStatus(403));
   return reason;
 }

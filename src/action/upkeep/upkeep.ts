@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { messageOf, UserError } from '../../errors.js';
 import { defaultBranchOf } from '../../github/client.js';
 
-import { statusOf } from '../../github/requests/retries.js';
 import { Halt } from '../../loop/halt.js';
 import { counted } from '../../text/figures.js';
 import { inline } from '../../text/markdown.js';
@@ -15,6 +14,7 @@ import type { JobResult } from '../runner/result.js';
 import { openIssues } from './find-work.js';
 import { tendIssue, type Finding } from './tend-issue.js';
 import { markedParentOf } from '../../github/family/marks.js';
+import { originOfRun } from '../../github/read/workflow-run.js';
 
 const MAX_RUNS_AT_A_TIME = 5;
 
@@ -91,12 +91,8 @@ async function startRuns(action: ActionContext, due: Tended[]): Promise<string[]
 
 /** The workflow that last worked on the issue, since only that one restores its context. It may not be upkeep's own. */
 async function workflowOf({ github, workflow }: ActionContext, lastRun: string | undefined): Promise<string> {
-  const run =
-    lastRun &&
-    (await github.api.actions.getWorkflowRun({ ...github.repo, run_id: Number(lastRun) }).catch((error: unknown) => {
-      if (statusOf(error) !== 404) throw error;
-    }));
-  const path = run ? run.data.path.replace(/@.*/, '') : workflow?.path;
+  const origin = lastRun ? await originOfRun(github, Number(lastRun)) : undefined;
+  const path = origin?.path ?? workflow?.path;
   if (!path) throw new Error('The runner does not say which workflow this is.');
   return path;
 }

@@ -6,9 +6,10 @@ import { messageOf, UserError } from '../../errors.js';
 import { Halt } from '../../loop/halt.js';
 import type { Log } from '../../loop/ports/log.js';
 import type { GitHub } from '../client.js';
-import { statusOf } from '../requests/retries.js';
 import type { ArtifactLibrary } from './library.js';
 import { artifactNames } from './names.js';
+import { originOfRun } from '../read/workflow-run.js';
+import { hasStatus } from '../requests/status.js';
 
 const MAX_ARTIFACT_BYTES = 50 * 1024 * 1024;
 const MAX_TRIED = 20;
@@ -77,7 +78,7 @@ async function candidatesOf({
       found.push(...(await api.paginate(api.actions.listArtifactsForRepo, { ...repo, name, per_page: 100 })));
     }
   } catch (error) {
-    if (statusOf(error) === 403) return undefined;
+    if (hasStatus(error, 403)) return undefined;
     throw error;
   }
   const isOwn = ({ workflow_run: run }: Artifact) => run?.repository_id && run.head_repository_id === run.repository_id;
@@ -88,16 +89,11 @@ async function candidatesOf({
 
 /** Throws if GitHub does not answer. A run that went on without a good artifact would upload a newer, emptier one. */
 async function isTrusted({ github, workflow, log }: RestoreOptions<unknown>, artifact: Artifact): Promise<boolean> {
-  const run = await github.api.actions.getWorkflowRun({ ...github.repo, run_id: artifact.workflow_run?.id ?? 0 }).then(
-    ({ data }) => data,
-    (error: unknown) => {
-      if (statusOf(error) !== 404) throw error;
-    },
-  );
-  if (!run) return false;
-  const path = run.path.replace(/@.*/, '');
-  if (TRUSTED_EVENTS.includes(run.event) && path === (workflow ?? path)) return true;
-  log.say('ralph', `Ignoring artifact ${artifact.id}, which comes from ${path} on ${run.event}`);
+  const origin = await originOfRun(github, artifact.workflow_run?.id ?? 0);
+  if (!origin) return false;
+  const { path, event } = origin;
+  if (TRUSTED_EVENTS.includes(event) && path === (workflow ?? path)) return true;
+  log.say('ralph', `Ignoring artifact ${artifact.id}, which comes from ${path} on ${event}`);
   return false;
 }
 

@@ -7,10 +7,10 @@ import type { GitHub } from '../client.js';
 import { firstLook } from '../read/issue-branch.js';
 import type { IssueReader, IssueSnapshot } from '../read/issue-reader.js';
 import type { IssueSource, View } from '../read/source.js';
-import { statusOf } from '../requests/retries.js';
 import { ledgerOn } from '../status-header.js';
 import { hasOwnWork } from './children.js';
 import { markedParentOf } from './marks.js';
+import { hasStatus } from '../requests/status.js';
 
 /** The issue's place in a family, as it was when this job took the issue. */
 export const Membership = z.object({
@@ -110,7 +110,7 @@ export class Parent {
       return isHere ? data.number : undefined;
     } catch (error) {
       // It has none, or none that the token may read, or the server has no sub-issues.
-      if ([403, 404, 410].includes(statusOf(error) ?? 0)) return undefined;
+      if (hasStatus(error, 403, 404, 410)) return undefined;
       throw error;
     }
   }

@@ -8,7 +8,8 @@ import { clip } from '../../text/shorten.js';
 import type { GitHub } from '../client.js';
 import { childKeyIn, childMarker, digestOfWritten } from '../markers.js';
 import { explainOnce } from '../publish/comments.js';
-import { createOnce, NO_RETRY, statusOf } from '../requests/retries.js';
+import { createOnce, NO_RETRY } from '../requests/retries.js';
+import { hasStatus } from '../requests/status.js';
 
 /** GitHub allows 80 requests a minute that create content, and other jobs need some. */
 const WRITES_IN_A_MINUTE = 60;
@@ -40,7 +41,7 @@ export class ChildrenWriter {
       await api.issues.listDependenciesBlockedBy({ ...this.issue(this.options.parent), per_page: 1 });
       return true;
     } catch (error) {
-      if (statusOf(error) === 404 || statusOf(error) === 410) return false;
+      if (hasStatus(error, 404, 410)) return false;
       throw error;
     }
   }

@@ -1,7 +1,8 @@
 /** Ralph's comments. Each starts with a marker, by which it is found again and never written twice. */
 import type { GitHub } from '../client.js';
 import type { Post } from '../read/queries.js';
-import { createOnce, NO_RETRY, statusOf } from '../requests/retries.js';
+import { createOnce, NO_RETRY } from '../requests/retries.js';
+import { ignoreStatus } from '../requests/status.js';
 
 /** Anyone can write a marker, so only a comment by Ralph's own identity is believed. An edit may have moved it down. */
 export function ownComment(comments: Post[], marker: string): Post | undefined {
@@ -25,23 +26,14 @@ export async function addComment(
 
 /** False if someone has deleted the comment. */
 export async function rewriteComment({ api, repo }: GitHub, id: number, body: string): Promise<boolean> {
-  try {
-    await api.issues.updateComment({ ...repo, comment_id: id, body });
-    return true;
-  } catch (error) {
-    if (statusOf(error) === 404) return false;
-    throw error;
-  }
+  const updated = await api.issues.updateComment({ ...repo, comment_id: id, body }).catch(ignoreStatus(404));
+  return updated !== undefined;
 }
 
 /** Undefined if someone has deleted the comment. */
 export async function readComment({ api, repo }: GitHub, id: number) {
-  try {
-    return { id, body: (await api.issues.getComment({ ...repo, comment_id: id })).data.body ?? '' };
-  } catch (error) {
-    if (statusOf(error) === 404) return undefined;
-    throw error;
-  }
+  const found = await api.issues.getComment({ ...repo, comment_id: id }).catch(ignoreStatus(404));
+  return found && { id, body: found.data.body ?? '' };
 }
 
 export async function deleteComment({ api, repo }: GitHub, id: number): Promise<void> {

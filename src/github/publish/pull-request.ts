@@ -11,11 +11,12 @@ import {
   type PullText,
 } from '../../report/pull-request/text.js';
 import type { GitHub } from '../client.js';
-import { createOnce, NO_RETRY, statusOf } from '../requests/retries.js';
+import { createOnce, NO_RETRY } from '../requests/retries.js';
 import { MAX_SUBJECT_CHARS } from '../../report/titles.js';
 import { clipAtWord } from '../../text/shorten.js';
 import { isBot } from '../read/people.js';
 import { withBreakingMark, squashedBody } from '../../report/commit-message.js';
+import { hasStatus } from '../requests/status.js';
 
 export interface PublishedPull {
   id: string;
@@ -55,7 +56,7 @@ export async function openPull(
     (await api.pulls.create({ ...repo, ...newPullText(shown, template), head, base, draft, ...NO_RETRY })).data;
   const create = () =>
     open(parts, true).catch((error: unknown) => {
-      if (statusOf(error) !== 422 || !/\bdrafts?\b.*\bnot\b/i.test(messageOf(error))) throw error;
+      if (!hasStatus(error, 422) || !/\bdrafts?\b.*\bnot\b/i.test(messageOf(error))) throw error;
       return open(markedUnfinished(parts), false);
     });
   const find = async () => (await api.pulls.list({ ...repo, state: 'open', head: `${repo.owner}:${head}` })).data[0];
@@ -74,7 +75,7 @@ export async function reopenPull({ api, repo }: GitHub, pull: PublishedPull): Pr
     await api.pulls.update({ ...repo, pull_number: pull.number, state: 'open' });
     return true;
   } catch (error) {
-    if (statusOf(error) === 422) return false;
+    if (hasStatus(error, 422)) return false;
     throw error;
   }
 }

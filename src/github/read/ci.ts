@@ -6,7 +6,7 @@ import type { Ci } from '../../loop/ci/schema.js';
 import type { Sanitiser } from '../../text/sanitiser.js';
 import { clipTail } from '../../text/shorten.js';
 import type { GitHub } from '../client.js';
-import { statusOf } from '../requests/retries.js';
+import { hasStatus } from '../requests/status.js';
 
 export interface CiOptions {
   github: GitHub;
@@ -75,7 +75,7 @@ async function runsOn({ github, ownWorkflow }: CiOptions, commit: string): Promi
     const oldestFirst = all.filter((run) => isOwn(run) && run.path !== ownWorkflow).sort((a, b) => a.id - b.id);
     return [...new Map(oldestFirst.map((run) => [`${run.event} ${run.path}`, run])).values()];
   } catch (error) {
-    if (statusOf(error) === 403 || statusOf(error) === 404) return undefined;
+    if (hasStatus(error, 403, 404)) return undefined;
     throw error;
   }
 }

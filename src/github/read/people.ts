@@ -1,7 +1,7 @@
 /** Who counts as a maintainer. */
 import type { Log } from '../../loop/ports/log.js';
 import type { GitHub } from '../client.js';
-import { statusOf } from '../requests/retries.js';
+import { hasStatus } from '../requests/status.js';
 
 /** A crowd of commenters must not use up the token's thousand requests an hour. */
 const MAX_LOOKUPS = 150;
@@ -55,7 +55,7 @@ export class People {
       const { data } = await this.github.api.repos.getCollaboratorPermissionLevel({ ...this.github.repo, username });
       return data.permission === 'admin' || data.permission === 'write';
     } catch (error) {
-      if (statusOf(error) === 404) return false;
+      if (hasStatus(error, 404)) return false;
       throw error;
     }
   }

@@ -2,12 +2,15 @@
 import { z } from 'zod';
 import { Rule, type BranchRules } from '../../loop/rules/schema.js';
 import type { GitHub } from '../client.js';
-import { statusOf } from '../requests/retries.js';
 import { inRepository } from './queries.js';
+import { ignoreStatus } from '../requests/status.js';
 
 /** Whether the token may bypass these is not worth a request: Ralph never breaks them, or finds out at the push. */
 const NO_OBSTACLE = /^(deletion|non_fast_forward|copilot_code_review|commit_message_pattern|file_\w+|max_file_\w+)$/;
 const PERSONS_TOKEN = /^(gh[pou]_|github_pat_)/;
+
+/** A private repository on the free plan answers 403, and an older Enterprise Server 404. */
+const ignoreUnavailable = ignoreStatus(403, 404);
 
 const PROTECTION = `{ refUpdateRule {
   requiresSignatures requiresLinearHistory requiredApprovingReviewCount requiresCodeOwnerReviews
@@ -80,12 +83,13 @@ export class RepositoryRules {
 
   private async rulesetRules(branch: string) {
     const { api, repo } = this.github;
-    return (await api.paginate(api.repos.getBranchRules, { ...repo, branch, per_page: 100 }).catch(unlessAbsent)) ?? [];
+    const query = { ...repo, branch, per_page: 100 };
+    return (await api.paginate(api.repos.getBranchRules, query).catch(ignoreUnavailable)) ?? [];
   }
 
   private async mayBypass(id: number): Promise<boolean> {
     const { api, repo } = this.github;
-    const ruleset = await api.repos.getRepoRuleset({ ...repo, ruleset_id: id }).catch(unlessAbsent);
+    const ruleset = await api.repos.getRepoRuleset({ ...repo, ruleset_id: id }).catch(ignoreUnavailable);
     return ['always', 'exempt'].includes(ruleset?.data.current_user_can_bypass ?? 'never');
   }
 
@@ -98,10 +102,4 @@ export class RepositoryRules {
     });
     return Protections.safeParse(answer).data?.repository ?? { branch: [], base: [] };
   }
-}
-
-/** A private repository on the free plan answers 403, and an older Enterprise Server 404. */
-function unlessAbsent(error: unknown): undefined {
-  if (statusOf(error) !== 403 && statusOf(error) !== 404) throw error;
-  return undefined;
 }

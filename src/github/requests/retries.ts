@@ -6,6 +6,7 @@ import pRetry from 'p-retry';
 import { z } from 'zod';
 import { messageOf } from '../../errors.js';
 import { BACK_OFF_MS, type Waits } from './waits.js';
+import { isOutage } from './status.js';
 
 /** For a request that would make a second of something if it were simply sent again. */
 export const NO_RETRY = { request: { retries: 0 } };
@@ -15,13 +16,6 @@ const TRANSIENT_REFUSALS = [405, 408];
 const REFUSALS = Array.from({ length: 100 }, (_, index) => 400 + index);
 
 const GraphQlErrors = z.object({ errors: z.array(z.object({ type: z.string().optional(), message: z.string() })) });
-
-export function statusOf(error: unknown): number | undefined {
-  return error instanceof RequestError ? error.status : undefined;
-}
-
-/** Octokit reports a dropped connection as status 500 too. */
-const isOutage = (error: unknown) => (statusOf(error) ?? 0) >= 500;
 
 export function isRateLimit({ status, message, response }: RequestError): boolean {
   return status === 429 || (status === 403 && (/rate limit/i.test(message) || !!response?.headers['retry-after']));
