@@ -14,7 +14,9 @@ import {
   THREAD_POST,
   ThreadPost,
   WRITTEN,
+  isDeletedLabel,
 } from '../read/queries.js';
+import { queryAllowingErrors } from '../requests/graphql.js';
 
 const TOPIC = `id title closed ${WRITTEN} ${comments()} ${ISSUE_EVENTS}`;
 const THREADS = `reviewThreads(last: 50) ${page(`path comments(last: 20) ${page(THREAD_POST)}`)}`;
@@ -40,19 +42,18 @@ export interface Topic {
 
 export type TopicAnswer = Topic | 'missing' | 'unreadable';
 
-const Errors = z.array(z.object({ type: z.string().optional(), path: z.array(z.unknown()).default([]) }));
-const PartialAnswer = z.object({ data: z.looseObject({}), errors: Errors });
 const Topics = z.object({ repository: z.record(z.string(), z.looseObject({ __typename: z.string() }).nullable()) });
 
 /** One request, however many numbers. */
-export async function askForTopics(github: GitHub, numbers: number[]): Promise<Map<number, TopicAnswer>> {
+export async function askForTopics({ api, repo }: GitHub, numbers: number[]): Promise<Map<number, TopicAnswer>> {
   const fields = numbers.map((number) => `n${number}: issueOrPullRequest(number: ${number}) { ...Linked }`);
-  const { data, errors } = await ask(github, `${inRepository('', fields.join('\n'))} ${LINKED}`, github.repo);
+  const query = `${inRepository('', fields.join('\n'))} ${LINKED}`;
+  const { data, errors } = await queryAllowingErrors(api, query, repo);
   const { repository } = Topics.parse(data);
 
   function answerFor(alias: string): TopicAnswer {
-    // A deleted label is reported as an error. Any other could hide who last wrote something.
-    const error = errors.find(({ path }) => path[1] === alias && !path.includes('labellings'));
+    // Any error but a deleted label's could hide who last wrote something.
+    const error = errors.find((each) => each.path[1] === alias && !isDeletedLabel(each));
     const node = repository[alias];
     if (error || !node) return error?.type === 'NOT_FOUND' && error.path.length === 2 ? 'missing' : 'unreadable';
     return { issue: Issue.parse(node), pull: node.__typename === 'PullRequest' ? PullFacts.parse(node) : undefined };
@@ -70,19 +71,8 @@ const RenderedNodes = z.object({
 });
 
 /** The HTML of posts and review threads, by their ids. One that has been deleted since is passed over. */
-export async function askForHtml(github: GitHub, ids: string[]): Promise<string[]> {
-  const { data } = await ask(github, RENDERED_QUERY, { ids });
+export async function askForHtml({ api }: GitHub, ids: string[]): Promise<string[]> {
+  const { data } = await queryAllowingErrors(api, RENDERED_QUERY, { ids });
   const posts = RenderedNodes.parse(data).nodes.flatMap((node) => [node, ...(node?.comments ?? [])]);
   return posts.flatMap((post) => post?.bodyHTML ?? []);
-}
-
-/** GraphQL answers for what it can, and lists errors for the rest. Octokit throws the two together. */
-async function ask({ api }: GitHub, query: string, variables: Record<string, unknown>) {
-  try {
-    return { data: await api.graphql<unknown>(query, variables), errors: [] };
-  } catch (error) {
-    const partial = PartialAnswer.safeParse(error).data;
-    if (!partial) throw error;
-    return partial;
-  }
 }

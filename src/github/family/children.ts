@@ -12,6 +12,7 @@ import { comments, inRepository, nodes, pageOf, Post } from '../read/queries.js'
 import { isOwn, ledgerIn, statusCommentOn } from '../status-header.js';
 import { type DirectiveSettings, readDirectives } from '../read/directives.js';
 import type { People } from '../read/people.js';
+import { queryAllowingErrors, type PartialAnswer } from '../requests/graphql.js';
 
 const LINKED = 'number closed repository { nameWithOwner }';
 const QUERY = inRepository(
@@ -31,10 +32,9 @@ const SubIssue = Linked.extend({
 const Answer = z.object({ repository: z.object({ issue: z.object({ subIssues: nodes(SubIssue) }) }) });
 
 /** An issue in a repository that the token cannot read is an error beside the rest of the answer. */
-const UnreadableIssues = z.object({
-  data: Answer,
-  errors: z.array(z.object({ type: z.enum(['FORBIDDEN', 'NOT_FOUND']) })),
-});
+function lacksOnlyUnreadableIssues({ data, errors }: PartialAnswer): boolean {
+  return errors.every(({ type }) => type === 'FORBIDDEN' || type === 'NOT_FOUND') && Answer.safeParse(data).success;
+}
 
 /** Work that was begun against the real base has a pull request of its own, and cannot become a child's. */
 export function hasOwnWork(ledger: Ledger | undefined): boolean {
@@ -70,14 +70,8 @@ export class ChildrenReader {
 
   private async read(family: Family | undefined): Promise<Pick<Children, 'issues' | 'elsewhere'>> {
     const { api, repo } = this.github;
-    const { repository } = await api.graphql(QUERY, { ...repo, number: this.parent }).then(
-      (answer) => Answer.parse(answer),
-      (error: unknown) => {
-        const partial = UnreadableIssues.safeParse(error).data;
-        if (!partial) throw error;
-        return partial.data;
-      },
-    );
+    const { data } = await queryAllowingErrors(api, QUERY, { ...repo, number: this.parent }, lacksOnlyUnreadableIssues);
+    const { repository } = Answer.parse(data);
     const issues: Child[] = [];
     const elsewhere: string[] = [];
     for (const each of repository.issue.subIssues) {

@@ -17,6 +17,7 @@ import { clipAtWord } from '../../text/shorten.js';
 import { isBot } from '../read/people.js';
 import { withBreakingMark, squashedBody } from '../../report/commit-message.js';
 import { hasStatus } from '../requests/status.js';
+import { isGraphQlError } from '../requests/graphql.js';
 
 export interface PublishedPull {
   id: string;
@@ -104,7 +105,7 @@ async function convertToDraft(github: GitHub, pull: PublishedPull): Promise<bool
     await mutate(github, 'convertPullRequestToDraft', pull);
     return true;
   } catch (error) {
-    if (error instanceof Error && error.name === 'GraphqlResponseError') return false;
+    if (isGraphQlError(error)) return false;
     throw error;
   }
 }

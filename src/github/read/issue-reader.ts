@@ -1,5 +1,4 @@
 /** The live issue and its pull request, as last seen. The request source and the publisher share one. */
-import { z } from 'zod';
 import type { GitHub } from '../client.js';
 import {
   ISSUE_QUERY,
@@ -12,7 +11,9 @@ import {
   type Post,
   type Pull,
   type Thread,
+  isDeletedLabel,
 } from './queries.js';
+import { queryAllowingErrors } from '../requests/graphql.js';
 
 /** Beyond these, the oldest are not read. */
 const LIMITS = { posts: 10_000, threads: 1000, pulls: 500 };
@@ -64,9 +65,9 @@ export class IssueReader {
 
     const olderComments = this.pages(LISTS.issueComments, { number });
     const comments = await withOlder(issue.comments, olderComments, LIMITS.posts, this.seen?.comments);
-    const namesakes = await withOlder(pullRequests, this.pages(LISTS.pulls, { branch }), LIMITS.pulls);
+    const sameBranchName = await withOlder(pullRequests, this.pages(LISTS.pulls, { branch }), LIMITS.pulls);
     // A fork's branch can have the same name.
-    const pulls = namesakes.filter((pull) => !pull.isCrossRepository);
+    const pulls = sameBranchName.filter((pull) => !pull.isCrossRepository);
     const listed = pulls.find((pull) => pull.state === 'OPEN') ?? pulls.at(-1);
     const pull = listed && (await this.wholePull(listed));
     this.seen = { seenAt, number, issue, comments, branch, remoteHead: ref?.target?.oid ?? null, pull };
@@ -83,24 +84,17 @@ export class IssueReader {
     return threads;
   }
 
-  /** Each reply in a thread is a review too, so a hundred are soon reached, and with no new one no thread has grown. */
+  /** Each reply in a thread is a review too. So reviews need paging, and threads are read again only if the reviews differ. */
   private async wholePull(pull: ListedPull): Promise<Pull> {
     const { number } = pull;
     const known = this.seen?.pull?.number === number ? this.seen.pull : undefined;
     const reviews = await withOlder(pull.reviews, this.pages(LISTS.reviews, { number }), LIMITS.posts, known?.reviews);
     const stampOf = (all: Pull['reviews']) => all.map(({ id, state }) => id + state).join();
     const isKnown = stampOf(reviews) === stampOf(known?.reviews ?? []);
-    return {
-      ...pull,
-      comments: await withOlder(
-        pull.comments,
-        this.pages(LISTS.pullComments, { number }),
-        LIMITS.posts,
-        known?.comments,
-      ),
-      reviews,
-      threads: isKnown ? (known?.threads ?? []) : await this.threads(pull),
-    };
+    const olderComments = this.pages(LISTS.pullComments, { number });
+    const comments = await withOlder(pull.comments, olderComments, LIMITS.posts, known?.comments);
+    const threads = isKnown ? (known?.threads ?? []) : await this.threads(pull);
+    return { ...pull, comments, reviews, threads };
   }
 
   private pages<Item>({ query, answer }: ListQuery<Item>, variables: object): Pages<Item> {
@@ -108,21 +102,13 @@ export class IssueReader {
   }
 
   private async ask(query: string, variables: object): Promise<unknown> {
-    try {
-      return await this.github.api.graphql(query, { ...this.github.repo, ...variables });
-    } catch (error) {
-      const partial = LabelErrors.safeParse(error).data;
-      if (!partial) throw error;
-      return partial.data;
-    }
+    const { api, repo } = this.github;
+    const { data } = await queryAllowingErrors(api, query, { ...repo, ...variables }, ({ errors }) =>
+      errors.every(isDeletedLabel),
+    );
+    return data;
   }
 }
-
-/** The schema says that an event has a label, so GitHub reports a deleted one as an error, beside the rest of the answer. */
-const LabelErrors = z.object({
-  data: z.looseObject({}),
-  errors: z.array(z.object({ path: z.array(z.unknown()).refine((path) => path.includes('labellings')) })),
-});
 
 type Pages<Item> = (before?: string) => Promise<Page<Item>>;
 

@@ -1,5 +1,6 @@
 /** What Ralph asks of GraphQL, and the shape in which it goes on with the answers. */
 import { z } from 'zod';
+import type { FieldError } from '../requests/graphql.js';
 
 const MAX_POST_CHARS = 70_000;
 export const PAGE_SIZE = 100;
@@ -30,6 +31,9 @@ export const ISSUE_EVENTS = `
     ... on LabeledEvent { ${EVENT} label { name } }
     ... on UnlabeledEvent { ${EVENT} label { name } }
   } }`;
+
+/** The schema says that an event has a label, so GitHub reports a deleted one as an error, beside the rest of the answer. */
+export const isDeletedLabel = ({ path }: FieldError) => path.includes('labellings');
 
 export const ISSUE_QUERY = inRepository(
   '$number: Int!, $branch: String!, $ref: String!',

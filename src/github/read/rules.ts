@@ -4,6 +4,7 @@ import { Rule, type BranchRules } from '../../loop/rules/schema.js';
 import type { GitHub } from '../client.js';
 import { inRepository } from './queries.js';
 import { ignoreStatus } from '../requests/status.js';
+import { isGraphQlError } from '../requests/graphql.js';
 
 /** Whether the token may bypass these is not worth a request: Ralph never breaks them, or finds out at the push. */
 const NO_OBSTACLE = /^(deletion|non_fast_forward|copilot_code_review|commit_message_pattern|file_\w+|max_file_\w+)$/;
@@ -98,7 +99,7 @@ export class RepositoryRules {
     const { api, repo } = this.github;
     const refs = { branch: `refs/heads/${branch}`, base: `refs/heads/${this.options.base}` };
     const answer = await api.graphql(PROTECTION_QUERY, { ...repo, ...refs }).catch((error: unknown) => {
-      if (!(error instanceof Error && error.name === 'GraphqlResponseError')) throw error;
+      if (!isGraphQlError(error)) throw error;
     });
     return Protections.safeParse(answer).data?.repository ?? { branch: [], base: [] };
   }
