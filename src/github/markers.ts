@@ -43,3 +43,6 @@ export function isRalphsPullText(body: string): boolean {
 
 /** GitHub ignores case in a label's name. */
 export const sameLabel = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
+
+export const hasLabel = (labels: { name: string }[], label: string) =>
+  labels.some(({ name }) => sameLabel(name, label));

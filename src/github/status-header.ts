@@ -41,6 +41,9 @@ export function statusCommentOn({ comments }: Pick<IssueSnapshot, 'comments'>, i
   return intact.reduce((best, post) => (calls(post) > calls(best) ? post : best));
 }
 
+/** Whether its author was the last to write the comment. Anyone else who may edit it could name any commit in its ledger. */
+export const isUntampered = ({ writer, author }: Post) => writer === author;
+
 export function ledgerIn(body: string): Ledger | undefined {
   try {
     return Ledger.parse(JSON.parse(LEDGER.exec(body)?.[1] ?? ''));

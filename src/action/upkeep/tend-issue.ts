@@ -5,7 +5,7 @@ import { squashMerge } from '../../github/publish/pull-request.js';
 import { readCi } from '../../github/read/ci.js';
 import { firstLook } from '../../github/read/issue-branch.js';
 import type { View } from '../../github/read/source.js';
-import { holderIn, ledgerOn, statusCommentOn } from '../../github/status-header.js';
+import { holderIn, ledgerOn, statusCommentOn, isUntampered } from '../../github/status-header.js';
 import { fingerprintOfWritten } from '../../loop/request.js';
 import type { Ledger } from '../../loop/spend/ledger.js';
 import { withMergeNoted } from '../../report/comments/status-comment.js';
@@ -62,8 +62,7 @@ export async function tendIssue(action: ActionContext, issue: IssueContext): Pro
   const live = await withMergeability(action, pull.number);
   if (live.mergeable === false) return runFor(`#${pull.number} conflicts with ${live.base.ref}.`);
 
-  // A person who may edit the comment could name any commit in its ledger.
-  if (!ending?.merge || pull.isDraft || comment.writer !== comment.author) return undefined;
+  if (!ending?.merge || pull.isDraft || !isUntampered(comment)) return undefined;
   const hold = await reasonNotToMerge(action, issue, view, ledger);
   if (hold) return { text: `#${pull.number} is not merged: ${hold}` };
   const { mergeCommit, mergeRefusal = '' } = await squashMerge(github, pull, {

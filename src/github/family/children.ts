@@ -5,11 +5,11 @@ import type { Ledger } from '../../loop/spend/ledger.js';
 import { NO_SPEND } from '../../loop/spend/spend.js';
 import { branchOf, USUAL_PREFIX } from '../branch-names.js';
 import type { GitHub } from '../client.js';
-import { sameLabel } from '../markers.js';
+import { hasLabel } from '../markers.js';
 import { livenessOfRun } from '../other-job.js';
 import { IssueReader } from '../read/issue-reader.js';
 import { comments, inRepository, nodes, pageOf, Post } from '../read/queries.js';
-import { isOwn, ledgerIn, statusCommentOn } from '../status-header.js';
+import { isOwn, ledgerIn, statusCommentOn, isUntampered } from '../status-header.js';
 import { type DirectiveSettings, readDirectives } from '../read/directives.js';
 import type { People } from '../read/people.js';
 import { queryAllowingErrors, type PartialAnswer } from '../requests/graphql.js';
@@ -106,15 +106,14 @@ export class ChildrenReader {
       : (await new IssueReader(this.github, number).look(branchOf(number, USUAL_PREFIX))).comments;
     const comment = statusCommentOn({ comments: all });
     const ledger = comment && ledgerIn(comment.body);
-    // A person who may edit the comment could name any commit in its ledger.
-    const isIntact = comment?.writer === comment?.author;
+    const isIntact = comment !== undefined && isUntampered(comment);
     const isToBeMerged = !closed && ledger?.ending?.status === 'SHIPPED' && ledger.shipped !== merged;
     const ending =
       isIntact && !(isToBeMerged && (await this.isAskedForMore(number, ledger))) ? ledger?.ending : undefined;
     return {
       number,
       isClosed: closed,
-      isLabelled: labels.some(({ name }) => sameLabel(name, this.settings.trigger_label)),
+      isLabelled: hasLabel(labels, this.settings.trigger_label),
       blockers: blockedBy.filter((each) => !each.closed).map((each) => this.nameOf(each)),
       hasOwnWork: hasOwnWork(ledger),
       iteration: ledger?.iteration ?? 0,

@@ -6,7 +6,7 @@ import type { Asker, Outcome, State } from '../../loop/state.js';
 import { needsNotice, noticeText, outcomeKeyOf, shippedText } from '../../report/comments/notices.js';
 import type { RunFacts } from '../../report/comments/status-comment.js';
 import type { GitHub } from '../client.js';
-import { planMarker, replyKeyOf, sameLabel } from '../markers.js';
+import { planMarker, replyKeyOf, hasLabel } from '../markers.js';
 import type { IssueSnapshot } from '../read/issue-reader.js';
 import { repliesOn, type PostedCommand } from '../read/posted-commands.js';
 import { isQuestion } from '../read/questions.js';
@@ -101,7 +101,7 @@ export class Notifier {
     const { state, snapshot, asker } = news;
     const { outcome: lastKey, outcomes = 0 } = this.told;
     const key = outcomeKeyOf(outcome, state);
-    const isLabelled = snapshot.issue.labels.some(({ name }) => sameLabel(name, trigger_label));
+    const isLabelled = hasLabel(snapshot.issue.labels, trigger_label);
 
     await this.comment(news, notify && key !== lastKey ? replyKeyOf(key, outcomes) : undefined, (number, isNews) =>
       noticeText(outcome, state, facts, {

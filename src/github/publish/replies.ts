@@ -1,13 +1,12 @@
 /** Replies to commands, where they were given and once each. */
 import type { Answer } from '../../loop/questions/schema.js';
-import type { State } from '../../loop/state.js';
 import { paragraphs } from '../../prompts/blocks.js';
 import { prose } from '../../text/markdown.js';
 import type { Sanitiser } from '../../text/sanitiser.js';
 import { replyKeyOf, replyMarker } from '../markers.js';
 import type { IssueReader } from '../read/issue-reader.js';
 import { repliesOn, type Place, type PostedCommand } from '../read/posted-commands.js';
-import type { IssueSource, View } from '../read/source.js';
+import type { IssueSource, View, Known } from '../read/source.js';
 import { visibleText } from '../read/visible-text.js';
 import { addComment } from './comments.js';
 import { replyInThread } from './threads.js';
@@ -18,8 +17,6 @@ interface RepliesOptions {
   sanitiser: Sanitiser;
   reviewCommand: string;
 }
-
-type Known = Pick<State, 'branch' | 'watermarks'>;
 
 export class Replies {
   /** The keys of this job's replies, which the last look at the issue may not show. */

@@ -11,7 +11,7 @@ import type { Sanitiser } from '../../text/sanitiser.js';
 import { BackgroundReader } from '../background/background-reader.js';
 import { branchAfter, withPrefix } from '../branch-names.js';
 import type { GivenCommand } from '../commands.js';
-import { sameLabel } from '../markers.js';
+import { hasLabel } from '../markers.js';
 import type { IssueReader, IssueSnapshot } from './issue-reader.js';
 import { isBot, type People } from './people.js';
 import { DELETED_ACCOUNT, Pieces } from './pieces.js';
@@ -42,7 +42,8 @@ export interface IssueSourceOptions {
 
 const BUG_LABEL = /(?<!not[ -]a[ -])\b(bug|defect|regression|crash)\b/i;
 
-type Known = Pick<State, 'branch' | 'watermarks'>;
+/** What a look at the issue needs from earlier runs. */
+export type Known = Pick<State, 'branch' | 'watermarks'>;
 
 export interface View {
   snapshot: IssueSnapshot;
@@ -165,7 +166,7 @@ export class IssueSource implements RequestSource {
     const { writer = DELETED_ACCOUNT } = issue[missing];
     const adopt = `edit the ${missing} to make it your own${isBot(writer) ? ', or add the bot to `allowed_bots`' : ''}`;
     const label = this.options.settings.trigger_label;
-    const isLabelled = issue.labels.some(({ name }) => sameLabel(name, label));
+    const isLabelled = hasLabel(issue.labels, label);
     const approve = `${isLabelled ? 'remove and re-add the label' : `add the label ${code(label)}`} to approve it`;
     const fix = writer === this.pieces.approvableAuthor(issue.body) ? approve : adopt;
     const cause = `The issue's ${missing} was last written by ${code(writer)}, who has no write access, and is not approved.`;
