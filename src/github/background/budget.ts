@@ -79,17 +79,7 @@ function fit({ number, topic, text }: Shown, maxChars: number, named: Set<number
     return said ? { author, path, text: said } : [];
   });
 
-  const unapproved = (['title', 'body'] as const).filter((part) => !text[part]).join(' and ');
-  const dropped = text.comments.length - kept.size;
-  const leftOut = [
-    unapproved !== '' && `the ${unapproved} of #${number} (not written or approved by a maintainer)`,
-    text.untrusted > 0 && `${counted(text.untrusted, 'comment')} on #${number} (not known to be by a maintainer)`,
-    cutChars > 0 && `${cutChars} characters of #${number} (too long)`,
-    text.hasEarlier
-      ? `the earlier comments on #${number} (too long)`
-      : dropped > 0 && `${counted(dropped, 'earlier comment')} on #${number} (too long)`,
-  ].filter((each) => each !== false);
-
+  const leftOut = omissionsOf(number, text, { cutChars, dropped: text.comments.length - kept.size });
   const shown: LinkedTopic = {
     number,
     kind: topic.pull ? 'pull request' : 'issue',
@@ -99,4 +89,21 @@ function fit({ number, topic, text }: Shown, maxChars: number, named: Set<number
     comments,
   };
   return { topic: shown, posts, leftOut, chars: maxChars - room };
+}
+
+/** `dropped` is the number of comments that count and did not fit. */
+function omissionsOf(
+  number: number,
+  text: CountingText,
+  { cutChars, dropped }: { cutChars: number; dropped: number },
+): string[] {
+  const unapproved = (['title', 'body'] as const).filter((part) => !text[part]).join(' and ');
+  return [
+    unapproved !== '' && `the ${unapproved} of #${number} (not written or approved by a maintainer)`,
+    text.untrusted > 0 && `${counted(text.untrusted, 'comment')} on #${number} (not known to be by a maintainer)`,
+    cutChars > 0 && `${cutChars} characters of #${number} (too long)`,
+    text.hasEarlier
+      ? `the earlier comments on #${number} (too long)`
+      : dropped > 0 && `${counted(dropped, 'earlier comment')} on #${number} (too long)`,
+  ].filter((each) => each !== false);
 }

@@ -10,7 +10,7 @@ import { addressesInHtml } from './mentions.js';
 import { askForHtml } from './queries.js';
 
 const MAX_IMAGES = 10;
-/** More than are kept, since one that cannot be had takes no place. */
+/** Above `MAX_IMAGES`, since a download that fails does not count towards that. */
 const MAX_DOWNLOADS = 20;
 const MAX_NAMED = 20;
 /** GraphQL takes no more ids at once. */
@@ -43,7 +43,23 @@ export class Images {
 
   /** `sightings` come with the most important first. `timeoutMs` is for all downloads together. */
   async fetch(sightings: Sighting[], timeoutMs: number, stop: AbortSignal) {
-    const { attachments, foreign } = this.sort(sightings);
+    const { attachments, foreign } = this.classify(sightings);
+    const { images, failures } = await this.downloadUntilFull(attachments, timeoutMs, stop);
+
+    const missed = attachments.filter((each) => !images.has(each));
+    const named = [
+      ...missed.map((each) => nameOf(each, failures.get(each) ?? 'too many images')),
+      ...foreign.map((each) => nameOf(each, 'it is not a GitHub attachment')),
+    ];
+    const more = named.length > MAX_NAMED ? [counted(named.length - MAX_NAMED, 'more image')] : [];
+    return {
+      images: attachments.toSorted((a, b) => a.position - b.position).flatMap((each) => images.get(each) ?? []),
+      leftOut: [...named.slice(0, MAX_NAMED), ...more],
+    };
+  }
+
+  /** Downloads in the order given, until `MAX_IMAGES` have arrived or none is left to try. */
+  private async downloadUntilFull(attachments: Attachment[], timeoutMs: number, stop: AbortSignal) {
     const waiting = attachments.slice(0, MAX_DOWNLOADS);
     const signed = await this.signedAddresses(waiting.filter(({ id }) => !this.downloaded.has(id)));
     const failures = new Map<Attachment, string>();
@@ -69,21 +85,11 @@ export class Images {
       await Promise.all(waiting.splice(0, MAX_IMAGES - images.size).map(get));
     }
     clearTimeout(timer);
-
-    const missed = attachments.filter((each) => !images.has(each));
-    const named = [
-      ...missed.map((each) => nameOf(each, failures.get(each) ?? 'too many images')),
-      ...foreign.map((each) => nameOf(each, 'it is not a GitHub attachment')),
-    ];
-    const more = named.length > MAX_NAMED ? [counted(named.length - MAX_NAMED, 'more image')] : [];
-    return {
-      images: attachments.toSorted((a, b) => a.position - b.position).flatMap((each) => images.get(each) ?? []),
-      leftOut: [...named.slice(0, MAX_NAMED), ...more],
-    };
+    return { images, failures };
   }
 
   /** Each attachment, and each image from elsewhere, once. */
-  private sort(sightings: Sighting[]): { attachments: Attachment[]; foreign: Sighting[] } {
+  private classify(sightings: Sighting[]): { attachments: Attachment[]; foreign: Sighting[] } {
     const attachments = new Map<string, Attachment>();
     const foreign = new Map<string, Sighting>();
     for (const sighting of sightings) {
@@ -102,7 +108,7 @@ export class Images {
    */
   private async signedAddresses(wanted: Attachment[]): Promise<Map<string, string>> {
     const ids = [...new Set(wanted.flatMap(({ postIds }) => postIds))].slice(0, MAX_POSTS);
-    // Without them, a public repository's attachments still open.
+    // Without signed addresses, a public repository's attachments still open.
     const pages = ids.length > 0 ? await askForHtml(this.github, ids).catch(() => []) : [];
     const signed = new Map<string, string>();
     for (const address of pages.flatMap(addressesInHtml)) {
@@ -113,7 +119,7 @@ export class Images {
   }
 }
 
-/** People paste signed addresses too. */
+/** The address without a signature or credentials, which people may have pasted with it. */
 const unsigned = (address: string) => clip(address.replace(/[?#].*/, '').replace(/\/\/[^/]*@/, '//'), 200);
 
 const nameOf = ({ address, place }: Sighting, why: string) => `the image \`${unsigned(address)}\` in ${place} (${why})`;

@@ -9,7 +9,7 @@ import type { Reference } from './mentions.js';
 import { askForTopics, type TopicAnswer } from './queries.js';
 
 const MAX_SHOWN = 10;
-/** More than are shown, since a number that does not exist, or a stranger's issue, takes no place. */
+/** Above `MAX_SHOWN`, since a number that does not exist, or a stranger's issue, does not count towards that. */
 const MAX_ASKED = 20;
 
 export interface LinkOptions {
@@ -57,7 +57,7 @@ async function answersFor(numbers: number[], options: LinkOptions): Promise<Map<
     await options.people.lookUp(peopleOn(topics, options.triggerLabel));
     return answers;
   } catch {
-    // The work can go on without background. If GitHub stays away, the next read of the issue says so.
+    // The work can go on without background. If the outage lasts, the next read of the issue reports it.
     return new Map(numbers.map((number) => [number, 'unreadable']));
   }
 }

@@ -1,7 +1,6 @@
 /** What a job learns from the issue that its own is a sub-issue of. */
 import { z } from 'zod';
 import { Cap, type Family } from '../../agenda/family/schema.js';
-import type { Piece } from '../../loop/request.js';
 import type { Asker, Outcome } from '../../loop/state.js';
 import type { GitHub } from '../client.js';
 import { firstLook } from '../read/issue-branch.js';
@@ -11,6 +10,7 @@ import { ledgerOn } from '../status-header.js';
 import { hasOwnWork } from './children.js';
 import { markedParentOf } from './marks.js';
 import { hasStatus } from '../requests/status.js';
+import type { ParentRequest } from '../background/background-reader.js';
 
 /** The issue's place in a family, as it was when this job took the issue. */
 export const Membership = z.object({
@@ -89,7 +89,7 @@ export class Parent {
   }
 
   /** The text on the parent that counts. */
-  async request(): Promise<{ snapshot: IssueSnapshot; pieces: Piece[] } | undefined> {
+  async request(): Promise<ParentRequest | undefined> {
     const { membership, opened, seen } = this;
     if (!membership || !opened || !seen) return undefined;
     return { snapshot: seen.snapshot, pieces: (await opened.source.requestIn(seen, [])).pieces };
