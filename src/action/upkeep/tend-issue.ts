@@ -68,7 +68,7 @@ export async function tendIssue(action: ActionContext, issue: IssueContext): Pro
   const { mergeCommit, mergeRefusal = '' } = await squashMerge(github, pull, {
     ...ending.merge,
     issue: issue.number,
-    isAtRest: true,
+    isMergeabilityKnown: true,
   });
   if (mergeCommit) {
     await rewriteComment(github, comment.restId, withMergeNoted(comment.body, mergeCommit));

@@ -20,7 +20,7 @@ interface NotifierOptions {
   github: GitHub;
   replies: Replies;
   settings: { notify: boolean; trigger_label: string; parent?: number };
-  /** As the ledger had it. */
+  /** What people had been told before this job. */
   told: Told | undefined;
 }
 
@@ -34,7 +34,7 @@ interface News {
 }
 
 export class Notifier {
-  /** For the ledger. */
+  /** What people have been told, for the ledger. */
   told: Told;
   private readonly errorsBefore: number;
   private postedPlan: string | undefined;
@@ -60,6 +60,11 @@ export class Notifier {
     await this.noteReplies(state);
   }
 
+  /** Records which commit has the commit status `ralph`, if any has. */
+  noteMarkedCommit(commit: string | undefined): void {
+    this.told = { ...this.told, status: commit };
+  }
+
   /** The plan's comment is also the notice of the outcome, and the reply to those who asked for it on the issue. */
   async tellOfPlan(state: State): Promise<void> {
     const { replies, settings } = this.options;
@@ -78,7 +83,7 @@ export class Notifier {
 
   private async newsOf(state: State): Promise<News> {
     const { snapshot, directives, waiting } = await this.options.replies.look(state);
-    // What came after the last read is the next run's. A run that could not even read has failed everyone.
+    // Requests made after the last read are left to the next run. A run that failed before any read answers them all.
     const { asker, workAskedAt = 0 } = state.run.reading === 'none' ? directives : state.watermarks;
     const requests = waiting.filter(({ command, post }) => command.isRequest && post.createdAt <= workAskedAt);
     return { state, snapshot, asker, requests };
@@ -143,15 +148,15 @@ export class Notifier {
     textFor: (number: number, isNews: boolean) => string,
   ): Promise<void> {
     const { pull, number: issue } = snapshot;
-    const home = asker?.isOnPull && pull?.state === 'OPEN' ? pull.number : issue;
+    const askersPlace = asker?.isOnPull && pull?.state === 'OPEN' ? pull.number : issue;
     const isNews = key !== undefined && !repliesOn(snapshot).has(key);
-    for (const number of new Set([...(isNews ? [home] : []), ...requests.map(({ place }) => place.number)])) {
-      const isHome = isNews && number === home;
+    for (const number of new Set([...(isNews ? [askersPlace] : []), ...requests.map(({ place }) => place.number)])) {
+      const isAnnounced = isNews && number === askersPlace;
       const keys = requests.filter(({ place }) => place.number === number).map(({ post }) => replyKeyOf(post.id));
       await this.options.replies.post(
         { number },
-        isHome ? [key, ...keys] : keys,
-        textFor(number, isHome),
+        isAnnounced ? [key, ...keys] : keys,
+        textFor(number, isAnnounced),
         state.branch,
       );
     }

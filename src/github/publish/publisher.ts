@@ -1,28 +1,22 @@
 /** Makes the status comment and the pull request match the state. It writes only what differs. */
 import { messageOf } from '../../errors.js';
 import { howToResume } from '../../loop/messages/advice.js';
-import { digest } from '../../loop/digest.js';
 import { Halt } from '../../loop/halt.js';
 import type { Publication, Publisher } from '../../loop/ports/publisher.js';
-import { hasUnpushedWork, isEmpty, type Outcome, type State } from '../../loop/state.js';
+import type { Outcome, State } from '../../loop/state.js';
 import { published } from '../../loop/transitions/run-end.js';
-import { reasonNotToMerge } from '../../report/pull-request/merge-holds.js';
 import { patchComment } from '../../report/pull-request/patch-comment.js';
-import { isAsDescribed, pullParts } from '../../report/pull-request/body.js';
-import { threadReplies } from '../../report/pull-request/replies.js';
-import { isDueToMerge, type RunFacts } from '../../report/comments/status-comment.js';
+import type { RunFacts } from '../../report/comments/status-comment.js';
 import type { IssueSnapshot } from '../read/issue-reader.js';
 import type { Config } from '../../config/config.js';
 import type { Told } from '../../loop/spend/ledger.js';
 import { addComment, ownComment, rewriteComment } from './comments.js';
-import { openPull, readPull, reopenPull, squashMerge, updatePull, type PublishedPull } from './pull-request.js';
 import { StatusWriter, type StatusWriterOptions } from './status-writer.js';
-import { answerThreads } from './threads.js';
-import { markGatedCommit } from './commit-status.js';
 import { Notifier } from './notifier.js';
 import type { Replies } from './replies.js';
 import { type StatusContent, contentOfAnswers, contentOfWork, noteToParent } from './status-content.js';
 import type { Membership } from '../family/parent.js';
+import { PullPublisher } from './pull-publisher.js';
 
 export interface PublisherOptions extends Omit<StatusWriterOptions, 'contentOf'> {
   config: Config;
@@ -40,14 +34,12 @@ export interface PublisherOptions extends Omit<StatusWriterOptions, 'contentOf'>
 export class IssuePublisher implements Publisher {
   readonly status: StatusWriter;
   readonly notifier: Notifier;
+  private readonly pull: PullPublisher;
   private readonly comments = new Map<string, { id: number; body: string }>();
-  /** The pull request that this run opened, or why it could not. */
-  private opened: { branch: string; pull: PublishedPull | string } | undefined;
-  private shown: { key: string; publication: Publication } | undefined;
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly options: PublisherOptions) {
-    const { reader, sanitiser, claim, replies, config, told } = options;
+    const { reader, sanitiser, claim, replies, config, told, facts, target } = options;
     this.status = new StatusWriter({
       reader,
       sanitiser,
@@ -55,6 +47,8 @@ export class IssuePublisher implements Publisher {
       contentOf: (state, obstacle) => this.contentOf(state, obstacle),
     });
     this.notifier = new Notifier({ github: reader.github, replies, settings: config, told });
+    const { status, notifier } = this;
+    this.pull = new PullPublisher({ reader, config, sanitiser, facts, target, status, notifier });
   }
 
   publish(state: State): Promise<Publication> {
@@ -71,7 +65,7 @@ export class IssuePublisher implements Publisher {
     });
   }
 
-  /** For the final outcome. What was said reaches the ledger with the next publication. */
+  /** Announces the final outcome. The record of that reaches the ledger with the next publication. */
   tellPeople(state: State): Promise<void> {
     return this.enqueue(() => this.notifier.tell(state, this.options.facts()));
   }
@@ -128,9 +122,9 @@ export class IssuePublisher implements Publisher {
   }
 
   private async publishWork(state: State, snapshot: IssueSnapshot): Promise<Publication> {
-    // Until the request has been read, the state says nothing about today's pull request.
+    // Until the request has been read, the state may be out of date about the pull request.
     const hasRead = state.run.reading !== 'none';
-    const publication = hasRead ? await this.publishPull(state, snapshot) : { pullRequest: state.pullRequest };
+    const publication = hasRead ? await this.pull.publish(state, snapshot) : { pullRequest: state.pullRequest };
     await this.notifier.tellOfPlan(state);
     const patch = state.run.outcome && patchComment(state);
     if (patch) await this.createOrUpdateComment(snapshot, patch.marker, patch.body);
@@ -139,88 +133,6 @@ export class IssuePublisher implements Publisher {
 
   private publishStatus(state: State, publication: Publication): Promise<void> {
     return this.status.write(published(state, { type: 'published', publication }), publication.obstacle);
-  }
-
-  private async publishPull(state: State, snapshot: IssueSnapshot): Promise<Publication> {
-    const { reader, config, target } = this.options;
-    const { outcome } = state.run;
-    // While Ralph works, only a plan's progress is worth a request. The rest waits for the outcome.
-    const progress = state.plan?.items.map((item) => item.status);
-    const tip = state.run.checkout === 'none' ? snapshot.remoteHead : state.pushed;
-    const isAsShipped = state.shipped === tip;
-    const key = digest(state.branch, outcome, progress, isAsShipped);
-    if (this.shown?.key === key) return this.shown.publication;
-    if (snapshot.pull ?? state.pushed) await this.status.assertHeld(state);
-
-    const existed = snapshot.pull !== undefined || this.opened?.branch === state.branch;
-    const pull = await this.pullFor(state, snapshot);
-    if (!pull) return { pullRequest: state.pullRequest };
-    if (typeof pull === 'string') return { obstacle: pull };
-
-    const { github, number: issue } = reader;
-    const isShipped = outcome?.status === 'SHIPPED';
-    if (existed || outcome) {
-      const live = await readPull(github, pull);
-      // A ready pull request goes back to draft only for a new commit or a refusal.
-      const staysAsItIs = !isShipped && isAsShipped && !live?.isDraft;
-      // An issue's plan shows its progress in the description.
-      const keepsDescription = state.agenda !== 'plan' && isAsDescribed(state, this.notifier.told.ship);
-      if (live && !staysAsItIs) {
-        await updatePull(github, live, { ...this.partsOf(state), keepsDescription }, !isShipped);
-      }
-    }
-    // Before the merge, which a rule may allow only with this status.
-    const { notifier } = this;
-    notifier.told = {
-      ...notifier.told,
-      status: await markGatedCommit(github, state, notifier.told.status, this.options.facts().runUrl),
-    };
-    const replies = threadReplies(state);
-    if (snapshot.pull && replies.length > 0) await answerThreads(reader, snapshot.pull, replies);
-
-    const { head } = state;
-    const mayMerge = head !== undefined && isDueToMerge(state, config) && !reasonNotToMerge(state, config);
-    const merge = mayMerge
-      ? await squashMerge(github, pull, { commit: head.commit, base: target, issue, signOff: config.sign_off })
-      : {};
-    this.shown = { key, publication: { pullRequest: { number: pull.number, url: pull.url, ...merge } } };
-    return this.shown.publication;
-  }
-
-  private async pullFor(state: State, { pull }: IssueSnapshot): Promise<PublishedPull | string | undefined> {
-    if (pull?.state === 'OPEN') return pull;
-    if (this.opened?.branch === state.branch) return this.opened.pull;
-
-    const { head, run, branch } = state;
-    const hasWork = head && !isEmpty(head) && !hasUnpushedWork(state) && run.checkout !== 'none';
-    // A person who closes or merges the pull request during a run does not want another.
-    const wasEnded =
-      pull !== undefined && (pull.state === 'MERGED' || state.watermarks.approvedAt < (pull.closedAt ?? 0));
-    if (!hasWork || wasEnded) return undefined;
-
-    const { reader, target: base, config } = this.options;
-    const reopened = pull && (await reopenPull(reader.github, pull)) ? pull : undefined;
-    const proposal = { head: branch, base, parts: this.partsOf(state), template: config.pullTemplate?.text };
-    this.opened = { branch, pull: reopened ?? (await openPull(reader.github, proposal)) };
-    return this.opened.pull;
-  }
-
-  private partsOf(state: State) {
-    const { reader, config, facts, sanitiser } = this.options;
-    const {
-      title,
-      summary,
-      testing,
-      sections = [],
-      reference,
-    } = pullParts(state, config, reader.number, facts().runUrl);
-    return {
-      title: sanitiser.redact(title),
-      summary: sanitiser.redact(summary),
-      testing: sanitiser.redact(testing),
-      sections: sections.map(({ heading, text }) => ({ heading, text: sanitiser.redact(text) })),
-      reference,
-    };
   }
 
   private async createOrUpdateComment(snapshot: IssueSnapshot, marker: string, text: string): Promise<void> {

@@ -1,4 +1,4 @@
-/** Keeps one pull request in step with the state. */
+/** The requests that open, update and merge a pull request. */
 import { messageOf } from '../../errors.js';
 import { Halt } from '../../loop/halt.js';
 import type { PullRequest } from '../../loop/state.js';
@@ -40,7 +40,7 @@ const fromRest = (pull: RestPull): PublishedPull => ({
   isDraft: !!pull.draft,
 });
 
-export interface Proposal {
+interface NewPull {
   head: string;
   base: string;
   parts: PullParts;
@@ -50,7 +50,7 @@ export interface Proposal {
 /** A string says why Actions may not open it, and what a person can do. */
 export async function openPull(
   github: GitHub,
-  { head, base, parts, template }: Proposal,
+  { head, base, parts, template }: NewPull,
 ): Promise<PublishedPull | string> {
   const { api, repo } = github;
   const open = async (shown: PullParts, draft: boolean) =>
@@ -82,7 +82,7 @@ export async function reopenPull({ api, repo }: GitHub, pull: PublishedPull): Pr
 }
 
 /** A pull request as it stands, which must have been read just now: people may write in it at any time. */
-export type LivePull = PublishedPull & PullText;
+type LivePull = PublishedPull & PullText;
 
 /** Undefined once it is closed. */
 export async function readPull({ api, repo }: GitHub, { number }: PublishedPull): Promise<LivePull | undefined> {
@@ -114,22 +114,24 @@ function mutate({ api }: GitHub, mutation: string, { id }: PublishedPull): Promi
   return api.graphql(`mutation($id: ID!) { ${mutation}(input: { pullRequestId: $id }) { clientMutationId } }`, { id });
 }
 
-export interface Merge {
+interface Merge {
   /** The commit that passed the gates. */
   commit: string;
   base: string;
   issue: number;
   signOff: boolean;
   /** GitHub has long since worked out whether it can be merged, so a refusal is not tried again. */
-  isAtRest?: boolean;
+  isMergeabilityKnown?: boolean;
 }
+
+export type MergeResult = Pick<PullRequest, 'mergeCommit' | 'mergeRefusal'>;
 
 /** GitHub merges only if the head is still `commit`, and only as its branch protection allows. */
 export async function squashMerge(
   { api, repo }: GitHub,
   pull: Pick<PublishedPull, 'number'>,
-  { commit, base, issue, signOff, isAtRest }: Merge,
-): Promise<Pick<PullRequest, 'mergeCommit' | 'mergeRefusal'>> {
+  { commit, base, issue, signOff, isMergeabilityKnown }: Merge,
+): Promise<MergeResult> {
   const target = { ...repo, pull_number: pull.number };
   const live = async () => (await api.pulls.get(target)).data;
   const { title, base: actual, user } = await live();
@@ -138,7 +140,7 @@ export async function squashMerge(
 
   try {
     const suffix = ` (#${pull.number})`;
-    // What they add to the message is not worth holding up the merge.
+    // The commits only add to the squashed commit's message, so a failure to list them does not hold up the merge.
     const commits = await api.paginate(api.pulls.listCommits, { ...target, per_page: 100 }).catch(() => []);
     // The squashed commit's author is the pull request's. Only a bot's address follows from its name.
     const author = `${user.login} <${user.id}+${user.login}@users.noreply.github.com>`;
@@ -152,7 +154,7 @@ export async function squashMerge(
       ...message,
       sha: commit,
       merge_method: 'squash',
-      ...(isAtRest && NO_RETRY),
+      ...(isMergeabilityKnown && NO_RETRY),
     });
     return { mergeCommit: data.sha };
   } catch (error) {

@@ -18,7 +18,6 @@ import type { StatusContent } from './status-content.js';
 
 export interface StatusWriterOptions {
   reader: IssueReader;
-
   sanitiser: Sanitiser;
   claim: Claim;
   /** `obstacle` is why there is no pull request. */
