@@ -1,10 +1,10 @@
 /** What maintainers have told Ralph to do. It is read from the live issue, so an event that got lost costs nothing. */
 import type { Settings } from '../../config/settings.js';
 import { Asker, type Outcome, type Watermarks } from '../../loop/state.js';
-import { childKeyIn, sameLabel } from '../markers.js';
+import { childKeyIn, sameLabel, hasLabel } from '../markers.js';
 import type { IssueSnapshot } from './issue-reader.js';
 import type { People } from './people.js';
-import type { Post } from './queries.js';
+import type { Post, Issue } from './queries.js';
 import {
   isByPerson,
   postedCommands,
@@ -35,7 +35,7 @@ export interface Directives {
   roundAt: number;
   /** What maintainers wrote on the pull request up to then, outside its threads. Oldest first. */
   guidance: Post[];
-  /** Why not to work now. `SKIPPED` if nobody said stop in so many words. */
+  /** Why not to work now. `STOPPED` after `/ralph stop`, and `SKIPPED` for every other reason. */
   halt: Outcome | undefined;
 }
 
@@ -63,8 +63,6 @@ export async function readDirectives(
 ): Promise<Directives> {
   const { issue } = snapshot;
   const oldUntil = watermarks.firstReleaseUntil ?? 0;
-  const isTriggerLabel = (name: string) => sameLabel(name, settings.trigger_label);
-  const labelEvents = issue.labellings.filter(({ label }) => label && isTriggerLabel(label.name));
   const labelled = labelledByPeople(issue, snapshot.comments, settings.trigger_label);
   const given = postedCommands(snapshot, settings.ralph_review_command, oldUntil);
   const posted = withPlanCommandsChecked(given, snapshot, { isChild, isBelieved });
@@ -86,23 +84,12 @@ export async function readDirectives(
   const rounds = [...reviews, ...commands.filter(({ command }) => command.isRequest).map(({ post }) => post)];
   const roundAt = latest(rounds.map((post) => post.createdAt));
 
-  // With a person's token, a sub-issue that Ralph has made stands under that person's name.
-  const isRalphs = (post: Post) => childKeyIn(issue.body.body) !== undefined && post.writtenAt === issue.body.createdAt;
-  const peoplesOpening = [issue.title, issue.body].filter((post) => !isRalphs(post));
-  const asks = [
-    { login: dispatch?.by, at: dispatch?.at ?? 0, isOnPull: false },
-    ...approvals.map(({ actor, createdAt }) => ({ login: actor, at: createdAt, isOnPull: false })),
-    ...[...peoplesOpening, ...comments].filter(byMaintainer).map((post) => askOf(post, post.writtenAt, false)),
-    ...reviews.map((post) => askOf(post, post.createdAt, true)),
-    ...commands
-      .filter(({ command }) => command.asksFor === 'work')
-      .map(({ command, post, isOnPull }) => askOf(post, command.isRequest ? post.createdAt : post.writtenAt, isOnPull)),
-  ];
+  const texts = [...openingByPeople(snapshot), ...comments].filter(byMaintainer);
+  const asks = asksAmong({ dispatch, approvals, texts, reviews, commands });
   const workAskedAt = latest([approvedAt, ...asks.map(({ at }) => at)]);
   const askers = [...asks, watermarks.asker].flatMap((each) => Asker.safeParse(each).data ?? []);
 
-  const isLabelled = issue.labels.some(({ name }) => isTriggerLabel(name));
-  const isWanted = isLabelled || Math.max(approvedAt, roundAt) > latest(labelEvents.map((event) => event.createdAt));
+  const isWanted = isWantedOn(snapshot, settings.trigger_label, Math.max(approvedAt, roundAt));
   const isStopped = commands.some(({ command, post }) => command.asksFor === 'stop' && post.createdAt >= workAskedAt);
   return {
     approvedAt,
@@ -117,7 +104,42 @@ export async function readDirectives(
   };
 }
 
-const askOf = ({ writer }: Post, at: number, isOnPull: boolean) => ({ login: writer, at, isOnPull });
+/** The title and the body. With a person's token, those of a sub-issue that Ralph has made stand under that person's name. */
+function openingByPeople({ issue }: IssueSnapshot): Post[] {
+  const isRalphs = (post: Post) => childKeyIn(issue.body.body) !== undefined && post.writtenAt === issue.body.createdAt;
+  return [issue.title, issue.body].filter((post) => !isRalphs(post));
+}
+
+/** What maintainers have done on the issue and its pull request. */
+interface MaintainersActions {
+  dispatch: Dispatch | undefined;
+  approvals: Issue['labellings'];
+  /** The title, the body and the comments that they last wrote. */
+  texts: Post[];
+  /** Those that request changes. */
+  reviews: Post[];
+  commands: PostedCommand[];
+}
+
+/** Each time that a maintainer asked for work, with who it was and where. */
+function asksAmong({ dispatch, approvals, texts, reviews, commands }: MaintainersActions) {
+  const askOf = ({ writer }: Post, at: number, isOnPull: boolean) => ({ login: writer, at, isOnPull });
+  return [
+    { login: dispatch?.by, at: dispatch?.at ?? 0, isOnPull: false },
+    ...approvals.map(({ actor, createdAt }) => ({ login: actor, at: createdAt, isOnPull: false })),
+    ...texts.map((post) => askOf(post, post.writtenAt, false)),
+    ...reviews.map((post) => askOf(post, post.createdAt, true)),
+    ...commands
+      .filter(({ command }) => command.asksFor === 'work')
+      .map(({ command, post, isOnPull }) => askOf(post, command.isRequest ? post.createdAt : post.writtenAt, isOnPull)),
+  ];
+}
+
+/** An issue without the label is wanted only if a maintainer has dispatched or requested work since it was taken off. */
+function isWantedOn({ issue }: IssueSnapshot, triggerLabel: string, requestedAt: number): boolean {
+  const labelEvents = issue.labellings.filter(({ label }) => label && sameLabel(label.name, triggerLabel));
+  return hasLabel(issue.labels, triggerLabel) || requestedAt > latest(labelEvents.map((event) => event.createdAt));
+}
 
 function haltOf(
   { issue, pull }: IssueSnapshot,
