@@ -1,45 +1,20 @@
-/** Reads a `workflow_dispatch` event, and dispatches Ralph's own runs. */
+/** Dispatches Ralph's own runs. */
 import { z } from 'zod';
 import type { Config } from '../config/config.js';
-import { resolveSettings } from '../config/resolve.js';
-import { messageOf, UserError } from '../errors.js';
-import { wholeNumber } from '../config/values.js';
+import { messageOf } from '../errors.js';
 import { NO_RETRY } from '../github/requests/retries.js';
 import { inline } from '../text/markdown.js';
 import type { Continuation } from '../report/comments/status-comment.js';
 import type { ActionContext } from './action-context.js';
 import type { IssueContext } from './issue-context.js';
-import type { Payload } from './intake/trigger.js';
 import { hasStatus } from '../github/requests/status.js';
+import { continuationOf } from './intake/dispatch-event.js';
 
 export const DISPATCH_NEEDS =
   'For that, the job needs `actions: write`, and the workflow the dispatch inputs `issue_number` and `continuation`.';
 
 const NO_SUCH_INPUT = 'ralph_probe';
 const RunDetails = z.object({ workflow_run_id: z.int() });
-
-export function dispatchedLimitOf({ inputs }: Payload): number | undefined {
-  return resolveSettings({ values: { max_iterations: inputs?.max_iterations } }).max_iterations;
-}
-
-/** How many runs in a row Ralph has started itself, this one included. */
-export function continuationOf({ inputs }: Payload): number {
-  if (!inputs?.continuation) return 0;
-  const { data } = wholeNumber(0, 1000).safeParse(inputs.continuation);
-  if (data === undefined) throw new UserError('continuation is a count that Ralph sets itself. Leave it empty.');
-  return data;
-}
-
-/** When the run was dispatched. The job may have waited in a queue, and text written meanwhile is not approved. */
-export async function dispatchTime({ github, run, startedAt }: ActionContext): Promise<number> {
-  try {
-    const { data } = await github.api.actions.getWorkflowRun({ ...github.repo, run_id: Number(run.id) });
-    return Date.parse(data.created_at);
-  } catch (error) {
-    if (hasStatus(error, 403, 404)) return startedAt;
-    throw error;
-  }
-}
 
 /** Starts the next run, and says in Markdown what came of that. */
 export async function dispatchNextRun(
@@ -95,8 +70,8 @@ export async function dispatchRun(
 }
 
 /**
- * No request tells a token's permissions. So this sends a dispatch with one input too many, which GitHub refuses for
- * that alone if all else is in order.
+ * GitHub has no request that lists a token's permissions. So this sends a dispatch with an unknown input: if the
+ * refusal names only that input, a real dispatch would work.
  */
 export async function reasonDispatchFails(action: ActionContext, issue: Target): Promise<string | undefined> {
   if (!action.workflow) return 'The runner does not say which workflow this is.';

@@ -11,7 +11,7 @@ import { createJobLog } from './runner/job-log.js';
 import { reportResult, reportSkip, type JobResult } from './runner/result.js';
 import { runJob, saveUnfinishedWork } from './run.js';
 import { reasonToSkipUpkeep, triggerOf, type Payload, type Trigger } from './intake/trigger.js';
-import { CANCELLED, watchForCancellation } from './work/watch.js';
+import { CANCELLED, watchForCancellation } from './runner/cancellation.js';
 import { runUpkeep } from './upkeep/upkeep.js';
 
 /** Enough for a secondary rate limit. The runner gives a cancelled job five minutes in all. */

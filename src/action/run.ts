@@ -11,7 +11,7 @@ import { messageOf } from '../errors.js';
 import type { ActionContext } from './action-context.js';
 import { openCheckout } from './work/checkout.js';
 import { claimIssue } from './intake/claim-issue.js';
-import { continuationOf, dispatchedLimitOf, dispatchTime } from './dispatch.js';
+import { continuationOf, dispatchedLimitOf, dispatchTime } from './intake/dispatch-event.js';
 import { findIssue } from './intake/find-issue.js';
 import { markFinished, saveHandover, type Handover } from './runner/handover.js';
 import { createIssueContext, type IssueContext } from './issue-context.js';
@@ -19,9 +19,10 @@ import { IssueRun } from './work/issue-run.js';
 import { publishSetupFailure } from './work/publisher.js';
 import type { JobResult } from './runner/result.js';
 import { isByPerson, type Trigger } from './intake/trigger.js';
-import { CANCELLED, watchForStop, type StopSignals } from './work/watch.js';
+import { watchForStop } from './work/watch.js';
 import { answerQuestions } from './work/answer-questions.js';
 import { wakeParent } from './family/child.js';
+import { CANCELLED, type StopSignals } from './runner/cancellation.js';
 
 export async function runJob(action: ActionContext, trigger: Trigger, signals: StopSignals): Promise<JobResult> {
   // Check the actor's permission, and find the issue that the event is about.

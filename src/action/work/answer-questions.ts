@@ -9,7 +9,7 @@ import { dispatchRun } from '../dispatch.js';
 import type { IssueContext } from '../issue-context.js';
 import type { IssueRun } from './issue-run.js';
 import type { JobResult } from '../runner/result.js';
-import type { StopSignals } from './watch.js';
+import type { StopSignals } from '../runner/cancellation.js';
 
 interface Answering {
   run: IssueRun;

@@ -1,4 +1,4 @@
-/** The ways in which a job is told to stop while an agent is at work. */
+/** Notices that people have told the job to stop, on the issue or through Consul, while an agent is at work. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { changeIdOf } from '../../wiring/restore-context.js';
 import { startSteering } from '../../wiring/steering.js';
@@ -6,35 +6,7 @@ import type { ActionContext } from '../action-context.js';
 import type { IssueContext } from '../issue-context.js';
 import type { IssueRun } from './issue-run.js';
 
-export const CANCELLED = 'The job was cancelled.';
-
 const POLL_MS = 20_000;
-/** The runner sends its second signal after 7.5 seconds. */
-const EXIT_WITHIN_MS = 6000;
-
-export interface StopSignals {
-  /** Aborted, with the reason, when the run is to stop. */
-  stopping: AbortController;
-  /** Aborted when there is no time left even to commit. */
-  abandon: AbortSignal;
-}
-
-/**
- * A cancelled job has time only to stop its children. `post` does the rest, from the state on disk. `onTimeout` is
- * called if the step is still running shortly before the runner would kill it.
- */
-export function watchForCancellation(onTimeout: () => void): StopSignals {
-  const stopping = new AbortController();
-  const abandoning = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM']) {
-    process.on(signal, () => {
-      stopping.abort(new Error(CANCELLED));
-      abandoning.abort();
-      setTimeout(onTimeout, EXIT_WITHIN_MS);
-    });
-  }
-  return { stopping, abandon: abandoning.signal };
-}
 
 /** Watches the issue, and Consul if there is one, until the returned function is called. */
 export async function watchForStop(
