@@ -1,15 +1,17 @@
 /** An issue's sub-issues for the loop, with GitHub Actions as their scheduler. */
-import { withChildrenSeen } from '../../agenda/family/members.js';
+import { withChildrenSeen, digestOfChildren } from '../../agenda/family/members.js';
 import { digestOfStandings, relativesOf } from '../../agenda/family/standing.js';
 import { messageOf, UserError } from '../../errors.js';
 import { ChildrenReader } from '../../github/family/children.js';
 import { ChildrenWriter } from '../../github/family/writer.js';
 import { Halt } from '../../loop/halt.js';
 import type { SubIssues } from '../../loop/ports/sub-issues.js';
-import type { Ending, Ledger } from '../../loop/spend/ledger.js';
+import type { Ledger } from '../../loop/spend/ledger.js';
 import type { ActionContext } from '../action-context.js';
 import { DISPATCH_NEEDS, dispatchRun, reasonDispatchFails } from '../dispatch.js';
 import type { IssueContext } from '../issue-context.js';
+import type { Family } from '../../agenda/family/schema.js';
+import type { State, Watermarks } from '../../loop/state.js';
 
 export function subIssuesOf(action: ActionContext, issue: Pick<IssueContext, 'number' | 'defaultBranch'>): SubIssues {
   const { github, sanitiser, settings, workflow } = action;
@@ -45,18 +47,25 @@ export function subIssuesOf(action: ActionContext, issue: Pick<IssueContext, 'nu
   };
 }
 
-/** Whether the sub-issues stand otherwise than the parent's last run left them, or that run was cut short. */
+/** Whether the sub-issues have changed since the parent's last run ended, or that run was cut short. */
 export async function haveChildrenMoved(
   subIssues: SubIssues,
-  { family: known, watermarks, ending }: Pick<Ledger, 'family' | 'watermarks'> & { ending?: Partial<Ending> },
+  { family, watermarks, ending }: Ledger,
 ): Promise<boolean> {
-  if (!known) return false;
+  if (!family) return false;
   if (ending?.children === undefined) return [undefined, 'ERROR', 'PAUSED'].includes(ending?.status);
-  const [children, now] = [await subIssues.list(known), Date.now()];
-  const family = withChildrenSeen(known, children, now);
-  return (
-    digestOfStandings(relativesOf({ family, children, now, askedAt: watermarks.workAskedAt ?? 0 })) !== ending.children
-  );
+  return (await readDigestOfChildren(subIssues, family, watermarks)) !== ending.children;
+}
+
+/**
+ * Dispatches another run of the parent if its sub-issues changed while this one ended. Without a concurrency group, the
+ * job that a child dispatched meanwhile has given way to this one.
+ */
+export async function dispatchIfChildrenMoved(action: ActionContext, issue: IssueContext, state: State): Promise<void> {
+  const seen = state.run.outcome?.isQuiet ? digestOfChildren(state) : undefined;
+  if (!seen || !state.family || !action.workflow) return;
+  const live = await readDigestOfChildren(issue.subIssues, state.family, state.watermarks);
+  if (live !== seen) await dispatchRun(action, issue, action.workflow.path);
 }
 
 /** Each child that ends dispatches its parent, and one run of the parent may have dealt with several. */
@@ -64,4 +73,15 @@ export async function isStillWaiting(subIssues: SubIssues, ledger: Ledger | unde
   const { status, outOfTime, resetsAt = Infinity } = ledger?.ending ?? {};
   const waits = ledger?.family !== undefined && status === 'PAUSED' && !outOfTime && resetsAt > Date.now();
   return waits && !(await haveChildrenMoved(subIssues, ledger));
+}
+
+async function readDigestOfChildren(
+  subIssues: SubIssues,
+  known: Family,
+  { workAskedAt = 0 }: Watermarks,
+): Promise<string> {
+  const children = await subIssues.list(known);
+  const now = Date.now();
+  const family = withChildrenSeen(known, children, now);
+  return digestOfStandings(relativesOf({ family, children, now, askedAt: workAskedAt }));
 }

@@ -18,14 +18,13 @@ import type { StatusContent } from '../../github/publish/status-content.js';
 import type { ActionContext } from '../action-context.js';
 import type { JobCheckout } from './checkout.js';
 import { ContextArtifact } from './context-artifact.js';
-import { dispatchNextRun, dispatchRun } from '../dispatch.js';
+import { dispatchNextRun } from '../dispatch.js';
 import type { Handover } from '../runner/handover.js';
 import type { IssueContext } from '../issue-context.js';
 import { pathsOf } from './host.js';
 import { createPublisher, targetBranchOf } from './publisher.js';
 import type { JobResult } from '../runner/result.js';
-import { digestOfChildren } from '../../agenda/family/members.js';
-import { haveChildrenMoved } from '../family/sub-issues.js';
+import { dispatchIfChildrenMoved } from '../family/sub-issues.js';
 
 interface LoopOptions {
   /** Without it, the loop goes on with the run that the state is in the middle of. */
@@ -149,17 +148,9 @@ export class IssueRun {
     }
     await this.release(state);
     if (mayContinue && !this.gaveWay && !this.continuation) {
-      await this.passOnNewsOfChildren(state).catch((error: unknown) => this.warn('look at the sub-issues', error));
-    }
-  }
-
-  /** Without a concurrency group, a job that a child dispatched meanwhile has given way to this one. */
-  private async passOnNewsOfChildren(state: State): Promise<void> {
-    const { action, issue } = this;
-    const children = state.run.outcome?.isQuiet ? digestOfChildren(state) : undefined;
-    const known = { family: state.family, watermarks: state.watermarks, ending: { children } };
-    if (children && action.workflow && (await haveChildrenMoved(issue.subIssues, known))) {
-      await dispatchRun(action, issue, action.workflow.path);
+      await dispatchIfChildrenMoved(this.action, this.issue, state).catch((error: unknown) =>
+        this.warn('look at the sub-issues', error),
+      );
     }
   }
 
