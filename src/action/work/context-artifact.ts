@@ -1,4 +1,6 @@
 /** Keeps an issue's context between jobs: restores it from an artifact, and uploads it during and after the loop. */
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Config } from '../../config/config.js';
 import { Checkpoints } from '../../github/artifacts/checkpoints.js';
 import type { ArtifactLibrary } from '../../github/artifacts/library.js';
@@ -10,6 +12,9 @@ import { openArtifactLibrary } from '../../wiring/github.js';
 import { restoreContext } from '../../wiring/restore-context.js';
 import type { ActionContext } from '../action-context.js';
 import type { IssueContext } from '../issue-context.js';
+import { bundle } from '../../git/sync/bundle.js';
+import type { Repository } from '../../git/repository.js';
+import { BUNDLE } from '../../store/names.js';
 
 /** After these, the state holds something that was paid for and is not in git. */
 const CHECKPOINT_EVENTS: Event['type'][] = [
@@ -108,6 +113,16 @@ export class ContextArtifact {
 
   cancelCheckpoint(): void {
     this.checkpoints?.cancel();
+  }
+
+  /** Puts the commits that could not be pushed into the context, for the next job. */
+  async bundleUnpushedCommits(state: State, { git }: Repository): Promise<void> {
+    const { branch, head, pushed, run } = state;
+    // Until the branch has been checked out, a restored bundle is the only copy of its commits.
+    if (!head || run.checkout === 'none' || run.checkout === 'unneeded') return;
+    const file = join(this.issue.store.dir, BUNDLE);
+    rmSync(file, { force: true });
+    if (hasUnpushedWork(state)) await bundle(git, { branch, head, pushed }, file);
   }
 
   /** The last upload. False if it failed. */

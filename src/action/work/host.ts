@@ -1,3 +1,4 @@
+/** A job as a host of the loop: its ports, and where its files are. */
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Repository } from '../../git/repository.js';
@@ -6,6 +7,7 @@ import type { Host } from '../../wiring/host.js';
 import { ownFile } from '../../wiring/own-files.js';
 import type { ActionContext } from '../action-context.js';
 import type { IssueContext } from '../issue-context.js';
+import type { JobCheckout } from './checkout.js';
 
 /** Files through which a child could change this step's results, or configure later steps. */
 const STEP_FILES = [
@@ -17,8 +19,36 @@ const STEP_FILES = [
   'GITHUB_EVENT_PATH',
 ];
 
-/** Where things are in a job. */
-export function pathsOf({ env }: ActionContext, { dir, store }: IssueContext, repository: Repository): Host['paths'] {
+export function createHost(
+  action: ActionContext,
+  issue: IssueContext,
+  checkout: JobCheckout,
+  { publisher, onSaved, stop, abandon }: Pick<Host, 'publisher' | 'onSaved' | 'stop' | 'abandon'>,
+): Host {
+  return {
+    config: checkout.config,
+    env: action.env,
+    secrets: action.secrets,
+    sanitiser: action.sanitiser,
+    log: action.log,
+    repository: checkout.repository,
+    remote: checkout.remote,
+    files: checkout.files,
+    source: issue.source,
+    rules: checkout.rules,
+    subIssues: issue.subIssues,
+    store: issue.store,
+    onSaved,
+    publisher,
+    setOwnFilesShown: (isShown) => issue.store.setShown(isShown),
+    run: action.run,
+    paths: pathsOf(action, issue, checkout.repository),
+    stop,
+    abandon,
+  };
+}
+
+function pathsOf({ env }: ActionContext, { dir, store }: IssueContext, repository: Repository): Host['paths'] {
   const checkoutRecord = join(dir, 'checkout.json');
   const bundle = join(store.dir, BUNDLE);
   // `post` runs these files with the token, so no child may change them.
