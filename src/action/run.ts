@@ -1,28 +1,23 @@
 /** The steps of a job, from top to bottom: `runJob` for `main`, and `saveUnfinishedWork` for `post`. */
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { EventOf } from '../loop/events.js';
-import { continueFrom } from '../loop/spend/ledger.js';
-import { deadlineOf } from '../loop/spend/limits.js';
-import { withRun, type State } from '../loop/state.js';
-import { configOf } from '../wiring/configure.js';
-import { recordFailure } from '../wiring/run-loop.js';
+import { withRun } from '../loop/state.js';
 import { messageOf } from '../errors.js';
 import type { ActionContext } from './action-context.js';
 import { openCheckout } from './work/checkout.js';
 import { claimIssue } from './intake/claim-issue.js';
-import { continuationOf, dispatchedLimitOf, dispatchTime } from './intake/dispatch-event.js';
+import { dispatchTime } from './intake/dispatch-event.js';
 import { findIssue } from './intake/find-issue.js';
 import { markFinished, saveHandover, type Handover } from './runner/handover.js';
 import { createIssueContext, type IssueContext } from './issue-context.js';
 import { IssueRun } from './work/issue-run.js';
-import { publishSetupFailure } from './work/publisher.js';
 import type { JobResult } from './runner/result.js';
-import { isByPerson, type Trigger } from './intake/trigger.js';
+import type { Trigger } from './intake/trigger.js';
 import { watchForStop } from './work/watch.js';
 import { answerQuestions } from './work/answer-questions.js';
 import { wakeParent } from './family/child.js';
 import { CANCELLED, type StopSignals } from './runner/cancellation.js';
+import { prepareRun, reportSetupFailure, type PreparedRun } from './work/prepare-run.js';
 
 export async function runJob(action: ActionContext, trigger: Trigger, signals: StopSignals): Promise<JobResult> {
   // Check the actor's permission, and find the issue that the event is about.
@@ -53,57 +48,34 @@ async function workOnIssue(
   signals: StopSignals,
 ): Promise<JobResult> {
   // Read the issue and its ledger. A job that is told to stop, or gives way to another, only replies to commands.
-  const { halt, blank, ledger, statusComment, claim, answersOnly } = await claimIssue(action, issue, trigger);
-  await issue.replies.replyToCommands({ ...blank, ...ledger }).catch((error: unknown) => {
+  const claimed = await claimIssue(action, issue, trigger);
+  const { halt, blank, ledger } = claimed;
+  const lastKnown = { ...blank, ...ledger };
+  await issue.replies.replyToCommands(lastKnown).catch((error: unknown) => {
     action.log.warn(`Could not reply to a command: ${messageOf(error)}`);
   });
-  if (halt?.status === 'STOPPED') return { outcome: halt, issue: issue.number, state: { ...blank, ...ledger } };
+  if (halt?.status === 'STOPPED') return { outcome: halt, issue: issue.number, state: lastKnown };
   if (halt) return { outcome: halt };
 
   // Read the settings from the base branch, and restore the context from the last artifact.
-  const fromLedger = ledger ? continueFrom(ledger, blank) : blank;
-  const { startedAt } = action;
-  let start: EventOf<'started'> = {
-    type: 'started',
-    startedAt,
-    ledger,
-    fresh: false,
-    sameCheckout: false,
-    answersOnly,
-  };
-  let run: IssueRun;
-  let stored: State;
+  let prepared: PreparedRun;
   try {
-    const dispatchedLimit = dispatchedLimitOf(action.payload);
-    // The count is needed only at the end, but an invalid one must be refused before anything is paid for.
-    continuationOf(action.payload);
-    const checkout = await openCheckout(action, issue);
-    action.log.setLevel(checkout.config.log_level);
-    action.github.waits.deadline = deadlineOf(startedAt, checkout.config);
-
-    run = new IssueRun(action, issue, checkout, {
-      claim,
-      artifact: ledger?.artifact,
-      told: ledger?.told,
-      found: statusComment,
-    });
-    // Only a person can grant a new allowance, by starting afresh or by deleting the artifact.
-    const byPerson = isByPerson(trigger) && !answersOnly;
-    stored = (await run.artifact.restore(blank)) ?? (byPerson ? blank : fromLedger);
-    const fresh = checkout.config.fresh && byPerson;
-    if (fresh) issue.store.startAfresh();
-    start = { ...start, fresh, dispatchedLimit };
+    prepared = await prepareRun(action, issue, trigger, claimed);
   } catch (error) {
-    // No context was restored, so none is uploaded: the last artifact stays the newest.
-    const config = configOf(action.settings, 'action');
-    const state = recordFailure({ config, store: issue.store, sanitiser: action.sanitiser }, fromLedger, start, error);
-    await publishSetupFailure(action, issue, state, { config, claim, found: statusComment });
-    return { outcome: state.run.outcome, issue: issue.number, state };
+    return reportSetupFailure(action, issue, claimed, error);
   }
 
-  if (answersOnly) return answerQuestions(action, issue, { run, stored, start, ledger, signals });
+  return claimed.answersOnly
+    ? answerQuestions(action, issue, prepared, { ledger, signals })
+    : runToOutcome(action, issue, prepared, signals);
+}
 
-  const { stopping, abandon } = signals;
+async function runToOutcome(
+  action: ActionContext,
+  issue: IssueContext,
+  { run, stored, start }: PreparedRun,
+  { stopping, abandon }: StopSignals,
+): Promise<JobResult> {
   const handOver = () => saveHandover(run.handover);
   const stopWatching = await watchForStop(action, issue, run, stopping);
   try {
@@ -123,7 +95,7 @@ async function workOnIssue(
   }
 }
 
-/** It dispatches no further run, since the job may have been cancelled, or `main` may have dispatched one. */
+/** `post` dispatches no further run, since the job may have been cancelled, or `main` may have dispatched one. */
 export async function saveUnfinishedWork(action: ActionContext, handover: Handover): Promise<void> {
   // Load the state that `main` left on disk.
   const issue = await createIssueContext(action, { number: handover.issue, dir: handover.dir });

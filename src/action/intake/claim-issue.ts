@@ -10,12 +10,26 @@ import type { ActionContext } from '../action-context.js';
 import type { IssueContext } from '../issue-context.js';
 import { ORPHANED, OWN_LABEL, reasonNotToWork } from './no-work.js';
 import type { Trigger } from './trigger.js';
+import type { Outcome, State } from '../../loop/state.js';
+import type { Ledger } from '../../loop/spend/ledger.js';
+import type { StatusContent } from '../../github/publish/status-content.js';
 
 const MAX_READS = 10;
 const REREAD_AFTER_MS = 3000;
 
-/** With `answersOnly`, questions are all that there is to do. `halt` says why not to work, and `blank` is the state of an issue that has no context. */
-export async function claimIssue(action: ActionContext, issue: IssueContext, trigger: Trigger) {
+export interface ClaimedIssue {
+  /** Why this job must not work on the issue. */
+  halt: Outcome | undefined;
+  /** Questions are all that there is to do. */
+  answersOnly: boolean;
+  claim: Claim;
+  ledger: Ledger | undefined;
+  statusComment: StatusContent | undefined;
+  /** The state of an issue that has no context. */
+  blank: State;
+}
+
+export async function claimIssue(action: ActionContext, issue: IssueContext, trigger: Trigger): Promise<ClaimedIssue> {
   const { github } = action;
   let found = await readIssue(action, issue, trigger);
   // A job that is only saving its context will not read what this event brought, so it is worth waiting for.
@@ -28,20 +42,24 @@ export async function claimIssue(action: ActionContext, issue: IssueContext, tri
   if (found.halt === ORPHANED) {
     await explainOnce(github, issue.number, '<!-- ralph-comment-orphan -->', ORPHANED.message);
   }
-  // Nobody waits for a sign from a run that Ralph has dispatched.
+  // The reaction shows a person that the event was seen, so a run that Ralph has dispatched leaves none.
   if (found.halt?.status !== 'SKIPPED' && trigger.kind !== 'continuation') {
     await acknowledge(github, issue.number, 'comment' in trigger ? trigger.comment : undefined).catch(() => undefined);
   }
   return found;
 }
 
-async function readIssue(action: ActionContext, issue: IssueContext, trigger: Trigger) {
+async function readIssue(
+  action: ActionContext,
+  issue: IssueContext,
+  trigger: Trigger,
+): Promise<ClaimedIssue & { isOtherJobEnding: boolean }> {
   const { github, settings, run } = action;
   const seen = await firstLook(issue.reader, settings.branch_prefix);
   const ledger = ledgerOn(seen);
-  const initial = blankStateOf(issue.number, seen.branch);
+  const watermarks = ledger?.watermarks ?? blankStateOf(issue.number, seen.branch).watermarks;
   await issue.parent.find(seen);
-  const view = await issue.source.look({ ...initial, ...ledger }, 'as last seen');
+  const view = await issue.source.look({ branch: seen.branch, watermarks }, 'as last seen');
   const noWork = await reasonNotToWork(action, issue, { trigger, view, ledger });
   const answersOnly = noWork !== undefined && noWork !== OWN_LABEL && view.directives.unanswered.some(isQuestion);
   const halt = answersOnly ? undefined : noWork;

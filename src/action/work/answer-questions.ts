@@ -1,33 +1,25 @@
 /** A job that only answers questions. It uploads no context, and of the status comment changes only the spend. */
 import { messageOf } from '../../errors.js';
-import type { EventOf } from '../../loop/events.js';
 import type { Ledger } from '../../loop/spend/ledger.js';
 import type { State } from '../../loop/state.js';
 import type { ActionContext } from '../action-context.js';
 import { isWorkWaiting } from '../intake/no-work.js';
 import { dispatchRun } from '../dispatch.js';
 import type { IssueContext } from '../issue-context.js';
-import type { IssueRun } from './issue-run.js';
 import type { JobResult } from '../runner/result.js';
 import type { StopSignals } from '../runner/cancellation.js';
-
-interface Answering {
-  run: IssueRun;
-  stored: State;
-  start: EventOf<'started'>;
-  ledger: Ledger | undefined;
-  signals: StopSignals;
-}
+import type { PreparedRun } from './prepare-run.js';
 
 export async function answerQuestions(
   action: ActionContext,
   issue: IssueContext,
-  { run, stored, start, ledger, signals }: Answering,
+  { run, stored, start }: PreparedRun,
+  { ledger, signals }: { ledger: Ledger | undefined; signals: StopSignals },
 ): Promise<JobResult> {
   const state = await run.runLoop(stored, { start, stop: signals.stopping.signal, abandon: signals.abandon });
   await run.artifact.close();
   await run.finish(state, { mayContinue: false });
-  if (!run.gaveWay && !signals.abandon.aborted) await passOnWork(action, issue, state, ledger);
+  if (!run.gaveWay && !signals.abandon.aborted) await dispatchWaitingWork(action, issue, state, ledger);
 
   const { iteration, spend, pullRequest, branch } = state;
   const outcome = run.gaveWay ?? state.run.outcome ?? state.run.halt;
@@ -35,7 +27,7 @@ export async function answerQuestions(
 }
 
 /** In a workflow without a concurrency group, a job that came to work meanwhile has given way to this one. */
-async function passOnWork(
+async function dispatchWaitingWork(
   action: ActionContext,
   issue: IssueContext,
   state: State,
