@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { resolveSettings, type Layer } from '../config/resolve.js';
 import { NAMES_IN_FILE, NAMES_NOT_IN_FILE, SETTING_NAMES, type Settings } from '../config/settings.js';
 import { UserError } from '../errors.js';
-import { connect, type Fetch, type GitHub } from '../github/client.js';
+import { connect, type Fetch, type GitHub, defaultBranchOf } from '../github/client.js';
 import { People } from '../github/read/people.js';
 import { deadlineOf } from '../loop/spend/limits.js';
 import type { HostEnvironment } from '../process/launcher.js';
@@ -95,6 +95,11 @@ export async function createActionContext(
     secrets,
     sanitiser,
   };
+}
+
+/** The payload of a scheduled event does not describe the repository, so GitHub may have to be asked. */
+export async function findDefaultBranch({ payload, github }: ActionContext): Promise<string> {
+  return payload.repository?.default_branch ?? defaultBranchOf(github);
 }
 
 function stepInputs(): Layer {

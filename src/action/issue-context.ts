@@ -1,13 +1,12 @@
 /** What a job needs to work on one issue, before it has touched the checkout. */
 import { join } from 'node:path';
-import { defaultBranchOf } from '../github/client.js';
 import type { IssueReader } from '../github/read/issue-reader.js';
 import type { IssueSource } from '../github/read/source.js';
 import { FolderStore } from '../store/store.js';
 import { openIssueSource } from '../wiring/github.js';
 import { Replies } from '../github/publish/replies.js';
 import type { Dispatch } from '../github/read/directives.js';
-import type { ActionContext } from './action-context.js';
+import { type ActionContext, findDefaultBranch } from './action-context.js';
 import { Parent } from '../github/family/parent.js';
 import { notesIn } from '../store/notes.js';
 import type { SubIssues } from '../loop/ports/sub-issues.js';
@@ -27,17 +26,18 @@ export interface IssueContext {
   replies: Replies;
 }
 
-export async function createIssueContext(
-  action: ActionContext,
-  {
-    number,
-    dir,
-    dispatch,
-    defaultBranch: known,
-  }: { number: number; dir: string; dispatch?: Dispatch; defaultBranch?: string },
-): Promise<IssueContext> {
-  const { payload, settings, github, people, sanitiser, log } = action;
-  const defaultBranch = known ?? payload.repository?.default_branch ?? (await defaultBranchOf(github));
+interface IssueContextOptions {
+  number: number;
+  dir: string;
+  dispatch?: Dispatch;
+  /** Saves a request, if the caller knows it already. */
+  defaultBranch?: string;
+}
+
+export async function createIssueContext(action: ActionContext, options: IssueContextOptions): Promise<IssueContext> {
+  const { number, dir, dispatch } = options;
+  const { settings, github, people, sanitiser, log } = action;
+  const defaultBranch = options.defaultBranch ?? (await findDefaultBranch(action));
   const baseBranch = settings.base_branch ?? defaultBranch;
 
   const store = new FolderStore({ dir: join(dir, 'context'), durable: false, sanitiser, log });

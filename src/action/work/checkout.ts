@@ -60,22 +60,31 @@ export async function openCheckout(
   if (template !== undefined) config.pullTemplate = { text: template, openHeadings: openHeadingsOf(template) };
 
   const rules = new RepositoryRules(action.github, { base: finalBranchOf(issue, own), token: action.token });
+  return { repository, remote: withSigning(remote, action, { repository, config, rules }), base, files, config, rules };
+}
+
+/** Has GitHub sign the pushed commits where `sign_commits` or a rule on the branch asks for that. */
+function withSigning(
+  remote: Remote,
+  { github, log }: ActionContext,
+  { repository, config, rules }: Pick<JobCheckout, 'repository' | 'config' | 'rules'>,
+): Remote {
+  if (config.sign_commits === 'false') return remote;
   const isRequired = config.sign_commits === 'true';
-  const signing = signingRemote(remote, {
+  // A failure to read the rules must not keep work from being pushed.
+  const isAskedByRules = (branch: string) =>
+    rules.of(branch).then(
+      (known) => signsCommits(known, config),
+      () => false,
+    );
+  return signingRemote(remote, {
     git: repository.git,
-    server: gitDataOf(action.github),
-    // A failure to read the rules must not keep work from being pushed.
-    isWanted: async (branch) =>
-      isRequired ||
-      rules.of(branch).then(
-        (known) => signsCommits(known, config),
-        () => false,
-      ),
+    server: gitDataOf(github),
+    isWanted: async (branch) => isRequired || isAskedByRules(branch),
     isRequired,
     signOff: config.sign_off ? identityOf(config) : undefined,
-    log: action.log,
+    log,
   });
-  return { repository, remote: config.sign_commits === 'false' ? remote : signing, base, files, config, rules };
 }
 
 async function findRepository({ workspace, settings, env }: ActionContext): Promise<Repository> {
