@@ -2,11 +2,11 @@
 import { issueOfBranch, prefixOf } from '../../github/branch-names.js';
 import type { GitHub } from '../../github/client.js';
 
-/** Each costs a request or two of the thousand that a repository has in an hour. */
+/** Each issue costs a request or two of the thousand that a repository has in an hour. */
 const MAX_ISSUES = 200;
 
 /** Anyone can name a branch like Ralph's, so only an issue's status comment shows that it is Ralph's work. */
-export async function openIssues(
+export async function findOpenWork(
   { api, repo }: GitHub,
   label: string,
 ): Promise<{ numbers: number[]; leftOut: number }> {

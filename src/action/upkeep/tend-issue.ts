@@ -30,12 +30,13 @@ const MAX_ERRORS_IN_A_ROW = 3;
 export async function tendIssue(action: ActionContext, issue: IssueContext): Promise<Finding | undefined> {
   const { github, settings, run } = action;
   const seen = await firstLook(issue.reader, settings.branch_prefix);
-  const [comment, ledger] = [statusCommentOn(seen), ledgerOn(seen)];
+  const comment = statusCommentOn(seen);
+  const ledger = ledgerOn(seen);
   if (!comment || !ledger) {
     return seen.pull?.state === 'OPEN' ? { text: 'Left alone: it has no status comment by this token.' } : undefined;
   }
 
-  // A sub-issue's runs are its parent's to start.
+  // Only a sub-issue's parent starts its runs.
   if (ledger.child) return undefined;
 
   const view = await issue.source.look({ branch: seen.branch, watermarks: ledger.watermarks }, 'as last seen');
@@ -46,20 +47,19 @@ export async function tendIssue(action: ActionContext, issue: IssueContext): Pro
     return undefined;
   }
 
-  const keepsFailing = (ledger.told?.errors ?? 0) >= MAX_ERRORS_IN_A_ROW;
-  const mayPay = ending?.status !== 'BUDGET' && !ending?.isOutOfBudget && !keepsFailing;
+  const mayRun = isWorthAnotherRun(ledger);
   const runFor = (text: string) =>
-    mayPay ? { text, needsRun: { lastAt: comment.writtenAt, lastRun: holder?.run } } : undefined;
+    mayRun ? { text, needsRun: { lastAt: comment.writtenAt, lastRun: holder?.run } } : undefined;
   if (ending?.resetsAt !== undefined) return ending.resetsAt <= Date.now() ? runFor('Its limit has reset.') : undefined;
 
-  const isParent = mayPay && ledger.family?.branch === view.snapshot.branch;
+  const isParent = mayRun && ledger.family?.branch === view.snapshot.branch;
   if (isParent && (await haveChildrenMoved(issue.subIssues, ledger))) {
     return runFor('Its sub-issues have moved on since its last run.');
   }
 
   const { pull, remoteHead } = view.snapshot;
   if (pull?.state !== 'OPEN' || ending?.conflictLeftAt === remoteHead) return undefined;
-  const live = await withMergeability(action, pull.number);
+  const live = await readPullWithMergeability(action, pull.number);
   if (live.mergeable === false) return runFor(`#${pull.number} conflicts with ${live.base.ref}.`);
 
   if (!ending?.merge || pull.isDraft || !isUntampered(comment)) return undefined;
@@ -80,7 +80,12 @@ export async function tendIssue(action: ActionContext, issue: IssueContext): Pro
     : { text: `#${pull.number} still waits: ${mergeRefusal}` };
 }
 
-async function withMergeability({ github }: ActionContext, pull: number) {
+function isWorthAnotherRun({ ending, told }: Ledger): boolean {
+  const keepsFailing = (told?.errors ?? 0) >= MAX_ERRORS_IN_A_ROW;
+  return ending?.status !== 'BUDGET' && !ending?.isOutOfBudget && !keepsFailing;
+}
+
+async function readPullWithMergeability({ github }: ActionContext, pull: number) {
   const read = async () => (await github.api.pulls.get({ ...github.repo, pull_number: pull })).data;
   let live = await read();
   for (const ms of MERGEABILITY_WAITS_MS) {
@@ -90,7 +95,7 @@ async function withMergeability({ github }: ActionContext, pull: number) {
   return live;
 }
 
-/** The gates passed one commit for one request, and their word covers nothing that came later. */
+/** The gates passed one commit for one request, so a later change to either holds up the merge. */
 async function reasonNotToMerge(
   action: ActionContext,
   { baseBranch, source }: IssueContext,

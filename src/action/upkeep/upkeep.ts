@@ -2,16 +2,14 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, UserError } from '../../errors.js';
-import { defaultBranchOf } from '../../github/client.js';
-
 import { Halt } from '../../loop/halt.js';
 import { counted } from '../../text/figures.js';
 import { inline } from '../../text/markdown.js';
-import type { ActionContext } from '../action-context.js';
+import { type ActionContext, findDefaultBranch } from '../action-context.js';
 import { DISPATCH_NEEDS, dispatchRun } from '../dispatch.js';
 import { createIssueContext, type IssueContext } from '../issue-context.js';
 import type { JobResult } from '../runner/result.js';
-import { openIssues } from './find-work.js';
+import { findOpenWork } from './find-work.js';
 import { tendIssue, type Finding } from './tend-issue.js';
 import { markedParentOf } from '../../github/family/marks.js';
 import { originOfRun } from '../../github/read/workflow-run.js';
@@ -19,22 +17,19 @@ import { originOfRun } from '../../github/read/workflow-run.js';
 const MAX_RUNS_AT_A_TIME = 5;
 
 type Tended = Finding & { issue: IssueContext };
+type Due = Required<Tended>;
 
 export async function runUpkeep(action: ActionContext): Promise<JobResult> {
   const { log } = action;
-  const { numbers, leftOut } = await openIssues(action.github, action.settings.trigger_label);
+  const { numbers, leftOut } = await findOpenWork(action.github, action.settings.trigger_label);
   if (leftOut > 0) log.warn(`Upkeep looks at ${numbers.length} issues at most, and leaves out ${leftOut}.`);
 
   const dir = mkdtempSync(join(action.tempDir, 'ralph-'));
   try {
     const findings = await tendAll(action, numbers, dir);
-    const lines = [
-      ...findings.filter(({ needsRun }) => !needsRun).map(({ issue, text }) => `#${issue.number}: ${text}`),
-      ...(await startRuns(
-        action,
-        findings.filter(({ needsRun }) => needsRun),
-      )),
-    ];
+    const settled = findings.filter(({ needsRun }) => !needsRun);
+    const due = findings.filter((finding): finding is Due => finding.needsRun !== undefined);
+    const lines = [...settled.map(({ issue, text }) => `#${issue.number}: ${text}`), ...(await startRuns(action, due))];
     const total = `Upkeep looked at ${counted(numbers.length, 'issue')}.`;
     for (const line of [...lines, total]) log.say('ralph', line);
     return {
@@ -47,18 +42,17 @@ export async function runUpkeep(action: ActionContext): Promise<JobResult> {
 }
 
 async function tendAll(action: ActionContext, numbers: number[], dir: string): Promise<Tended[]> {
-  // A scheduled event does not describe the repository.
-  const defaultBranch = action.payload.repository?.default_branch ?? (await defaultBranchOf(action.github));
+  const defaultBranch = await findDefaultBranch(action);
   const findings: Tended[] = [];
-  const due = new Set(numbers);
-  for (const number of due) {
+  const queue = new Set(numbers);
+  for (const number of queue) {
     try {
       const issue = await createIssueContext(action, { number, dir, defaultBranch });
       const finding = await tendIssue(action, issue);
       if (finding) findings.push({ ...finding, issue });
-      // A parent needs no label, and has no pull request until a child has shipped.
+      // A parent may be found only through a child: it needs no label, and has no pull request until a child has shipped.
       const parent = issue.reader.lastSeen && markedParentOf(issue.reader.lastSeen);
-      if (parent !== undefined) due.add(parent);
+      if (parent !== undefined) queue.add(parent);
     } catch (error) {
       if (error instanceof Halt) throw error;
       action.log.warn(`Could not look after #${number}: ${messageOf(error)}`);
@@ -68,14 +62,13 @@ async function tendAll(action: ActionContext, numbers: number[], dir: string): P
 }
 
 /** Whatever has waited longest goes first, so that runs which keep failing do not hold up the others. */
-async function startRuns(action: ActionContext, due: Tended[]): Promise<string[]> {
+async function startRuns(action: ActionContext, due: Due[]): Promise<string[]> {
   const lines = [];
   let busy: number | undefined;
-  for (const { issue, text, needsRun } of due.toSorted(
-    (a, b) => (a.needsRun?.lastAt ?? 0) - (b.needsRun?.lastAt ?? 0),
-  )) {
+  const oldestFirst = due.toSorted((a, b) => a.needsRun.lastAt - b.needsRun.lastAt);
+  for (const { issue, text, needsRun } of oldestFirst) {
     try {
-      const workflow = await workflowOf(action, needsRun?.lastRun);
+      const workflow = await workflowOf(action, needsRun.lastRun);
       busy ??= await dispatchedRunsUnderWay(action, workflow);
       const hasRoom = busy < MAX_RUNS_AT_A_TIME;
       if (hasRoom) await dispatchRun(action, issue, workflow);
