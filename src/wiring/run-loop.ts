@@ -12,6 +12,7 @@ import { promptLock } from '../store/prompt-lock.js';
 import { clock } from './clock.js';
 import type { Host } from './host.js';
 import { openRuntime } from './runtime.js';
+import type { DiskReserve } from '../process/disk-reserve.js';
 
 /** Without `start`, it goes on with the run that the state is in the middle of. */
 export async function runLoop(host: Host, state: State, start: EventOf<'started'> | undefined): Promise<State> {
@@ -28,15 +29,6 @@ export async function runLoop(host: Host, state: State, start: EventOf<'started'
   const { launcher, workspace, checks, diskReserve } = runtime;
   const tree = { root: repository.root, cwd: repository.cwd };
 
-  async function withOwnFiles<T>(run: () => Promise<T>): Promise<T> {
-    host.setOwnFilesShown?.(true);
-    try {
-      return await run();
-    } finally {
-      host.setOwnFilesShown?.(false);
-    }
-  }
-
   const agent = createAgent({
     config,
     env,
@@ -45,19 +37,10 @@ export async function runLoop(host: Host, state: State, start: EventOf<'started'
     toolCache: paths.tools,
     log,
     readKnowledge: () => knowledgeOf(host, launcher.home),
-    withOwnFiles,
+    withOwnFiles: (run) => withOwnFiles(host, run),
     hatNotes: host.store.hatNotes,
     sanitiser: host.sanitiser,
   });
-  const store: Store = {
-    keepPatch: (name, patch) => host.store.keepPatch(name, patch),
-    save(saved, event) {
-      // On a full disk this save is skipped. The next one, after the child has ended, holds all that it would have.
-      if (!diskReserve.makeRoom()) return;
-      host.store.save(saved, event);
-      host.onSaved(event);
-    },
-  };
   const stop = AbortSignal.any([host.stop, diskReserve.signal]);
   const driver: Driver = new Driver(state, config, {
     source: host.source,
@@ -66,7 +49,7 @@ export async function runLoop(host: Host, state: State, start: EventOf<'started'
     publisher: host.publisher,
     log,
     sanitiser: host.sanitiser,
-    store,
+    store: storeFor(host, diskReserve),
     stop,
     workspace,
     agent,
@@ -89,6 +72,27 @@ export async function runLoop(host: Host, state: State, start: EventOf<'started'
     driver.record({ type: 'prompt-lock-changed', permissions: lock.restore() });
   }
   return driver.state;
+}
+
+async function withOwnFiles<T>(host: Host, run: () => Promise<T>): Promise<T> {
+  host.setOwnFilesShown?.(true);
+  try {
+    return await run();
+  } finally {
+    host.setOwnFilesShown?.(false);
+  }
+}
+
+function storeFor(host: Host, diskReserve: DiskReserve): Store {
+  return {
+    keepPatch: (name, patch) => host.store.keepPatch(name, patch),
+    save(state, event) {
+      // On a full disk this save is skipped. The next one, after the child has ended, holds all that it would have.
+      if (!diskReserve.makeRoom()) return;
+      host.store.save(state, event);
+      host.onSaved(event);
+    },
+  };
 }
 
 async function knowledgeOf({ config, env, secrets, repository, files, log }: Host, home: string) {

@@ -7,7 +7,7 @@ import { provideTree } from '../../../loop/steps/setup.js';
 import { runCommand } from '../../../loop/steps/step.js';
 import { clock } from '../../../wiring/clock.js';
 import type { CommandHost } from '../../../wiring/host.js';
-import { openCommandRunner } from '../../../wiring/run-preflight.js';
+import { openCommandRunner } from '../../../wiring/command-runner.js';
 
 export interface Failure {
   command: string;
