@@ -9,7 +9,7 @@ import { watch, type WatchOptions } from './watch.js';
 /** Both ends: `watch` for the run, and the rest for the commands that steer it. */
 export type LiveControl = Control & ControlClient;
 
-export interface ControlOptions extends WatchOptions {
+interface ControlOptions extends WatchOptions {
   env: Record<string, string | undefined>;
   /** The folder to use without Consul. */
   dir: string;

@@ -24,7 +24,7 @@ export interface GitHub {
   fetchWithoutToken: Fetch;
 }
 
-export interface GitHubOptions {
+interface GitHubOptions {
   token: string;
   apiUrl: string;
   serverUrl: string;

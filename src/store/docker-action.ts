@@ -5,7 +5,7 @@ import type { Iteration, State } from '../loop/state.js';
 import { clip, oneLine } from '../text/shorten.js';
 
 /** The issue as it is now. */
-export interface CurrentIssue {
+interface CurrentIssue {
   pieces: Piece[];
   remoteHead: string | null;
   /** Makes text as a piece would have it. */

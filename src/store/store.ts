@@ -14,7 +14,7 @@ import { AUDIT_LOG, BUNDLE, isOriginal, isRalphsFile, NOTES, PREVIOUS_STATE, STA
 import { notesIn } from './notes.js';
 import { loadState, saveState } from './state-file.js';
 
-export interface StoreOptions {
+interface StoreOptions {
   dir: string;
   /** Whether the folder must survive a loss of power. */
   durable: boolean;
@@ -22,7 +22,7 @@ export interface StoreOptions {
   log: Pick<Log, 'warn'>;
 }
 
-export interface ViewOptions {
+interface ViewOptions {
   /** A folder that gets a copy of the context with its views. Without one, the views go beside the originals. */
   folder?: string;
   facts: ViewFacts;

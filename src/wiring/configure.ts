@@ -13,7 +13,7 @@ import type { Log } from '../loop/ports/log.js';
 import { subjectStyleOf } from '../config/subject-style.js';
 import type { Remote } from '../git/remote/remote.js';
 
-export interface ConfigSources {
+interface ConfigSources {
   host: Config['host'];
   /** The request is an issue, as it always is on GitHub. */
   isIssue?: boolean;

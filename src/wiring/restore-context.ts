@@ -16,7 +16,7 @@ export function blankStateOf(issue: number, branch: string): State {
   return newState({ changeId: changeIdOf(issue), branch, contextFile: `${STATE_FOLDER}/${NOTES}` });
 }
 
-export interface ContextOptions extends Omit<RestoreOptions<unknown>, 'open'> {
+interface ContextOptions extends Omit<RestoreOptions<unknown>, 'open'> {
   store: FolderStore;
   source: IssueSource;
   /** The state to go on from, for whatever an imported folder does not say. */

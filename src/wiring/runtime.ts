@@ -15,7 +15,7 @@ import { networkFor } from './network.js';
 import { maskPassedSecrets } from './secrets.js';
 import { workspaceFor } from './workspace.js';
 
-export interface CommandRuntime {
+interface CommandRuntime {
   launcher: Launcher;
   workspace: Workspace;
   checks: Checks;

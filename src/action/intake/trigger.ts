@@ -44,7 +44,7 @@ export type Trigger =
 const NO_COMMAND = 'The comment is no command.';
 const NO_CHANGES = 'The review asks for no changes.';
 
-export interface TriggerSettings {
+interface TriggerSettings {
   label: string;
   reviewCommand: string;
   branchPrefix: string;

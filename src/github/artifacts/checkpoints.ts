@@ -6,7 +6,7 @@ import type { Log } from '../../loop/ports/log.js';
 import type { ArtifactLibrary } from './library.js';
 import { artifactNames } from './names.js';
 
-export interface CheckpointOptions {
+interface CheckpointOptions {
   library: ArtifactLibrary;
   issue: number;
   retentionDays: number;

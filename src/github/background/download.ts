@@ -19,7 +19,7 @@ const SIGNATURE_BYTES = 12;
 
 export type Download = { image: AttachedImage } | { failure: string };
 
-export interface DownloadOptions {
+interface DownloadOptions {
   /** Sends no credential. */
   fetch: Fetch;
   server: URL;

@@ -12,7 +12,7 @@ const MAX_SHOWN = 10;
 /** Above `MAX_SHOWN`, since a number that does not exist, or a stranger's issue, does not count towards that. */
 const MAX_ASKED = 20;
 
-export interface LinkOptions {
+interface LinkOptions {
   github: GitHub;
   people: People;
   sanitiser: Sanitiser;

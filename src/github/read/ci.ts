@@ -8,7 +8,7 @@ import { clipTail } from '../../text/shorten.js';
 import type { GitHub } from '../client.js';
 import { hasStatus } from '../requests/status.js';
 
-export interface CiOptions {
+interface CiOptions {
   github: GitHub;
   baseBranch: string;
   /** Ralph's own workflow is not CI. */

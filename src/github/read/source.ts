@@ -28,7 +28,7 @@ import { isOwn } from '../status-header.js';
 import { planningOn } from './planning.js';
 import type { Post } from './queries.js';
 
-export interface IssueSourceOptions {
+interface IssueSourceOptions {
   reader: IssueReader;
   people: People;
   settings: DirectiveSettings;
