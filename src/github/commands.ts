@@ -45,7 +45,7 @@ export const PLAN: Command = {
   help: { usage: 'plan', effect: 'Proposes a plan, and waits for approval' },
 };
 
-/** With more words on their line these two are requests, as "split the parser" is. */
+/** With more words on their line, `approve` and `split` are ordinary requests, as "split the parser" is. */
 export const APPROVE: Command = {
   ...REQUEST,
   pattern: /^approve[.!]*[ \t]*([\r\n]\s*|$)/i,

@@ -33,7 +33,7 @@ export function childKeyIn(body: string): string | undefined {
   return /^<!-- ralph-comment-child (\w+) -->/.exec(body)?.[1];
 }
 
-/** By this a sub-issue's title or body is known for the one that Ralph wrote. */
+/** Shows whether a sub-issue's title or body is still the one that Ralph wrote. */
 export const digestOfWritten = (text: string) => digest(text.replaceAll('\r\n', '\n').trim());
 
 /** Whether a pull request's body has the parts that Ralph keeps up to date. */

@@ -15,7 +15,7 @@ export interface PromptLock {
 }
 
 export function promptLock(files: string[], log: Pick<Log, 'warn'>): PromptLock {
-  const undoing = guardFiles(files, log);
+  const contentGuard = guardFiles(files, log);
 
   function setModes(verb: string, change: (mode: number) => number): string | null {
     const failures = files.flatMap((file) => {
@@ -49,7 +49,7 @@ export function promptLock(files: string[], log: Pick<Log, 'warn'>): PromptLock 
       around(run) {
         // Ralph or git may have written the file anew since the run began.
         lock();
-        return undoing.around(run);
+        return contentGuard.around(run);
       },
     },
   };

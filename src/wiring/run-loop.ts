@@ -97,7 +97,7 @@ function storeFor(host: Host, diskReserve: DiskReserve): Store {
 
 async function knowledgeOf({ config, env, secrets, repository, files, log }: Host, home: string) {
   const { cwd } = repository;
-  // The last two are what Claude and VS Code call the project's folder in a file of servers.
+  // `CLAUDE_PROJECT_DIR` and `workspaceFolder` name the project's folder in Claude's and VS Code's MCP configuration.
   const folders = { HOME: home, PWD: cwd, CLAUDE_PROJECT_DIR: cwd, workspaceFolder: cwd };
   return readKnowledge({
     base: await openCommitTree(repository.git, files.commit),

@@ -6,7 +6,7 @@ import type { ActionContext } from '../action-context.js';
 import { dispatchRun } from '../dispatch.js';
 import type { IssueContext } from '../issue-context.js';
 
-/** Without a turn it may spend nothing, and so runs only until it needs a model. */
+/** Without a turn a child may spend nothing, and so runs only until it needs a model. */
 export function configOfChild(config: Config, { parent, turn }: Membership): Config {
   const isOfWholeWork = config.agenda === 'sub-issues' || config.agenda === 'plan';
   return {

@@ -29,7 +29,7 @@ interface Said {
   comment?: number;
   /** The GraphQL id of a post that gives a command, and so is owed a reply even if Ralph declines it. */
   command?: string;
-  /** It only asks a question, or for help. */
+  /** The command only asks a question, or for help. Unset for a review that requests changes. */
   asksForNoWork?: boolean;
 }
 

@@ -41,7 +41,7 @@ export class Checkpoints {
     if (this.phase === 'cooling') this.phase = 'due';
     if (this.phase !== 'idle' || this.options.mayUpload?.() === false) return;
     this.phase = 'cooling';
-    this.uploading = this.attempt('a checkpoint', () => this.uploadBeside()).then(() => this.coolDown());
+    this.uploading = this.attempt('a checkpoint', () => this.uploadUnderOtherName()).then(() => this.coolDown());
   }
 
   cancel(): void {
@@ -82,7 +82,7 @@ export class Checkpoints {
     }
   }
 
-  private async uploadBeside(): Promise<void> {
+  private async uploadUnderOtherName(): Promise<void> {
     const { main, spare } = this.names;
     await this.upload((await this.heldNames()).at(-1) === spare ? main : spare);
   }

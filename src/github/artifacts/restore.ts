@@ -97,7 +97,7 @@ async function isTrusted({ github, workflow, log }: RestoreOptions<unknown>, art
   return false;
 }
 
-/** The artifact library has a client of its own, which gives up at a rate limit. A request through Ralph's waits for it. */
+/** The artifact library has a client of its own, which gives up at a rate limit, so the download is tried twice. */
 async function downloadWithinLimit(options: RestoreOptions<unknown>, artifact: Artifact): Promise<Buffer> {
   const unlessLimited = (error: unknown) => {
     if (!/rate limit/i.test(messageOf(error))) throw error;
@@ -105,7 +105,8 @@ async function downloadWithinLimit(options: RestoreOptions<unknown>, artifact: A
   };
   const first = await download(options, artifact).catch(unlessLimited);
   if (first) return first;
-  await isTrusted(options, artifact);
+  // The answer is not needed: this request goes through Ralph's client, which waits until the rate limit has passed.
+  await originOfRun(options.github, artifact.workflow_run?.id ?? 0);
   const second = await download(options, artifact).catch(unlessLimited);
   if (second) return second;
   throw new Halt(options.github.waits.outcomeAtRateLimit(undefined, `downloading artifact ${artifact.id}`));

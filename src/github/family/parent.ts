@@ -18,6 +18,7 @@ export const Membership = z.object({
   /** The parent's branch, and the commit of it to start from. */
   branch: z.string(),
   tip: z.string().optional(),
+  /** The digests of the title and body that Ralph wrote for the sub-issue. */
   written: z.array(z.string()).optional(),
   /** The last turn that had ended, and the one that this job has, if it has one. */
   endedTurn: z.int(),
@@ -82,7 +83,7 @@ export class Parent {
     return this.membership !== undefined && this.seen?.directives.halt === undefined;
   }
 
-  /** Whoever asked for the whole is told when a part needs them. */
+  /** Whoever asked for the parent's work is told when a sub-issue needs them. */
   get asker(): Asker | undefined {
     const asker = this.membership && this.seen?.directives.asker;
     return asker && { ...asker, isOnPull: false };
@@ -109,7 +110,7 @@ export class Parent {
       const isHere = data.repository_url.toLowerCase().endsWith(`/${repo.owner}/${repo.repo}`.toLowerCase());
       return isHere ? data.number : undefined;
     } catch (error) {
-      // It has none, or none that the token may read, or the server has no sub-issues.
+      // The issue has no parent, or none that the token may read, or the server has no sub-issues.
       if (hasStatus(error, 403, 404, 410)) return undefined;
       throw error;
     }

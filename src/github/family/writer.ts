@@ -66,7 +66,7 @@ export class ChildrenWriter {
         if (!known.includes(blocker.id)) await this.addBlocker(child, blocker);
       }
     }
-    await this.linkStrays(made);
+    await this.linkUnlinked(made);
     return planned;
   }
 
@@ -78,6 +78,7 @@ export class ChildrenWriter {
     await this.paced(() => github.api.issues.addLabels({ ...this.issue(child), labels: [triggerLabel] }));
   }
 
+  /** Makes a write, after a pause if that is needed to stay within `WRITES_IN_A_MINUTE`. */
   async paced<Result>(write: () => Promise<Result>): Promise<Result> {
     if (this.writes > 0 && this.writes % WRITES_IN_A_MINUTE === 0) await this.options.github.waits.pause(60_000);
     this.options.github.waits.haltIfStopped();
@@ -108,8 +109,8 @@ export class ChildrenWriter {
     );
   }
 
-  /** A server that is older than `parent_issue_id` ignores it. */
-  private async linkStrays(made: Map<string, Made>): Promise<void> {
+  /** A server that does not know `parent_issue_id` ignores it, and makes the issue without a link. */
+  private async linkUnlinked(made: Map<string, Made>): Promise<void> {
     const { github, parent } = this.options;
     const linked = await this.linkedByKey();
     for (const [key, { id }] of made) {

@@ -37,7 +37,7 @@ export class Replies {
     const { halt } = directives;
     for (const { command, argument, post, place } of waiting) {
       const said = command.reply?.(sanitiser.redact(visibleText(argument)).trim(), reviewCommand);
-      // The reply to a stop also stands for the request that it has overtaken.
+      // A request that `/ralph stop` has overtaken gets no reply of its own: the reply to the stop covers it.
       const isHeldUp = command.isRequest ? halt?.status === 'SKIPPED' : command.asksFor === 'work';
       const why = halt && isHeldUp && `That has to wait, since Ralph is not working on the issue. ${halt.message}`;
       if (said ?? why) await this.post(place, [replyKeyOf(post.id)], paragraphs(said, why), known.branch);

@@ -42,7 +42,7 @@ export function contentOfAnswers(
   };
 }
 
-/** No call follows an outcome, so with that the turn ends and the rest of the share goes back. */
+/** An outcome ends the child's turn, since no paid call follows it. The parent then takes back the unspent share. */
 export function noteToParent({ branch, pullRequest, run }: State, { parent, turn, endedTurn }: Membership): ChildNote {
   return { parent, branch, pull: pullRequest?.number, endedTurn: run.outcome && turn ? turn.number : endedTurn };
 }

@@ -26,12 +26,12 @@ export class People {
     private readonly onIssue?: People,
   ) {}
 
-  /** They have an allowance of their own, so that a crowd elsewhere cannot decide whose words count in the request. */
+  /** People on linked issues get their own limit of lookups, so that a crowd there cannot use up the request's. */
   forLinkedIssues(): People {
     return new People(this.github, this.allowedBots, this.log, this);
   }
 
-  /** Asks GitHub about those it has not yet, the most important first. */
+  /** Asks GitHub for the access of each login that is not known yet. `logins` come with the most important first. */
   async lookUp(logins: (string | undefined)[]): Promise<void> {
     const most = this.onIssue ? MAX_LINKED_LOOKUPS : MAX_LOOKUPS;
     for (const login of logins) {

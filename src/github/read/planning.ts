@@ -1,4 +1,4 @@
-/** Plans on the issue, and maintainers' word on them. The comments are the only record, so nothing here expires. */
+/** Plans on the issue, and maintainers' decisions on them. The comments are the only record, so nothing here expires. */
 import type { Planning } from '../../agenda/proposal/schema.js';
 import { readProposal } from '../../agenda/proposal/text.js';
 import { piece, type Piece } from '../../loop/request.js';
@@ -77,7 +77,7 @@ export function planningOn(
   const read = readProposal(text);
   if (ofThisText.length === 0 || typeof read === 'string') {
     const last = decisions.at(-1);
-    // An approval of an earlier plan is worth a word only until the maintainer says something else.
+    // Ralph explains why an approval of an earlier plan does not count only until a maintainer asks for something else.
     const stands = last && last.post.createdAt >= Math.min(plan.createdAt, directives.workAskedAt);
     const obstacle = stands ? obstacleTo(last.post, plan, typeof read === 'string' ? read : undefined) : undefined;
     return { planning: { askedAt, waiting: { key, text, obstacle } }, approved: [] };
@@ -100,7 +100,7 @@ function obstacleTo(decision: Post, plan: Post, fault: string | undefined): stri
     : `The plan has been edited since it was approved. ${APPROVE_AGAIN}`;
 }
 
-/** A split that came to nothing gives way to whatever is asked for next. */
+/** The `/ralph split` that adopts existing sub-issues. One that never began lapses when other work is asked for. */
 function adoptionAmong(
   decisions: PostedCommand[],
   snapshot: IssueSnapshot,

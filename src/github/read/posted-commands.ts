@@ -25,7 +25,7 @@ export interface PostedCommand extends GivenCommand {
 const isByRalph = (post: Post) => hasMarker(post.body) || (post.isOwn && looksLikeStatusComment(post));
 export const isByPerson = (post: Post) => !post.isHidden && !isByRalph(post);
 
-/** Anyone's, oldest first. `oldUntil` is the watermark `firstReleaseUntil`. */
+/** The commands, whoever gave them, oldest first. `oldUntil` is the watermark `firstReleaseUntil`. */
 export function postedCommands(snapshot: IssueSnapshot, reviewCommand: string, oldUntil: number): PostedCommand[] {
   function commandsAmong(posts: Post[], place: Place, wasRead: (given: GivenCommand) => boolean): PostedCommand[] {
     const isOnPull = place.number !== snapshot.number;
@@ -71,7 +71,7 @@ export function submittedReviews({ pull }: IssueSnapshot) {
   return pull?.reviews.filter(({ state }) => state !== 'PENDING') ?? [];
 }
 
-/** By each key in their markers. A bot's count too, so that a change of token does not have everything said again. */
+/** Ralph's replies, by each key in their markers. Any bot's count, so that a change of token does not repeat them all. */
 export function repliesOn({ comments, pull }: IssueSnapshot): Map<string, Post> {
   const posts = [...comments, ...(pull?.comments ?? []), ...(pull?.threads.flatMap((each) => each.comments) ?? [])];
   const believed = posts.filter(({ isOwn, author = '' }) => isOwn || isBot(author));

@@ -36,7 +36,7 @@ interface IssueSourceOptions {
   sanitiser: Sanitiser;
   dispatch: Dispatch | undefined;
   readCi: (commit: string) => Promise<Ci | undefined>;
-  /** Only a job looks for one. */
+  /** Only the action looks for a parent issue. */
   parent?: Parent;
 }
 
@@ -126,7 +126,7 @@ export class IssueSource implements RequestSource {
     stop: AbortSignal,
   ): Promise<Background | undefined> {
     if (!request) return undefined;
-    // The approved plan says what the others are for.
+    // Only adopted sub-issues are read: the approved plan already describes those that Ralph made.
     const adopted = family?.branch === branch ? family.members.filter(({ merged, item }) => merged && !item) : [];
     const children = adopted.map(({ number }) => number);
     return this.backgroundReader.read(

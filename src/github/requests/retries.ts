@@ -1,4 +1,4 @@
-/** When a request is sent again. Octokit's plugins decide that, and `Waits` does the waiting, since theirs cannot be ended. */
+/** When a request is sent again. Octokit's plugins decide that, and `Waits` waits, since their waits cannot be aborted. */
 import { RequestError } from '@octokit/request-error';
 import type { Octokit } from '@octokit/rest';
 import Bottleneck from 'bottleneck/light.js';
@@ -48,7 +48,7 @@ export function retryOptions(waits: Waits) {
   };
 }
 
-/** A plugin to list before those two, so that it sees each attempt at a request. */
+/** A plugin to list before the retry and throttling plugins, so that it sees each attempt at a request. */
 export function eachAttempt(waits: Waits) {
   return (api: Pick<Octokit, 'hook'>): void => {
     const failures = new WeakMap<object, number>();
