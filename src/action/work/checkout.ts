@@ -4,7 +4,7 @@ import type { Config } from '../../config/config.js';
 import { UserError } from '../../errors.js';
 import { filesAt, type Files } from '../../git/committed-files.js';
 import { withLazyFetches } from '../../git/remote/lazy-fetch.js';
-import { originRemote } from '../../git/remote/origin.js';
+import { originRemote, type Origin } from '../../git/remote/origin.js';
 import type { Remote } from '../../git/remote/remote.js';
 import { openRepository, type Repository } from '../../git/repository.js';
 import { isInside, realPath } from '../../process/paths.js';
@@ -65,7 +65,7 @@ export async function openCheckout(
 
 /** Has GitHub sign the pushed commits where `sign_commits` or a rule on the branch asks for that. */
 function withSigning(
-  remote: Remote,
+  remote: Origin,
   { github, log }: ActionContext,
   { repository, config, rules }: Pick<JobCheckout, 'repository' | 'config' | 'rules'>,
 ): Remote {
