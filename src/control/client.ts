@@ -31,7 +31,7 @@ export function controlClientFor(store: KeyValue): ControlClient {
   async function stop(timeoutMs: number): Promise<void> {
     await store.put('status', STOP);
     const deadline = AbortSignal.timeout(timeoutMs);
-    // Any other status means that the run has ended, not only a deleted one: the next run may have written `running` already.
+    // Any change of status means that the run has ended: the next run may have written `running` already.
     while ((await store.get('status')) === STOP) {
       if (deadline.aborted) {
         throw new UserError(

@@ -41,7 +41,7 @@ export function statusCommentOn({ comments }: Pick<IssueSnapshot, 'comments'>, i
   return intact.reduce((best, post) => (calls(post) > calls(best) ? post : best));
 }
 
-/** Whether its author was the last to write the comment. Anyone else who may edit it could name any commit in its ledger. */
+/** Whether the comment was last written by its author. Any other editor could name any commit in its ledger. */
 export const isUntampered = ({ writer, author }: Post) => writer === author;
 
 export function ledgerIn(body: string): Ledger | undefined {

@@ -50,7 +50,7 @@ async function tendAll(action: ActionContext, numbers: number[], dir: string): P
       const issue = await createIssueContext(action, { number, dir, defaultBranch });
       const finding = await tendIssue(action, issue);
       if (finding) findings.push({ ...finding, issue });
-      // A parent may be found only through a child: it needs no label, and has no pull request until a child has shipped.
+      // A parent is found through a child, since it needs no label and has no pull request until a child has shipped.
       const parent = issue.reader.lastSeen && markedParentOf(issue.reader.lastSeen);
       if (parent !== undefined) queue.add(parent);
     } catch (error) {

@@ -32,7 +32,7 @@ export async function prepareRun(
 ): Promise<PreparedRun> {
   const { blank, ledger, statusComment, claim, answersOnly } = claimed;
   const dispatchedLimit = dispatchedLimitOf(action.payload);
-  // The count of continuations is needed only at the end, but an invalid one must be refused before anything is paid for.
+  // The count of continuations is needed only at the end, but an invalid one must be refused before any paid call.
   continuationOf(action.payload);
   const checkout = await openCheckout(action, issue);
   action.log.setLevel(checkout.config.log_level);

@@ -10,7 +10,7 @@ const labellingsWith = ({ labellings }: Labelled, label: string) =>
 
 /**
  * The times at which the trigger label was put on, without those when Ralph did so for a sub-issue. With a person's
- * token its label looks like that person's, so Ralph first leaves a marker: the next label by the same account is its own.
+ * token its label looks like that person's, so Ralph first leaves a marker: that account's next label is its own.
  * Anyone can write that marker, but it cancels only its author's own approval.
  */
 export function labelledByPeople(issue: Labelled, comments: Post[], label: string) {

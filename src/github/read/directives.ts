@@ -104,7 +104,7 @@ export async function readDirectives(
   };
 }
 
-/** The title and the body. With a person's token, those of a sub-issue that Ralph has made stand under that person's name. */
+/** The title and body, unless Ralph wrote them for a sub-issue: with a person's token they bear that person's name. */
 function openingByPeople({ issue }: IssueSnapshot): Post[] {
   const isRalphs = (post: Post) => childKeyIn(issue.body.body) !== undefined && post.writtenAt === issue.body.createdAt;
   return [issue.title, issue.body].filter((post) => !isRalphs(post));
@@ -135,7 +135,7 @@ function asksAmong({ dispatch, approvals, texts, reviews, commands }: Maintainer
   ];
 }
 
-/** An issue without the label is wanted only if a maintainer has dispatched or requested work since it was taken off. */
+/** An issue without the label is wanted only if a maintainer has requested work since the label was taken off. */
 function isWantedOn({ issue }: IssueSnapshot, triggerLabel: string, requestedAt: number): boolean {
   const labelEvents = issue.labellings.filter(({ label }) => label && sameLabel(label.name, triggerLabel));
   return hasLabel(issue.labels, triggerLabel) || requestedAt > latest(labelEvents.map((event) => event.createdAt));

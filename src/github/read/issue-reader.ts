@@ -84,7 +84,7 @@ export class IssueReader {
     return threads;
   }
 
-  /** Each reply in a thread is a review too. So reviews need paging, and threads are read again only if the reviews differ. */
+  /** Each reply in a thread is a review too, so threads are read again only if the reviews have changed. */
   private async wholePull(pull: ListedPull): Promise<Pull> {
     const { number } = pull;
     const known = this.seen?.pull?.number === number ? this.seen.pull : undefined;

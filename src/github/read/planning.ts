@@ -1,4 +1,4 @@
-/** Plans on the issue, and maintainers' decisions on them. The comments are the only record, so nothing here expires. */
+/** Plans on the issue, and maintainers' decisions on them. The comments are the only record, so nothing expires. */
 import type { Planning } from '../../agenda/proposal/schema.js';
 import { readProposal } from '../../agenda/proposal/text.js';
 import { piece, type Piece } from '../../loop/request.js';

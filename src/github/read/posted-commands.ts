@@ -71,7 +71,7 @@ export function submittedReviews({ pull }: IssueSnapshot) {
   return pull?.reviews.filter(({ state }) => state !== 'PENDING') ?? [];
 }
 
-/** Ralph's replies, by each key in their markers. Any bot's count, so that a change of token does not repeat them all. */
+/** Ralph's replies by their keys. A reply by any bot counts, so that a change of token does not repeat them all. */
 export function repliesOn({ comments, pull }: IssueSnapshot): Map<string, Post> {
   const posts = [...comments, ...(pull?.comments ?? []), ...(pull?.threads.flatMap((each) => each.comments) ?? [])];
   const believed = posts.filter(({ isOwn, author = '' }) => isOwn || isBot(author));

@@ -32,7 +32,7 @@ export const ISSUE_EVENTS = `
     ... on UnlabeledEvent { ${EVENT} label { name } }
   } }`;
 
-/** The schema says that an event has a label, so GitHub reports a deleted one as an error, beside the rest of the answer. */
+/** GitHub's schema requires a label on each labelling, so a deleted label is an error beside the rest of the answer. */
 export const isDeletedLabel = ({ path }: FieldError) => path.includes('labellings');
 
 export const ISSUE_QUERY = inRepository(

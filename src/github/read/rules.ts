@@ -6,7 +6,7 @@ import { inRepository } from './queries.js';
 import { ignoreStatus } from '../requests/status.js';
 import { isGraphQlError } from '../requests/graphql.js';
 
-/** Rules for which Ralph does not ask whether the token may bypass them: it never breaks them, or finds out at the push. */
+/** Ralph does not ask whether the token may bypass these rules: it never breaks them, or finds out at the push. */
 const NO_OBSTACLE = /^(deletion|non_fast_forward|copilot_code_review|commit_message_pattern|file_\w+|max_file_\w+)$/;
 const PERSONS_TOKEN = /^(gh[pou]_|github_pat_)/;
 

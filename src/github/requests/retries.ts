@@ -1,4 +1,4 @@
-/** When a request is sent again. Octokit's plugins decide that, and `Waits` waits, since their waits cannot be aborted. */
+/** When a request is sent again. Octokit's plugins decide, but cannot abort a wait, so `Waits` does the waiting. */
 import { RequestError } from '@octokit/request-error';
 import type { Octokit } from '@octokit/rest';
 import Bottleneck from 'bottleneck/light.js';
