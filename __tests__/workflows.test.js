@@ -6,6 +6,7 @@ import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import picomatch from 'picomatch';
 import { parse } from 'yaml';
 import { triggerOf } from '../src/action/intake/trigger.js';
+import { WORKFLOW } from '../src/cli/commands/init/workflow.js';
 import { startGitHub } from './stand-ins/github/index.js';
 import { errorsIn, evaluate } from './support/workflow-parser.js';
 

@@ -1,5 +1,6 @@
 /** Puts anyone's text into comments, pull requests and summaries, where it must stay text. */
 import { visit } from 'unist-util-visit';
+import { listed } from './figures.js';
 import { type Edit, parse, rewrite, spanOf } from './markdown-tree.js';
 import { clip, oneLine } from './shorten.js';
 
@@ -155,4 +156,13 @@ const printable = (text: string) => text.replace(/\r\n?/g, '\n').replace(CONTROL
 
 function longestRun(text: string, runs: RegExp): number {
   return (text.match(runs) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
+}
+
+const MAX_NAMES = 30;
+const MAX_NAME_CHARS = 200;
+
+/** Names as code, in a list of bounded length. */
+export function codeList(names: string[]): string {
+  const shown = names.map((name) => code(clip(name, MAX_NAME_CHARS)));
+  return listed(shown, MAX_NAMES);
 }

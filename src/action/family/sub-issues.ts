@@ -1,6 +1,6 @@
 /** An issue's sub-issues for the loop, with GitHub Actions as their scheduler. */
 import { withChildrenSeen, digestOfChildren } from '../../agenda/family/members.js';
-import { digestOfStandings, relativesOf } from '../../agenda/family/standing.js';
+import { digestOfStandings, statusesOf } from '../../agenda/family/member-status.js';
 import { messageOf, UserError } from '../../errors.js';
 import { ChildrenReader } from '../../github/family/children.js';
 import { ChildrenWriter } from '../../github/family/writer.js';
@@ -83,5 +83,5 @@ async function readDigestOfChildren(
   const children = await subIssues.list(known);
   const now = Date.now();
   const family = withChildrenSeen(known, children, now);
-  return digestOfStandings(relativesOf({ family, children, now, askedAt: workAskedAt }));
+  return digestOfStandings(statusesOf({ family, children, now, askedAt: workAskedAt }));
 }

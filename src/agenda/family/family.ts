@@ -48,10 +48,10 @@ function nextForChildren(family: Family, state: State, config: Config): Effect {
   const unsent = family.members.filter(({ grant }) => grant && grant.sentAt === undefined);
   if (unsent.length > 0) return { kind: 'start-children', children: unsent.map(({ number }) => number) };
 
-  const relatives = membersOf(state);
-  const [child] = relatives.flatMap(({ standing }) => (standing.kind === 'shipped' ? standing.child : []));
+  const statuses = membersOf(state);
+  const [child] = statuses.flatMap(({ standing }) => (standing.kind === 'shipped' ? standing.child : []));
   if (child) return { kind: 'sync', child };
 
-  const granted = withTurnsGiven(family, relatives, state, config);
-  return granted ? record({ type: 'granted', family: granted }) : conclude(waitingOutcome(relatives, state, config));
+  const granted = withTurnsGiven(family, statuses, state, config);
+  return granted ? record({ type: 'granted', family: granted }) : conclude(waitingOutcome(statuses, state, config));
 }

@@ -2,7 +2,7 @@
 import type { Spend } from '../../loop/spend/spend.js';
 import type { State } from '../../loop/state.js';
 import type { Child, Children, Family, Member, Pricing } from './schema.js';
-import { digestOfStandings, relativesOf, type Relative } from './standing.js';
+import { digestOfStandings, statusesOf, type MemberStatus } from './member-status.js';
 
 /** How long a dispatch is waited for if GitHub has not said which run it started. */
 const UNKNOWN_RUN_MS = 15 * 60_000;
@@ -66,8 +66,8 @@ export function withMember(family: Family, number: number, change: (member: Memb
 }
 
 /** Empty until this run has read the sub-issues. */
-export function membersOf({ family, run: { children, now }, watermarks }: State): Relative[] {
-  return family && children ? relativesOf({ family, children, now, askedAt: watermarks.workAskedAt ?? 0 }) : [];
+export function membersOf({ family, run: { children, now }, watermarks }: State): MemberStatus[] {
+  return family && children ? statusesOf({ family, children, now, askedAt: watermarks.workAskedAt ?? 0 }) : [];
 }
 
 /** How the children stood when the run had done all that it could for them. Undefined if it did not get so far. */

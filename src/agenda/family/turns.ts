@@ -4,19 +4,19 @@ import { budgetLeft, budgetLimit, NOTHING } from '../../loop/spend/budget.js';
 import { addDollars } from '../../loop/spend/spend.js';
 import type { State } from '../../loop/state.js';
 import type { Amount, Cap, Family, Member } from './schema.js';
-import { idleStartsOf, type Relative } from './standing.js';
+import { idleStartsOf, type MemberStatus } from './member-status.js';
 
 const LEAST_SHARE_USD = 0.01;
 
 /** Undefined if no child can start. */
 export function withTurnsGiven(
   family: Family,
-  relatives: Relative[],
+  statuses: MemberStatus[],
   state: State,
   config: Config,
 ): Family | undefined {
-  const running = relatives.filter(({ standing }) => standing.kind === 'running').length;
-  const due = relatives.filter(({ standing }) => standing.kind === 'due');
+  const running = statuses.filter(({ standing }) => standing.kind === 'running').length;
+  const due = statuses.filter(({ standing }) => standing.kind === 'due');
   const atOnce = Math.min(config.max_parallel, state.run.children?.room?.turns ?? Infinity);
   const room = Math.min(due.length, atOnce - running);
   if (room <= 0 || budgetLimit(state, config)) return undefined;
@@ -28,7 +28,7 @@ export function withTurnsGiven(
 
   const starting = due.slice(0, given.count);
   const askedAt = state.watermarks.workAskedAt ?? 0;
-  const members = relatives.map((each) =>
+  const members = statuses.map((each) =>
     starting.includes(each) ? withTurn(each, given.share, askedAt) : each.member,
   );
   return { ...family, tip: state.head?.commit, members };
@@ -46,7 +46,7 @@ function evenShares(left: Cap, most: number, { pricing }: Family): { count: numb
   return undefined;
 }
 
-function withTurn({ member, live, standing }: Relative, share: Cap, askedAt: number): Member {
+function withTurn({ member, live, standing }: MemberStatus, share: Cap, askedAt: number): Member {
   const idle = live && standing.kind === 'due' && standing.isRetry ? idleStartsOf(member, live) : 0;
   return {
     ...member,

@@ -4,7 +4,7 @@ import { budgetLimit } from '../../loop/spend/budget.js';
 import type { Outcome, State } from '../../loop/state.js';
 import { listed } from '../../text/figures.js';
 import type { Child } from './schema.js';
-import { MAX_IDLE_STARTS, type Relative, type Standing } from './standing.js';
+import { MAX_IDLE_STARTS, type MemberStatus, type Standing } from './member-status.js';
 
 /** A parent needs no label, and without one a plain comment starts nothing. */
 const GO_ON = 'write `/ralph go on` here';
@@ -12,9 +12,9 @@ const GO_ON = 'write `/ralph go on` here';
 export const issueNames = (issues: Child['blockers']) =>
   listed(issues.map((each) => (typeof each === 'number' ? `#${each}` : each)));
 
-export function waitingOutcome(relatives: Relative[], state: State, config: Config): Outcome {
-  const thatAre = (...kinds: Standing['kind'][]) => relatives.filter(({ standing }) => kinds.includes(standing.kind));
-  const namesOf = (some: Relative[]) => issueNames(some.map(({ member }) => member.number));
+export function waitingOutcome(statuses: MemberStatus[], state: State, config: Config): Outcome {
+  const thatAre = (...kinds: Standing['kind'][]) => statuses.filter(({ standing }) => kinds.includes(standing.kind));
+  const namesOf = (some: MemberStatus[]) => issueNames(some.map(({ member }) => member.number));
 
   const [running, limited, held] = [thatAre('running'), thatAre('limited'), thatAre('held')];
   if (running.length > 0) {
@@ -43,7 +43,7 @@ export function waitingOutcome(relatives: Relative[], state: State, config: Conf
   };
 }
 
-function whatItNeeds({ member, standing }: Relative): string {
+function whatItNeeds({ member, standing }: MemberStatus): string {
   if (standing.kind === 'blocked') return `- #${member.number} is blocked by ${issueNames(standing.by)}.`;
   return standing.kind === 'held' && standing.status
     ? `- #${member.number} has ended \`${standing.status}\`, and says there how to go on.`

@@ -4,7 +4,7 @@
  */
 import { parentPort } from 'node:worker_threads';
 import { DefaultArtifactClient } from '@actions/artifact';
-import { answerTo, type Question } from '../../process/questions.js';
+import { replyTo, type ThreadCall } from './thread-calls.js';
 import type { ArtifactCall } from './library.js';
 
 const client = new DefaultArtifactClient();
@@ -15,6 +15,6 @@ async function perform(call: ArtifactCall): Promise<unknown> {
   return method(...call.args);
 }
 
-parentPort?.on('message', (question: Question<ArtifactCall>) => {
-  void answerTo(question, perform).then((answer) => parentPort?.postMessage(answer));
+parentPort?.on('message', (call: ThreadCall<ArtifactCall>) => {
+  void replyTo(call, perform).then((reply) => parentPort?.postMessage(reply));
 });

@@ -1,7 +1,7 @@
 /** A conflict with the base must not wait for more work to be asked for, so its resolution is a repair with a cap. */
 import { RESOLVE_CONFLICT } from '../../agenda/agenda.js';
 import type { Config } from '../../config/config.js';
-import { codeList } from '../messages/base-failure.js';
+import { codeList } from '../../text/markdown.js';
 import { conclude, type Effect } from '../effects.js';
 import { iterationsAllowed, iterationsUsed } from '../spend/limits.js';
 import type { State } from '../state.js';

@@ -1,22 +1,12 @@
 /** Why the base cannot be worked on, and what a person can do about it. */
 import type { Config } from '../../config/config.js';
 import { paragraphs } from '../../prompts/blocks.js';
-import { listed } from '../../text/figures.js';
-import { code, fence } from '../../text/markdown.js';
-import { clip } from '../../text/shorten.js';
+import { code, codeList, fence } from '../../text/markdown.js';
 import type { CommandResult } from '../ports/checks.js';
 import type { Base } from '../state.js';
 import { failureReport, withoutLogPath } from './check-failure.js';
 
 type Missing = NonNullable<CommandResult['missing']>;
-
-const MAX_NAMES = 30;
-
-export const codeList = (names: string[]) =>
-  listed(
-    names.map((name) => code(clip(name, 200))),
-    MAX_NAMES,
-  );
 
 export function missingProgramAdvice(command: string, { program, step }: Missing, config: Config): string {
   const cause = `${code(command)} needs ${code(program)}, which is not installed.`;

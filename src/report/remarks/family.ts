@@ -1,6 +1,6 @@
 /** What people are shown of an issue's sub-issues. */
 import { membersOf } from '../../agenda/family/members.js';
-import type { Relative, Standing } from '../../agenda/family/standing.js';
+import type { MemberStatus, Standing } from '../../agenda/family/member-status.js';
 import { issueNames } from '../../agenda/family/waiting.js';
 import type { State } from '../../loop/state.js';
 import { dollars, tokenCount } from '../../text/figures.js';
@@ -9,12 +9,12 @@ import { dollars, tokenCount } from '../../text/figures.js';
 export function familyProgress(state: State): string | undefined {
   const { children } = state.run;
   if (!children) return undefined;
-  const relatives = membersOf(state);
-  const closed = relatives.filter(({ standing }) => standing.kind === 'closed').length;
+  const statuses = membersOf(state);
+  const closed = statuses.filter(({ standing }) => standing.kind === 'closed').length;
   return [
-    `**Sub-issues:** ${collectedBy(state).length} of ${relatives.length - closed} done${closed > 0 ? `, and ${closed} closed` : ''}`,
+    `**Sub-issues:** ${collectedBy(state).length} of ${statuses.length - closed} done${closed > 0 ? `, and ${closed} closed` : ''}`,
     '',
-    ...relatives.map((each) => lineOf(each, state.family?.pricing?.unpriced === true)),
+    ...statuses.map((each) => lineOf(each, state.family?.pricing?.unpriced === true)),
     ...children.elsewhere.map((name) => `- [ ] ${name} · left alone: it is in another repository`),
   ].join('\n');
 }
@@ -26,7 +26,7 @@ export function collectedBy(state: State): number[] {
 
 const isCollected = ({ kind }: Standing) => kind === 'merged' || kind === 'unchanged';
 
-function lineOf({ member, live, standing }: Relative, isUnpriced: boolean): string {
+function lineOf({ member, live, standing }: MemberStatus, isUnpriced: boolean): string {
   const { costUsd = 0, tokens = 0 } = member.spent ?? {};
   const pull = live?.note?.pull;
   const parts = [

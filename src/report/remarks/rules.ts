@@ -1,6 +1,6 @@
 /** What people are told about rules that hold up the merge. */
 import type { Config } from '../../config/config.js';
-import { codeList } from '../../loop/messages/base-failure.js';
+import { codeList } from '../../text/markdown.js';
 import { forbidsMerges, signsCommits } from '../../loop/rules/push.js';
 import type { BranchRules, Rule } from '../../loop/rules/schema.js';
 import type { State } from '../../loop/state.js';

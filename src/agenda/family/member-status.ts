@@ -19,7 +19,7 @@ export type Standing =
   /** Ralph has worked on it as an issue of its own, so the parent does not run it. */
   | { kind: 'left' };
 
-export interface Relative {
+export interface MemberStatus {
   member: Member;
   /** Undefined if it is no sub-issue any more. */
   live: Child | undefined;
@@ -36,8 +36,8 @@ interface FamilyView {
 
 export const isDone = ({ kind }: Standing) => kind === 'merged' || kind === 'unchanged' || kind === 'closed';
 
-export function relativesOf(view: FamilyView): Relative[] {
-  const own = view.family.members.map((member): Relative => {
+export function statusesOf(view: FamilyView): MemberStatus[] {
+  const own = view.family.members.map((member): MemberStatus => {
     const live = view.children.issues.find(({ number }) => number === member.number);
     return { member, live, standing: live ? ownStanding(member, live, view) : { kind: 'closed' } };
   });
@@ -88,6 +88,6 @@ export function idleStartsOf({ started }: Member, { iteration }: Child): number 
 }
 
 /** It changes whenever the parent has something new to do or to show. */
-export function digestOfStandings(relatives: Relative[]): string {
-  return digest(relatives.map(({ member, live, standing }) => [member.number, standing, live?.note?.endedTurn]));
+export function digestOfStandings(statuses: MemberStatus[]): string {
+  return digest(statuses.map(({ member, live, standing }) => [member.number, standing, live?.note?.endedTurn]));
 }
