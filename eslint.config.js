@@ -40,6 +40,11 @@ const structure = [
     },
     rules: {
       'import-x/no-cycle': ['error', { ignoreExternal: true }],
+      'import-x/no-duplicates': ['error', { 'prefer-inline': true }],
+      'import-x/order': [
+        'error',
+        { groups: ['builtin', 'external', 'parent', 'sibling'], alphabetize: { order: 'asc' } },
+      ],
       'import-x/no-restricted-paths': ['error', { zones }],
       // All that the bundle holds is listed under `dependencies`.
       'import-x/no-extraneous-dependencies': ['error', { devDependencies: false }],

@@ -133,11 +133,7 @@ test('a message that comes in fragments is read and logged whole', async () => {
   const { review, logged } = await withProgram('gemini', printing(...events));
 
   expect(await review()).toMatchObject({ answer: { verdict: 'REVISE' }, usage: { tokens: 7 } });
-  expect(logged.activities.map(({ text }) => text)).toEqual([
-    'First a look.',
-    'read a.js',
-    '{"verdict": "REVISE"}',
-  ]);
+  expect(logged.activities.map(({ text }) => text)).toEqual(['First a look.', 'read a.js', '{"verdict": "REVISE"}']);
   expect(logged.raw.slice(0, 3).flatMap(activitiesOf)).toEqual(logged.activities);
 });
 

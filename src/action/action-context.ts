@@ -13,8 +13,8 @@ import type { HostEnvironment } from '../process/launcher.js';
 import type { SteerableLog } from '../report/log/log.js';
 import type { Sanitiser } from '../text/sanitiser.js';
 import { configOf } from '../wiring/configure.js';
-import type { JobLog } from './runner/job-log.js';
 import type { Payload } from './intake/trigger.js';
+import type { JobLog } from './runner/job-log.js';
 
 export interface ActionContext {
   env: HostEnvironment;

@@ -3,12 +3,12 @@ import { z } from 'zod';
 import type { Config } from '../config/config.js';
 import { messageOf } from '../errors.js';
 import { NO_RETRY } from '../github/requests/retries.js';
-import { inline } from '../text/markdown.js';
-import type { Continuation } from '../report/comments/status-comment.js';
-import type { ActionContext } from './action-context.js';
-import type { IssueContext } from './issue-context.js';
 import { hasStatus } from '../github/requests/status.js';
+import type { Continuation } from '../report/comments/status-comment.js';
+import { inline } from '../text/markdown.js';
+import type { ActionContext } from './action-context.js';
 import { continuationOf } from './intake/dispatch-event.js';
+import type { IssueContext } from './issue-context.js';
 
 export const DISPATCH_NEEDS =
   'For that, the job needs `actions: write`, and the workflow the dispatch inputs `issue_number` and `continuation`.';

@@ -1,15 +1,15 @@
 /** What a job needs to work on one issue, before it has touched the checkout. */
 import { join } from 'node:path';
-import type { IssueReader } from '../github/read/issue-reader.js';
-import type { IssueSource } from '../github/read/source.js';
-import { FolderStore } from '../store/store.js';
-import { openIssueSource } from '../wiring/github.js';
+import { Parent } from '../github/family/parent.js';
 import { Replies } from '../github/publish/replies.js';
 import type { Dispatch } from '../github/read/directives.js';
-import { type ActionContext, findDefaultBranch } from './action-context.js';
-import { Parent } from '../github/family/parent.js';
-import { notesIn } from '../store/notes.js';
+import type { IssueReader } from '../github/read/issue-reader.js';
+import type { IssueSource } from '../github/read/source.js';
 import type { SubIssues } from '../loop/ports/sub-issues.js';
+import { notesIn } from '../store/notes.js';
+import { FolderStore } from '../store/store.js';
+import { openIssueSource } from '../wiring/github.js';
+import { type ActionContext, findDefaultBranch } from './action-context.js';
 import { subIssuesOf } from './family/sub-issues.js';
 
 export interface IssueContext {

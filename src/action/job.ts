@@ -6,12 +6,12 @@ import { messageOf } from '../errors.js';
 import { outcomeOfError } from '../loop/driver/recorder.js';
 import type { HostEnvironment } from '../process/launcher.js';
 import { createActionContext } from './action-context.js';
+import { reasonToSkipUpkeep, triggerOf, type Payload, type Trigger } from './intake/trigger.js';
+import { runJob, saveUnfinishedWork } from './run.js';
+import { CANCELLED, watchForCancellation } from './runner/cancellation.js';
 import { Handover } from './runner/handover.js';
 import { createJobLog } from './runner/job-log.js';
 import { reportResult, reportSkip, type JobResult } from './runner/result.js';
-import { runJob, saveUnfinishedWork } from './run.js';
-import { reasonToSkipUpkeep, triggerOf, type Payload, type Trigger } from './intake/trigger.js';
-import { CANCELLED, watchForCancellation } from './runner/cancellation.js';
 import { runUpkeep } from './upkeep/upkeep.js';
 
 /** Enough for a secondary rate limit. The runner gives a cancelled job five minutes in all. */

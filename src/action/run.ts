@@ -1,23 +1,23 @@
 /** The steps of a job, from top to bottom: `runJob` for `main`, and `saveUnfinishedWork` for `post`. */
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { withRun } from '../loop/state.js';
 import { messageOf } from '../errors.js';
+import { withRun } from '../loop/state.js';
 import type { ActionContext } from './action-context.js';
-import { openCheckout } from './work/checkout.js';
+import { wakeParent } from './family/child.js';
 import { claimIssue } from './intake/claim-issue.js';
 import { dispatchTime } from './intake/dispatch-event.js';
 import { findIssue } from './intake/find-issue.js';
-import { markFinished, saveHandover, type Handover } from './runner/handover.js';
-import { createIssueContext, type IssueContext } from './issue-context.js';
-import { IssueRun } from './work/issue-run.js';
-import type { JobResult } from './runner/result.js';
 import type { Trigger } from './intake/trigger.js';
-import { watchForStop } from './work/watch.js';
-import { answerQuestions } from './work/answer-questions.js';
-import { wakeParent } from './family/child.js';
+import { createIssueContext, type IssueContext } from './issue-context.js';
 import { CANCELLED, type StopSignals } from './runner/cancellation.js';
+import { markFinished, saveHandover, type Handover } from './runner/handover.js';
+import type { JobResult } from './runner/result.js';
+import { answerQuestions } from './work/answer-questions.js';
+import { openCheckout } from './work/checkout.js';
+import { IssueRun } from './work/issue-run.js';
 import { prepareRun, reportSetupFailure, type PreparedRun } from './work/prepare-run.js';
+import { watchForStop } from './work/watch.js';
 
 export async function runJob(action: ActionContext, trigger: Trigger, signals: StopSignals): Promise<JobResult> {
   // Check the actor's permission, and find the issue that the event is about.

@@ -1,10 +1,10 @@
 import type { Config } from '../config/config.js';
-import type { AnswerFormat } from '../loop/roles/answer-format.js';
 import type { Assignment, Effect, EffectOf, Scope } from '../loop/effects.js';
 import type { TimedEvent } from '../loop/events.js';
 import type { Gate } from '../loop/gates/gate.js';
 import type { Revision } from '../loop/ports/workspace.js';
 import type { Request } from '../loop/request.js';
+import type { AnswerFormat } from '../loop/roles/answer-format.js';
 import type { Head, Outcome, State } from '../loop/state.js';
 
 export interface Transition {

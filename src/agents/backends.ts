@@ -2,10 +2,6 @@ import type { AgentName } from '../config/settings.js';
 import type { Activity } from '../loop/ports/log.js';
 import type { Backend } from './backend.js';
 import { claude } from './claude/claude.js';
-import { cliBackend } from './vendor/backend.js';
-import type { Cli } from './vendor/cli.js';
-import type { Installation, InspectionHost } from './programs/inspect.js';
-import { inspectCli } from './vendor/inspect.js';
 import { codex } from './codex/codex.js';
 import { command } from './command.js';
 import { inspectPreset } from './presets/access.js';
@@ -15,8 +11,12 @@ import { gemini } from './presets/gemini.js';
 import { opencode } from './presets/opencode.js';
 import type { Preset } from './presets/preset.js';
 import { activitiesIn } from './presets/transcript.js';
+import type { Installation, InspectionHost } from './programs/inspect.js';
 import { unrecognised } from './text/activity.js';
 import { parseObject } from './text/json.js';
+import { cliBackend } from './vendor/backend.js';
+import type { Cli } from './vendor/cli.js';
+import { inspectCli } from './vendor/inspect.js';
 
 /** `cli` or `preset` is the program behind a back end. `command` has neither. */
 export const BACKENDS: Record<AgentName, Backend & { cli?: Cli; preset?: Preset }> = {

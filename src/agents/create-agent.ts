@@ -5,8 +5,8 @@ import type { AgentHost, Invoke } from './backend.js';
 import { BACKENDS } from './backends.js';
 import { customInvoker } from './command.js';
 import type { Knowledge } from './knowledge/knowledge.js';
-import { unusableSettings } from './unusable-settings.js';
 import { choiceFor, runCall } from './run-call.js';
+import { unusableSettings } from './unusable-settings.js';
 
 export interface PreparedAgent extends Agent {
   /** Call it before any child starts, so that no child can replace the agents' programs. */

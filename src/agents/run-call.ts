@@ -2,6 +2,7 @@
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Config } from '../config/config.js';
+import type { HatBackend } from '../config/hats/hat.js';
 import type { AgentName } from '../config/settings.js';
 import type { AgentCall, AgentResult } from '../loop/ports/agent.js';
 import { settingsOf } from '../loop/roles/index.js';
@@ -15,7 +16,6 @@ import { openHatTools, type HatTools } from './hat-tools/hat-tools.js';
 import type { Knowledge } from './knowledge/knowledge.js';
 import { CUSTOM_HEADERS } from './proxy/gateway-headers.js';
 import { usageLimitIn } from './text/usage-limit.js';
-import type { HatBackend } from '../config/hats/hat.js';
 
 /** What the settings and the hat choose for one call. */
 export interface Choice extends Pick<Invocation, 'model' | 'extraArgs' | 'maxTurns' | 'tools'> {

@@ -6,12 +6,12 @@ import type { Config } from '../config/config.js';
 import type { Checks, CommandResult } from '../loop/ports/checks.js';
 import type { Log } from '../loop/ports/log.js';
 import type { Exit, Launch, Launcher } from '../process/launcher.js';
+import { collectOutput } from './output/command-output.js';
 import { excerptOf } from './output/excerpt.js';
 import { missingProgram } from './output/missing-program.js';
+import { symptomsOf } from './output/symptoms.js';
 import { cached, type ProjectFiles } from './project-files.js';
 import { planSetup } from './setup.js';
-import { symptomsOf } from './output/symptoms.js';
-import { collectOutput } from './output/command-output.js';
 import { workflowStepFor } from './toolchains.js';
 
 export interface ChecksOptions {

@@ -1,10 +1,10 @@
 /** Plans the commands that prepare a tree for its checks. */
 import { findChecks } from './detection/detect.js';
+import { purposeOf } from './detection/purpose.js';
 import type { SetupContext, SetupStep } from './ecosystems/ecosystem.js';
 import { ECOSYSTEMS } from './ecosystems/index.js';
 import { importGuard } from './ecosystems/python/import-guard.js';
 import { cached, inTurn, openFolder, type ProjectFiles } from './project-files.js';
-import { purposeOf } from './detection/purpose.js';
 import { callsIn, type Call } from './shell.js';
 
 export interface SetupOptions {

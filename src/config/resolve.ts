@@ -1,5 +1,5 @@
-import { KEY_NAMES, SETTING_NAMES, Settings, type SettingName } from './settings.js';
 import { UserError } from '../errors.js';
+import { KEY_NAMES, SETTING_NAMES, Settings, type SettingName } from './settings.js';
 
 /** One source of settings: a step's inputs, the flags, a file. */
 export interface Layer {

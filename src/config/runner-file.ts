@@ -1,8 +1,8 @@
 /** `ralph.config.toml`, which sits beside an ExecPlan. */
 import { parse, TomlError } from 'smol-toml';
+import { UserError } from '../errors.js';
 import { assertReadable, lineAt, pasteFix, plainText } from '../text/plain-text.js';
 import { isUnset, shown, type Layer } from './resolve.js';
-import { UserError } from '../errors.js';
 
 export interface RunnerFile {
   layer: Layer;

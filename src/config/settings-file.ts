@@ -1,13 +1,13 @@
+import { UserError } from '../errors.js';
+import { letters, nearMiss } from '../text/near-miss.js';
 import { hatLayer, readHats, type HatOptions } from './hats/file.js';
+import type { Hats } from './hats/hat.js';
 import { DIRECTING_KEYS, keysInSections, RESTRICTING_KEYS } from './hats/hatless.js';
 import { lowerLargeLimits } from './hats/large-limits.js';
 import { ignoredHatKeys, SECTION_NAMES } from './hats/schema.js';
-import type { Hats } from './hats/hat.js';
 import { isMapping } from './mapping.js';
-import { letters, nearMiss } from '../text/near-miss.js';
 import { isUnset, type Layer } from './resolve.js';
 import { KEY_NAMES, NAMES_IN_FILE, NAMES_NOT_IN_FILE } from './settings.js';
-import { UserError } from '../errors.js';
 import { readYamlFile, type YamlFile } from './yaml-file.js';
 
 export interface SettingsFile {

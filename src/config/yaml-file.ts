@@ -1,7 +1,7 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, parseDocument, visit, type Document, type ErrorCode } from 'yaml';
-import { isMapping } from './mapping.js';
-import { assertReadable, lineAt, pasteFix, plainText } from '../text/plain-text.js';
 import { messageOf, UserError } from '../errors.js';
+import { assertReadable, lineAt, pasteFix, plainText } from '../text/plain-text.js';
+import { isMapping } from './mapping.js';
 
 export type KeyPath = readonly PropertyKey[];
 

@@ -1,9 +1,9 @@
 /** Live control of a run, through local files or through Consul. */
 import type { Control } from '../loop/ports/control.js';
+import { type ControlClient, controlClientFor } from './client.js';
 import { consulKeyValue, type ConsulOptions } from './consul.js';
 import { fileKeyValue } from './file.js';
 import type { KeyValue } from './key-value.js';
-import { type ControlClient, controlClientFor } from './client.js';
 import { watch, type WatchOptions } from './watch.js';
 
 /** Both ends: `watch` for the run, and the rest for the commands that steer it. */

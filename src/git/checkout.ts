@@ -1,15 +1,15 @@
 /** The repository with all that the workspace's operations need, and the basic moves of its HEAD. */
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import type { SubjectStyle } from '../config/subject-style.js';
 import type { Log } from '../loop/ports/log.js';
 import type { Head } from '../loop/state.js';
 import type { Sanitiser } from '../text/sanitiser.js';
-import type { SubjectStyle } from '../config/subject-style.js';
-import type { Git } from './git.js';
 import type { CheckoutRecord } from './checkout-record.js';
+import type { Untracked } from './files/untracked.js';
+import type { Git } from './git.js';
 import type { Remote } from './remote/remote.js';
 import type { Repository } from './repository.js';
-import type { Untracked } from './files/untracked.js';
 
 export interface Checkout extends Repository {
   remote: Remote;

@@ -1,8 +1,8 @@
 /** All the files of one commit, with its symlinks followed as long as they stay in the repository. */
 import { posix } from 'node:path';
 import type { BaseTree } from '../loop/ports/base-tree.js';
-import { entriesOf, type Git } from './git.js';
 import { LINK_MODE } from './committed-files.js';
+import { entriesOf, type Git } from './git.js';
 
 const EXECUTABLE_MODE = '100755';
 const MAX_LINKS = 8;

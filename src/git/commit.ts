@@ -2,22 +2,22 @@
 import { isUtf8 } from 'node:buffer';
 import type { Committed, Position, Revision } from '../loop/ports/workspace.js';
 import type { Head } from '../loop/state.js';
-import { commitMessage } from '../report/commit-message.js';
 import { listedPaths } from '../process/files/names.js';
-import { redactFiles } from './files/redact-files.js';
+import { commitMessage } from '../report/commit-message.js';
 import { headAt, type Checkout } from './checkout.js';
+import { fileAt } from './committed-files.js';
 import { openMerge, stampOfMerge, unresolved } from './conflicts.js';
 import { bytesInside, writeInside } from './files/access.js';
 import { revealEdits } from './files/hidden-edits.js';
-import { changedPaths } from './history.js';
-import { fileAt } from './committed-files.js';
 import { leftOutOf, outsideTheCommit, reportLeftOut, withCause } from './files/left-out.js';
+import { redactFiles } from './files/redact-files.js';
+import { findSubmodules, submoduleEdits } from './files/submodules.js';
+import { changedPaths } from './history.js';
+import { trailersFor } from './iteration-trailer.js';
 import { isBranchIntact, recoverBranch } from './recovery/recover-branch.js';
 import { pathIn } from './repository.js';
 import { selectChanges, stageSelection } from './staging.js';
 import { readStatus, type GitStatus } from './status.js';
-import { findSubmodules, submoduleEdits } from './files/submodules.js';
-import { trailersFor } from './iteration-trailer.js';
 
 export async function commit(
   checkout: Checkout,

@@ -2,9 +2,9 @@
 import { devNull } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import type { Settings } from '../config/settings.js';
+import { decodeNames, encodeNames } from '../process/files/names.js';
 import type { Environment } from '../process/launcher.js';
 import { runShortCommand } from '../process/short-command.js';
-import { decodeNames, encodeNames } from '../process/files/names.js';
 
 export interface GitOptions {
   cwd?: string;

@@ -4,8 +4,8 @@ import type { Range } from '../loop/ports/diff.js';
 import type { Checkout } from './checkout.js';
 import { withAttributes } from './diff/attributes.js';
 import { isAncestor } from './history.js';
-import { replay } from './recovery/replay.js';
 import { resolveFrom } from './index-changes.js';
+import { replay } from './recovery/replay.js';
 
 const MAX_PATCH_BYTES = 2 * 1024 * 1024;
 /** A carriage return, or a byte that is not UTF-8, would be lost in a GitHub comment, so such a patch is binary. */

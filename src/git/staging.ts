@@ -1,13 +1,13 @@
 /** Decides what goes into a commit. */
 import type { Checkout } from './checkout.js';
-import { filesThatDoNotFit } from './files/disk-space.js';
 import { isUnreadable } from './files/access.js';
-import { entriesOf } from './git.js';
+import { filesThatDoNotFit } from './files/disk-space.js';
 import { noLongerEncrypted } from './files/git-crypt.js';
 import { changesAttributes, uneditedAmong, type StoredFile } from './files/line-endings.js';
-import type { StatusEntry, GitStatus } from './status.js';
-import { restorePaths, stage, unstage } from './index-changes.js';
 import { isFixture, toolFolderOf } from './files/untracked.js';
+import { entriesOf } from './git.js';
+import { restorePaths, stage, unstage } from './index-changes.js';
+import type { StatusEntry, GitStatus } from './status.js';
 
 export interface Selection {
   /** To be committed as they are on disk. */

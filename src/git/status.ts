@@ -1,7 +1,7 @@
 /** What differs between the head, the index and the files. */
 import { removeInside } from './files/access.js';
-import { asInput, entriesOf, type Git } from './git.js';
 import { uneditedAmong, type StoredFile } from './files/line-endings.js';
+import { asInput, entriesOf, type Git } from './git.js';
 
 export interface StatusEntry {
   path: string;

@@ -2,25 +2,25 @@
 import { rmSync } from 'node:fs';
 import type { Workspace } from '../loop/ports/workspace.js';
 import type { Head } from '../loop/state.js';
+import { openCheckoutRecord } from './checkout-record.js';
 import { removeStaleLocks, type Checkout } from './checkout.js';
 import { commit } from './commit.js';
-import { openDiffs } from './diff/diffs.js';
-import { noteRunEnd, noteRunResumed } from './recovery/earlier-runs.js';
-import { asAuthor, type Author } from './git.js';
 import { exactTextAt, fileAt } from './committed-files.js';
-import { recordInitialState } from './recovery/crash-cleanup.js';
-import { openCheckoutRecord } from './checkout-record.js';
-import { undo } from './patches.js';
-import { keepChangesAfterKill, keepPersonsWork, wasKilledInSetupOrGate } from './recovery/persons-work.js';
-import { push } from './push/push.js';
-import { pathIn, type Repository } from './repository.js';
+import { openDiffs } from './diff/diffs.js';
 import { unlinkOrphanedSubmodules } from './files/submodules.js';
-import { sync } from './sync/sync.js';
+import { Untracked } from './files/untracked.js';
+import { asAuthor, type Author } from './git.js';
+import { undo } from './patches.js';
+import { push } from './push/push.js';
+import { recordInitialState } from './recovery/crash-cleanup.js';
+import { noteRunEnd, noteRunResumed } from './recovery/earlier-runs.js';
+import { keepChangesAfterKill, keepPersonsWork, wasKilledInSetupOrGate } from './recovery/persons-work.js';
 import { restoreCheckout } from './recovery/restore-checkout.js';
+import { pathIn, type Repository } from './repository.js';
+import { conflictsWithBase } from './sync/base-conflict.js';
+import { sync } from './sync/sync.js';
 import type { Branch } from './trees/agents-tree.js';
 import { Trees, type TreesOptions } from './trees/trees.js';
-import { Untracked } from './files/untracked.js';
-import { conflictsWithBase } from './sync/base-conflict.js';
 
 export interface WorkspaceOptions extends Omit<Checkout, keyof Repository | 'record' | 'untracked'> {
   repository: Repository;

@@ -1,12 +1,12 @@
 /** The hidden lines at the top of the status comment, and how they are found again after people have edited it. */
 import { Ledger, type Holder } from '../loop/spend/ledger.js';
 import { NO_SPEND } from '../loop/spend/spend.js';
-import { STATUS_MARKER, WORKING_HEADING } from '../report/comments/status-comment.js';
 import { Status } from '../loop/state.js';
+import { STATUS_MARKER, WORKING_HEADING } from '../report/comments/status-comment.js';
+import { prefixOf, USUAL_PREFIX } from './branch-names.js';
 import type { IssueSnapshot } from './read/issue-reader.js';
 import { isBot } from './read/people.js';
 import type { Post } from './read/queries.js';
-import { prefixOf, USUAL_PREFIX } from './branch-names.js';
 
 /** Anyone else's text can spell such a line only inside inline code, so one that follows a backtick is not believed. */
 const hiddenLine = (name: string, value: string) =>

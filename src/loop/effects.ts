@@ -1,11 +1,11 @@
+import type { Family } from '../agenda/family/schema.js';
 import type { WornHat } from './ports/agent.js';
 import type { Range } from './ports/diff.js';
 import type { ChildCommit, Revision } from './ports/workspace.js';
-import type { Judge, Role } from './roles/names.js';
 import type { Answer, Question } from './questions/schema.js';
-import type { Outcome } from './state.js';
+import type { Judge, Role } from './roles/names.js';
 import type { Usage } from './spend/spend.js';
-import type { Family } from '../agenda/family/schema.js';
+import type { Outcome } from './state.js';
 
 /** What one worker call is to do. */
 export interface Assignment {

@@ -1,15 +1,15 @@
-import type { Confinement } from './state/confinement.js';
+import type { Children, PlannedChild } from '../agenda/family/schema.js';
+import type { PlannerResult } from '../agenda/proposal/schema.js';
 import type { Assignment, Chore, Decision, SlowEffect } from './effects.js';
-import type { Ledger } from './spend/ledger.js';
 import type { AgentFailure, HatEvent } from './ports/agent.js';
 import type { Publication } from './ports/publisher.js';
 import type { Reading } from './ports/source.js';
 import type { ChildCommit, Committed, Pushed, Synced } from './ports/workspace.js';
-import type { Metered, Usage } from './spend/spend.js';
-import type { Base, CheckRecord, Head, Inspection, Outcome, PromptPermissions, Verdict } from './state.js';
 import type { BranchRules } from './rules/schema.js';
-import type { Children, PlannedChild } from '../agenda/family/schema.js';
-import type { PlannerResult } from '../agenda/proposal/schema.js';
+import type { Ledger } from './spend/ledger.js';
+import type { Metered, Usage } from './spend/spend.js';
+import type { Confinement } from './state/confinement.js';
+import type { Base, CheckRecord, Head, Inspection, Outcome, PromptPermissions, Verdict } from './state.js';
 
 /** What a worker says of its iteration. */
 export interface WorkReport {

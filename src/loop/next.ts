@@ -1,16 +1,16 @@
 import { agendaOf } from '../agenda/index.js';
 import type { Config } from '../config/config.js';
 import { short } from '../text/figures.js';
-import { awaitingAnswer } from './messages/advice.js';
-import { conclude, record, roleCalledBy, type Effect } from './effects.js';
-import { mayEscalate } from './roles/worker/escalation.js';
-import { firstObjection, type Round, type Subject } from './gates/gate.js';
-import { isStalled, limitOn } from './spend/limits.js';
-import { preflight } from './preflight.js';
-import { isEmpty, type Head, type Outcome, type State } from './state.js';
 import { conflictRepair } from './conflicts/repair.js';
+import { conclude, record, roleCalledBy, type Effect } from './effects.js';
+import { firstObjection, type Round, type Subject } from './gates/gate.js';
+import { awaitingAnswer } from './messages/advice.js';
+import { preflight } from './preflight.js';
 import { nextForQuestions } from './questions/next.js';
+import { mayEscalate } from './roles/worker/escalation.js';
 import { lastTryToPush, nextToSave } from './saving.js';
+import { isStalled, limitOn } from './spend/limits.js';
+import { isEmpty, type Head, type Outcome, type State } from './state.js';
 
 /** Names the one thing to do next. It asks only what is still missing, so starting and resuming are the same. */
 export function next(state: State, config: Config): Effect {

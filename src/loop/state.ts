@@ -2,16 +2,16 @@
 import { z } from 'zod';
 import { AgendaName, SLICES } from '../agenda/slices.js';
 import { Ci } from './ci/schema.js';
-import { Confinement } from './state/confinement.js';
-import { ObjectId } from './state/object-id.js';
 import { Answer } from './questions/schema.js';
 import { Request } from './request.js';
 import { Metered, NO_SPEND, Spend } from './spend/spend.js';
 import { Conflict, Head, PullRequest, Uncommitted, Withheld } from './state/branch.js';
+import { Confinement } from './state/confinement.js';
 import { Iteration } from './state/history.js';
+import { ObjectId } from './state/object-id.js';
 import { Base, CheckRecord, Inspection, Verdict } from './state/results.js';
-import { Watermarks } from './state/watermarks.js';
 import { newRun, Run } from './state/run.js';
+import { Watermarks } from './state/watermarks.js';
 
 // Other code imports every part of the state from this file.
 export * from './state/branch.js';

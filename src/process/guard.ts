@@ -1,8 +1,8 @@
 import { messageOf, UserError } from '../errors.js';
 import type { Log } from '../loop/ports/log.js';
 import { listed } from '../text/figures.js';
-import { realPath } from './paths.js';
 import { restore, snapshot, type Snapshot } from './files/snapshot.js';
+import { realPath } from './paths.js';
 
 /** Undoes what a child did to something that is not its to change. */
 export interface Guard {

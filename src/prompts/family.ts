@@ -1,6 +1,6 @@
 /** What a parent's own agents are told of its sub-issues. The sub-issues' own text is in the background. */
-import { membersOf } from '../agenda/family/members.js';
 import type { Standing } from '../agenda/family/member-status.js';
+import { membersOf } from '../agenda/family/members.js';
 import type { State } from '../loop/state.js';
 import { paragraphs } from './blocks.js';
 

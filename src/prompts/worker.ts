@@ -1,19 +1,19 @@
 import type { Config } from '../config/config.js';
-import type { AnswerFormat } from '../loop/roles/answer-format.js';
 import { baseOf, checksOf, redOnBase } from '../loop/check-results.js';
 import type { Assignment } from '../loop/effects.js';
 import { brokenOnBase } from '../loop/gates/checks.js';
 import type { Subject } from '../loop/gates/gate.js';
 import { PUSH_GATE } from '../loop/gates/withheld.js';
+import { uncommittedNotices } from '../loop/messages/uncommitted.js';
+import type { AnswerFormat } from '../loop/roles/answer-format.js';
+import { patternText } from '../loop/rules/push.js';
 import type { State } from '../loop/state.js';
 import { counted, listed } from '../text/figures.js';
 import { clip } from '../text/shorten.js';
-import { uncommittedNotices } from '../loop/messages/uncommitted.js';
-import { patternText } from '../loop/rules/push.js';
 import { block, BUDGET, bullets, latestWithin, paragraphs, toneOf } from './blocks.js';
 import { requestText, threadsText } from './request.js';
-import { surroundingsText, type Surroundings } from './surroundings.js';
 import { subjectStyleText } from './subject-style.js';
+import { surroundingsText, type Surroundings } from './surroundings.js';
 
 const ROLE = `You are the worker in Ralph, an unattended loop that turns a request into a pull request. Do the work by editing files in the current directory.
 

@@ -1,23 +1,23 @@
 /** The parts that the status comment, the pull request and the job summary have in common. */
+import type { LeftOut } from '../agenda/formats/format.js';
 import { agendaOf } from '../agenda/index.js';
 import type { Config } from '../config/config.js';
 import { checksOf, hasPassed, lookUp } from '../loop/check-results.js';
 import { evidenceOf } from '../loop/gates/evidence.js';
 import type { Round } from '../loop/gates/gate.js';
 import { verdictOn } from '../loop/gates/verdicts.js';
+import { findingLines } from '../loop/messages/evidence.js';
+import { uncommittedRemarks } from '../loop/messages/uncommitted.js';
 import { ROLES } from '../loop/roles/index.js';
 import { Judge } from '../loop/roles/names.js';
+import { totalSpend } from '../loop/spend/budget.js';
 import type { CheckRecord, State } from '../loop/state.js';
-import { findingLines } from '../loop/messages/evidence.js';
 import { counted, duration, short } from '../text/figures.js';
 import { inline, shortCode, table } from '../text/markdown.js';
 import { clip } from '../text/shorten.js';
-import { uncommittedRemarks } from '../loop/messages/uncommitted.js';
-import type { LeftOut } from '../agenda/formats/format.js';
-import { cost, tally } from './totals.js';
 import { droppedRemarks } from './remarks/preflight.js';
 import { unshownRemarks } from './remarks/unshown.js';
-import { totalSpend } from '../loop/spend/budget.js';
+import { cost, tally } from './totals.js';
 
 export type Section = string | false | undefined;
 

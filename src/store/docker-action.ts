@@ -1,6 +1,6 @@
 /** Reads the `.ralph/` folder of the Docker action that Ralph replaces. */
-import { MAX_FEEDBACK_CHARS, MAX_SUMMARY_CHARS } from '../loop/roles/answer-format.js';
 import { fingerprintOf, type Piece } from '../loop/request.js';
+import { MAX_FEEDBACK_CHARS, MAX_SUMMARY_CHARS } from '../loop/roles/answer-format.js';
 import type { Iteration, State } from '../loop/state.js';
 import { clip, oneLine } from '../text/shorten.js';
 

@@ -2,9 +2,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { plainText } from '../text/plain-text.js';
 import { messageOf, UserError } from '../errors.js';
 import type { State } from '../loop/state.js';
+import { plainText } from '../text/plain-text.js';
 import { NOTES, STATE } from './names.js';
 import { notesIn } from './notes.js';
 

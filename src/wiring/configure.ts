@@ -4,14 +4,14 @@ import { detectChecks, MAX_CHECKS } from '../checks/detection/detect.js';
 import { allChecks, type Config } from '../config/config.js';
 import { NO_SECTIONS, readLoopSections } from '../config/loop-sections.js';
 import { resolveSettings, type Layer } from '../config/resolve.js';
-import { DEFAULT_RUNTIME_MINUTES, SETTINGS_FILE, type Settings } from '../config/settings.js';
 import { readSettingsFile, type SettingsFile } from '../config/settings-file.js';
+import { DEFAULT_RUNTIME_MINUTES, SETTINGS_FILE, type Settings } from '../config/settings.js';
+import { subjectStyleOf } from '../config/subject-style.js';
 import { UserError } from '../errors.js';
 import type { Files } from '../git/committed-files.js';
+import type { Remote } from '../git/remote/remote.js';
 import { pathIn } from '../git/repository.js';
 import type { Log } from '../loop/ports/log.js';
-import { subjectStyleOf } from '../config/subject-style.js';
-import type { Remote } from '../git/remote/remote.js';
 
 interface ConfigSources {
   host: Config['host'];

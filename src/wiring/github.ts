@@ -1,7 +1,7 @@
 /** The adapters through which both hosts read an issue and its artifacts. */
-import type { Parent } from '../github/family/parent.js';
 import { ArtifactLibrary } from '../github/artifacts/library.js';
 import type { GitHub } from '../github/client.js';
+import type { Parent } from '../github/family/parent.js';
 import { readCi } from '../github/read/ci.js';
 import type { DirectiveSettings, Dispatch } from '../github/read/directives.js';
 import { IssueReader } from '../github/read/issue-reader.js';

@@ -1,7 +1,7 @@
 /** Connects the network filter to the state, which holds the hosts that the preflight reached and those blocked. */
 import { baseOf } from '../loop/check-results.js';
-import { withBlockedHosts } from '../loop/state/confinement.js';
 import type { Event } from '../loop/events.js';
+import { withBlockedHosts } from '../loop/state/confinement.js';
 import type { State } from '../loop/state.js';
 import type { NetworkOptions } from '../process/network/closed-network.js';
 import { allowedHostsLine } from '../report/remarks/confinement.js';

@@ -6,13 +6,13 @@ import { Recorder } from '../loop/driver/recorder.js';
 import type { EventOf } from '../loop/events.js';
 import type { Store } from '../loop/ports/store.js';
 import type { State } from '../loop/state.js';
+import type { DiskReserve } from '../process/disk-reserve.js';
 import { scrubEnvironment } from '../process/environment.js';
 import { narrate } from '../report/log/narration.js';
 import { promptLock } from '../store/prompt-lock.js';
 import { clock } from './clock.js';
 import type { Host } from './host.js';
 import { openRuntime } from './runtime.js';
-import type { DiskReserve } from '../process/disk-reserve.js';
 
 /** Without `start`, it goes on with the run that the state is in the middle of. */
 export async function runLoop(host: Host, state: State, start: EventOf<'started'> | undefined): Promise<State> {

@@ -2,12 +2,12 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { claudeModel } from '../agents/index.js';
-import { settingsOf } from '../loop/roles/index.js';
+import { identityOf } from '../git/git.js';
 import { openWorkspace, type GitWorkspace } from '../git/workspace.js';
+import { settingsOf } from '../loop/roles/index.js';
 import type { State } from '../loop/state.js';
 import type { Launcher } from '../process/launcher.js';
 import { isRalphsFile, STATE_FOLDER } from '../store/names.js';
-import { identityOf } from '../git/git.js';
 import type { CommandHost } from './host.js';
 
 /** `currentState` is called at each commit, for its trailers. */

@@ -1,17 +1,17 @@
 /** An issue's sub-issues for the loop, with GitHub Actions as their scheduler. */
-import { withChildrenSeen, digestOfChildren } from '../../agenda/family/members.js';
 import { digestOfStandings, statusesOf } from '../../agenda/family/member-status.js';
+import { withChildrenSeen, digestOfChildren } from '../../agenda/family/members.js';
+import type { Family } from '../../agenda/family/schema.js';
 import { messageOf, UserError } from '../../errors.js';
 import { ChildrenReader } from '../../github/family/children.js';
 import { ChildrenWriter } from '../../github/family/writer.js';
 import { Halt } from '../../loop/halt.js';
 import type { SubIssues } from '../../loop/ports/sub-issues.js';
 import type { Ledger } from '../../loop/spend/ledger.js';
+import type { State, Watermarks } from '../../loop/state.js';
 import type { ActionContext } from '../action-context.js';
 import { DISPATCH_NEEDS, dispatchRun, reasonDispatchFails } from '../dispatch.js';
 import type { IssueContext } from '../issue-context.js';
-import type { Family } from '../../agenda/family/schema.js';
-import type { State, Watermarks } from '../../loop/state.js';
 
 export function subIssuesOf(action: ActionContext, issue: Pick<IssueContext, 'number' | 'defaultBranch'>): SubIssues {
   const { github, sanitiser, settings, workflow } = action;

@@ -2,17 +2,17 @@
 import { basename } from 'node:path';
 import { givingWayTo, livenessOf, type Claim } from '../../github/other-job.js';
 import { acknowledge, explainOnce } from '../../github/publish/comments.js';
+import type { StatusContent } from '../../github/publish/status-content.js';
 import { firstLook } from '../../github/read/issue-branch.js';
-import { holderIn, ledgerIn, ledgerOn, statusCommentOn, textIn } from '../../github/status-header.js';
-import { blankStateOf } from '../../wiring/restore-context.js';
 import { isQuestion } from '../../github/read/questions.js';
+import { holderIn, ledgerIn, ledgerOn, statusCommentOn, textIn } from '../../github/status-header.js';
+import type { Ledger } from '../../loop/spend/ledger.js';
+import type { Outcome, State } from '../../loop/state.js';
+import { blankStateOf } from '../../wiring/restore-context.js';
 import type { ActionContext } from '../action-context.js';
 import type { IssueContext } from '../issue-context.js';
 import { ORPHANED, OWN_LABEL, reasonNotToWork } from './no-work.js';
 import type { Trigger } from './trigger.js';
-import type { Outcome, State } from '../../loop/state.js';
-import type { Ledger } from '../../loop/spend/ledger.js';
-import type { StatusContent } from '../../github/publish/status-content.js';
 
 const MAX_READS = 10;
 const REREAD_AFTER_MS = 3000;

@@ -1,16 +1,16 @@
 /** Decides whether an event may start Ralph, and on which issue. */
 import type { Settings } from '../../config/settings.js';
 import { UserError } from '../../errors.js';
-import type { GitHub } from '../../github/client.js';
-import { explainOnce } from '../../github/publish/comments.js';
-import { IssueReader } from '../../github/read/issue-reader.js';
-import { notedBranch } from '../../github/read/issue-branch.js';
-import type { People } from '../../github/read/people.js';
 import { issueOfBranch, prefixOf } from '../../github/branch-names.js';
-import { code } from '../../text/markdown.js';
+import type { GitHub } from '../../github/client.js';
 import { replyMarker, replyKeyOf } from '../../github/markers.js';
-import { isByPerson, type Trigger } from './trigger.js';
+import { explainOnce } from '../../github/publish/comments.js';
+import { notedBranch } from '../../github/read/issue-branch.js';
+import { IssueReader } from '../../github/read/issue-reader.js';
+import type { People } from '../../github/read/people.js';
 import { ignoreStatus } from '../../github/requests/status.js';
+import { code } from '../../text/markdown.js';
+import { isByPerson, type Trigger } from './trigger.js';
 
 interface FindIssueOptions {
   github: GitHub;

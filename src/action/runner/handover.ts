@@ -1,10 +1,10 @@
 /** What `main` tells `post` through the runner, which passes it on as `STATE_handover` and `STATE_finished`. */
 import * as core from '@actions/core';
 import { z } from 'zod';
+import { Membership } from '../../github/family/parent.js';
 import { Claim } from '../../github/other-job.js';
 import { Told } from '../../loop/spend/ledger.js';
 import { Continuation } from '../../report/comments/status-comment.js';
-import { Membership } from '../../github/family/parent.js';
 
 /** What `post` needs besides the state on disk. */
 export const Handover = z.object({

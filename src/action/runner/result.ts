@@ -2,6 +2,8 @@
 import { appendFileSync } from 'node:fs';
 import * as core from '@actions/core';
 import { messageOf } from '../../errors.js';
+import { totalSpend } from '../../loop/spend/budget.js';
+import { NO_SPEND } from '../../loop/spend/spend.js';
 import type { Outcome, State } from '../../loop/state.js';
 import type { HostEnvironment } from '../../process/launcher.js';
 import { totals } from '../../report/sections.js';
@@ -9,8 +11,6 @@ import { isCostUnknown } from '../../report/totals.js';
 import { prose } from '../../text/markdown.js';
 import type { JobLog } from './job-log.js';
 import type { Outputs } from './outputs.js';
-import { totalSpend } from '../../loop/spend/budget.js';
-import { NO_SPEND } from '../../loop/spend/spend.js';
 
 export interface JobResult {
   /** Undefined when `mode: route` has found an issue, and after `mode: upkeep`. */

@@ -2,6 +2,8 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, UserError } from '../../errors.js';
+import { markedParentOf } from '../../github/family/marks.js';
+import { originOfRun } from '../../github/read/workflow-run.js';
 import { Halt } from '../../loop/halt.js';
 import { counted } from '../../text/figures.js';
 import { inline } from '../../text/markdown.js';
@@ -11,8 +13,6 @@ import { createIssueContext, type IssueContext } from '../issue-context.js';
 import type { JobResult } from '../runner/result.js';
 import { findOpenWork } from './find-work.js';
 import { tendIssue, type Finding } from './tend-issue.js';
-import { markedParentOf } from '../../github/family/marks.js';
-import { originOfRun } from '../../github/read/workflow-run.js';
 
 const MAX_RUNS_AT_A_TIME = 5;
 

@@ -3,11 +3,11 @@ import { messageOf } from '../../errors.js';
 import type { Ledger } from '../../loop/spend/ledger.js';
 import type { State } from '../../loop/state.js';
 import type { ActionContext } from '../action-context.js';
-import { isWorkWaiting } from '../intake/no-work.js';
 import { dispatchRun } from '../dispatch.js';
+import { isWorkWaiting } from '../intake/no-work.js';
 import type { IssueContext } from '../issue-context.js';
-import type { JobResult } from '../runner/result.js';
 import type { StopSignals } from '../runner/cancellation.js';
+import type { JobResult } from '../runner/result.js';
 import type { PreparedRun } from './prepare-run.js';
 
 export async function answerQuestions(

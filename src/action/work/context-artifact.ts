@@ -2,19 +2,19 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../../config/config.js';
+import type { Repository } from '../../git/repository.js';
+import { bundle } from '../../git/sync/bundle.js';
 import { Checkpoints } from '../../github/artifacts/checkpoints.js';
 import type { ArtifactLibrary } from '../../github/artifacts/library.js';
 import { supportsArtifacts } from '../../github/artifacts/names.js';
 import type { Event } from '../../loop/events.js';
 import { MINUTE } from '../../loop/spend/limits.js';
 import { hasUnpushedWork, type State } from '../../loop/state.js';
+import { BUNDLE } from '../../store/names.js';
 import { openArtifactLibrary } from '../../wiring/github.js';
 import { restoreContext } from '../../wiring/restore-context.js';
 import type { ActionContext } from '../action-context.js';
 import type { IssueContext } from '../issue-context.js';
-import { bundle } from '../../git/sync/bundle.js';
-import type { Repository } from '../../git/repository.js';
-import { BUNDLE } from '../../store/names.js';
 
 /** After these, the state holds something that was paid for and is not in git. */
 const CHECKPOINT_EVENTS: Event['type'][] = [

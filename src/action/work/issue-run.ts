@@ -4,6 +4,7 @@ import { messageOf } from '../../errors.js';
 import { removeCredentials } from '../../git/remote/credentials.js';
 import type { Claim } from '../../github/other-job.js';
 import type { IssuePublisher } from '../../github/publish/publisher.js';
+import type { StatusContent } from '../../github/publish/status-content.js';
 import type { EventOf } from '../../loop/events.js';
 import type { Publication } from '../../loop/ports/publisher.js';
 import { withRun, type Outcome, type State } from '../../loop/state.js';
@@ -11,17 +12,16 @@ import type { Continuation, RunFacts } from '../../report/comments/status-commen
 import { jobSummary } from '../../report/job-summary/summary.js';
 import { STATE_FOLDER } from '../../store/names.js';
 import { recordFailure, runLoop } from '../../wiring/run-loop.js';
-import type { StatusContent } from '../../github/publish/status-content.js';
 import type { ActionContext } from '../action-context.js';
+import { dispatchNextRun } from '../dispatch.js';
+import { dispatchIfChildrenMoved } from '../family/sub-issues.js';
+import type { IssueContext } from '../issue-context.js';
+import type { Handover } from '../runner/handover.js';
+import type { JobResult } from '../runner/result.js';
 import type { JobCheckout } from './checkout.js';
 import { ContextArtifact } from './context-artifact.js';
-import { dispatchNextRun } from '../dispatch.js';
-import type { Handover } from '../runner/handover.js';
-import type { IssueContext } from '../issue-context.js';
 import { createHost } from './host.js';
 import { createPublisher, targetBranchOf } from './publisher.js';
-import type { JobResult } from '../runner/result.js';
-import { dispatchIfChildrenMoved } from '../family/sub-issues.js';
 
 interface LoopOptions {
   /** Without it, the loop goes on with the run that the state is in the middle of. */

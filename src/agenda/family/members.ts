@@ -1,8 +1,8 @@
 /** Brings the parent's records up to date with its sub-issues. */
 import type { Spend } from '../../loop/spend/spend.js';
 import type { State } from '../../loop/state.js';
-import type { Child, Children, Family, Member, Pricing } from './schema.js';
 import { digestOfStandings, statusesOf, type MemberStatus } from './member-status.js';
+import type { Child, Children, Family, Member, Pricing } from './schema.js';
 
 /** How long a dispatch is waited for if GitHub has not said which run it started. */
 const UNKNOWN_RUN_MS = 15 * 60_000;

@@ -1,7 +1,7 @@
 /** A family is an issue and its sub-issues. Each side writes only its own ledger, and reads the other's. */
 import { z } from 'zod';
-import { ObjectId } from '../../loop/state/object-id.js';
 import { Spend } from '../../loop/spend/spend.js';
+import { ObjectId } from '../../loop/state/object-id.js';
 
 const Amount = z.object({ costUsd: z.number().nonnegative(), tokens: z.number().nonnegative() });
 export type Amount = z.infer<typeof Amount>;

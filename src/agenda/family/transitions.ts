@@ -2,9 +2,9 @@
 import type { EventOf } from '../../loop/events.js';
 import { isEmpty, withRun, type State } from '../../loop/state.js';
 import type { Transition } from '../agenda.js';
+import { isDone } from './member-status.js';
 import { membersOf, withChildrenSeen, withMember } from './members.js';
 import { isSplit, type Children, type Family } from './schema.js';
-import { isDone } from './member-status.js';
 
 /** Whether the branch still lacks the work of a child, and so must not go to the final gates. */
 export function isCollecting(state: State): boolean {

@@ -3,8 +3,8 @@ import type { Config } from '../../config/config.js';
 import { budgetLeft, budgetLimit, NOTHING } from '../../loop/spend/budget.js';
 import { addDollars } from '../../loop/spend/spend.js';
 import type { State } from '../../loop/state.js';
-import type { Amount, Cap, Family, Member } from './schema.js';
 import { idleStartsOf, type MemberStatus } from './member-status.js';
+import type { Amount, Cap, Family, Member } from './schema.js';
 
 const LEAST_SHARE_USD = 0.01;
 

@@ -3,8 +3,8 @@ import type { Config } from '../../config/config.js';
 import { budgetLimit } from '../../loop/spend/budget.js';
 import type { Outcome, State } from '../../loop/state.js';
 import { listed } from '../../text/figures.js';
-import type { Child } from './schema.js';
 import { MAX_IDLE_STARTS, type MemberStatus, type Standing } from './member-status.js';
+import type { Child } from './schema.js';
 
 /** A parent needs no label, and without one a plain comment starts nothing. */
 const GO_ON = 'write `/ralph go on` here';

@@ -1,7 +1,7 @@
 /** What all formats share: keys, the size limit, and that a plan without items is a mistake. */
 import { createHash } from 'node:crypto';
-import { assertReadable } from '../../text/plain-text.js';
 import { UserError } from '../../errors.js';
+import { assertReadable } from '../../text/plain-text.js';
 import { clip, oneLine } from '../../text/shorten.js';
 import type { Mark, Plan, PlanFormat, PlanItem } from './format.js';
 

@@ -1,5 +1,5 @@
-import { plainText } from '../../text/plain-text.js';
 import { UserError } from '../../errors.js';
+import { plainText } from '../../text/plain-text.js';
 import { fromEntries, type Found } from './entries.js';
 import { EXECPLAN_GUIDANCE, EXECPLAN_STARTER } from './execplan-texts.js';
 import type { PlanFormat } from './format.js';

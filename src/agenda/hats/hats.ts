@@ -1,13 +1,13 @@
 /** Each pending event activates the hat that it triggers, or else the coordinator. */
 import type { Config } from '../../config/config.js';
 import type { Hats } from '../../config/hats/hat.js';
-import { DEFAULT_HAT_ITERATIONS } from '../../config/settings.js';
 import { matches } from '../../config/hats/topics.js';
-import type { AnswerFormat } from '../../loop/roles/answer-format.js';
+import { DEFAULT_HAT_ITERATIONS } from '../../config/settings.js';
 import { digest } from '../../loop/digest.js';
 import type { Assignment, Effect } from '../../loop/effects.js';
 import type { WorkReport } from '../../loop/events.js';
 import type { AgentResultOf } from '../../loop/ports/agent.js';
+import type { AnswerFormat } from '../../loop/roles/answer-format.js';
 import { readStatus, statusAnswer } from '../../loop/roles/worker.js';
 import type { State } from '../../loop/state.js';
 import { hatBrief } from '../../prompts/hats.js';

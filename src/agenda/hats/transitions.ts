@@ -1,8 +1,8 @@
 /** How the loop's events change the hats' queue. */
 import type { Config } from '../../config/config.js';
 import type { Hat, Hats } from '../../config/hats/hat.js';
-import { howToResume } from '../../loop/messages/advice.js';
 import type { WorkReport } from '../../loop/events.js';
+import { howToResume } from '../../loop/messages/advice.js';
 import type { HatEvent } from '../../loop/ports/agent.js';
 import type { State } from '../../loop/state.js';
 import { halted } from '../../loop/transitions/halted.js';

@@ -1,11 +1,11 @@
 /** The item that is being worked on, and when Ralph gives up on it. */
 import { digest } from '../../loop/digest.js';
-import type { State } from '../../loop/state.js';
+import { CHECKS_GATE } from '../../loop/gates/checks.js';
 import { withoutLogPath } from '../../loop/messages/check-failure.js';
+import type { State } from '../../loop/state.js';
 import { clip, oneLine } from '../../text/shorten.js';
 import type { TrackedItem } from '../slices.js';
 import { heldItems, isFailingTest, itemBeforeGates } from './test-first.js';
-import { CHECKS_GATE } from '../../loop/gates/checks.js';
 
 export const ATTEMPTS_PER_ITEM = 3;
 

@@ -7,8 +7,8 @@ import { newAllowance } from '../../loop/transitions/allowance.js';
 import type { Plan } from '../formats/format.js';
 import { formatOf, issuePlan } from '../formats/index.js';
 import { approvedProposal, asPlan } from '../proposal/approved.js';
-import { countOpen, reopen, withPlan } from './slice.js';
 import { discussionOf, reconcile, withProgressOfParts } from './reconcile.js';
+import { countOpen, reopen, withPlan } from './slice.js';
 
 /** Undefined if the plan is in the request. One that a maintainer has approved comes before the `plan` setting. */
 export function planFileOf({ request }: State, config: Config): string | undefined {

@@ -1,9 +1,9 @@
 /** One item at a time, each with its own gated commit; then the whole branch once. */
 import type { Config } from '../../config/config.js';
 import { DEFAULT_MAX_ITERATIONS } from '../../config/settings.js';
-import { howToSayMore } from '../../loop/messages/advice.js';
 import { conclude, record, type Effect } from '../../loop/effects.js';
 import { ITEM_GATES } from '../../loop/gates/index.js';
+import { howToSayMore } from '../../loop/messages/advice.js';
 import { textOf, type Request } from '../../loop/request.js';
 import { statusAnswer } from '../../loop/roles/worker.js';
 import { isEmpty, type Outcome, type State } from '../../loop/state.js';
@@ -14,8 +14,6 @@ import { markOf } from '../formats/format.js';
 import { formatOf, issuePlan } from '../formats/index.js';
 import { requestAgenda } from '../request.js';
 import type { TrackedItem } from '../slices.js';
-import { commitsOf } from './rewrites.js';
-import { applyToPlan } from './transitions.js';
 import {
   ATTEMPTS_PER_ITEM,
   currentItem,
@@ -25,8 +23,10 @@ import {
   reasonToGiveUp,
   TEST_IS_KEPT,
 } from './current-item.js';
-import { heldItems, itemAfterRedChecks, itemBeforeGates } from './test-first.js';
 import { planFileOf } from './edits.js';
+import { commitsOf } from './rewrites.js';
+import { heldItems, itemAfterRedChecks, itemBeforeGates } from './test-first.js';
+import { applyToPlan } from './transitions.js';
 
 export const planAgenda: Agenda = {
   lacks,

@@ -2,9 +2,8 @@
 import type { Lost, Synced } from '../../loop/ports/workspace.js';
 import type { Iteration, State } from '../../loop/state.js';
 import { newAllowance } from '../../loop/transitions/allowance.js';
-import { withPlan } from './slice.js';
-import { countOpen, reopen } from './slice.js';
 import type { TrackedItem } from '../slices.js';
+import { withPlan, countOpen, reopen } from './slice.js';
 
 export function commitsOf({ plan }: State): string[] {
   const done = plan?.items.flatMap(({ status, commit, isMerged }) => (status === 'done' && !isMerged && commit) || []);

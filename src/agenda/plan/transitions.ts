@@ -1,15 +1,15 @@
 /** How events move a plan along. The state decides what is done; the plan's own ticks only show it. */
+import { CHECKS_GATE } from '../../loop/gates/checks.js';
 import type { State } from '../../loop/state.js';
 import type { Transition } from '../agenda.js';
 import type { TrackedItem } from '../slices.js';
 import { followFold, followHead, followSigning, withFallback, withoutFallback, withoutLostCommits } from './commits.js';
-import { withPlan } from './slice.js';
+import { currentItem, itemsBeingJudged, keepsFailingTest, reasonToGiveUp, TEST_IS_KEPT } from './current-item.js';
+import { withDependentsSettled } from './dependents.js';
 import { planFileOf, withFileEdits, withRequestEdits } from './edits.js';
 import { withoutDroppedWork } from './rewrites.js';
+import { withPlan } from './slice.js';
 import { itemAfterRedChecks, itemBeforeGates } from './test-first.js';
-import { withDependentsSettled } from './dependents.js';
-import { CHECKS_GATE } from '../../loop/gates/checks.js';
-import { currentItem, itemsBeingJudged, keepsFailingTest, reasonToGiveUp, TEST_IS_KEPT } from './current-item.js';
 
 export function applyToPlan(transition: Transition): State {
   return withDependentsSettled(advanced(transition));

@@ -1,8 +1,8 @@
 /** Before any work: has the planner propose a plan, and waits for a maintainer to approve it. */
 import type { Config } from '../../config/config.js';
-import { awaitingAnswer, howToResume } from '../../loop/messages/advice.js';
 import { digest } from '../../loop/digest.js';
 import { conclude, type Effect } from '../../loop/effects.js';
+import { awaitingAnswer, howToResume } from '../../loop/messages/advice.js';
 import { textOf } from '../../loop/request.js';
 import { hasCommits, type Outcome, type State } from '../../loop/state.js';
 import type { Agenda, Transition } from '../agenda.js';

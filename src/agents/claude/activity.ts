@@ -1,11 +1,11 @@
 /** What the log shows of Claude's stream. */
 import type { z } from 'zod';
 import type { Activity } from '../../loop/ports/log.js';
-import { ANSWER_TOOL, ClaudeEvent, type Block } from './events.js';
 import { activity, fileActivity, shellActivity, type Description } from '../text/activity.js';
 import { words } from '../text/fields.js';
 import type { JsonObject } from '../text/json.js';
 import { toolResultActivities } from '../text/tool-result.js';
+import { ANSWER_TOOL, ClaudeEvent, type Block } from './events.js';
 
 export function describeClaude(raw: JsonObject): Description | undefined {
   const event = ClaudeEvent.safeParse(raw).data;

@@ -1,9 +1,9 @@
 /** Where Claude calls its model, which a closed network must let it reach. */
 import { firstSet, isSwitchedOn } from '../../process/environment.js';
 import type { HostEnvironment } from '../../process/launcher.js';
-import type { Access } from '../vendor/cli.js';
 import { ANTHROPIC } from '../proxy/model-api.js';
 import { baseUrlOf } from '../proxy/route.js';
+import type { Access } from '../vendor/cli.js';
 
 const LOGIN_RENEWAL_URL = 'https://platform.claude.com';
 

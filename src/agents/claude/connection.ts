@@ -3,11 +3,11 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { firstSet, pickVariables } from '../../process/environment.js';
 import type { AgentHost } from '../backend.js';
-import { writeNew } from '../write-new.js';
 import { CUSTOM_HEADERS, gatewayHeaders } from '../proxy/gateway-headers.js';
 import { parseObject } from '../text/json.js';
 import type { Access, CliCommand, KeySource } from '../vendor/cli.js';
 import { loginMounts, userHome } from '../vendor/credential.js';
+import { writeNew } from '../write-new.js';
 
 type Connection = Pick<CliCommand, 'env' | 'mounts'>;
 

@@ -2,15 +2,15 @@
 import type { z } from 'zod';
 import type { AgentFailure, AgentResult } from '../../loop/ports/agent.js';
 import type { Usage } from '../../loop/spend/spend.js';
-import { failed, transient } from '../backend.js';
-import { ANSWER_TOOL, ClaudeEvent, type Result, type System } from './events.js';
 import { SPENDING_CAP, type Problem } from '../advice.js';
-import type { ExplainProblem, Transcript } from '../vendor/cli.js';
+import { failed, transient } from '../backend.js';
 import { Meter, type MeterReading } from '../metering/meter.js';
 import { ANTHROPIC } from '../proxy/model-api.js';
 import type { JsonObject } from '../text/json.js';
 import { endOf } from '../text/limits.js';
 import { usageLimitIn } from '../text/usage-limit.js';
+import type { ExplainProblem, Transcript } from '../vendor/cli.js';
+import { ANSWER_TOOL, ClaudeEvent, type Result, type System } from './events.js';
 
 const MAX_OPEN_MESSAGES = 32;
 

@@ -1,10 +1,10 @@
 /** What the log shows of Codex's stream. */
 import type { z } from 'zod';
 import type { Activity } from '../../loop/ports/log.js';
-import { CodexEvent, type Item } from './events.js';
 import { activity, fileActivity, shellActivity, type Description } from '../text/activity.js';
 import type { JsonObject } from '../text/json.js';
 import { toolResultActivities } from '../text/tool-result.js';
+import { CodexEvent, type Item } from './events.js';
 
 export function describeCodex(raw: JsonObject): Description | undefined {
   const event = CodexEvent.safeParse(raw).data;

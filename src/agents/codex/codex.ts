@@ -5,6 +5,9 @@ import { ROLES } from '../../loop/roles/index.js';
 import { firstSet } from '../../process/environment.js';
 import type { AgentHost } from '../backend.js';
 import { allInstructions } from '../knowledge/knowledge.js';
+import { OPENAI } from '../proxy/model-api.js';
+import { baseUrlOf } from '../proxy/route.js';
+import { strictSchema } from '../text/strict-schema.js';
 import type { Cli, CliCommand, CliInvocation, CommandFor } from '../vendor/cli.js';
 import { loginMounts, userHome } from '../vendor/credential.js';
 import { probe } from '../vendor/probe.js';
@@ -12,9 +15,6 @@ import { describeCodex } from './activity.js';
 import { configuration, PLACEHOLDER_VARIABLE, type HomeContents } from './configuration.js';
 import { SKILL_FOLDERS, skillsWithinReach } from './skills.js';
 import { CodexTranscript } from './transcript.js';
-import { OPENAI } from '../proxy/model-api.js';
-import { baseUrlOf } from '../proxy/route.js';
-import { strictSchema } from '../text/strict-schema.js';
 
 const HOME_FOLDER = 'codex';
 

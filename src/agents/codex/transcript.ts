@@ -1,15 +1,15 @@
 /** Follows one run of Codex: its tokens, and how it ended. */
 import type { AgentResult } from '../../loop/ports/agent.js';
 import type { Usage } from '../../loop/spend/spend.js';
-import { failed } from '../backend.js';
 import { SPENDING_CAP, type Problem } from '../advice.js';
-import type { ExplainProblem, Transcript } from '../vendor/cli.js';
-import { CodexEvent } from './events.js';
+import { failed } from '../backend.js';
 import { NOTHING_USED } from '../metering/meter.js';
 import { parseObject, type JsonObject } from '../text/json.js';
 import { endOf } from '../text/limits.js';
 import { withoutNulls } from '../text/strict-schema.js';
 import { usageLimitIn } from '../text/usage-limit.js';
+import type { ExplainProblem, Transcript } from '../vendor/cli.js';
+import { CodexEvent } from './events.js';
 
 /** Codex gives no error code, only a message. The first match decides. */
 const PROBLEMS: [RegExp, Problem][] = [

@@ -1,11 +1,19 @@
 /** `ralph tools memory`: what hats have learned, for later hats. */
 import { Option, type Command } from 'commander';
-import { UserError } from '../../errors.js';
 import { MEMORY_TYPES, type Memory } from '../../agenda/hats/notes.js';
+import { UserError } from '../../errors.js';
 import { latestThatFit } from '../../prompts/blocks.js';
 import { memoryLine } from '../../prompts/hat-notes.js';
-import { commaList, formatOption, formatted, isWithinDays, newId, wholeNumber } from './command.js';
-import type { Formatted, ToolCall } from './command.js';
+import {
+  commaList,
+  formatOption,
+  formatted,
+  isWithinDays,
+  newId,
+  wholeNumber,
+  type Formatted,
+  type ToolCall,
+} from './command.js';
 
 const CHARS_PER_TOKEN = 4;
 const USUAL_RESULTS = 10;

@@ -1,11 +1,19 @@
 /** `ralph tools task`: a list of work that hats pass to each other. Closing a task is no claim that a gate reads. */
 import { Option, type Command } from 'commander';
-import { UserError } from '../../errors.js';
 import { isUnfinished, TASK_STATUSES, type Task } from '../../agenda/hats/notes.js';
+import { UserError } from '../../errors.js';
 import { taskLine } from '../../prompts/hat-notes.js';
 import { letters } from '../../text/near-miss.js';
-import { commaList, formatOption, formatted, isWithinDays, newId, wholeNumber } from './command.js';
-import type { Formatted, ToolCall } from './command.js';
+import {
+  commaList,
+  formatOption,
+  formatted,
+  isWithinDays,
+  newId,
+  wholeNumber,
+  type Formatted,
+  type ToolCall,
+} from './command.js';
 
 interface TaskOptions extends Formatted {
   priority: number;

@@ -1,7 +1,7 @@
 /** Carries out one `ralph tools …` command line, in Ralph's own process. */
 import { Command, CommanderError } from 'commander';
-import { messageOf, UserError } from '../../errors.js';
 import type { HatNotes } from '../../agenda/hats/notes.js';
+import { messageOf, UserError } from '../../errors.js';
 import type { HatNotesStore } from '../../loop/ports/store.js';
 import type { Sanitiser } from '../../text/sanitiser.js';
 import { addMemoryCommands } from './memory.js';

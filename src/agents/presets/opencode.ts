@@ -2,9 +2,9 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { AgentHost } from '../backend.js';
+import { count } from '../text/fields.js';
 import { chooseProvider } from './opencode-providers.js';
 import type { Preset, PresetCall, Report } from './preset.js';
-import { count } from '../text/fields.js';
 
 /** OpenCode finds its settings, logins, programs and state by these alone. */
 const FOLDER_VARIABLES = ['XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'XDG_CACHE_HOME', 'XDG_STATE_HOME'];

@@ -1,8 +1,8 @@
 import type { Config } from '../../config/config.js';
 import type { Environment } from '../../process/launcher.js';
 import type { AgentHost, Invocation } from '../backend.js';
-import type { JsonObject } from '../text/json.js';
 import type { CliPackage } from '../programs/program.js';
+import type { JsonObject } from '../text/json.js';
 
 /** An agent program that holds its own key and answers in text, as `agent_command` would, but that Ralph sets up. */
 export interface Preset extends CliPackage {

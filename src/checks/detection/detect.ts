@@ -11,8 +11,8 @@ import {
   type Folder,
   type ProjectFiles,
 } from '../project-files.js';
-import { purposeOf, type Purpose } from './purpose.js';
 import { callsIn, startedIn, type Call } from '../shell.js';
+import { purposeOf, type Purpose } from './purpose.js';
 import { workflowChecks, type Candidate } from './workflow-checks.js';
 import { pullRequestJobs, type WorkflowJob } from './workflows.js';
 

@@ -1,8 +1,8 @@
 /** Picks the checks out of the calls in a project's workflows, with the builds that they follow. */
 import type { CheckKind } from '../ecosystems/ecosystem.js';
 import { inTurn, openFolder, type ProjectFiles } from '../project-files.js';
-import { purposeOf, type Purpose } from './purpose.js';
 import { quote, type Call } from '../shell.js';
+import { purposeOf, type Purpose } from './purpose.js';
 import type { WorkflowJob } from './workflows.js';
 
 /** A command that may become a check, from a workflow or from a project's own files. */

@@ -1,6 +1,6 @@
+import type { WorkflowJob } from '../detection/workflows.js';
 import type { Folder } from '../project-files.js';
 import type { Call } from '../shell.js';
-import type { WorkflowJob } from '../detection/workflows.js';
 
 /** The kinds of check, in the order in which they run, cheapest first. */
 export const KINDS = ['format', 'lint', 'type', 'build', 'test'] as const;

@@ -7,14 +7,14 @@ import { NO_SPEND } from '../../loop/spend/spend.js';
 import { newState, type State } from '../../loop/state.js';
 import type { CommandHost } from '../../wiring/host.js';
 import { withEarlierFlags } from '../flags.js';
-import { lockRun } from '../runs/lock.js';
-import { EXIT_CODES } from '../screen/progress.js';
 import { openProject } from '../project.js';
+import { costSoFar, runSideCall } from '../run/side-call.js';
+import { inTemporaryWorktree } from '../run/temporary-worktree.js';
+import { lockRun } from '../runs/lock.js';
 import { earlierState, recordOf } from '../runs/record.js';
 import { locateRun, type RunLocation, type Target } from '../runs/run-location.js';
-import { inTemporaryWorktree } from '../run/temporary-worktree.js';
+import { EXIT_CODES } from '../screen/progress.js';
 import { print, Terminal } from '../screen/terminal.js';
-import { costSoFar, runSideCall } from '../run/side-call.js';
 
 export async function ask(target: Target, question: string, given: Layer): Promise<number> {
   if (question.trim() === '') throw new UserError('The question is empty. Ask one, as in ralph ask "Why a regex?"');

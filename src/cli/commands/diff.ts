@@ -40,8 +40,9 @@ async function endOf(inspection: Inspection, run: StoredRun, work: Work, { log }
   const { start, tip, worktreeHead = start } = work;
   const edits = await workersEditsOf(inspection, run, work);
   if (!edits) return tip ?? worktreeHead;
-  if (edits.leftOut.length > 0)
+  if (edits.leftOut.length > 0) {
     log.warn(`A patch cannot hold these, so they are left out: ${listedPaths(edits.leftOut)}`);
+  }
   if (tip === undefined) return edits.commit;
 
   // The commit that Ralph left the worktree at, from which a person may since have moved the branch anywhere.

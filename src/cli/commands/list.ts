@@ -39,8 +39,14 @@ export async function list(location: RunLocation, { json }: { json?: boolean }):
   for (const run of storedRuns(location)) listings.push(await listingOf(run, terminal));
   listings.sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
 
-  if (json) return print(JSON.stringify(listings, null, 2));
-  if (listings.length === 0) return print('This repository has no runs. Start one with: ralph run "what to do"');
+  if (json) {
+    print(JSON.stringify(listings, null, 2));
+    return;
+  }
+  if (listings.length === 0) {
+    print('This repository has no runs. Start one with: ralph run "what to do"');
+    return;
+  }
   const titles = ['Name', 'Status', 'Iterations', 'Cost', 'Updated', 'Gathered', 'Request'];
   print(...tableLines(titles, listings.map(rowOf), terminal));
   for (const { name, problems } of listings) for (const problem of problems) terminal.log.warn(`${name}: ${problem}`);

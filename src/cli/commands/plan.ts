@@ -12,14 +12,14 @@ import { newState } from '../../loop/state.js';
 import { planFile } from '../../report/comments/proposal.js';
 import { counted } from '../../text/figures.js';
 import { withEarlierFlags } from '../flags.js';
-import { lockRun } from '../runs/lock.js';
-import { EXIT_CODES } from '../screen/progress.js';
 import { openProject } from '../project.js';
-import { earlierState, recordOf } from '../runs/record.js';
-import { commandFor, locateRun, type Target } from '../runs/run-location.js';
 import { askIn, requestTextOf } from '../run/request.js';
 import { costSoFar, runSideCall } from '../run/side-call.js';
 import { inTemporaryWorktree } from '../run/temporary-worktree.js';
+import { lockRun } from '../runs/lock.js';
+import { earlierState, recordOf } from '../runs/record.js';
+import { commandFor, locateRun, type Target } from '../runs/run-location.js';
+import { EXIT_CODES } from '../screen/progress.js';
 import { print, Terminal } from '../screen/terminal.js';
 
 export interface PlanOptions {

@@ -12,8 +12,8 @@ import { lockRun } from '../runs/lock.js';
 import { commandFor, type Target } from '../runs/run-location.js';
 import { chooseRun, storedRuns, type StoredRun } from '../runs/stored-run.js';
 import { workOf } from '../runs/work.js';
-import { deleteRunFiles } from '../runs/worktree.js';
 import { ownsWorktree } from '../runs/worktree-location.js';
+import { deleteRunFiles } from '../runs/worktree.js';
 import { print, Terminal } from '../screen/terminal.js';
 
 export async function remove(target: Target, name: string | undefined, { force }: { force?: boolean }): Promise<void> {

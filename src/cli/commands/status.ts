@@ -1,9 +1,9 @@
 import { counted } from '../../text/figures.js';
 import { stateFromIto } from '../runs/ito.js';
 import { liveOwner } from '../runs/lock.js';
-import { historyTable, liveLine, outcomeLines } from '../screen/progress.js';
 import { stateOf } from '../runs/record.js';
 import { commandFor, type RunLocation } from '../runs/run-location.js';
+import { historyTable, liveLine, outcomeLines } from '../screen/progress.js';
 import { print, Terminal } from '../screen/terminal.js';
 
 export function status(location: RunLocation, { json }: { json?: boolean }): void {

@@ -1,7 +1,7 @@
 /** `ralph stop` and `ralph log-level`. */
 import type { LogLevel } from '../../config/settings.js';
-import { UserError } from '../../errors.js';
 import { chooseControl, fileControl, type LiveControl } from '../../control/control.js';
+import { UserError } from '../../errors.js';
 import { consulKeyOf } from '../../wiring/steering.js';
 import { liveOwner } from '../runs/lock.js';
 import { recordOf } from '../runs/record.js';

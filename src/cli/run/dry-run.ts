@@ -1,4 +1,5 @@
 /** What a run would do. It calls no model, and makes no branch, worktree or state. */
+import type { Plan } from '../../agenda/formats/format.js';
 import { formatOf, issuePlan } from '../../agenda/formats/index.js';
 import { chooseAgenda } from '../../agenda/index.js';
 import type { Config } from '../../config/config.js';
@@ -10,9 +11,8 @@ import { FLAG_NAMES } from '../flags.js';
 import { earlierState } from '../runs/record.js';
 import type { RunLocation } from '../runs/run-location.js';
 import { print, type Terminal } from '../screen/terminal.js';
-import type { Plan } from '../../agenda/formats/format.js';
-import type { RunSource } from './source.js';
 import { planText } from './plan-seed.js';
+import type { RunSource } from './source.js';
 
 export async function dryRun(
   location: RunLocation,

@@ -5,12 +5,12 @@ import { resolveCommit } from '../../git/history.js';
 import { originRemote } from '../../git/remote/origin.js';
 import type { Remote } from '../../git/remote/remote.js';
 import { supportsArtifacts } from '../../github/artifacts/names.js';
+import { prefixOf } from '../../github/branch-names.js';
 import { connect, defaultBranchOf } from '../../github/client.js';
 import { firstLook } from '../../github/read/issue-branch.js';
 import { isBot, People } from '../../github/read/people.js';
 import type { Post } from '../../github/read/queries.js';
 import { IssueSource } from '../../github/read/source.js';
-import { prefixOf } from '../../github/branch-names.js';
 import { ledgerOf } from '../../loop/spend/ledger.js';
 import { notesIn } from '../../store/notes.js';
 import type { FolderStore } from '../../store/store.js';
@@ -20,8 +20,8 @@ import { openProject } from '../project.js';
 import { earlierState, recordOf, updateRecord } from '../runs/record.js';
 import type { RunLocation } from '../runs/run-location.js';
 import type { Terminal } from '../screen/terminal.js';
-import type { RunSource, RunOptions } from './source.js';
 import type { Origin } from './origin.js';
+import type { RunSource, RunOptions } from './source.js';
 
 /** Whoever takes over from a job has often removed the label or said stop first. That was meant for the job. */
 class TakenOverSource extends IssueSource {

@@ -11,8 +11,8 @@ import { importItoNotes } from '../runs/ito.js';
 import { earlierState, recordedBranch, recordOf } from '../runs/record.js';
 import { commandFor, type RunLocation } from '../runs/run-location.js';
 import type { Terminal } from '../screen/terminal.js';
-import type { RunSource, RunOptions } from './source.js';
 import { findRequest, localSource, requestTextOf } from './request.js';
+import type { RunSource, RunOptions } from './source.js';
 
 export async function localRunSource(
   location: RunLocation,

@@ -3,12 +3,12 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { formatOf } from '../../agenda/formats/index.js';
 import { UserError } from '../../errors.js';
+import { exactTextAt, fileAt } from '../../git/committed-files.js';
 import { asAuthor } from '../../git/git.js';
 import { isAncestor, resolveCommit } from '../../git/history.js';
-import { exactTextAt, fileAt } from '../../git/committed-files.js';
 import type { Remote } from '../../git/remote/remote.js';
-import { asCommitted, withUsersEdits } from '../runs/plan-merge.js';
 import { uncommittedText, type Project } from '../project.js';
+import { asCommitted, withUsersEdits } from '../runs/plan-merge.js';
 import type { RunLocation } from '../runs/run-location.js';
 
 /** To the loop, the user's edit looks like a commit that a person has pushed. It is merged like any other. */

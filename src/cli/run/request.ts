@@ -2,13 +2,13 @@
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { decodeText } from '../../text/decode.js';
-import { assertReadable, plainText, withoutByteOrderMark } from '../../text/plain-text.js';
 import { UserError } from '../../errors.js';
 import type { RequestSource } from '../../loop/ports/source.js';
 import type { Notes } from '../../loop/ports/store.js';
 import { bodyPiece, notesPiece, textOf } from '../../loop/request.js';
 import { MAX_REQUEST_CHARS } from '../../prompts/request.js';
+import { decodeText } from '../../text/decode.js';
+import { assertReadable, plainText, withoutByteOrderMark } from '../../text/plain-text.js';
 import type { Sanitiser } from '../../text/sanitiser.js';
 import { openProject, type Project, type ProjectOptions } from '../project.js';
 import { recordOf, type Ask, type RunRecord } from '../runs/record.js';

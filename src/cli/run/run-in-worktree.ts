@@ -4,22 +4,16 @@ import { existsSync } from 'node:fs';
 import { resolveSettings } from '../../config/resolve.js';
 import { resolveCommit } from '../../git/history.js';
 import type { EventOf } from '../../loop/events.js';
+import { withSpent } from '../../loop/spend/ledger.js';
 import type { State } from '../../loop/state.js';
-import { clip, oneLine } from '../../text/shorten.js';
 import { FolderStore } from '../../store/store.js';
+import { clip, oneLine } from '../../text/shorten.js';
 import type { Host } from '../../wiring/host.js';
 import { runLoop } from '../../wiring/run-loop.js';
 import { consulKeyOf, startSteering } from '../../wiring/steering.js';
 import { persistentFlags } from '../flags.js';
-import { liveLine } from '../screen/progress.js';
 import { recordOf, updateRecord } from '../runs/record.js';
 import type { RunLocation } from '../runs/run-location.js';
-import type { Terminal } from '../screen/terminal.js';
-import { withSpent } from '../../loop/spend/ledger.js';
-import { NO_PUBLISHER, terminalHost } from './host.js';
-import { onInterrupt } from './interrupt.js';
-import type { RunSource, RunOptions } from './source.js';
-import { planText, seedingRemote } from './plan-seed.js';
 import {
   assertBranchIsFree,
   createWorktree,
@@ -28,6 +22,12 @@ import {
   openWorktree,
   unpushedCommits,
 } from '../runs/worktree.js';
+import { liveLine } from '../screen/progress.js';
+import type { Terminal } from '../screen/terminal.js';
+import { NO_PUBLISHER, terminalHost } from './host.js';
+import { onInterrupt } from './interrupt.js';
+import { planText, seedingRemote } from './plan-seed.js';
+import type { RunSource, RunOptions } from './source.js';
 
 export async function runInWorktree(
   location: RunLocation,

@@ -4,21 +4,21 @@ import type { Config } from '../../config/config.js';
 import { resolveSettings } from '../../config/resolve.js';
 import { withLazyFetches } from '../../git/remote/lazy-fetch.js';
 import { checksOf } from '../../loop/check-results.js';
+import { uncommittedNotices } from '../../loop/messages/uncommitted.js';
 import { hasCommits, isSuccess, type Outcome, type State } from '../../loop/state.js';
 import { droppedRemarks, redBaseRemark } from '../../report/remarks/preflight.js';
-import { uncommittedNotices } from '../../loop/messages/uncommitted.js';
 import { promptLock } from '../../store/prompt-lock.js';
 import { withEarlierFlags } from '../flags.js';
 import { lockRun } from '../runs/lock.js';
-import { EXIT_CODES, historyTable, outcomeLines } from '../screen/progress.js';
 import { recordOf } from '../runs/record.js';
 import type { RunLocation } from '../runs/run-location.js';
+import { EXIT_CODES, historyTable, outcomeLines } from '../screen/progress.js';
 import { print, Terminal } from '../screen/terminal.js';
 import { dryRun } from './dry-run.js';
-import { type RunSource, type RunOptions } from './source.js';
 import { localRunSource } from './local-source.js';
 import { originOf, type Origin } from './origin.js';
 import { runInWorktree } from './run-in-worktree.js';
+import { type RunSource, type RunOptions } from './source.js';
 
 const MAX_LOG_BYTES = 50 * 1024 * 1024;
 

@@ -1,7 +1,7 @@
 /** What differs between a run on a local request and one on an issue. */
 import type { Layer } from '../../config/resolve.js';
-import type { Ledger } from '../../loop/spend/ledger.js';
 import type { RequestSource } from '../../loop/ports/source.js';
+import type { Ledger } from '../../loop/spend/ledger.js';
 import { type State } from '../../loop/state.js';
 import type { FolderStore } from '../../store/store.js';
 import type { Project } from '../project.js';

@@ -4,10 +4,10 @@ import { mkdirSync } from 'node:fs';
 import type { CommandHost } from '../../wiring/host.js';
 import type { Project } from '../project.js';
 import { locateRun, type Target } from '../runs/run-location.js';
+import { createWorktree, deleteRunFiles, openWorktree } from '../runs/worktree.js';
 import type { Terminal } from '../screen/terminal.js';
 import { terminalHost } from './host.js';
 import { onInterrupt } from './interrupt.js';
-import { createWorktree, deleteRunFiles, openWorktree } from '../runs/worktree.js';
 
 interface Purpose {
   /** The command's name, which the worktree's and the branch's start with. */

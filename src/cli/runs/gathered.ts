@@ -11,8 +11,8 @@ import { short } from '../../text/figures.js';
 import { commandFor, SET_ASIDE } from './run-location.js';
 import type { StoredRun } from './stored-run.js';
 import { baseCommitsOf, editsOf, type Work } from './work.js';
-import { replacedWorktrees } from './worktree.js';
 import { ownsWorktree } from './worktree-location.js';
+import { replacedWorktrees } from './worktree.js';
 
 /** `elsewhere`: only a branch or tag other than the base and the current branch has it, as after a push. */
 export type Gathered = 'yes' | 'elsewhere' | 'no';
@@ -55,8 +55,9 @@ async function inWorktree(inspection: Inspection, run: StoredRun, work: Work | u
   const { worktree } = location.paths;
   const hasFiles = ownsWorktree(location.paths) && existsSync(worktree);
   const head = work?.worktreeHead;
-  if (!work || !head)
+  if (!work || !head) {
     return hasFiles ? [`Git no longer knows ${worktree}, which may hold edits. Copy what you need.`] : [];
+  }
 
   const found = [];
   const isOnBranch = work.tip !== undefined && (await isAncestor(git, head, work.tip));

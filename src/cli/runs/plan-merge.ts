@@ -3,8 +3,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { markOf } from '../../agenda/formats/format.js';
 import { formatOf } from '../../agenda/formats/index.js';
-import type { Git } from '../../git/git.js';
 import { exactTextAt, fileAt } from '../../git/committed-files.js';
+import type { Git } from '../../git/git.js';
 import { mergeFile } from '../../git/merge-file.js';
 import type { RunLocation } from './run-location.js';
 

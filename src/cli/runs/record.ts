@@ -5,10 +5,10 @@ import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { TRIGGER_DEFAULTS } from '../../config/trigger-defaults.js';
 import { UserError } from '../../errors.js';
+import { Spend } from '../../loop/spend/spend.js';
 import type { State } from '../../loop/state.js';
 import { PREVIOUS_STATE, STATE } from '../../store/names.js';
 import { parseState } from '../../store/state-file.js';
-import { Spend } from '../../loop/spend/spend.js';
 import { commandFor, type RunLocation } from './run-location.js';
 
 const Ask = z.discriminatedUnion('kind', [

@@ -2,10 +2,10 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { UserError } from '../../errors.js';
-import { assertNoLocalClash } from '../../git/remote/branch-clash.js';
+import { openCheckoutRecord } from '../../git/checkout-record.js';
 import { shareKeys } from '../../git/files/git-crypt.js';
 import { resolveCommit } from '../../git/history.js';
-import { openCheckoutRecord } from '../../git/checkout-record.js';
+import { assertNoLocalClash } from '../../git/remote/branch-clash.js';
 import { openRepository, type Repository } from '../../git/repository.js';
 import { listWorktrees } from '../../git/worktrees.js';
 import type { Log } from '../../loop/ports/log.js';

@@ -1,8 +1,8 @@
 /** A state as a terminal shows it: the live line, the table of iterations and the outcome. */
 import type { Iteration, State, Status } from '../../loop/state.js';
-import { counted, duration, short } from '../../text/figures.js';
 import { displayOf } from '../../report/activity.js';
 import { cost, partCost, tally, totalsOf } from '../../report/totals.js';
+import { counted, duration, short } from '../../text/figures.js';
 import { clip } from '../../text/shorten.js';
 import { tableLines } from './table.js';
 import type { Palette, Terminal } from './terminal.js';

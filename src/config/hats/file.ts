@@ -1,15 +1,15 @@
 /** Turns the hat sections of `ralph.yml` into an event loop, and into the settings that they imply. */
 import { posix } from 'node:path';
-import { missingCommands } from './commands.js';
-import { isUnsupported, readBackend, SUPPORTED_BACKENDS, type OnUnsupported } from './backend.js';
-import { agentFor, HatSections, type HatSection } from './schema.js';
-import type { HatBackend, Hat, Hats } from './hat.js';
+import { UserError } from '../../errors.js';
 import { asMapping } from '../mapping.js';
 import { isUnset, shown, type Layer } from '../resolve.js';
 import { DEFAULT_HAT_ITERATIONS, type AgentName, type SettingName } from '../settings.js';
-import { matches } from './topics.js';
-import { UserError } from '../../errors.js';
 import type { KeyPath, YamlFile } from '../yaml-file.js';
+import { isUnsupported, readBackend, SUPPORTED_BACKENDS, type OnUnsupported } from './backend.js';
+import { missingCommands } from './commands.js';
+import type { HatBackend, Hat, Hats } from './hat.js';
+import { agentFor, HatSections, type HatSection } from './schema.js';
+import { matches } from './topics.js';
 
 const RESERVED_TRIGGERS = ['task.start', 'task.resume'];
 

@@ -1,7 +1,7 @@
 /** Keeps a commit within the free disk space, so that build output which fills the disk cannot hold up the edits. */
 import { freeBytes } from '../../process/disk-reserve.js';
-import { locate, statsOf } from './access.js';
 import type { Repository } from '../repository.js';
+import { locate, statsOf } from './access.js';
 
 /** The share of the free space that files may take. The rest is for the index, the state, a bundle and the artifact. */
 const SHARE_FOR_FILES = 0.5;

@@ -1,9 +1,9 @@
 /** What an unlocked git-crypt repository needs beyond its filter. */
 import { existsSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { attributeOf } from './line-endings.js';
 import type { Repository } from '../repository.js';
 import type { StatusEntry } from '../status.js';
+import { attributeOf } from './line-endings.js';
 
 const MAGIC = '\0GITCRYPT\0';
 

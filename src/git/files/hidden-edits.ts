@@ -1,7 +1,7 @@
 /** The index can tell git to overlook a file. An edit to it would then never be committed. */
-import { locate, statsOf } from './access.js';
 import { asInput, entriesOf } from '../git.js';
 import type { Repository } from '../repository.js';
+import { locate, statsOf } from './access.js';
 import { isSparse } from './sparse.js';
 
 export async function revealEdits(repository: Repository): Promise<void> {

@@ -1,8 +1,8 @@
 /** Tells a file that a worker wrote by hand, and that an ignore rule hides, from what its tools left behind. */
 import { posix } from 'node:path';
-import { listInside } from './access.js';
 import { entriesOf } from '../git.js';
 import type { Repository } from '../repository.js';
+import { listInside } from './access.js';
 import { isFixture, toolFolderOf } from './untracked.js';
 
 /** No worker writes so many files into an ignored folder by hand. */

@@ -1,13 +1,13 @@
 /** Reports the files that a worker left in its tree and that the commit does not hold. */
+import { uncommittedNotices } from '../../loop/messages/uncommitted.js';
 import type { Committed } from '../../loop/ports/workspace.js';
 import type { Uncommitted } from '../../loop/state.js';
-import { uncommittedNotices } from '../../loop/messages/uncommitted.js';
+import { readable } from '../../process/files/names.js';
 import type { Checkout } from '../checkout.js';
 import { openMerge } from '../conflicts.js';
-import { sourceFilesAmong } from './ignored-source.js';
-import { readable } from '../../process/files/names.js';
 import { isMovedSubmodule, type Selection } from '../staging.js';
 import type { GitStatus } from '../status.js';
+import { sourceFilesAmong } from './ignored-source.js';
 
 const MAX_FOR_A_CAUSE = 100;
 

@@ -1,8 +1,8 @@
 /** Keeps known secrets out of commits. */
 import { createReadStream, readFileSync, readlinkSync } from 'node:fs';
 import type { Checkout } from '../checkout.js';
-import { locate, removeInside, statsOf, writeInside } from './access.js';
 import { fileAt } from '../committed-files.js';
+import { locate, removeInside, statsOf, writeInside } from './access.js';
 
 const MAX_REWRITTEN_BYTES = 32 * 1024 * 1024;
 /** An encrypted file is compared as plain text. The limit is above the largest file that GitHub takes. */

@@ -4,15 +4,15 @@ import { join, resolve } from 'node:path';
 import { digest } from '../../loop/digest.js';
 import type { Withheld } from '../../loop/state.js';
 import { realPath } from '../../process/paths.js';
-import { redactFiles } from './redact-files.js';
+import type { Submodule } from '../checkout-record.js';
 import type { Checkout } from '../checkout.js';
-import { listInside, readInside, removeInside, stampOf } from './access.js';
 import { entriesOf, type Git } from '../git.js';
 import { resolveCommit } from '../history.js';
-import type { Submodule } from '../checkout-record.js';
+import { stage, writeTree } from '../index-changes.js';
 import { patchBetween } from '../patches.js';
 import { pinnedTo } from '../repository.js';
-import { stage, writeTree } from '../index-changes.js';
+import { listInside, readInside, removeInside, stampOf } from './access.js';
+import { redactFiles } from './redact-files.js';
 
 type Gitlink = Pick<Submodule, 'path' | 'commit'>;
 

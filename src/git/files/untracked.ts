@@ -2,10 +2,10 @@
  * Tracks who made each untracked file in the agents' tree. Only the worker's are committed. A file is "foreign" if an
  * earlier step of the job or `setup` made it, and "unclaimed" if nobody is recorded for it.
  */
-import { foldersAbove, listInside, removeInside, stampOf } from './access.js';
 import type { CheckoutRecord } from '../checkout-record.js';
 import type { Repository } from '../repository.js';
 import type { GitStatus } from '../status.js';
+import { foldersAbove, listInside, removeInside, stampOf } from './access.js';
 
 /** Folders of installed packages and caches are not committed, even where a project has forgotten to ignore them. */
 const TOOL_FOLDER = /^(.*?\/)??(node_modules|__pycache__|\.venv|\.(pytest|mypy|ruff)_cache|\.gradle|\.tox)\//s;

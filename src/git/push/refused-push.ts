@@ -1,18 +1,18 @@
 /** Takes what GitHub refused out of the unpushed commits, and keeps it for the worker to mend. */
 import { UserError } from '../../errors.js';
 import type { Position, Pushed } from '../../loop/ports/workspace.js';
-import { clip } from '../../text/shorten.js';
-import { commitMessage } from '../../report/commit-message.js';
-import { headAt, switchTo, type Checkout } from '../checkout.js';
-import { changedPaths } from '../history.js';
-import { fileAt } from '../committed-files.js';
 import { readable } from '../../process/files/names.js';
+import { commitMessage } from '../../report/commit-message.js';
+import { clip } from '../../text/shorten.js';
+import { headAt, switchTo, type Checkout } from '../checkout.js';
+import { fileAt } from '../committed-files.js';
+import { isNullId } from '../git.js';
+import { changedPaths } from '../history.js';
 import { restorePaths } from '../index-changes.js';
+import { trailersFor } from '../iteration-trailer.js';
 import { namesPath, type Refusal } from '../remote/refusal.js';
 import { learnSecrets, REFUSED_SECRET_REF } from './refused-secrets.js';
 import { findUnpushed, foldUnpushed, type Unpushed } from './unpushed.js';
-import { trailersFor } from '../iteration-trailer.js';
-import { isNullId } from '../git.js';
 
 const MAX_REASON_CHARS = 6000;
 

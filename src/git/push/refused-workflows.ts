@@ -2,15 +2,15 @@
 import { UserError } from '../../errors.js';
 import type { Position, Pushed } from '../../loop/ports/workspace.js';
 import type { Withheld } from '../../loop/state.js';
+import { listedPaths, readable } from '../../process/files/names.js';
 import { headAt, switchTo, type Checkout } from '../checkout.js';
 import { entriesOf } from '../git.js';
 import { changedPaths, isAncestor } from '../history.js';
-import { listedPaths, readable } from '../../process/files/names.js';
+import { resolveFrom, restorePaths, writeTree } from '../index-changes.js';
 import { patchBetween } from '../patches.js';
 import { replay } from '../recovery/replay.js';
-import { resolveFrom, restorePaths, writeTree } from '../index-changes.js';
-import { fold } from './refused-push.js';
 import { mergeBaseWith } from '../remote/merge-base.js';
+import { fold } from './refused-push.js';
 import { commitUnlessEmpty, findUnpushed } from './unpushed.js';
 
 const WORKFLOWS = '.github/workflows';

@@ -4,8 +4,8 @@ import type { Position } from '../../loop/ports/workspace.js';
 import type { Checkout } from '../checkout.js';
 import { asInput, type Git } from '../git.js';
 import { changedPaths, resolveCommit, treeOf } from '../history.js';
-import { CHILD_COMMITS } from '../remote/children.js';
 import { writeTree } from '../index-changes.js';
+import { CHILD_COMMITS } from '../remote/children.js';
 
 export interface Unpushed {
   /** Newest first. */

@@ -1,11 +1,11 @@
 /** What an earlier step, or a job that was killed, has left in the checkout. */
-import { removeStaleLocks, type Checkout } from '../checkout.js';
-import { noteRunStart, wasWrittenIn } from './earlier-runs.js';
-import { revealEdits } from '../files/hidden-edits.js';
 import { listedPaths } from '../../process/files/names.js';
+import { removeStaleLocks, type Checkout } from '../checkout.js';
+import { revealEdits } from '../files/hidden-edits.js';
 import { gitDirsOf } from '../protection.js';
-import { markStashesSeen } from './stashes.js';
 import { readStatus } from '../status.js';
+import { noteRunStart, wasWrittenIn } from './earlier-runs.js';
+import { markStashesSeen } from './stashes.js';
 
 /** Records which files, stashes and git directories were there before any child. Call it once, before any change. */
 export async function recordInitialState(checkout: Checkout): Promise<void> {

@@ -2,16 +2,16 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Position } from '../../loop/ports/workspace.js';
+import { readable } from '../../process/files/names.js';
+import { MAX_SUBJECT_CHARS } from '../../report/titles.js';
 import { isPlain } from '../../text/markdown.js';
 import type { Checkout } from '../checkout.js';
+import { changesAttributes, uneditedAmong } from '../files/line-endings.js';
 import { entriesOf } from '../git.js';
 import { isAncestor } from '../history.js';
-import { changesAttributes, uneditedAmong } from '../files/line-endings.js';
-import { readable } from '../../process/files/names.js';
+import { hasIterationTrailer } from '../iteration-trailer.js';
 import { excludedAmong } from '../staging.js';
 import { readStatus } from '../status.js';
-import { MAX_SUBJECT_CHARS } from '../../report/titles.js';
-import { hasIterationTrailer } from '../iteration-trailer.js';
 
 const MAX_VETTED_BYTES = 32 * 1024 * 1024;
 const POINTER = /^\+*(Subproject commit |version https:\/\/git-lfs)/m;

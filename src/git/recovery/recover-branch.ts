@@ -2,17 +2,17 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Position } from '../../loop/ports/workspace.js';
+import { listedPaths } from '../../process/files/names.js';
 import { clearUnfinishedOperations, hasUnfinishedOperation, switchTo, type Checkout } from '../checkout.js';
 import { openMerge, unmergedIn, withMarkers } from '../conflicts.js';
 import { readInside } from '../files/access.js';
 import { changedPaths, isAncestor, reflogOf } from '../history.js';
-import { listedPaths } from '../../process/files/names.js';
+import { resolveFrom, restorePaths, writeTree } from '../index-changes.js';
+import { selectChanges, stageSelection } from '../staging.js';
+import { isUnborn, readStatus, type GitStatus } from '../status.js';
 import { squashOwnCommits, reasonToSquash } from './own-commits.js';
 import { replay, snapshot } from './replay.js';
-import { selectChanges, stageSelection } from '../staging.js';
 import { unstash, workersStashes } from './stashes.js';
-import { isUnborn, readStatus, type GitStatus } from '../status.js';
-import { resolveFrom, restorePaths, writeTree } from '../index-changes.js';
 
 const PUT_BACK = 'The branch was reset, rebased or left. Ralph put the earlier commits back and kept the edits on top.';
 

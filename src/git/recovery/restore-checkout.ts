@@ -1,9 +1,9 @@
 /** Puts the agents' tree back after a child that is not the worker, so that its changes are not committed. */
 import { pointHead, type Checkout } from '../checkout.js';
 import { revealEdits } from '../files/hidden-edits.js';
-import { markStashesSeen } from './stashes.js';
-import { readStatus } from '../status.js';
 import { restorePaths } from '../index-changes.js';
+import { readStatus } from '../status.js';
+import { markStashesSeen } from './stashes.js';
 
 /** Changes to the tracked files in `except` stay. */
 export async function restoreCheckout(

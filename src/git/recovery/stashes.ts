@@ -3,8 +3,8 @@ import { REBASE_FOLDERS, type Checkout } from '../checkout.js';
 import { locate, readInside, statsOf } from '../files/access.js';
 import { entriesOf } from '../git.js';
 import { changedPaths, reflogOf, type ReflogEntry } from '../history.js';
-import { readStatus } from '../status.js';
 import { restorePaths } from '../index-changes.js';
+import { readStatus } from '../status.js';
 
 async function unseenStashes({ git, record }: Checkout): Promise<ReflogEntry[]> {
   const stashes = await reflogOf(git, 'refs/stash');

@@ -1,6 +1,6 @@
 /** The branches of sub-issues, as their parent and they themselves see them. */
-import type { ChildCommit } from '../../loop/ports/workspace.js';
 import { UserError } from '../../errors.js';
+import type { ChildCommit } from '../../loop/ports/workspace.js';
 import type { Checkout } from '../checkout.js';
 import type { Git } from '../git.js';
 import { isAncestor, resolveCommit } from '../history.js';

@@ -1,7 +1,7 @@
 /** In a partial clone, any git command may fetch the objects that it lacks. */
 import { entriesOf } from '../git.js';
-import { authorisation, urlOf, type Server } from './origin.js';
 import type { Repository } from '../repository.js';
+import { authorisation, urlOf, type Server } from './origin.js';
 
 const PROMISOR = String.raw`^(remote\..*\.(promisor|partialclonefilter)|extensions\.partialclone)$`;
 /** Commands that a worker can call up through `.gitattributes`. They may be scripts in the checkout. */

@@ -1,16 +1,16 @@
 /** The repository on GitHub. Only these commands and lazy fetches are given the token, and only for this server. */
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { UserError } from '../../errors.js';
 import type { Git } from '../git.js';
 import { RECENT_COMMITS, recentSubjects, resolveCommit, type CommitSubject } from '../history.js';
 import type { Repository } from '../repository.js';
 import { clashAmong, clashError, localClash, refsAround } from './branch-clash.js';
-import type { Remote } from './remote.js';
+import { openLargeFiles } from './large-files.js';
 import { overNetwork } from './over-network.js';
 import { isFinalAnswer, pushResultOf } from './push-result.js';
-import { openLargeFiles } from './large-files.js';
+import type { Remote } from './remote.js';
 
 export interface Server {
   serverUrl: string;

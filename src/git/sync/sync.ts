@@ -2,20 +2,20 @@
 import { UserError } from '../../errors.js';
 import type { ChildCommit, Synced, WantedBranch } from '../../loop/ports/workspace.js';
 import type { Conflict } from '../../loop/state.js';
+import { commitMessage } from '../../report/commit-message.js';
 import { headAt, removeStaleLocks, switchTo, type Checkout } from '../checkout.js';
 import { stampOfMerge, unmergedIn, unresolved } from '../conflicts.js';
 import { removeInside } from '../files/access.js';
-import { changedPaths, resolveCommit } from '../history.js';
 import { showChangedFiles } from '../files/sparse.js';
-import { readStatus, withoutUnconverted } from '../status.js';
 import { alignSubmodules } from '../files/submodules.js';
-import { commitMessage } from '../../report/commit-message.js';
+import { changedPaths, resolveCommit } from '../history.js';
+import { ITERATION_FORMAT } from '../iteration-trailer.js';
 import { assertNoLocalClash } from '../remote/branch-clash.js';
-import { unbundle } from './bundle.js';
-import { lostAmong } from './lost-commits.js';
 import { fetchChild } from '../remote/children.js';
 import { mergeBaseWith } from '../remote/merge-base.js';
-import { ITERATION_FORMAT } from '../iteration-trailer.js';
+import { readStatus, withoutUnconverted } from '../status.js';
+import { unbundle } from './bundle.js';
+import { lostAmong } from './lost-commits.js';
 
 const MAX_TRAILER_ITERATION = 1_000_000;
 

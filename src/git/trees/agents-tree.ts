@@ -2,13 +2,13 @@
 import type { ProvidedTree } from '../../loop/ports/workspace.js';
 import type { Head } from '../../loop/state.js';
 import type { Checkout } from '../checkout.js';
+import { showChangedFiles } from '../files/sparse.js';
+import { noteSubmoduleOutputs } from '../files/submodules.js';
 import { importPrivateGit, markImported } from '../private-git/import.js';
 import { giveBackRefusedFiles } from '../push/refused-push.js';
-import { showChangedFiles } from '../files/sparse.js';
+import { restoreCheckout } from '../recovery/restore-checkout.js';
 import { markStashesSeen } from '../recovery/stashes.js';
 import { readStatus } from '../status.js';
-import { noteSubmoduleOutputs } from '../files/submodules.js';
-import { restoreCheckout } from '../recovery/restore-checkout.js';
 import type { TreeSwapper } from './swap.js';
 
 /** `hasConflict`: files hold conflict markers, which may have been committed. */

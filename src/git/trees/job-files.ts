@@ -2,13 +2,13 @@
 import { mkdirSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { copy } from '../../process/files/copy.js';
+import { encodeNames, listedPaths } from '../../process/files/names.js';
 import { isInside } from '../../process/paths.js';
 import type { Checkout } from '../checkout.js';
-import { earlierRuns, isFromRuns } from '../recovery/earlier-runs.js';
 import { listInside, statsOf } from '../files/access.js';
-import { entriesOf, type Git } from '../git.js';
-import { encodeNames, listedPaths } from '../../process/files/names.js';
 import { gitDirOf, submoduleCheckout } from '../files/submodules.js';
+import { entriesOf, type Git } from '../git.js';
+import { earlierRuns, isFromRuns } from '../recovery/earlier-runs.js';
 
 export interface JobFiles {
   folder: string;

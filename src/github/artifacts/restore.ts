@@ -6,10 +6,10 @@ import { messageOf, UserError } from '../../errors.js';
 import { Halt } from '../../loop/halt.js';
 import type { Log } from '../../loop/ports/log.js';
 import type { GitHub } from '../client.js';
-import type { ArtifactLibrary } from './library.js';
-import { artifactNames } from './names.js';
 import { originOfRun } from '../read/workflow-run.js';
 import { hasStatus } from '../requests/status.js';
+import type { ArtifactLibrary } from './library.js';
+import { artifactNames } from './names.js';
 
 const MAX_ARTIFACT_BYTES = 50 * 1024 * 1024;
 const MAX_TRIED = 20;

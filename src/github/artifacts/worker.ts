@@ -4,8 +4,8 @@
  */
 import { parentPort } from 'node:worker_threads';
 import { DefaultArtifactClient } from '@actions/artifact';
-import { replyTo, type ThreadCall } from './thread-calls.js';
 import type { ArtifactCall } from './library.js';
+import { replyTo, type ThreadCall } from './thread-calls.js';
 
 const client = new DefaultArtifactClient();
 

@@ -1,12 +1,12 @@
 /** The text of a linked issue or pull request that counts, by the same rules as on the request's own issue. */
-import { isRalphsPullText } from '../markers.js';
-import { isByPerson } from '../read/posted-commands.js';
-import { isBot, type People } from '../read/people.js';
-import type { Post } from '../read/queries.js';
 import { counts, type Trust } from '../../loop/trust.js';
 import { isOnlyACommand } from '../commands.js';
-import type { Topic } from './queries.js';
 import { labelledByPeople } from '../family/marks.js';
+import { isRalphsPullText } from '../markers.js';
+import { isBot, type People } from '../read/people.js';
+import { isByPerson } from '../read/posted-commands.js';
+import type { Post } from '../read/queries.js';
+import type { Topic } from './queries.js';
 
 export interface Comment extends Post {
   /** The file, for a comment in a review thread. */

@@ -7,12 +7,12 @@ import { branchOf, USUAL_PREFIX } from '../branch-names.js';
 import type { GitHub } from '../client.js';
 import { hasLabel } from '../markers.js';
 import { livenessOfRun } from '../other-job.js';
-import { IssueReader } from '../read/issue-reader.js';
-import { comments, inRepository, nodes, pageOf, Post } from '../read/queries.js';
-import { isOwn, ledgerIn, statusCommentOn, isUntampered } from '../status-header.js';
 import { type DirectiveSettings, readDirectives } from '../read/directives.js';
+import { IssueReader } from '../read/issue-reader.js';
 import type { People } from '../read/people.js';
+import { comments, inRepository, nodes, pageOf, Post } from '../read/queries.js';
 import { queryAllowingErrors, type PartialAnswer } from '../requests/graphql.js';
+import { isOwn, ledgerIn, statusCommentOn, isUntampered } from '../status-header.js';
 
 const LINKED = 'number closed repository { nameWithOwner }';
 const QUERY = inRepository(

@@ -2,15 +2,15 @@
 import { z } from 'zod';
 import { Cap, type Family } from '../../agenda/family/schema.js';
 import type { Asker, Outcome } from '../../loop/state.js';
+import type { ParentRequest } from '../background/background-reader.js';
 import type { GitHub } from '../client.js';
 import { firstLook } from '../read/issue-branch.js';
 import type { IssueReader, IssueSnapshot } from '../read/issue-reader.js';
 import type { IssueSource, View } from '../read/source.js';
+import { hasStatus } from '../requests/status.js';
 import { ledgerOn } from '../status-header.js';
 import { hasOwnWork } from './children.js';
 import { markedParentOf } from './marks.js';
-import { hasStatus } from '../requests/status.js';
-import type { ParentRequest } from '../background/background-reader.js';
 
 /** The issue's place in a family, as it was when this job took the issue. */
 export const Membership = z.object({

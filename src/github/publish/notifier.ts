@@ -1,20 +1,20 @@
 /** Tells people how a run has ended: by a comment that mentions whoever asked, or by requesting their review. */
 import pRetry from 'p-retry';
+import { unpostedPlanOf, planKeyOf } from '../../agenda/proposal/proposal.js';
 import { messageOf } from '../../errors.js';
+import { Halt } from '../../loop/halt.js';
 import type { Told } from '../../loop/spend/ledger.js';
 import type { Asker, Outcome, State } from '../../loop/state.js';
 import { needsNotice, noticeText, outcomeKeyOf, shippedText } from '../../report/comments/notices.js';
+import { planComment } from '../../report/comments/proposal.js';
 import type { RunFacts } from '../../report/comments/status-comment.js';
+import { prose } from '../../text/markdown.js';
 import type { GitHub } from '../client.js';
 import { planMarker, replyKeyOf, hasLabel } from '../markers.js';
 import type { IssueSnapshot } from '../read/issue-reader.js';
 import { repliesOn, type PostedCommand } from '../read/posted-commands.js';
 import { isQuestion } from '../read/questions.js';
-import { Halt } from '../../loop/halt.js';
 import type { Replies } from './replies.js';
-import { unpostedPlanOf, planKeyOf } from '../../agenda/proposal/proposal.js';
-import { planComment } from '../../report/comments/proposal.js';
-import { prose } from '../../text/markdown.js';
 
 interface NotifierOptions {
   github: GitHub;

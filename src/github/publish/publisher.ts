@@ -1,22 +1,22 @@
 /** Makes the status comment and the pull request match the state. It writes only what differs. */
+import type { Config } from '../../config/config.js';
 import { messageOf } from '../../errors.js';
-import { howToResume } from '../../loop/messages/advice.js';
 import { Halt } from '../../loop/halt.js';
+import { howToResume } from '../../loop/messages/advice.js';
 import type { Publication, Publisher } from '../../loop/ports/publisher.js';
+import type { Told } from '../../loop/spend/ledger.js';
 import type { Outcome, State } from '../../loop/state.js';
 import { published } from '../../loop/transitions/run-end.js';
-import { patchComment } from '../../report/pull-request/patch-comment.js';
 import type { RunFacts } from '../../report/comments/status-comment.js';
+import { patchComment } from '../../report/pull-request/patch-comment.js';
+import type { Membership } from '../family/parent.js';
 import type { IssueSnapshot } from '../read/issue-reader.js';
-import type { Config } from '../../config/config.js';
-import type { Told } from '../../loop/spend/ledger.js';
 import { addComment, ownComment, rewriteComment } from './comments.js';
-import { StatusWriter, type StatusWriterOptions } from './status-writer.js';
 import { Notifier } from './notifier.js';
+import { PullPublisher } from './pull-publisher.js';
 import type { Replies } from './replies.js';
 import { type StatusContent, contentOfAnswers, contentOfWork, noteToParent } from './status-content.js';
-import type { Membership } from '../family/parent.js';
-import { PullPublisher } from './pull-publisher.js';
+import { StatusWriter, type StatusWriterOptions } from './status-writer.js';
 
 export interface PublisherOptions extends Omit<StatusWriterOptions, 'contentOf'> {
   config: Config;

@@ -1,13 +1,17 @@
 /** Makes the pull request match the state: opens it, updates it, answers its threads and merges it. */
+import type { Config } from '../../config/config.js';
 import { digest } from '../../loop/digest.js';
 import type { Publication } from '../../loop/ports/publisher.js';
 import { hasUnpushedWork, isEmpty, type State } from '../../loop/state.js';
-import { reasonNotToMerge } from '../../report/pull-request/merge-holds.js';
-import { isAsDescribed, pullParts } from '../../report/pull-request/body.js';
-import { threadReplies } from '../../report/pull-request/replies.js';
 import { isDueToMerge, type RunFacts } from '../../report/comments/status-comment.js';
+import { isAsDescribed, pullParts } from '../../report/pull-request/body.js';
+import { reasonNotToMerge } from '../../report/pull-request/merge-holds.js';
+import { threadReplies } from '../../report/pull-request/replies.js';
+import type { PullParts } from '../../report/pull-request/text.js';
+import type { Sanitiser } from '../../text/sanitiser.js';
 import type { IssueSnapshot, IssueReader } from '../read/issue-reader.js';
-import type { Config } from '../../config/config.js';
+import { markGatedCommit } from './commit-status.js';
+import type { Notifier } from './notifier.js';
 import {
   openPull,
   readPull,
@@ -19,10 +23,6 @@ import {
 } from './pull-request.js';
 import type { StatusWriter } from './status-writer.js';
 import { answerThreads } from './threads.js';
-import { markGatedCommit } from './commit-status.js';
-import type { Notifier } from './notifier.js';
-import type { Sanitiser } from '../../text/sanitiser.js';
-import type { PullParts } from '../../report/pull-request/text.js';
 
 interface PullPublisherOptions {
   reader: IssueReader;

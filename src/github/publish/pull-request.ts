@@ -2,7 +2,7 @@
 import { messageOf } from '../../errors.js';
 import { Halt } from '../../loop/halt.js';
 import type { PullRequest } from '../../loop/state.js';
-import { plain } from '../../text/markdown.js';
+import { withBreakingMark, squashedBody } from '../../report/commit-message.js';
 import {
   markedUnfinished,
   newPullText,
@@ -10,14 +10,14 @@ import {
   type PullParts,
   type PullText,
 } from '../../report/pull-request/text.js';
-import type { GitHub } from '../client.js';
-import { createOnce, NO_RETRY } from '../requests/retries.js';
 import { MAX_SUBJECT_CHARS } from '../../report/titles.js';
+import { plain } from '../../text/markdown.js';
 import { clipAtWord } from '../../text/shorten.js';
+import type { GitHub } from '../client.js';
 import { isBot } from '../read/people.js';
-import { withBreakingMark, squashedBody } from '../../report/commit-message.js';
-import { hasStatus } from '../requests/status.js';
 import { isGraphQlError } from '../requests/graphql.js';
+import { createOnce, NO_RETRY } from '../requests/retries.js';
+import { hasStatus } from '../requests/status.js';
 
 export interface PublishedPull {
   id: string;

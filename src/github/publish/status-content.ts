@@ -7,8 +7,8 @@ import { ledgerOf, type Ending, type Ledger } from '../../loop/spend/ledger.js';
 import { isOutOfBudget } from '../../loop/spend/limits.js';
 import { spendIfCutOff } from '../../loop/spend/spend.js';
 import type { State } from '../../loop/state.js';
-import { totals } from '../../report/sections.js';
 import { statusText, type RunFacts } from '../../report/comments/status-comment.js';
+import { totals } from '../../report/sections.js';
 import type { Membership } from '../family/parent.js';
 import { withTotals } from '../status-header.js';
 

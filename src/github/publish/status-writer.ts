@@ -9,8 +9,8 @@ import { spentBeyond, withSpent, type Holder, type Ledger } from '../../loop/spe
 import type { Spend } from '../../loop/spend/spend.js';
 import type { Outcome, State } from '../../loop/state.js';
 import type { Sanitiser } from '../../text/sanitiser.js';
-import type { IssueReader, IssueSnapshot } from '../read/issue-reader.js';
 import { givingWayTo, type Claim } from '../other-job.js';
+import type { IssueReader, IssueSnapshot } from '../read/issue-reader.js';
 import { PAGE_SIZE, type Post } from '../read/queries.js';
 import { ledgerIn, statusCommentOn, statusHeader } from '../status-header.js';
 import { addComment, deleteComment, readComment, rewriteComment } from './comments.js';

@@ -1,8 +1,8 @@
 /** What the repository's own workflows made of a commit. */
 import { posix } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { Halt } from '../../loop/halt.js';
 import type { Ci } from '../../loop/ci/schema.js';
+import { Halt } from '../../loop/halt.js';
 import type { Sanitiser } from '../../text/sanitiser.js';
 import { clipTail } from '../../text/shorten.js';
 import type { GitHub } from '../client.js';

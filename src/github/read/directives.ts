@@ -1,10 +1,12 @@
 /** What maintainers have told Ralph to do. It is read from the live issue, so an event that got lost costs nothing. */
 import type { Settings } from '../../config/settings.js';
 import { Asker, type Outcome, type Watermarks } from '../../loop/state.js';
+import { labelledByPeople } from '../family/marks.js';
 import { childKeyIn, sameLabel, hasLabel } from '../markers.js';
+import { guidanceOn } from './guidance.js';
 import type { IssueSnapshot } from './issue-reader.js';
 import type { People } from './people.js';
-import type { Post, Issue } from './queries.js';
+import { withPlanCommandsChecked } from './planning.js';
 import {
   isByPerson,
   postedCommands,
@@ -13,9 +15,7 @@ import {
   wordsOf,
   type PostedCommand,
 } from './posted-commands.js';
-import { guidanceOn } from './guidance.js';
-import { labelledByPeople } from '../family/marks.js';
-import { withPlanCommandsChecked } from './planning.js';
+import type { Post, Issue } from './queries.js';
 
 export type DirectiveSettings = Pick<Settings, 'trigger_label' | 'ralph_review_command' | 'branch_prefix'>;
 

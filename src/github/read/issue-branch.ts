@@ -1,7 +1,7 @@
 /** Which branch an issue's work is on. It may date from before `branch_prefix` was changed. */
-import type { IssueReader, IssueSnapshot } from './issue-reader.js';
-import { branchIn, isOwn, statusCommentOn } from '../status-header.js';
 import { branchOf, prefixOf, USUAL_PREFIX } from '../branch-names.js';
+import { branchIn, isOwn, statusCommentOn } from '../status-header.js';
+import type { IssueReader, IssueSnapshot } from './issue-reader.js';
 
 /** The branch that the status comment was written for, if there is such a comment. */
 export function notedBranch(snapshot: IssueSnapshot, issue: number, isBelieved = isOwn): string | undefined {

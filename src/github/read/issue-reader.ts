@@ -1,5 +1,6 @@
 /** The live issue and its pull request, as last seen. The request source and the publisher share one. */
 import type { GitHub } from '../client.js';
+import { queryAllowingErrors } from '../requests/graphql.js';
 import {
   ISSUE_QUERY,
   IssueAnswer,
@@ -13,7 +14,6 @@ import {
   type Thread,
   isDeletedLabel,
 } from './queries.js';
-import { queryAllowingErrors } from '../requests/graphql.js';
 
 /** Beyond these, the oldest are not read. */
 const LIMITS = { posts: 10_000, threads: 1000, pulls: 500 };

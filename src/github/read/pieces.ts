@@ -2,13 +2,13 @@
 import { piece, type Piece } from '../../loop/request.js';
 import { trusted, type Trusted, type Written } from '../../loop/trust.js';
 import type { Sanitiser } from '../../text/sanitiser.js';
+import { digestOfWritten } from '../markers.js';
+import type { Directives } from './directives.js';
 import type { IssueSnapshot } from './issue-reader.js';
 import { isBot, type People } from './people.js';
-import type { Post, Thread } from './queries.js';
-import type { Directives } from './directives.js';
 import { isByPerson, isSettled, wordsOf } from './posted-commands.js';
+import type { Post, Thread } from './queries.js';
 import { visibleText, visibleTitle } from './visible-text.js';
-import { digestOfWritten } from '../markers.js';
 
 /** The name under which GitHub shows every deleted account. */
 export const DELETED_ACCOUNT = 'ghost';

@@ -1,10 +1,10 @@
 /** Plans on the issue, and maintainers' decisions on them. The comments are the only record, so nothing expires. */
+import { isSplit } from '../../agenda/family/schema.js';
 import type { Planning } from '../../agenda/proposal/schema.js';
 import { readProposal } from '../../agenda/proposal/text.js';
 import { piece, type Piece } from '../../loop/request.js';
 import { planTextIn } from '../../report/comments/proposal.js';
 import type { Sanitiser } from '../../text/sanitiser.js';
-import { isSplit } from '../../agenda/family/schema.js';
 import { withPrefix } from '../branch-names.js';
 import { APPROVE, declined, PLAN, SPLIT } from '../commands.js';
 import { planMarkerIn } from '../markers.js';

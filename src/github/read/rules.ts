@@ -2,9 +2,9 @@
 import { z } from 'zod';
 import { Rule, type BranchRules } from '../../loop/rules/schema.js';
 import type { GitHub } from '../client.js';
-import { inRepository } from './queries.js';
-import { ignoreStatus } from '../requests/status.js';
 import { isGraphQlError } from '../requests/graphql.js';
+import { ignoreStatus } from '../requests/status.js';
+import { inRepository } from './queries.js';
 
 /** Ralph does not ask whether the token may bypass these rules: it never breaks them, or finds out at the push. */
 const NO_OBSTACLE = /^(deletion|non_fast_forward|copilot_code_review|commit_message_pattern|file_\w+|max_file_\w+)$/;

@@ -1,9 +1,8 @@
 /** The request source for an issue. */
-import type { Parent } from '../family/parent.js';
+import type { Ci } from '../../loop/ci/schema.js';
 import type { Background, Reading, RequestSource } from '../../loop/ports/source.js';
 import type { Notes } from '../../loop/ports/store.js';
 import { notesPiece, type Piece } from '../../loop/request.js';
-import type { Ci } from '../../loop/ci/schema.js';
 import type { Outcome, State } from '../../loop/state.js';
 import type { Trusted } from '../../loop/trust.js';
 import { code } from '../../text/markdown.js';
@@ -11,10 +10,9 @@ import type { Sanitiser } from '../../text/sanitiser.js';
 import { BackgroundReader } from '../background/background-reader.js';
 import { branchAfter, withPrefix } from '../branch-names.js';
 import type { GivenCommand } from '../commands.js';
+import type { Parent } from '../family/parent.js';
 import { hasLabel } from '../markers.js';
-import type { IssueReader, IssueSnapshot } from './issue-reader.js';
-import { isBot, type People } from './people.js';
-import { DELETED_ACCOUNT, Pieces } from './pieces.js';
+import { isOwn } from '../status-header.js';
 import {
   asksForNewBranch,
   readDirectives,
@@ -22,11 +20,13 @@ import {
   type DirectiveSettings,
   type Dispatch,
 } from './directives.js';
-import { visibleText } from './visible-text.js';
-import { questionsOn } from './questions.js';
-import { isOwn } from '../status-header.js';
+import type { IssueReader, IssueSnapshot } from './issue-reader.js';
+import { isBot, type People } from './people.js';
+import { DELETED_ACCOUNT, Pieces } from './pieces.js';
 import { planningOn } from './planning.js';
 import type { Post } from './queries.js';
+import { questionsOn } from './questions.js';
+import { visibleText } from './visible-text.js';
 
 interface IssueSourceOptions {
   reader: IssueReader;

@@ -5,8 +5,8 @@ import Bottleneck from 'bottleneck/light.js';
 import pRetry from 'p-retry';
 import { z } from 'zod';
 import { messageOf } from '../../errors.js';
-import { BACK_OFF_MS, type Waits } from './waits.js';
 import { isOutage } from './status.js';
+import { BACK_OFF_MS, type Waits } from './waits.js';
 
 /** For a request that would make a second of something if it were simply sent again. */
 export const NO_RETRY = { request: { retries: 0 } };

@@ -1,9 +1,9 @@
 /** Every wait for GitHub. Each ends when the run is told to stop, and none for a rate limit outlasts the run. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../errors.js';
+import { Halt } from '../../loop/halt.js';
 import type { Log } from '../../loop/ports/log.js';
 import type { Outcome } from '../../loop/state.js';
-import { Halt } from '../../loop/halt.js';
 
 export const BACK_OFF_MS = [500, 2000, 5000];
 const MAX_RATE_LIMIT_WAITS = 5;

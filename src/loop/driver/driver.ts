@@ -1,15 +1,15 @@
 import type { Config } from '../../config/config.js';
-import { stopped } from '../messages/advice.js';
-import { Metering } from './metering.js';
-import { Publishing } from './publishing.js';
-import { Recorder } from './recorder.js';
 import { isSlow, type Effect } from '../effects.js';
 import type { Event } from '../events.js';
-import { endsSaving } from '../saving.js';
+import { stopped } from '../messages/advice.js';
 import { next } from '../next.js';
 import { perform } from '../perform.js';
 import type { Ports } from '../ports/index.js';
+import { endsSaving } from '../saving.js';
 import type { State } from '../state.js';
+import { Metering } from './metering.js';
+import { Publishing } from './publishing.js';
+import { Recorder } from './recorder.js';
 
 /** Runs the state machine against the ports. Both hosts and every agenda use this one. */
 export class Driver {

@@ -1,8 +1,8 @@
 import { messageOf } from '../../errors.js';
 import { Halt } from '../halt.js';
 import type { Ports } from '../ports/index.js';
-import type { Recorder } from './recorder.js';
 import { NO_USAGE } from '../spend/spend.js';
+import type { Recorder } from './recorder.js';
 
 /** Publishes the current state. The three methods differ in what a failure to publish means for the run. */
 export class Publishing {

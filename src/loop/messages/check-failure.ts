@@ -1,6 +1,6 @@
 /** How a failed command is reported, to the worker and to people. */
-import type { CommandResult } from '../ports/checks.js';
 import { exactCode, fence } from '../../text/markdown.js';
+import type { CommandResult } from '../ports/checks.js';
 
 export function failureReport({ command, ending, excerpt, logPath }: CommandResult): string {
   const how = ending === 'timed-out' ? 'ran past `check_timeout_minutes`' : 'failed';

@@ -1,5 +1,5 @@
-import type { Evidence, Proof } from '../gates/evidence.js';
 import { listed } from '../../text/figures.js';
+import type { Evidence, Proof } from '../gates/evidence.js';
 
 const PROOFS: Record<Proof['kind'], (checks: string) => string> = {
   needed: (checks) =>

@@ -1,8 +1,8 @@
 /** The worker's files that no commit holds, and why. */
-import type { State, Uncommitted } from '../state.js';
 import { listed } from '../../text/figures.js';
 import { code } from '../../text/markdown.js';
 import { clip } from '../../text/shorten.js';
+import type { State, Uncommitted } from '../state.js';
 
 const CAUSES: Record<Uncommitted['cause'], string> = {
   refused: 'GitHub refused the push',

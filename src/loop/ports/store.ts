@@ -1,5 +1,5 @@
-import type { Event } from '../events.js';
 import type { HatNotes } from '../../agenda/hats/notes.js';
+import type { Event } from '../events.js';
 import type { State } from '../state.js';
 
 export interface Store {

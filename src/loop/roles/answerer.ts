@@ -4,11 +4,11 @@ import { requestText } from '../../prompts/request.js';
 import { whereInRepository } from '../../prompts/surroundings.js';
 import { earlierWork } from '../../prompts/worker.js';
 import { clip } from '../../text/shorten.js';
-import { jsonSchemaOf } from './answer-format.js';
 import { checksOf, lookUp } from '../check-results.js';
 import type { Subject } from '../gates/gate.js';
 import type { AgentResultOf } from '../ports/agent.js';
 import type { Answer, Question } from '../questions/schema.js';
+import { jsonSchemaOf } from './answer-format.js';
 import { REVIEWER_SETTINGS, type Material, type RoleDefinition } from './role.js';
 
 const INSTRUCTIONS = `You are the answerer in Ralph, an unattended loop that turns a request into a pull request. A maintainer has a question. The current directory holds the code with the work so far; read what you need and edit nothing.

@@ -9,9 +9,9 @@ import { whereInRepository } from '../../prompts/surroundings.js';
 import { earlierWork } from '../../prompts/worker.js';
 import { inline, prose } from '../../text/markdown.js';
 import { clip, oneLine } from '../../text/shorten.js';
-import { jsonSchemaOf, MAX_SUMMARY_CHARS } from './answer-format.js';
 import type { AgentResultOf } from '../ports/agent.js';
 import type { State } from '../state.js';
+import { jsonSchemaOf, MAX_SUMMARY_CHARS } from './answer-format.js';
 import { REVIEWER_SETTINGS, type RoleDefinition } from './role.js';
 
 /** With its graph and Ralph's own lines, a plan must fit into one comment. */

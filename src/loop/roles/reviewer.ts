@@ -1,16 +1,16 @@
 import { z } from 'zod';
 import { block, BUDGET, bullets, paragraphs, toneOf } from '../../prompts/blocks.js';
 import { requestText, threadsText } from '../../prompts/request.js';
+import { subjectStyleText } from '../../prompts/subject-style.js';
 import { whereInRepository } from '../../prompts/surroundings.js';
 import { earlierWork, obstacles } from '../../prompts/worker.js';
 import { clip, clipMiddle } from '../../text/shorten.js';
-import { jsonSchemaOf, optionalText } from './answer-format.js';
 import { checksOf, lookUp } from '../check-results.js';
 import { brokenOnBase } from '../gates/checks.js';
 import { evidenceOf } from '../gates/evidence.js';
 import type { Round } from '../gates/gate.js';
 import { findingLines } from '../messages/evidence.js';
-import { subjectStyleText } from '../../prompts/subject-style.js';
+import { jsonSchemaOf, optionalText } from './answer-format.js';
 import { REVIEWER_SETTINGS, type JudgeDefinition, type Material } from './role.js';
 
 const INSTRUCTIONS = `You are the reviewer in Ralph, an unattended loop that turns a request into a pull request. Decide whether the diff below does what the request asks. The current directory holds the changed code; read what you need and edit nothing.

@@ -2,10 +2,10 @@
 import { z } from 'zod';
 import { openThreads } from '../../prompts/request.js';
 import { clip } from '../../text/shorten.js';
-import { jsonSchemaOf, MAX_SUMMARY_CHARS, optionalText, type AnswerFormat } from './answer-format.js';
 import type { WorkReport } from '../events.js';
 import type { AgentResultOf } from '../ports/agent.js';
 import type { State } from '../state.js';
+import { jsonSchemaOf, MAX_SUMMARY_CHARS, optionalText, type AnswerFormat } from './answer-format.js';
 import type { RoleDefinition } from './role.js';
 
 const HOW_TO_ANSWER = `End with this JSON object:

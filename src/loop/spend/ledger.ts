@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { Family, ChildNote } from '../../agenda/family/schema.js';
 import { Allowance, State, Status, Watermarks } from '../state.js';
 import { addDollars, higher, NO_SPEND, Spend, spendIfCutOff } from './spend.js';
-import { Family, ChildNote } from '../../agenda/family/schema.js';
 
 /** The job that wrote a ledger. */
 export const Holder = z.object({

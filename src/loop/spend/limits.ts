@@ -1,9 +1,9 @@
 import { agendaOf } from '../../agenda/index.js';
 import type { Config } from '../../config/config.js';
-import { howToRaiseLimit, howToResume, howToSayMore } from '../messages/advice.js';
 import type { Effect } from '../effects.js';
-import { mayEscalate } from '../roles/worker/escalation.js';
+import { howToRaiseLimit, howToResume, howToSayMore } from '../messages/advice.js';
 import type { Judge } from '../roles/names.js';
+import { mayEscalate } from '../roles/worker/escalation.js';
 import type { Outcome, State } from '../state.js';
 import { budgetLimit } from './budget.js';
 

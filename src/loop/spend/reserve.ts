@@ -1,7 +1,7 @@
 /** Records a little more than an open call has used so far, so that a kill or a lost runner hides no spend. */
 import type { Config } from '../../config/config.js';
-import { addDollars, spendIfCutOff, type Metered } from './spend.js';
 import type { State } from '../state.js';
+import { addDollars, spendIfCutOff, type Metered } from './spend.js';
 
 /** Each step costs a request to GitHub. One step is the most by which a call is overcharged if its job is killed. */
 const STEPS_IN_A_CAP = 20;

@@ -1,7 +1,7 @@
 /** What the gates and the preflight have found. Each result has a key that covers all that it depends on. */
 import { z } from 'zod';
-import { ObjectId } from './object-id.js';
 import { Judge } from '../roles/names.js';
+import { ObjectId } from './object-id.js';
 
 export const CheckRecord = z.object({
   key: z.string(),

@@ -1,9 +1,9 @@
 import { z } from 'zod';
+import { Children } from '../../agenda/family/schema.js';
+import { Planning } from '../../agenda/proposal/schema.js';
 import { Question } from '../questions/schema.js';
 import { ROLE_ACTIVITIES } from '../roles/names.js';
 import { BranchRules } from '../rules/schema.js';
-import { Children } from '../../agenda/family/schema.js';
-import { Planning } from '../../agenda/proposal/schema.js';
 import { Outcome } from './outcome.js';
 
 /** What is true of one run only. The next run starts this part anew. */

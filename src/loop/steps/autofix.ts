@@ -1,6 +1,6 @@
-import { failureReport } from '../messages/check-failure.js';
 import type { Event } from '../events.js';
 import { wholeBranch } from '../gates/gate.js';
+import { failureReport } from '../messages/check-failure.js';
 import { positionOf } from './branch.js';
 import { provideTree } from './setup.js';
 import { headOf, runCommand, type Step } from './step.js';

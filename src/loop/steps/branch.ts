@@ -4,9 +4,9 @@ import type { EffectOf } from '../effects.js';
 import type { Event } from '../events.js';
 import type { Position } from '../ports/workspace.js';
 import { forbidsMerges } from '../rules/push.js';
+import { UNFINISHED_WORK_MESSAGE } from '../saving.js';
 import type { Head } from '../state.js';
 import { headOf, type Step } from './step.js';
-import { UNFINISHED_WORK_MESSAGE } from '../saving.js';
 
 export function positionOf(step: Step): Position {
   const { branch, pushed, conflict, iteration } = step.state;

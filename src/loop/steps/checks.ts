@@ -1,10 +1,10 @@
 import { allChecks } from '../../config/config.js';
 import { clipTail } from '../../text/shorten.js';
-import { failureReport } from '../messages/check-failure.js';
-import { checkFailure, setupFailure } from '../messages/base-failure.js';
 import { baseOf, checksOf, isOptional, lookUp } from '../check-results.js';
 import { isOfPlainBase, type EffectOf } from '../effects.js';
 import type { Event } from '../events.js';
+import { checkFailure, setupFailure } from '../messages/base-failure.js';
+import { failureReport } from '../messages/check-failure.js';
 import type { CommandResult } from '../ports/checks.js';
 import type { CheckRecord } from '../state.js';
 import { learningHosts } from './learn-hosts.js';

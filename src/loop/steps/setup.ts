@@ -1,10 +1,10 @@
 /** Gets a tree ready for the commands and agents that run in it. */
-import { failureReport } from '../messages/check-failure.js';
 import { duration } from '../../text/figures.js';
-import { missingProgramAdvice, setupFailure } from '../messages/base-failure.js';
 import { baseOf } from '../check-results.js';
 import type { EffectOf } from '../effects.js';
 import type { Event } from '../events.js';
+import { missingProgramAdvice, setupFailure } from '../messages/base-failure.js';
+import { failureReport } from '../messages/check-failure.js';
 import type { NewTree, Tree } from '../ports/checks.js';
 import type { ProvidedTree, Setup, WantedTree } from '../ports/workspace.js';
 import { learningHosts } from './learn-hosts.js';

@@ -1,9 +1,9 @@
 import type { Config } from '../../config/config.js';
 import type { Event } from '../events.js';
 import type { Subject } from '../gates/gate.js';
-import { MINUTE } from '../spend/limits.js';
 import type { CommandResult, Tree } from '../ports/checks.js';
 import type { Ports } from '../ports/index.js';
+import { MINUTE } from '../spend/limits.js';
 import type { Head, State } from '../state.js';
 
 /** All that carrying out an effect may use. */

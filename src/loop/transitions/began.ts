@@ -3,9 +3,9 @@ import type { Config } from '../../config/config.js';
 import { isPreparation, roleCalledBy, type SlowEffect } from '../effects.js';
 import type { EventOf } from '../events.js';
 import { ROLE_ACTIVITIES } from '../roles/names.js';
+import { UNFINISHED_WORK_MESSAGE } from '../saving.js';
 import { withRun, type Run, type State } from '../state.js';
 import { visit } from './stalls.js';
-import { UNFINISHED_WORK_MESSAGE } from '../saving.js';
 
 export function began(before: State, { effect }: EventOf<'began'>, config: Config): State {
   const callOpen = before.callOpen || roleCalledBy(effect) !== undefined;

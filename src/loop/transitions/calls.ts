@@ -1,8 +1,8 @@
 /** What the end of an agent call changes. Only a worker call that did not fail uses an iteration. */
 import type { Config } from '../../config/config.js';
 import { clip } from '../../text/shorten.js';
-import { howToResume } from '../messages/advice.js';
 import type { EventOf, WorkReport } from '../events.js';
+import { howToResume } from '../messages/advice.js';
 import { addDollars, charge, type Usage } from '../spend/spend.js';
 import { withRun, type Iteration, type Outcome, type State } from '../state.js';
 import { halted } from './halted.js';

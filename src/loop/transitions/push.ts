@@ -2,9 +2,9 @@
 import type { EventOf } from '../events.js';
 import type { PushOf } from '../ports/workspace.js';
 import { withLastIteration, withRun, type State } from '../state.js';
-import { folded, held } from './refused-push.js';
-import { halted } from './halted.js';
 import { withIterationAtHead, withLanded } from './branch.js';
+import { halted } from './halted.js';
+import { folded, held } from './refused-push.js';
 
 const MAX_REJECTED_PUSHES = 5;
 

@@ -1,16 +1,16 @@
 /** What a read of the live request changes. */
 import { chooseAgenda, commandedAgenda } from '../../agenda/index.js';
+import type { AgendaName } from '../../agenda/slices.js';
 import type { Config } from '../../config/config.js';
-import type { EventOf } from '../events.js';
 import { withCiResult } from '../ci/transitions.js';
+import type { EventOf } from '../events.js';
 import type { Reading } from '../ports/source.js';
+import { withQuestions } from '../questions/transitions.js';
 import { requestFrom, type Request } from '../request.js';
 import { hasUnpushedWork, withRun, type Run, type State } from '../state.js';
-import { withQuestions } from '../questions/transitions.js';
 import { newAllowance } from './allowance.js';
 import { halted } from './halted.js';
 import { startedOver } from './run-start.js';
-import type { AgendaName } from '../../agenda/slices.js';
 
 const NEW_BRANCH =
   'The earlier pull request was merged, and this branch starts from the base. Earlier work that came after the merge is not here: check before you rely on it.';

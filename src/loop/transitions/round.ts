@@ -1,11 +1,11 @@
 /** What the gates' results change. */
 import type { Config } from '../../config/config.js';
 import { checksOf, hasPassed, lookUp } from '../check-results.js';
-import { readsTheSame } from '../roles/worker/escalation.js';
+import { withCiRepair } from '../ci/transitions.js';
 import type { EventOf } from '../events.js';
 import { CHECKS_GATE } from '../gates/checks.js';
-import { withCiRepair } from '../ci/transitions.js';
 import { ROLES } from '../roles/index.js';
+import { readsTheSame } from '../roles/worker/escalation.js';
 import { withLastIteration, withRun, type GateRun, type State } from '../state.js';
 import { costBetween, settle } from './calls.js';
 

@@ -1,6 +1,6 @@
 import { mkdirSync, renameSync, rmdirSync } from 'node:fs';
-import { copy } from './copy.js';
 import { hasCode } from '../../errors.js';
+import { copy } from './copy.js';
 import { below, namesIn, statsAt } from './entries.js';
 import { encodeNames } from './names.js';
 import { remove } from './remove.js';

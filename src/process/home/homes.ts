@@ -6,8 +6,8 @@ import { copy, originalAt, reset, type Original, type Stamp } from '../files/cop
 import { remove, tryRemove } from '../files/remove.js';
 import type { TreeHomes } from '../launcher.js';
 import { realPath } from '../paths.js';
-import type { HomePlan } from './plan.js';
 import { addToPlan } from './copy-plan.js';
+import type { HomePlan } from './plan.js';
 
 /** The folder in which setup installs the project's tools. */
 export const TOOLS = 'tools';

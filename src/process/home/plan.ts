@@ -7,10 +7,10 @@ import type { Environment, SandboxName } from '../launcher.js';
 import { isFolder, isInside, realPath } from '../paths.js';
 import { privatePaths, SHARED_TEMP } from '../sandboxes/private-paths.js';
 import type { SandboxContext } from '../sandboxes/sandbox.js';
+import { addToPlan, takeFromBudget, planCopy, type FolderPlan, type Size } from './copy-plan.js';
 import { credentialFiles, privateInTemp, runnersFiles } from './credential-files.js';
 import { jobsPnpmStore, packageCaches, TOOLCHAINS, usualPnpmStore } from './package-caches.js';
 import { SETTINGS_FILES, withoutCredentials } from './settings-files.js';
-import { addToPlan, takeFromBudget, planCopy, type FolderPlan, type Size } from './copy-plan.js';
 
 export interface PlanOptions {
   context: SandboxContext;

@@ -1,20 +1,20 @@
 /** The one comment that says where the work stands. */
 import { z } from 'zod';
 import type { Config } from '../../config/config.js';
-import { withoutLogPath } from '../../loop/messages/check-failure.js';
 import { checksOf } from '../../loop/check-results.js';
 import { ciRemark } from '../../loop/ci/remark.js';
+import { withoutLogPath } from '../../loop/messages/check-failure.js';
 import { isSuccess, type State } from '../../loop/state.js';
 import { short } from '../../text/figures.js';
 import { code, inline, prose } from '../../text/markdown.js';
 import { clip } from '../../text/shorten.js';
 import { displayOf } from '../activity.js';
-import { confinementRemarks } from '../remarks/confinement.js';
 import { reasonNotToMerge } from '../pull-request/merge-holds.js';
-import { redBaseRemark } from '../remarks/preflight.js';
-import { fitted, folded, noChecksRan, planProgress, totals, type Section } from '../sections.js';
-import { ruleRemarks, withoutMergeRules } from '../remarks/rules.js';
+import { confinementRemarks } from '../remarks/confinement.js';
 import { familyProgress } from '../remarks/family.js';
+import { redBaseRemark } from '../remarks/preflight.js';
+import { ruleRemarks, withoutMergeRules } from '../remarks/rules.js';
+import { fitted, folded, noChecksRan, planProgress, totals, type Section } from '../sections.js';
 
 export const STATUS_MARKER = '<!-- ralph-comment-status -->';
 /** GitHub allows 65,536 characters. The rest is room for the comment's hidden lines. */

@@ -3,11 +3,11 @@ import type { Config } from '../../config/config.js';
 import { addDollars } from '../../loop/spend/spend.js';
 import type { Iteration, State } from '../../loop/state.js';
 import { dollars, duration, short } from '../../text/figures.js';
-import { partCost, remarksOn, totalsOf } from '../totals.js';
 import { code, inline, table } from '../../text/markdown.js';
-import { fitted, gateResults } from '../sections.js';
 import { clip } from '../../text/shorten.js';
 import { footer, statusSections, type RunFacts } from '../comments/status-comment.js';
+import { fitted, gateResults } from '../sections.js';
+import { partCost, remarksOn, totalsOf } from '../totals.js';
 import { timeline } from './timeline.js';
 
 /** GitHub drops a summary of more than a mebibyte. */

@@ -2,9 +2,9 @@
 import picocolors from 'picocolors';
 import type { LogLevel } from '../../config/settings.js';
 import type { Activity, Log, Tag } from '../../loop/ports/log.js';
-import { jsonLine, jsonRecord } from './json-log.js';
 import type { Sanitiser } from '../../text/sanitiser.js';
 import { clip, oneLine } from '../../text/shorten.js';
+import { jsonLine, jsonRecord } from './json-log.js';
 
 /** Where a host puts finished text. At the `json` level only `line` is used. */
 export interface LogSink {

@@ -1,17 +1,17 @@
 /** What the log says about each event. */
+import type { PlannerResult } from '../../agenda/proposal/schema.js';
 import type { Config } from '../../config/config.js';
 import { hasPassed, isOptional, lookUp } from '../../loop/check-results.js';
+import { CI_GATE } from '../../loop/ci/gate.js';
 import type { Assignment } from '../../loop/effects.js';
 import type { Event, EventOf } from '../../loop/events.js';
-import { CI_GATE } from '../../loop/ci/gate.js';
-import { ROLES } from '../../loop/roles/index.js';
-import { iterationsAllowed, iterationsUsed } from '../../loop/spend/limits.js';
 import type { Log } from '../../loop/ports/log.js';
 import type { Pushed } from '../../loop/ports/workspace.js';
+import { ROLES } from '../../loop/roles/index.js';
+import { iterationsAllowed, iterationsUsed } from '../../loop/spend/limits.js';
 import type { CheckRecord, State } from '../../loop/state.js';
 import { counted, duration, listed, short } from '../../text/figures.js';
 import { clip } from '../../text/shorten.js';
-import type { PlannerResult } from '../../agenda/proposal/schema.js';
 import { shortFailure } from './short-failure.js';
 
 const MAX_SUMMARY_CHARS = 600;

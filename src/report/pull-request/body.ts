@@ -1,17 +1,17 @@
 /** What Ralph has to say in its pull request. */
+import { RESOLVE_CONFLICT } from '../../agenda/agenda.js';
 import type { Config } from '../../config/config.js';
 import { verdictOn } from '../../loop/gates/verdicts.js';
-import type { Iteration, State, Verdict } from '../../loop/state.js';
-import { inline, prose } from '../../text/markdown.js';
-import { finalRound, fitted, folded, gateResults, planProgress, totals } from '../sections.js';
-import { clip } from '../../text/shorten.js';
-import { latestThatFit, paragraphs } from '../../prompts/blocks.js';
-import { letters } from '../../text/near-miss.js';
-import { pullTitle } from '../titles.js';
-import { RESOLVE_CONFLICT } from '../../agenda/agenda.js';
 import type { Told } from '../../loop/spend/ledger.js';
-import type { PullParts } from './text.js';
+import type { Iteration, State, Verdict } from '../../loop/state.js';
+import { latestThatFit, paragraphs } from '../../prompts/blocks.js';
+import { inline, prose } from '../../text/markdown.js';
+import { letters } from '../../text/near-miss.js';
+import { clip } from '../../text/shorten.js';
 import { familyProgress, collectedBy } from '../remarks/family.js';
+import { finalRound, fitted, folded, gateResults, planProgress, totals } from '../sections.js';
+import { pullTitle } from '../titles.js';
+import type { PullParts } from './text.js';
 
 const MAX_PART_CHARS = 20_000;
 const MAX_NOTES_CHARS = 8000;

@@ -1,8 +1,8 @@
 /** Fills a repository's pull request template by its headings, which needs no model. */
 import type { Root, RootContent } from 'mdast';
 import { SKIP, visit } from 'unist-util-visit';
-import { withoutClosing } from '../../text/markdown.js';
 import { type Edit, parse, rewrite, spanOf } from '../../text/markdown-tree.js';
+import { withoutClosing } from '../../text/markdown.js';
 import { oneLine } from '../../text/shorten.js';
 
 /** Finished Markdown, used as it is. An empty part is left out. */

@@ -1,6 +1,6 @@
 /** What people are shown of an issue's sub-issues. */
-import { membersOf } from '../../agenda/family/members.js';
 import type { MemberStatus, Standing } from '../../agenda/family/member-status.js';
+import { membersOf } from '../../agenda/family/members.js';
 import { issueNames } from '../../agenda/family/waiting.js';
 import type { State } from '../../loop/state.js';
 import { dollars, tokenCount } from '../../text/figures.js';

@@ -1,8 +1,8 @@
 /** What people are told about the base: why it is red, and what was dropped. */
 import { baseOf, droppedChecks, redOnBase } from '../../loop/check-results.js';
 import type { Subject } from '../../loop/gates/gate.js';
-import { codeList } from '../../text/markdown.js';
 import { restrictionsAdvice } from '../../loop/messages/base-failure.js';
+import { codeList } from '../../text/markdown.js';
 
 export function redBaseRemark(subject: Subject): string | undefined {
   const base = baseOf(subject);

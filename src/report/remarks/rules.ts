@@ -1,10 +1,10 @@
 /** What people are told about rules that hold up the merge. */
 import type { Config } from '../../config/config.js';
-import { codeList } from '../../text/markdown.js';
 import { forbidsMerges, signsCommits } from '../../loop/rules/push.js';
 import type { BranchRules, Rule } from '../../loop/rules/schema.js';
 import type { State } from '../../loop/state.js';
 import { counted } from '../../text/figures.js';
+import { codeList } from '../../text/markdown.js';
 
 export const COMMIT_STATUS = 'ralph';
 

@@ -122,8 +122,9 @@ test('a name that is no run removes nothing', async () => {
   const forced = (...args) => user.ralph(['remove', '--force', ...args]);
 
   for (const name of ['defualt', 'ralph/default']) expect(await forced(name)).toMatchObject(refusal('mean default'));
-  for (const name of ['..', '.', '', 'default/..'])
+  for (const name of ['..', '.', '', 'default/..']) {
     expect(await forced(name)).toMatchObject(refusal('runs are default'));
+  }
   expect(await forced()).toMatchObject(refusal('Name the run'));
   expect(await forced('default', '--name=other')).toMatchObject(refusal('only one'));
   expect(await forced('default', '--repo', worktree)).toMatchObject(refusal('your own checkout'));

@@ -15,11 +15,11 @@ import {
   withDescendants,
   type Box,
 } from './boxes.js';
+import { reasonToLeave } from './section-kinds.js';
 import { contains, isLabel, type Section } from './sections.js';
 import { statusLineIn, type StatusLine } from './status-line.js';
 import { areTicked, markingOfSteps, progressOfSteps, tickingOfSteps, titlesOfTicked } from './steps.js';
 import type { Source, Task } from './task.js';
-import { reasonToLeave } from './section-kinds.js';
 
 const LEAD = String.raw`^(?:\\?\[[^\]]*\])?[^\p{L}\d]*(?:\d+[.)]\s*)?`;
 const ID = String.raw`(?<id>[a-z]{0,3}-?\d+[a-z]?(?:[.-]\d+[a-z]?)*\b|(?<=\s)[a-z](?=\s*[:.]))`;

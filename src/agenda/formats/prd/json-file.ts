@@ -10,8 +10,8 @@ import {
 } from 'jsonc-parser';
 import { z } from 'zod';
 import { shown } from '../../../config/resolve.js';
-import { lineAt, pasteFix } from '../../../text/plain-text.js';
 import { UserError } from '../../../errors.js';
+import { lineAt, pasteFix } from '../../../text/plain-text.js';
 
 export type JsonObject = Record<string, unknown>;
 

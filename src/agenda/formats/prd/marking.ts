@@ -1,10 +1,10 @@
 /** Marks a story of a JSON plan in the fields and words that the plan already uses. */
 import type { Edit } from 'jsonc-parser';
 import type { Mark } from '../format.js';
+import { isNote, noteFor } from '../notes.js';
 import type { JsonFile } from './json-file.js';
 import { statusWord } from './status.js';
 import type { Story, Task } from './story.js';
-import { isNote, noteFor } from '../notes.js';
 
 // In "C:\\new" the backslash before the n is itself escaped.
 const ESCAPED_NEWLINE = /\\n(?<=(?:^|[^\\])(?:\\\\)*\\n)/;

@@ -1,13 +1,13 @@
 /** Reads the stories of one list in a JSON plan. */
 import type { JSONPath } from 'jsonc-parser';
+import { paragraphs } from '../../../prompts/blocks.js';
 import type { Entry } from '../entries.js';
 import type { LeftOut } from '../format.js';
+import { isNote, progressOf } from '../notes.js';
 import { fieldsNamed, folded, isObject, type JsonFile, type JsonObject } from './json-file.js';
 import type { StoryList } from './lists.js';
 import { progressIn, stateOf, unclearField, type Progress } from './status.js';
 import { fieldsShown, identityOf, labelOf, titleOf, without } from './text.js';
-import { isNote, progressOf } from '../notes.js';
-import { paragraphs } from '../../../prompts/blocks.js';
 
 const SUBTASK_FIELDS = ['subtasks', 'tasks', 'stories', 'steps', 'children', 'checklist', 'acceptancecriteria'];
 const MEDIUM = 2;

@@ -1,7 +1,7 @@
 /** Turns the fields of a story into words: its title, the words of its key, and what the worker reads. */
 import { stringify } from 'yaml';
-import { fieldsNamed, isObject, type JsonObject } from './json-file.js';
 import { paragraphs } from '../../../prompts/blocks.js';
+import { fieldsNamed, isObject, type JsonObject } from './json-file.js';
 
 const TITLE_FIELDS = [
   'title',

@@ -1,7 +1,7 @@
+import { unwrapped } from '../../detection/tools.js';
 import { valueAt } from '../../documents.js';
 import { inTurn, openFolder, type Folder } from '../../project-files.js';
 import type { Call } from '../../shell.js';
-import { unwrapped } from '../../detection/tools.js';
 import {
   isProject,
   requiredTest,

@@ -3,8 +3,8 @@ import { fromToml, listAt, mappingAt, type Mapping } from '../../documents.js';
 import { folderAt, type Folder } from '../../project-files.js';
 import type { Call } from '../../shell.js';
 import type { SetupContext } from '../ecosystem.js';
-import { toxEnvironment } from './tox.js';
 import { requirementFilesIn } from './project.js';
+import { toxEnvironment } from './tox.js';
 import { workflowInstalls } from './workflow-installs.js';
 
 export interface Needs {

@@ -3,8 +3,8 @@ import { fromToml, mappingAt, stringsAt } from '../../documents.js';
 import { inTurn, openFolder, type Folder } from '../../project-files.js';
 import { commandOf } from '../../shell.js';
 import type { SetupContext, SetupStep } from '../ecosystem.js';
-import { requirementFilesIn } from './project.js';
 import { PYTHON } from './environment.js';
+import { requirementFilesIn } from './project.js';
 
 /** Makes the modules of the removed packages unimportable, unless a package that stays needs or shares them. */
 const HIDE = `import importlib.metadata, pathlib, re, sys, sysconfig

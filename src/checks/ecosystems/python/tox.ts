@@ -1,7 +1,7 @@
+import { unwrapped } from '../../detection/tools.js';
 import { fromToml, listAt, mappingAt, stringsAt, type Mapping } from '../../documents.js';
 import type { Folder } from '../../project-files.js';
 import { commandOf, type Call } from '../../shell.js';
-import { unwrapped } from '../../detection/tools.js';
 import type { Check, Ecosystem } from '../ecosystem.js';
 
 /** The names of environments that run the tests under some Python. */

@@ -6,10 +6,10 @@ import { openProject } from '../../project.js';
 import { locateRun, type RunLocation, type Target } from '../../runs/run-location.js';
 import { print, Terminal } from '../../screen/terminal.js';
 import { agentFindings } from './agent.js';
+import { findingsOn, type Finding } from './finding.js';
 import { preflightFindings } from './preflight.js';
 import { sandboxFindings } from './sandbox.js';
 import { workflowFindings } from './workflow.js';
-import { findingsOn, type Finding } from './finding.js';
 
 /** The first version of git that takes its configuration from the environment. */
 const OLDEST_GIT = { major: 2, minor: 31 };

@@ -1,15 +1,15 @@
 /** Runs setup and the checks on the base as a run would, in a worktree that is removed afterwards. */
 import { baseOf, checksOf, droppedChecks, hasPassed, lookUp, redOnBase } from '../../../loop/check-results.js';
 import type { Subject } from '../../../loop/gates/gate.js';
+import { restrictionsAdvice } from '../../../loop/messages/base-failure.js';
 import { withoutLogPath } from '../../../loop/messages/check-failure.js';
 import { allowedHostsLine } from '../../../report/remarks/confinement.js';
 import { duration } from '../../../text/figures.js';
-import { restrictionsAdvice } from '../../../loop/messages/base-failure.js';
 import { runPreflight } from '../../../wiring/run-preflight.js';
 import type { Project } from '../../project.js';
+import { inTemporaryWorktree } from '../../run/temporary-worktree.js';
 import { type Target } from '../../runs/run-location.js';
 import type { Terminal } from '../../screen/terminal.js';
-import { inTemporaryWorktree } from '../../run/temporary-worktree.js';
 import { findingsOn, type Finding } from './finding.js';
 
 export async function preflightFindings(target: Target, project: Project, terminal: Terminal): Promise<Finding[]> {

@@ -8,15 +8,15 @@ import { detectChecks } from '../../../checks/detection/detect.js';
 import type { ProjectFiles } from '../../../checks/project-files.js';
 import { workflowStepsFor } from '../../../checks/toolchains.js';
 import type { DetectedCheck } from '../../../config/config.js';
+import { STARTER_HATS } from '../../../config/hats/starter.js';
+import { asMapping } from '../../../config/mapping.js';
 import { resolveSettings } from '../../../config/resolve.js';
 import { DEFAULT_MAX_ITERATIONS, Settings, SETTINGS_FILE, type SettingName } from '../../../config/settings.js';
-import { STARTER_HATS } from '../../../config/hats/starter.js';
+import type { Repository } from '../../../git/repository.js';
 import { isFile, type RunLocation } from '../../runs/run-location.js';
 import { print } from '../../screen/terminal.js';
-import { asMapping } from '../../../config/mapping.js';
-import type { Repository } from '../../../git/repository.js';
-import { SCHEMA_URL, WORKFLOW, WORKFLOW_PATH, workflowWith } from './workflow.js';
 import { fullWorkflow } from './full-workflow.js';
+import { SCHEMA_URL, WORKFLOW, WORKFLOW_PATH, workflowWith } from './workflow.js';
 
 export interface InitOptions {
   plan?: string;

@@ -4,13 +4,13 @@ import type { Git } from '../../../git/git.js';
 import { changedPaths } from '../../../git/history.js';
 import { isCheckConfig } from '../../../loop/findings/check-config.js';
 import type { CommandHost } from '../../../wiring/host.js';
-import { withCanary } from './canaries.js';
-import { checkScriptsOf } from './check-scripts.js';
 import { isTestFile } from '../file-roles.js';
 import type { Candidate } from '../instance.js';
-import { isManifest, withCheckSettingsOf } from './manifests.js';
 import { copyTree } from '../new-repository.js';
 import { applyPatch, listFiles, writeBlob, writeTree, type TreeFile } from '../tree-edits.js';
+import { withCanary } from './canaries.js';
+import { checkScriptsOf } from './check-scripts.js';
+import { isManifest, withCheckSettingsOf } from './manifests.js';
 
 const isRegular = ({ mode }: TreeFile) => mode.startsWith('100');
 

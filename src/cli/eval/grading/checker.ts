@@ -6,8 +6,8 @@ import { newRun, newState, type Base } from '../../../loop/state.js';
 import { provideTree } from '../../../loop/steps/setup.js';
 import { runCommand } from '../../../loop/steps/step.js';
 import { clock } from '../../../wiring/clock.js';
-import type { CommandHost } from '../../../wiring/host.js';
 import { openCommandRunner } from '../../../wiring/command-runner.js';
+import type { CommandHost } from '../../../wiring/host.js';
 
 export interface Failure {
   command: string;

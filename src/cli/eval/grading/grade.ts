@@ -1,13 +1,13 @@
 /** Finds out which of an attempt's changes pass the hidden tests, in a repository that no agent has been in. */
 import { messageOf } from '../../../errors.js';
 import { digest } from '../../../loop/digest.js';
-import { openAnswerKey, type AnswerKey } from './answer-key.js';
-import { withChecker, type Checker } from './checker.js';
 import type { Evaluation } from '../evaluation.js';
 import { instanceLog } from '../instance-log.js';
 import type { Attempt, Instance, Result } from '../instance.js';
 import { inNewRepository } from '../new-repository.js';
 import { applyPatch } from '../tree-edits.js';
+import { openAnswerKey, type AnswerKey } from './answer-key.js';
+import { withChecker, type Checker } from './checker.js';
 
 export async function grade(evaluation: Evaluation, instance: Instance, attempt: Attempt): Promise<Result> {
   const { source, stop, terminal } = evaluation;

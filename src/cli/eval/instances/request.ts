@@ -5,9 +5,9 @@ import { MAX_REQUEST_CHARS } from '../../../prompts/request.js';
 import { plainText } from '../../../text/plain-text.js';
 import { clipMiddle } from '../../../text/shorten.js';
 import type { Origin } from '../../run/origin.js';
-import type { ClosedIssues } from './closed-issue.js';
 import type { Evaluation } from '../evaluation.js';
 import type { Candidate, FromCommit, InstanceRequest } from '../instance.js';
+import type { ClosedIssues } from './closed-issue.js';
 
 const MAX_MERGED_MESSAGES = 20;
 const MENTIONS_A_NUMBER = /(#|\/issues\/)\d/;

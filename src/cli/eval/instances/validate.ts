@@ -2,11 +2,11 @@
 import { allChecks } from '../../../config/config.js';
 import { messageOf, UserError } from '../../../errors.js';
 import { tryRemove } from '../../../process/files/remove.js';
+import type { Evaluation } from '../evaluation.js';
 import { openAnswerKey, type AnswerKey } from '../grading/answer-key.js';
 import { withChecker, type Checker } from '../grading/checker.js';
-import type { Evaluation } from '../evaluation.js';
-import type { Candidate, Rejection, Validation } from '../instance.js';
 import { instanceLog } from '../instance-log.js';
+import type { Candidate, Rejection, Validation } from '../instance.js';
 import { cacheFolder, inNewRepository } from '../new-repository.js';
 
 interface Trial {

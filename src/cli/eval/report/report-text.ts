@@ -1,14 +1,14 @@
 /** The report as a terminal shows it. */
-import { Judge } from '../../../loop/roles/names.js';
 import { ROLES } from '../../../loop/roles/index.js';
+import { Judge } from '../../../loop/roles/names.js';
 import { cost, isCostUnknown, partCost } from '../../../report/totals.js';
 import { counted, dollars, duration } from '../../../text/figures.js';
 import type { Sanitiser } from '../../../text/sanitiser.js';
 import { clip, oneLine } from '../../../text/shorten.js';
 import type { Entry, InstanceRequest } from '../instance.js';
+import { skipLines } from '../instances/skip-reasons.js';
 import type { Report } from './report.js';
 import { errorOf, isResolved, spendOf, type Rate, type Score } from './scores.js';
-import { skipLines } from '../instances/skip-reasons.js';
 
 const MAX_CELL_CHARS = 60;
 const NOTHING = '-';

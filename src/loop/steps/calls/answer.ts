@@ -2,9 +2,9 @@ import type { EffectOf } from '../../effects.js';
 import type { Event } from '../../events.js';
 import { wholeBranch } from '../../gates/gate.js';
 import { answererPrompt, ANSWER_SCHEMA, readAnswer } from '../../roles/answerer.js';
-import { backgroundOf } from './background.js';
 import { provideTree } from '../setup.js';
 import { subjectOf, type Step } from '../step.js';
+import { backgroundOf } from './background.js';
 import { callAgent, type WantedCall } from './call-agent.js';
 import { changeOf } from './change.js';
 

@@ -1,14 +1,14 @@
 import { clip } from '../../../text/shorten.js';
-import { MAX_FEEDBACK_CHARS } from '../../roles/answer-format.js';
 import type { EffectOf } from '../../effects.js';
 import type { Event } from '../../events.js';
 import type { Round } from '../../gates/gate.js';
+import { MAX_FEEDBACK_CHARS } from '../../roles/answer-format.js';
 import { ROLES } from '../../roles/index.js';
 import type { Judge } from '../../roles/names.js';
 import type { Material } from '../../roles/role.js';
-import { backgroundOf } from './background.js';
 import { provideTree } from '../setup.js';
 import { headOf, type Step } from '../step.js';
+import { backgroundOf } from './background.js';
 import { callAgent, NOT_CALLED, type WantedCall } from './call-agent.js';
 import { changeOf } from './change.js';
 

@@ -2,9 +2,9 @@ import { plannerResultOf } from '../../../agenda/proposal/proposal.js';
 import type { EffectOf } from '../../effects.js';
 import type { Event } from '../../events.js';
 import { plannerPrompt, PLAN_SCHEMA, readPlan } from '../../roles/planner.js';
-import { backgroundOf } from './background.js';
 import { provideTree } from '../setup.js';
 import type { Step } from '../step.js';
+import { backgroundOf } from './background.js';
 import { callAgent, type WantedCall } from './call-agent.js';
 
 export async function plan({ role, key }: EffectOf<'plan'>, step: Step): Promise<Event> {

@@ -1,14 +1,14 @@
 import { agendaOf } from '../../../agenda/index.js';
 import type { Surroundings } from '../../../prompts/surroundings.js';
 import { repairPrompt, workerPrompt } from '../../../prompts/worker.js';
-import { conversationKey, mayContinue } from '../../roles/worker/conversation.js';
 import type { EffectOf } from '../../effects.js';
 import type { Event, WorkReport } from '../../events.js';
 import type { AgentResultOf } from '../../ports/agent.js';
+import { conversationKey, mayContinue } from '../../roles/worker/conversation.js';
 import { iterationsAllowed, iterationsUsed, MINUTE } from '../../spend/limits.js';
-import { backgroundOf } from './background.js';
 import { provideTree } from '../setup.js';
 import { headOf, type Step } from '../step.js';
+import { backgroundOf } from './background.js';
 import { callAgent, callLimit, type WantedCall } from './call-agent.js';
 
 export async function work({ assignment }: EffectOf<'work'>, step: Step): Promise<Event> {
