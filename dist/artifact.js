@@ -104038,8 +104038,8 @@ function messageOf(error2) {
   return error2 instanceof Error ? error2.message : String(error2);
 }
 
-// src/process/questions.ts
-function answerTo({ id, body: body2 }, work) {
+// src/github/artifacts/thread-calls.ts
+function replyTo({ id, body: body2 }, work) {
   return work(body2).then(
     (result) => ({ id, result }),
     (error2) => ({ id, error: messageOf(error2) })
@@ -104053,6 +104053,6 @@ async function perform(call) {
   const method = client2[call.method].bind(client2);
   return method(...call.args);
 }
-parentPort?.on("message", (question) => {
-  void answerTo(question, perform).then((answer) => parentPort?.postMessage(answer));
+parentPort?.on("message", (call) => {
+  void replyTo(call, perform).then((reply) => parentPort?.postMessage(reply));
 });
