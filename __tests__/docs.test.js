@@ -90,7 +90,7 @@ describe('a YAML block', () => {
     ['a wrong input', 'steps:\n  - uses: OWNER/ralph@v1\n    with: { sandbox: docker }'],
     ['a wrong setting', 'max_iterations: many'],
     ['a setting that Ralph ignores', 'colour: red'],
-    ['a hat with no trigger', 'hats: { writer: { triggers: 3 } }'],
+    ['two hats with one trigger', 'hats: { writer: { triggers: [go] }, critic: { triggers: [go] } }'],
   ])('would be refused for %s', async (_, text) => expect(await mistakesIn(text)).not.toEqual([]));
 });
 
