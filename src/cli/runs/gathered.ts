@@ -10,7 +10,7 @@ import { BUNDLE } from '../../store/names.js';
 import { short } from '../../text/figures.js';
 import { commandFor, SET_ASIDE } from './run-location.js';
 import type { StoredRun } from './stored-run.js';
-import { baseCommitsOf, editsOf, type Work } from './work.js';
+import { awaitsRecovery, baseCommitsOf, editsOf, isAgentsTreeParked, type Work } from './work.js';
 import { ownsWorktree } from './worktree-location.js';
 import { replacedWorktrees } from './worktree.js';
 
@@ -60,6 +60,11 @@ async function inWorktree(inspection: Inspection, run: StoredRun, work: Work | u
   }
 
   const found = [];
+  if (hasFiles && awaitsRecovery(location)) {
+    found.push(`The run was cut off, and may hold work that only \`${commandFor(location, 'run')}\` can recover.`);
+  }
+  if (hasFiles && isAgentsTreeParked(location)) return found;
+
   const isOnBranch = work.tip !== undefined && (await isAncestor(git, head, work.tip));
   // Whoever resets or rebases the branch has given up the commit that Ralph left the worktree at.
   const isGivenUp = work.tip !== undefined && head === state?.head?.commit;

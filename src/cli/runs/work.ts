@@ -60,10 +60,20 @@ function checkoutRecordOf({ paths }: RunLocation): CheckoutRecord {
   }
 }
 
+/** After a kill, the worker's files may be parked, and its stashes and branches still in its private git directory. */
+export function awaitsRecovery(location: RunLocation): boolean {
+  const { lentTo, privateStashes } = checkoutRecordOf(location);
+  return isAgentsTreeParked(location) || lentTo?.user === 'worker' || privateStashes.length > 0;
+}
+
+/** A gate's tree is then in the worktree. */
+export function isAgentsTreeParked(location: RunLocation): boolean {
+  return checkoutRecordOf(location).away !== undefined || existsSync(join(location.paths.trees, 'agents', 'files'));
+}
+
 function hasWorkersFiles(location: RunLocation): boolean {
-  const { away, lentTo } = checkoutRecordOf(location);
-  const isParked = away !== undefined || existsSync(join(location.paths.trees, 'agents', 'files'));
-  return !isParked && (lentTo === undefined || lentTo.user === 'worker');
+  const { lentTo } = checkoutRecordOf(location);
+  return !isAgentsTreeParked(location) && (lentTo === undefined || lentTo.user === 'worker');
 }
 
 /** The commits of the run's base: the local branch's and origin's, as far as they exist. */

@@ -37,6 +37,53 @@ test('cherry-picks count once every commit is picked', async () => {
   expect((await remove(user)).code).toBe(0);
 });
 
+test('a branch is not gathered while a later commit that undoes part of an earlier one is missing', async () => {
+  const user = atTerminal({ 'a.txt': lines('first', 'last') });
+  const steps = [
+    worker.writes('a.txt', lines('Ralph', 'DEBUG')),
+    reviewer.revises('No debugging'),
+    worker.writes('a.txt', lines('Ralph', 'last')),
+    reviewer.ships(),
+  ];
+  await user.run(['Add slugify', ONLY_REVIEW], steps);
+  user.commit({ 'later.js': '' });
+
+  user.git('cherry-pick', 'ralph/default~');
+  expect(await remove(user)).toMatchObject(refusal('not gathered'));
+
+  user.git('cherry-pick', 'ralph/default');
+  expect((await remove(user)).code).toBe(0);
+});
+
+test('a deletion that follows a squash is not gathered', async () => {
+  const { user } = await afterRun('echo a > a.js; echo debug > debug.js');
+  user.git('merge', '--squash', 'ralph/default');
+  user.git('commit', '--message', 'Squash');
+  user.git('switch', 'ralph/default');
+  user.git('rm', 'debug.js');
+  user.git('commit', '--message', 'Drop the debugging');
+  user.git('switch', 'main');
+  expect(await remove(user)).toMatchObject(refusal('not gathered'));
+
+  user.git('cherry-pick', 'ralph/default');
+  expect((await remove(user)).code).toBe(0);
+});
+
+test('a run that was killed during a check is kept, though its branch is merged', async () => {
+  const user = atTerminal();
+  const waiting = user.waitingWorker('true');
+  const wait = `echo "the check is $(echo waiting)"; until [ -e ${waiting.folder}/go ]; do sleep 0.05; done`;
+  const check = `--checks=[ ! -e a.js ] || { ${wait}; }`;
+  const run = user.startRun(['Add slugify', '--log-level=verbose', check], [worker.writes('a.js')]);
+  await run.waitFor('the check is waiting');
+  run.child.kill('SIGKILL');
+  waiting.letGo();
+  await run.done;
+  user.git('merge', 'ralph/default');
+
+  expect(await remove(user)).toMatchObject(refusal('cut off.*ralph run'));
+});
+
 test('a live run stays, even with --force, and after a kill its edits are kept and the prompt is unlocked', async () => {
   const user = atTerminal({ 'PROMPT.md': 'Add slugify' });
   const waiting = user.waitingWorker('echo half > half.js');
@@ -51,7 +98,7 @@ test('a live run stays, even with --force, and after a kill its edits are kept a
   waiting.letGo();
   await run.done;
   expect(await runsOf(user)).toMatchObject([{ status: 'CUT_OFF', gathered: 'no' }]);
-  expect(await remove(user)).toMatchObject(refusal('uncommitted edits to .*half.js'));
+  expect(await remove(user)).toMatchObject(refusal('cut off[^]*uncommitted edits to .*half.js'));
 
   expect((await remove(user, '--force')).code).toBe(0);
   expect(statSync(join(user.repo, 'PROMPT.md')).mode & 0o200).toBe(0o200);
