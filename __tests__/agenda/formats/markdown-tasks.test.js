@@ -220,3 +220,20 @@ test('an ExecPlan may have a label in place of its Progress heading', () => {
 
   expect(shown(planOf(plan, 'docs/loans.md'))).toEqual(['open Lend', 'Try: it is not under "Progress"']);
 });
+
+describe('steps that have no boxes', () => {
+  const steps = ['## Step 1: Lend', 'Add the button.', '## Step 2: Return', 'Add the form.'];
+
+  test.each(['Acceptance criteria', 'Future work'])('are the items when the only boxes are under "%s"', (heading) => {
+    const { items, leftOut } = planOf(lines(...steps, `## ${heading}`, '- [ ] It is fast'));
+
+    expect(items.map(({ title }) => title)).toEqual(['Step 1: Lend', 'Step 2: Return']);
+    expect(leftOut.map(({ title }) => title)).toEqual(['It is fast']);
+  });
+
+  test('do not become items once Ralph has begun on the criteria', () => {
+    const begun = marked(path, lines('## Acceptance criteria', '- [ ] It lends', '- [ ] It is fast'), 0, done);
+
+    expect(reading(...steps, begun)).toEqual(['done It lends', 'open It is fast']);
+  });
+});

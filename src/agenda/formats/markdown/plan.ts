@@ -84,7 +84,9 @@ function criteriaIn(sections: Section[], items: Task[], { lines }: Source): stri
 }
 
 function tasksIn(sections: Section[], boxes: Box[], source: Source): Task[] {
-  const headed = sectionTasks(sections, boxes, source);
+  const asides = sections.filter((section) => isAside(section) && !hasNotes(section, source));
+  const hasChecklist = boxes.some(({ line }) => around(line, asides).length === 0);
+  const headed = sectionTasks(sections, boxes, source, hasChecklist);
   const steps = new Set(headed.flatMap((task) => task.boxes));
   const loose = boxes.filter((box) => !steps.has(box));
   // Numbers group boxes only within a section.
@@ -113,9 +115,12 @@ function withDetailsJoined(listed: Task[], headed: Task[]): Task[] {
   return [...boxes, ...headed.filter((task) => !joined.has(task))];
 }
 
+function isAside(section: Section): boolean {
+  return isCriteria(section) || reasonToLeave(section) !== undefined;
+}
+
 function hasNotes(section: Section, { lines }: Source): boolean {
-  const isAside = isCriteria(section) || reasonToLeave(section) !== undefined;
-  return isAside && numbersIn(section).some((number) => isNote(lineOf(lines, number)));
+  return isAside(section) && numbersIn(section).some((number) => isNote(lineOf(lines, number)));
 }
 
 function optionalSteps(tasks: Task[]): LeftOut[] {

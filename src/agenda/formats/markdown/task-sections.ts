@@ -43,7 +43,8 @@ interface TaskSection extends Section {
   status?: StatusLine & { line: number };
 }
 
-export function sectionTasks(sections: Section[], boxes: Box[], source: Source): Task[] {
+/** `hasChecklist`: some box is work, and not a criterion or a later idea. */
+export function sectionTasks(sections: Section[], boxes: Box[], source: Source, hasChecklist: boolean): Task[] {
   const prose = proseLines(source.root);
   const headed = sections
     .filter((section) => !isLabel(section))
@@ -60,7 +61,7 @@ export function sectionTasks(sections: Section[], boxes: Box[], source: Source):
       });
       return { ...section, steps, prose: own, status };
     });
-  const tasks = tasksAmong(headed, boxes);
+  const tasks = tasksAmong(headed, boxes, hasChecklist);
   const elsewhere = boxes.filter(({ line }) => !tasks.some((task) => contains(task, line)));
   return tasks.map((section) => taskOf(withOverviewBox(section, elsewhere), source));
 }
@@ -90,7 +91,7 @@ function proseLines(root: Root): number[] {
 }
 
 /** A heading with task headings below it only groups them. One above the whole of a checklist is its title. */
-function tasksAmong(sections: TaskSection[], boxes: Box[]): TaskSection[] {
+function tasksAmong(sections: TaskSection[], boxes: Box[], hasChecklist: boolean): TaskSection[] {
   const isTitle = (section: TaskSection) =>
     section === sections[0] &&
     section.depth === 1 &&
@@ -105,7 +106,7 @@ function tasksAmong(sections: TaskSection[], boxes: Box[]): TaskSection[] {
   );
   // Plans also have steps for trying the result by hand, and those have no boxes.
   const steps = candidates.filter(
-    ({ title, steps }) => STEP_HEADING.test(title) && (steps.length > 0 || boxes.length === 0),
+    ({ title, steps }) => STEP_HEADING.test(title) && (steps.length > 0 || !hasChecklist),
   );
   const tasks = named.length > 0 ? named : steps;
   return tasks.filter((task) => !tasks.some((other) => other !== task && contains(task, other.first)));
