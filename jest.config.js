@@ -2,10 +2,11 @@
 export const LONG = [
   'e2e/long/',
   'agents/(clis|conversation|knowledge-given|obstacles).test.js',
-  'cli/(ask|gather|issue|plan).test.js',
+  'cli/(ask|gather|issue|live|plan).test.js',
   'e2e/(agents|cancellation|counting|demo|drop-in|evidence|hats|trust).test.js',
   'git/(never-committed|origin|worker-git).test.js',
   'github/publish/publisher.test.js',
+  'github/read/(ci|source).test.js',
   'sweeps/',
 ];
 
