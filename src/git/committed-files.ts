@@ -49,7 +49,8 @@ async function catFile(git: Git, object: string, path: string, { maxMegabytes = 
 
 type Entries = Map<string, { mode: string; type: string; id: string }>;
 
-async function listTree(git: Git, args: string[], path: string): Promise<Entries> {
+/** `path` is what an error names. */
+export async function listTree(git: Git, args: string[], path: string): Promise<Entries> {
   const { ok, stdout, stderr } = await git.attempt(['ls-tree', '-z', '--full-tree', ...args]);
   if (!ok) throw unreadable(path, stderr);
   const entries = stdout.matchAll(/(\d+) (\w+) (\w+)\t([^\0]*)\0/g);

@@ -2,6 +2,7 @@
 import { delimiter, isAbsolute, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Repository } from '../../git/repository.js';
+import { listWorktrees } from '../../git/worktrees.js';
 import { pickVariables } from '../../process/environment.js';
 import type { Environment, HostEnvironment } from '../../process/launcher.js';
 import { isInside } from '../../process/paths.js';
@@ -16,7 +17,7 @@ export async function copiesOf({ git, root, commonDir }: Repository): Promise<st
   const valuesIn = async (args: string[], pattern: RegExp) =>
     Array.from((await git.attempt(args)).stdout.matchAll(pattern), ([, value = '']) => value);
 
-  const worktrees = await valuesIn(['worktree', 'list', '--porcelain'], /^worktree (.+)$/gm);
+  const worktrees = (await listWorktrees(git)).map(({ folder }) => folder);
   const borrowed = await valuesIn(['count-objects', '--verbose'], /^alternate: (.+)$/gm);
   const urls = await valuesIn(['config', '--get-regexp', String.raw`^remote\..*\.url$`], /^\S+ (.+)$/gm);
   const localRemotes = urls

@@ -1,4 +1,5 @@
 /** Whether a branch has taken in a commit's work: by a merge, or by a squash, a cherry-pick or a patch. */
+import { listTree } from '../committed-files.js';
 import type { Git } from '../git.js';
 import { mergeFile } from '../merge-file.js';
 
@@ -52,10 +53,8 @@ async function changesOfCommits(git: Git, range: string[]): Promise<FileChange[]
 }
 
 async function versionAt(git: Git, commit: string, path: string): Promise<string> {
-  const entry = await git.run(['ls-tree', '-z', '--full-tree', commit, '--', path], {
-    env: { GIT_LITERAL_PATHSPECS: '1' },
-  });
-  const [, mode = '000000', id = '0'.repeat(commit.length)] = /^(\d+) \w+ (\w+)/.exec(entry) ?? [];
+  const entries = await listTree(git, [commit, '--', path], path);
+  const { mode = '000000', id = '0'.repeat(commit.length) } = entries.get(path) ?? {};
   return `${mode} ${id}`;
 }
 
