@@ -10,7 +10,7 @@ import { toString } from 'mdast-util-to-string';
 import { visit } from 'unist-util-visit';
 import { parse, stringify } from 'yaml';
 import { resolveSettings } from '../src/config/resolve.js';
-import { readSettingsFile } from '../src/config/settings-file.js';
+import { readSettingsFile } from '../src/config/files/settings-file.js';
 import { errorsIn } from './support/workflow-parser.js';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));

@@ -1,7 +1,7 @@
 /** ralph.schema.json, with which editors complete and check `ralph.yml`. */
 import { z } from 'zod';
 import { SECTIONS } from '../src/config/hats/schema.js';
-import { KNOWN_KEYS } from '../src/config/settings-file.js';
+import { KNOWN_KEYS } from '../src/config/files/settings-file.js';
 import { NAMES_IN_FILE, NAMES_NOT_IN_FILE, Settings } from '../src/config/settings.js';
 import { misspellingsOf, spellingsOf } from './key-patterns.js';
 

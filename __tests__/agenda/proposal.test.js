@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { formatOf } from '../../src/agenda/formats/index.js';
 import { asPlan } from '../../src/agenda/proposal/approved.js';
 import { readProposal } from '../../src/agenda/proposal/text.js';
-import { visibleText } from '../../src/github/read/visible-text.js';
+import { visibleText } from '../../src/github/read/request/visible-text.js';
 import { readPlan } from '../../src/loop/roles/planner.js';
 import { planComment, planFile, planTextIn } from '../../src/report/comments/proposal.js';
 import { notificationOf } from '../stand-ins/github/model/issues.js';

@@ -7,7 +7,7 @@ import { dirname, join, resolve } from 'node:path';
 import { afterEach, test } from '@jest/globals';
 import { createAgent, readKnowledge } from '../../src/agents/index.js';
 import { Settings } from '../../src/config/settings.js';
-import { openCommitTree } from '../../src/git/commit-tree.js';
+import { openCommitTree } from '../../src/git/objects/commit-tree.js';
 import { createGit } from '../../src/git/git.js';
 import { createLauncher } from '../../src/process/create-launcher.js';
 import { hatNotesIn } from '../../src/store/hat-notes.js';

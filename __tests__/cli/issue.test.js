@@ -1,7 +1,7 @@
 import { realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { parseRemoteUrl } from '../../src/cli/run/origin.ts';
+import { parseRemoteUrl } from '../../src/cli/run/sources/origin.ts';
 import { setUp } from '../support/action.js';
 import { atTerminal, PLAIN_PATH, reviewer, worker } from './terminal-harness.js';
 

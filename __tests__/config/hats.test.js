@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { resolveSettings } from '../../src/config/resolve.js';
-import { readSettingsFile } from '../../src/config/settings-file.js';
+import { readSettingsFile } from '../../src/config/files/settings-file.js';
 import { STARTER_HATS } from '../../src/config/hats/starter.js';
 import { hatFor, matches } from '../../src/config/hats/topics.js';
 import { fixture } from '../agenda/formats/saved-forms.js';

@@ -4,7 +4,7 @@ import Ajv from 'ajv';
 import { parse } from 'yaml';
 import { STARTER_HATS } from '../../src/config/hats/starter.js';
 import { resolveSettings } from '../../src/config/resolve.js';
-import { KNOWN_KEYS, readSettingsFile } from '../../src/config/settings-file.js';
+import { KNOWN_KEYS, readSettingsFile } from '../../src/config/files/settings-file.js';
 import { NAMES_IN_FILE, NAMES_NOT_IN_FILE } from '../../src/config/settings.js';
 import { UserError } from '../../src/errors.js';
 import { fixture } from '../agenda/formats/saved-forms.js';

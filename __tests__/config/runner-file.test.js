@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { resolveSettings } from '../../src/config/resolve.js';
-import { readRunnerFile } from '../../src/config/runner-file.js';
+import { readRunnerFile } from '../../src/config/files/runner-file.js';
 import { SAVED_FORMS } from '../agenda/formats/saved-forms.js';
 
 function read(text) {

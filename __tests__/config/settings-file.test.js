@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { resolveSettings } from '../../src/config/resolve.js';
-import { readSettingsFile } from '../../src/config/settings-file.js';
+import { readSettingsFile } from '../../src/config/files/settings-file.js';
 import { UserError } from '../../src/errors.js';
 import { asUtf16, fixture, SAVED_FORMS } from '../agenda/formats/saved-forms.js';
 

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { decodeNames, encodeNames } from '../../src/process/files/names.js';
-import { filesAt } from '../../src/git/committed-files.js';
+import { filesAt } from '../../src/git/objects/committed-files.js';
 import { quote } from '../support/script.js';
 import { locally, SECRET } from './workspace-harness.js';
 

@@ -6,7 +6,7 @@ import { IssueReader } from '../../src/github/read/issue-reader.js';
 import { People } from '../../src/github/read/people.js';
 import { IssuePublisher } from '../../src/github/publish/publisher.js';
 import { Replies } from '../../src/github/publish/replies.js';
-import { IssueSource } from '../../src/github/read/source.js';
+import { IssueSource } from '../../src/github/read/request/source.js';
 import { ledgerIn } from '../../src/github/status-header.js';
 import { apply } from '../../src/loop/apply.js';
 import { evidence } from '../../src/loop/gates/evidence.js';

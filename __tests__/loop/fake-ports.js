@@ -1,6 +1,6 @@
 /** The ports in memory, around the real driver. The world keeps its own records, for tests to judge Ralph by. */
 import { resolveSettings } from '../../src/config/resolve.js';
-import { readSettingsFile } from '../../src/config/settings-file.js';
+import { readSettingsFile } from '../../src/config/files/settings-file.js';
 import { Driver } from '../../src/loop/driver/driver.js';
 import { ledgerOf } from '../../src/loop/spend/ledger.js';
 import { piece } from '../../src/loop/request.js';

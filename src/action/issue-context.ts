@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import { Parent } from '../github/family/parent.js';
 import { Replies } from '../github/publish/replies.js';
-import type { Dispatch } from '../github/read/directives.js';
+import type { Dispatch } from '../github/read/commands/directives.js';
 import type { IssueReader } from '../github/read/issue-reader.js';
-import type { IssueSource } from '../github/read/source.js';
+import type { IssueSource } from '../github/read/request/source.js';
 import type { SubIssues } from '../loop/ports/sub-issues.js';
 import { notesIn } from '../store/notes.js';
 import { FolderStore } from '../store/store.js';

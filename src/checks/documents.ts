@@ -2,7 +2,7 @@
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
-import { asMapping } from '../config/mapping.js';
+import { asMapping } from '../config/files/mapping.js';
 
 export type Mapping = Record<string, unknown>;
 

@@ -4,7 +4,7 @@ import { basename, dirname, join, posix, relative, resolve, sep } from 'node:pat
 import type { Config } from '../config/config.js';
 import { resolveSettings, type Layer } from '../config/resolve.js';
 import { UserError } from '../errors.js';
-import { filesAt, type Files } from '../git/committed-files.js';
+import { filesAt, type Files } from '../git/objects/committed-files.js';
 import { localRemote, type Remote } from '../git/remote/remote.js';
 import { pathIn, type Repository } from '../git/repository.js';
 import type { Log } from '../loop/ports/log.js';

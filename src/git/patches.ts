@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import type { Range } from '../loop/ports/diff.js';
 import type { Checkout } from './checkout.js';
+import { resolveFrom } from './commit/index-changes.js';
 import { withAttributes } from './diff/attributes.js';
 import { isAncestor } from './history.js';
-import { resolveFrom } from './index-changes.js';
 import { replay } from './recovery/replay.js';
 
 const MAX_PATCH_BYTES = 2 * 1024 * 1024;

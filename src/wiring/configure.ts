@@ -2,13 +2,13 @@
 import { posix } from 'node:path';
 import { detectChecks, MAX_CHECKS } from '../checks/detection/detect.js';
 import { allChecks, type Config } from '../config/config.js';
-import { NO_SECTIONS, readLoopSections } from '../config/loop-sections.js';
+import { NO_SECTIONS, readLoopSections } from '../config/files/loop-sections.js';
+import { readSettingsFile, type SettingsFile } from '../config/files/settings-file.js';
 import { resolveSettings, type Layer } from '../config/resolve.js';
-import { readSettingsFile, type SettingsFile } from '../config/settings-file.js';
 import { DEFAULT_RUNTIME_MINUTES, SETTINGS_FILE, type Settings } from '../config/settings.js';
 import { subjectStyleOf } from '../config/subject-style.js';
 import { UserError } from '../errors.js';
-import type { Files } from '../git/committed-files.js';
+import type { Files } from '../git/objects/committed-files.js';
 import type { Remote } from '../git/remote/remote.js';
 import { pathIn } from '../git/repository.js';
 import type { Log } from '../loop/ports/log.js';

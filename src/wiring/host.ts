@@ -1,6 +1,6 @@
 /** What a host gives the loop: its checkout and folders, and the ports through which it talks to people. */
 import type { Config } from '../config/config.js';
-import type { Files } from '../git/committed-files.js';
+import type { Files } from '../git/objects/committed-files.js';
 import type { Remote } from '../git/remote/remote.js';
 import type { Repository } from '../git/repository.js';
 import type { Event } from '../loop/events.js';

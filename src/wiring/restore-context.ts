@@ -1,8 +1,8 @@
 /** Brings an issue's context back from an artifact, in Ralph's own format or the Docker action's. */
 import { restoreArtifact, type RestoreOptions } from '../github/artifacts/restore.js';
 import { prefixOf, withPrefix } from '../github/branch-names.js';
-import type { IssueSource } from '../github/read/source.js';
-import { visibleText } from '../github/read/visible-text.js';
+import type { IssueSource } from '../github/read/request/source.js';
+import { visibleText } from '../github/read/request/visible-text.js';
 import { newState, type State } from '../loop/state.js';
 import { openArchive } from '../store/archive.js';
 import { importDockerActionFolder, isDockerActionFolder } from '../store/docker-action.js';

@@ -1,6 +1,6 @@
 /** Puts the ports together and runs the driver. */
 import { createAgent, readKnowledge } from '../agents/index.js';
-import { openCommitTree } from '../git/commit-tree.js';
+import { openCommitTree } from '../git/objects/commit-tree.js';
 import { Driver } from '../loop/driver/driver.js';
 import { Recorder } from '../loop/driver/recorder.js';
 import type { EventOf } from '../loop/events.js';

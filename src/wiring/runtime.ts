@@ -1,6 +1,6 @@
 /** All that it takes to run a project's commands on its commits: the launcher, the workspace and the checks. */
 import { createChecks } from '../checks/checks.js';
-import { filesAt } from '../git/committed-files.js';
+import { filesAt } from '../git/objects/committed-files.js';
 import { folderForTrees } from '../git/trees/swap.js';
 import type { Event } from '../loop/events.js';
 import type { Checks } from '../loop/ports/checks.js';

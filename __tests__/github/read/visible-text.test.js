@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { visibleText, visibleTitle } from '../../../src/github/read/visible-text.js';
+import { visibleText, visibleTitle } from '../../../src/github/read/request/visible-text.js';
 
 const tags = (text) => text.replace(/./g, (letter) => String.fromCodePoint(0xe0000 + letter.charCodeAt(0)));
 

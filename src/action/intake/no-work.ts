@@ -1,9 +1,9 @@
 /** Whether the live issue holds work for this job. */
 import { markedParentOf, wasLastLabelledByRalph } from '../../github/family/marks.js';
-import type { Directives } from '../../github/read/directives.js';
+import type { Directives } from '../../github/read/commands/directives.js';
+import { isQuestion } from '../../github/read/commands/questions.js';
 import type { IssueSnapshot } from '../../github/read/issue-reader.js';
-import { isQuestion } from '../../github/read/questions.js';
-import type { View } from '../../github/read/source.js';
+import type { View } from '../../github/read/request/source.js';
 import type { Ledger } from '../../loop/spend/ledger.js';
 import type { Outcome } from '../../loop/state.js';
 import { isMarkedUnfinished } from '../../report/pull-request/text.js';

@@ -4,7 +4,7 @@ import { rewriteComment } from '../../github/publish/comments.js';
 import { squashMerge } from '../../github/publish/pull-request.js';
 import { readCi } from '../../github/read/ci.js';
 import { firstLook } from '../../github/read/issue-branch.js';
-import type { View } from '../../github/read/source.js';
+import type { View } from '../../github/read/request/source.js';
 import { holderIn, ledgerOn, statusCommentOn, isUntampered } from '../../github/status-header.js';
 import { fingerprintOfWritten } from '../../loop/request.js';
 import type { Ledger } from '../../loop/spend/ledger.js';

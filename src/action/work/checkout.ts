@@ -2,8 +2,8 @@
 import { resolve } from 'node:path';
 import type { Config } from '../../config/config.js';
 import { UserError } from '../../errors.js';
-import { filesAt, type Files } from '../../git/committed-files.js';
 import { identityOf } from '../../git/git.js';
+import { filesAt, type Files } from '../../git/objects/committed-files.js';
 import { onParentsBranch } from '../../git/remote/children.js';
 import { withLazyFetches } from '../../git/remote/lazy-fetch.js';
 import { originRemote, type Origin } from '../../git/remote/origin.js';

@@ -1,5 +1,5 @@
 /** Finds the repository's pull request template, where GitHub would look for it. */
-import type { Files } from '../../git/committed-files.js';
+import type { Files } from '../../git/objects/committed-files.js';
 
 export async function pullRequestTemplate(files: Files): Promise<string | undefined> {
   for (const folder of ['.github/', '', 'docs/']) {

@@ -1,7 +1,7 @@
 /** The servers that `mcp_config` names. */
 import { posix } from 'node:path';
 import { z } from 'zod';
-import { isMapping } from '../../config/mapping.js';
+import { isMapping } from '../../config/files/mapping.js';
 import { UserError } from '../../errors.js';
 import type { BaseTree } from '../../loop/ports/base-tree.js';
 import type { Environment } from '../../process/launcher.js';

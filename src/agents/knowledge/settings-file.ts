@@ -1,5 +1,5 @@
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
-import { isMapping } from '../../config/mapping.js';
+import { isMapping } from '../../config/files/mapping.js';
 import type { JsonObject } from '../text/json.js';
 
 /** Reads JSON as editors let people write it. With a `problem`, `settings` holds what could be made out. */

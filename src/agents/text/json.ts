@@ -1,4 +1,4 @@
-import { isMapping } from '../../config/mapping.js';
+import { isMapping } from '../../config/files/mapping.js';
 
 export type JsonObject = Record<string, unknown>;
 

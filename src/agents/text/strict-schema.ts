@@ -1,5 +1,5 @@
 /** OpenAI's strict mode has no optional properties: each is required, and null stands for one that is left out. */
-import { isMapping } from '../../config/mapping.js';
+import { isMapping } from '../../config/files/mapping.js';
 import type { JsonObject } from './json.js';
 
 export function strictSchema(schema: JsonObject): JsonObject {

@@ -1,5 +1,5 @@
 /** Reads the jobs that a project's workflows run for a pull request. */
-import { isMapping } from '../../config/mapping.js';
+import { isMapping } from '../../config/files/mapping.js';
 import { fromYaml, listAt, mappingAt, stringsAt, textAt, valueAt, type Mapping } from '../documents.js';
 import { folderAt, inTurn, openFolder, type Folder, type ProjectFiles } from '../project-files.js';
 import { callsIn, quote, type Call } from '../shell.js';

@@ -7,11 +7,12 @@ import { settingsOf } from '../../loop/roles/index.js';
 import { NO_SPEND } from '../../loop/spend/spend.js';
 import { counted } from '../../text/figures.js';
 import { startSteering } from '../../wiring/steering.js';
-import { originOf } from '../run/origin.js';
+import { originOf } from '../run/sources/origin.js';
 import { fileNamed, locateRun, nameOf, type RunLocation, type Target } from '../runs/run-location.js';
 import { resolved } from '../runs/worktree-location.js';
 import { EXIT_CODES } from '../screen/progress.js';
 import { print, Terminal } from '../screen/terminal.js';
+import { runInstances } from './attempts/run-instances.js';
 import type { Evaluation } from './evaluation.js';
 import type { Skipped } from './instance.js';
 import { candidatesAmong, parseInstances } from './instances/instances-file.js';
@@ -27,7 +28,6 @@ import { assertCanWritePredictions, writePredictions } from './report/prediction
 import { reportAsJson } from './report/report-json.js';
 import { reportAsText } from './report/report-text.js';
 import { reportOf } from './report/report.js';
-import { runInstances } from './run-instances.js';
 
 export async function evaluate(target: Target, flags: EvalFlags): Promise<number> {
   const options = optionsOf(flags);

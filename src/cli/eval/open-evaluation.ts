@@ -11,7 +11,7 @@ import type { RunLocation } from '../runs/run-location.js';
 import { removeEmptyFoldersAbove } from '../runs/worktree-location.js';
 import type { Terminal } from '../screen/terminal.js';
 import type { Evaluation } from './evaluation.js';
-import { copiesOf, withoutPathsInto } from './leaks.js';
+import { copiesOf, withoutPathsInto } from './repository/leaks.js';
 
 interface OpenOptions {
   flags: Layer;

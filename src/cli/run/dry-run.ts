@@ -12,7 +12,7 @@ import { earlierState } from '../runs/record.js';
 import type { RunLocation } from '../runs/run-location.js';
 import { print, type Terminal } from '../screen/terminal.js';
 import { planText } from './plan-seed.js';
-import type { RunSource } from './source.js';
+import type { RunSource } from './sources/source.js';
 
 export async function dryRun(
   location: RunLocation,

@@ -27,7 +27,7 @@ import type { Terminal } from '../screen/terminal.js';
 import { NO_PUBLISHER, terminalHost } from './host.js';
 import { onInterrupt } from './interrupt.js';
 import { planText, seedingRemote } from './plan-seed.js';
-import type { RunSource, RunOptions } from './source.js';
+import type { RunSource, RunOptions } from './sources/source.js';
 
 export async function runInWorktree(
   location: RunLocation,

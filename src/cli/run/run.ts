@@ -15,10 +15,10 @@ import type { RunLocation } from '../runs/run-location.js';
 import { EXIT_CODES, historyTable, outcomeLines } from '../screen/progress.js';
 import { print, Terminal } from '../screen/terminal.js';
 import { dryRun } from './dry-run.js';
-import { localRunSource } from './local-source.js';
-import { originOf, type Origin } from './origin.js';
 import { runInWorktree } from './run-in-worktree.js';
-import { type RunSource, type RunOptions } from './source.js';
+import { localRunSource } from './sources/local-source.js';
+import { originOf, type Origin } from './sources/origin.js';
+import { type RunSource, type RunOptions } from './sources/source.js';
 
 const MAX_LOG_BYTES = 50 * 1024 * 1024;
 
@@ -62,7 +62,7 @@ async function openRunSource(
   if (issue === undefined || !origin) return { terminal, runSource: await localRunSource(location, options, terminal) };
 
   // GitHub's client takes a while to load.
-  const { issueRunSource } = await import('./issue-source.js');
+  const { issueRunSource } = await import('./sources/issue-source.js');
   return { terminal, runSource: await issueRunSource(location, issue, origin, options, terminal) };
 }
 

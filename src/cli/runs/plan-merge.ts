@@ -3,9 +3,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { markOf } from '../../agenda/formats/format.js';
 import { formatOf } from '../../agenda/formats/index.js';
-import { exactTextAt, fileAt } from '../../git/committed-files.js';
 import type { Git } from '../../git/git.js';
 import { mergeFile } from '../../git/merge-file.js';
+import { exactTextAt, fileAt } from '../../git/objects/committed-files.js';
 import type { RunLocation } from './run-location.js';
 
 /** The plan of the commit `tip`, with the edits that the user has made since Ralph last took their copy. */

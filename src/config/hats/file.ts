@@ -1,10 +1,10 @@
 /** Turns the hat sections of `ralph.yml` into an event loop, and into the settings that they imply. */
 import { posix } from 'node:path';
 import { UserError } from '../../errors.js';
-import { asMapping } from '../mapping.js';
+import { asMapping } from '../files/mapping.js';
+import type { KeyPath, YamlFile } from '../files/yaml-file.js';
 import { isUnset, shown, type Layer } from '../resolve.js';
 import { DEFAULT_HAT_ITERATIONS, type AgentName, type SettingName } from '../settings.js';
-import type { KeyPath, YamlFile } from '../yaml-file.js';
 import { isUnsupported, readBackend, SUPPORTED_BACKENDS, type OnUnsupported } from './backend.js';
 import { missingCommands } from './commands.js';
 import type { HatBackend, Hat, Hats } from './hat.js';

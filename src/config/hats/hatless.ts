@@ -1,9 +1,9 @@
 /** What `event_loop`, `cli` and `core` mean to a run that wears no hats. */
 import type { z } from 'zod';
-import { asMapping } from '../mapping.js';
+import { asMapping } from '../files/mapping.js';
+import type { YamlFile } from '../files/yaml-file.js';
 import { isUnset, shown } from '../resolve.js';
 import type { AgentName } from '../settings.js';
-import type { YamlFile } from '../yaml-file.js';
 import { readBackend, SUPPORTED_BACKENDS } from './backend.js';
 import { specsGuardrail } from './file.js';
 import type { HatBackend } from './hat.js';

@@ -1,6 +1,6 @@
 /** People write a huge number to mean "no limit". Such a limit is lowered to the most that Ralph allows. */
-import { isMapping } from '../mapping.js';
-import type { KeyPath, YamlFile } from '../yaml-file.js';
+import { isMapping } from '../files/mapping.js';
+import type { KeyPath, YamlFile } from '../files/yaml-file.js';
 import { HIGHEST } from './schema.js';
 
 const LOOP_LIMITS = {

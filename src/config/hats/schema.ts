@@ -1,6 +1,6 @@
 /** The sections of `ralph.yml` that describe hats. A key that is not named here is one that Ralph does not act on. */
 import { z } from 'zod';
-import { asMapping, isMapping } from '../mapping.js';
+import { asMapping, isMapping } from '../files/mapping.js';
 import { isUnset } from '../resolve.js';
 import { MAX_ITERATIONS, type AgentName } from '../settings.js';
 import { amount, flag, names, oneOf, SCALAR_TYPES, text, wholeNumber } from '../values.js';

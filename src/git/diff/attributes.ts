@@ -2,8 +2,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout } from '../checkout.js';
-import { fileAt } from '../committed-files.js';
 import type { Git } from '../git.js';
+import { fileAt } from '../objects/committed-files.js';
 
 /** Git takes any file with a NUL in it for binary, and most languages allow one in a comment. */
 const ALWAYS_TEXT =

@@ -4,8 +4,8 @@ import type { Committed } from '../../loop/ports/workspace.js';
 import type { Uncommitted } from '../../loop/state.js';
 import { readable } from '../../process/files/names.js';
 import type { Checkout } from '../checkout.js';
+import { isMovedSubmodule, type Selection } from '../commit/staging.js';
 import { openMerge } from '../conflicts.js';
-import { isMovedSubmodule, type Selection } from '../staging.js';
 import type { GitStatus } from '../status.js';
 import { sourceFilesAmong } from './ignored-source.js';
 

@@ -1,7 +1,7 @@
 /** Keeps known secrets out of commits. */
 import { createReadStream, readFileSync, readlinkSync } from 'node:fs';
 import type { Checkout } from '../checkout.js';
-import { fileAt } from '../committed-files.js';
+import { fileAt } from '../objects/committed-files.js';
 import { locate, removeInside, statsOf, writeInside } from './access.js';
 
 const MAX_REWRITTEN_BYTES = 32 * 1024 * 1024;

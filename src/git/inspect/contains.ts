@@ -1,7 +1,7 @@
 /** Whether a branch has taken in a commit's work: by a merge, or by a squash, a cherry-pick or a patch. */
-import { listTree } from '../committed-files.js';
 import type { Git } from '../git.js';
 import { mergeFile } from '../merge-file.js';
+import { listTree } from '../objects/committed-files.js';
 
 /** Each is a mode and an object id, as in `100644 e69de29…`. Both are zeros where there is no file. */
 interface FileChange {

@@ -2,12 +2,12 @@
 import { cpSync, existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { CheckoutRecord } from '../checkout-record.js';
-import { fileAt } from '../committed-files.js';
+import { stage } from '../commit/index-changes.js';
 import { isUnreadable } from '../files/access.js';
 import { revealEdits } from '../files/hidden-edits.js';
 import { toolFolderOf, Untracked } from '../files/untracked.js';
 import { entriesOf, type Git } from '../git.js';
-import { stage } from '../index-changes.js';
+import { fileAt } from '../objects/committed-files.js';
 import type { Repository } from '../repository.js';
 import { readStatus } from '../status.js';
 import type { Inspection } from './inspection.js';

@@ -1,7 +1,7 @@
 /** GitHub says where a secret is and not what it is. Ralph reads it there, to keep it out of all that it publishes. */
 import type { Checkout } from '../checkout.js';
-import { fileAt } from '../committed-files.js';
 import { isNullId, type Git } from '../git.js';
+import { fileAt } from '../objects/committed-files.js';
 import { placesIn, type Refusal } from '../remote/refusal.js';
 import type { Unpushed } from './unpushed.js';
 

@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import type { Position } from '../../loop/ports/workspace.js';
 import type { Checkout } from '../checkout.js';
+import { writeTree } from '../commit/index-changes.js';
 import { asInput, type Git } from '../git.js';
 import { changedPaths, resolveCommit, treeOf } from '../history.js';
-import { writeTree } from '../index-changes.js';
 import { CHILD_COMMITS } from '../remote/children.js';
 
 export interface Unpushed {

@@ -6,11 +6,11 @@ import { readable } from '../../process/files/names.js';
 import { MAX_SUBJECT_CHARS } from '../../report/titles.js';
 import { isPlain } from '../../text/markdown.js';
 import type { Checkout } from '../checkout.js';
+import { hasIterationTrailer } from '../commit/iteration-trailer.js';
+import { excludedAmong } from '../commit/staging.js';
 import { changesAttributes, uneditedAmong } from '../files/line-endings.js';
 import { entriesOf } from '../git.js';
 import { isAncestor } from '../history.js';
-import { hasIterationTrailer } from '../iteration-trailer.js';
-import { excludedAmong } from '../staging.js';
 import { readStatus } from '../status.js';
 
 const MAX_VETTED_BYTES = 32 * 1024 * 1024;

@@ -3,14 +3,14 @@ import type { WantedBranch } from '../../loop/ports/workspace.js';
 import { listedPaths } from '../../process/files/names.js';
 import { short } from '../../text/figures.js';
 import { hasUnfinishedOperation, removeStaleLocks, switchTo, type Checkout } from '../checkout.js';
+import { writeTree } from '../commit/index-changes.js';
+import { selectChanges, stageSelection } from '../commit/staging.js';
 import { openMerge, stampOfMerge, unmergedIn } from '../conflicts.js';
 import { locate, statsOf } from '../files/access.js';
 import { revealEdits } from '../files/hidden-edits.js';
 import { leftOutOf, reportLeftOut, withCause } from '../files/left-out.js';
 import { redactFiles } from '../files/redact-files.js';
 import { isAncestor, resolveCommit, treeOf } from '../history.js';
-import { writeTree } from '../index-changes.js';
-import { selectChanges, stageSelection } from '../staging.js';
 import { readStatus, type GitStatus } from '../status.js';
 
 const MESSAGE = 'chore: keep the edits made in the worktree';

@@ -1,7 +1,7 @@
 /** Puts the agents' tree back after a child that is not the worker, so that its changes are not committed. */
 import { pointHead, type Checkout } from '../checkout.js';
+import { restorePaths } from '../commit/index-changes.js';
 import { revealEdits } from '../files/hidden-edits.js';
-import { restorePaths } from '../index-changes.js';
 import { readStatus } from '../status.js';
 import { markStashesSeen } from './stashes.js';
 

@@ -1,9 +1,9 @@
 /** Recovers the edits that a worker stashed and never restored, because it forgot or was cut off. */
 import { REBASE_FOLDERS, type Checkout } from '../checkout.js';
+import { restorePaths } from '../commit/index-changes.js';
 import { locate, readInside, statsOf } from '../files/access.js';
 import { entriesOf } from '../git.js';
 import { changedPaths, reflogOf, type ReflogEntry } from '../history.js';
-import { restorePaths } from '../index-changes.js';
 import { readStatus } from '../status.js';
 
 async function unseenStashes({ git, record }: Checkout): Promise<ReflogEntry[]> {

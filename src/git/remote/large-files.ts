@@ -1,7 +1,7 @@
 /** Uploads and downloads the files that Git LFS stores. */
-import { fileAt } from '../committed-files.js';
 import { listInside } from '../files/access.js';
 import type { Git } from '../git.js';
+import { fileAt } from '../objects/committed-files.js';
 import type { Repository } from '../repository.js';
 import { overNetwork } from './over-network.js';
 

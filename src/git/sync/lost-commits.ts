@@ -2,8 +2,8 @@
 import type { Lost } from '../../loop/ports/workspace.js';
 import type { Head } from '../../loop/state.js';
 import type { Checkout } from '../checkout.js';
+import { ITERATION_FORMAT } from '../commit/iteration-trailer.js';
 import { changedPaths, isAncestor } from '../history.js';
-import { ITERATION_FORMAT } from '../iteration-trailer.js';
 
 /** Undefined if the head, or the other side of an open merge, has every one of the commits. */
 export async function lostAmong(

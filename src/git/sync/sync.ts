@@ -4,12 +4,12 @@ import type { ChildCommit, Synced, WantedBranch } from '../../loop/ports/workspa
 import type { Conflict } from '../../loop/state.js';
 import { commitMessage } from '../../report/commit-message.js';
 import { headAt, removeStaleLocks, switchTo, type Checkout } from '../checkout.js';
+import { ITERATION_FORMAT } from '../commit/iteration-trailer.js';
 import { stampOfMerge, unmergedIn, unresolved } from '../conflicts.js';
 import { removeInside } from '../files/access.js';
 import { showChangedFiles } from '../files/sparse.js';
 import { alignSubmodules } from '../files/submodules.js';
 import { changedPaths, resolveCommit } from '../history.js';
-import { ITERATION_FORMAT } from '../iteration-trailer.js';
 import { assertNoLocalClash } from '../remote/branch-clash.js';
 import { fetchChild } from '../remote/children.js';
 import { mergeBaseWith } from '../remote/merge-base.js';

@@ -2,11 +2,11 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout } from '../checkout.js';
+import { restorePaths } from '../commit/index-changes.js';
 import { locate } from '../files/access.js';
 import { showChangedFiles } from '../files/sparse.js';
 import { gitlinksIn, submoduleGit } from '../files/submodules.js';
 import type { Git } from '../git.js';
-import { restorePaths } from '../index-changes.js';
 import { hasLargeFiles } from '../remote/large-files.js';
 import type { JobFiles } from './job-files.js';
 

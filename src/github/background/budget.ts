@@ -3,8 +3,8 @@ import type { LinkedTopic } from '../../loop/ports/source.js';
 import { counted } from '../../text/figures.js';
 import type { Sanitiser } from '../../text/sanitiser.js';
 import { clipMiddle } from '../../text/shorten.js';
-import { DELETED_ACCOUNT } from '../read/pieces.js';
-import { visibleText, visibleTitle } from '../read/visible-text.js';
+import { DELETED_ACCOUNT } from '../read/request/pieces.js';
+import { visibleText, visibleTitle } from '../read/request/visible-text.js';
 import type { CountingText } from './counting-text.js';
 import type { Topic } from './queries.js';
 

@@ -3,8 +3,8 @@ import { counts, type Trust } from '../../loop/trust.js';
 import { isOnlyACommand } from '../commands.js';
 import { labelledByPeople } from '../family/marks.js';
 import { isRalphsPullText } from '../markers.js';
+import { isByPerson } from '../read/commands/posted-commands.js';
 import { isBot, type People } from '../read/people.js';
-import { isByPerson } from '../read/posted-commands.js';
 import type { Post } from '../read/queries.js';
 import type { Topic } from './queries.js';
 

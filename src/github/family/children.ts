@@ -7,7 +7,7 @@ import { branchOf, USUAL_PREFIX } from '../branch-names.js';
 import type { GitHub } from '../client.js';
 import { hasLabel } from '../markers.js';
 import { livenessOfRun } from '../other-job.js';
-import { type DirectiveSettings, readDirectives } from '../read/directives.js';
+import { type DirectiveSettings, readDirectives } from '../read/commands/directives.js';
 import { IssueReader } from '../read/issue-reader.js';
 import type { People } from '../read/people.js';
 import { comments, inRepository, nodes, pageOf, Post } from '../read/queries.js';

@@ -6,7 +6,7 @@ import type { ParentRequest } from '../background/background-reader.js';
 import type { GitHub } from '../client.js';
 import { firstLook } from '../read/issue-branch.js';
 import type { IssueReader, IssueSnapshot } from '../read/issue-reader.js';
-import type { IssueSource, View } from '../read/source.js';
+import type { IssueSource, View } from '../read/request/source.js';
 import { hasStatus } from '../requests/status.js';
 import { ledgerOn } from '../status-header.js';
 import { hasOwnWork } from './children.js';

@@ -11,9 +11,9 @@ import type { RunFacts } from '../../report/comments/status-comment.js';
 import { prose } from '../../text/markdown.js';
 import type { GitHub } from '../client.js';
 import { planMarker, replyKeyOf, hasLabel } from '../markers.js';
+import { repliesOn, type PostedCommand } from '../read/commands/posted-commands.js';
+import { isQuestion } from '../read/commands/questions.js';
 import type { IssueSnapshot } from '../read/issue-reader.js';
-import { repliesOn, type PostedCommand } from '../read/posted-commands.js';
-import { isQuestion } from '../read/questions.js';
 import type { Replies } from './replies.js';
 
 interface NotifierOptions {

@@ -4,10 +4,10 @@ import { paragraphs } from '../../prompts/blocks.js';
 import { prose } from '../../text/markdown.js';
 import type { Sanitiser } from '../../text/sanitiser.js';
 import { replyKeyOf, replyMarker } from '../markers.js';
+import { repliesOn, type Place, type PostedCommand } from '../read/commands/posted-commands.js';
 import type { IssueReader } from '../read/issue-reader.js';
-import { repliesOn, type Place, type PostedCommand } from '../read/posted-commands.js';
-import type { IssueSource, View, Known } from '../read/source.js';
-import { visibleText } from '../read/visible-text.js';
+import type { IssueSource, View, Known } from '../read/request/source.js';
+import { visibleText } from '../read/request/visible-text.js';
 import { addComment } from './comments.js';
 import { replyInThread } from './threads.js';
 

@@ -1,8 +1,8 @@
 /** Answers review threads. */
 import type { ThreadReply } from '../../report/pull-request/replies.js';
 import type { GitHub } from '../client.js';
+import { isSettled } from '../read/commands/posted-commands.js';
 import type { IssueReader } from '../read/issue-reader.js';
-import { isSettled } from '../read/posted-commands.js';
 import type { Pull } from '../read/queries.js';
 import { createOnce, NO_RETRY } from '../requests/retries.js';
 import { ownComment } from './comments.js';

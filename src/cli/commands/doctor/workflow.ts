@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { asMapping } from '../../../config/mapping.js';
+import { asMapping } from '../../../config/files/mapping.js';
 import { messageOf } from '../../../errors.js';
 import { findingsOn, type Finding } from './finding.js';
 

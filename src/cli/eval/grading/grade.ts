@@ -4,8 +4,8 @@ import { digest } from '../../../loop/digest.js';
 import type { Evaluation } from '../evaluation.js';
 import { instanceLog } from '../instance-log.js';
 import type { Attempt, Instance, Result } from '../instance.js';
-import { inNewRepository } from '../new-repository.js';
-import { applyPatch } from '../tree-edits.js';
+import { inNewRepository } from '../repository/new-repository.js';
+import { applyPatch } from '../repository/tree-edits.js';
 import { openAnswerKey, type AnswerKey } from './answer-key.js';
 import { withChecker, type Checker } from './checker.js';
 

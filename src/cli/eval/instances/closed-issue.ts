@@ -1,10 +1,10 @@
 /** Finds the issue that a commit closed, by its own words or by those of its pull request. */
 import { askForTopics, type Topic } from '../../../github/background/queries.js';
 import { connect } from '../../../github/client.js';
-import { visibleText, visibleTitle } from '../../../github/read/visible-text.js';
+import { visibleText, visibleTitle } from '../../../github/read/request/visible-text.js';
 import type { Log } from '../../../loop/ports/log.js';
 import type { HostEnvironment } from '../../../process/launcher.js';
-import type { Origin } from '../../run/origin.js';
+import type { Origin } from '../../run/sources/origin.js';
 
 const MAX_ASKED = 10;
 const CLOSES =

@@ -4,7 +4,7 @@ import { entriesOf, type Git } from '../../../git/git.js';
 import { MAX_REQUEST_CHARS } from '../../../prompts/request.js';
 import { plainText } from '../../../text/plain-text.js';
 import { clipMiddle } from '../../../text/shorten.js';
-import type { Origin } from '../../run/origin.js';
+import type { Origin } from '../../run/sources/origin.js';
 import type { Evaluation } from '../evaluation.js';
 import type { Candidate, FromCommit, InstanceRequest } from '../instance.js';
 import type { ClosedIssues } from './closed-issue.js';

@@ -7,7 +7,7 @@ import { openAnswerKey, type AnswerKey } from '../grading/answer-key.js';
 import { withChecker, type Checker } from '../grading/checker.js';
 import { instanceLog } from '../instance-log.js';
 import type { Candidate, Rejection, Validation } from '../instance.js';
-import { cacheFolder, inNewRepository } from '../new-repository.js';
+import { cacheFolder, inNewRepository } from '../repository/new-repository.js';
 
 interface Trial {
   tree: string;

@@ -3,7 +3,7 @@ import { digest } from '../../../loop/digest.js';
 import { sumOf } from '../../../loop/spend/ledger.js';
 import { addDollars, NO_SPEND, type Spend } from '../../../loop/spend/spend.js';
 import { isCostUnknown } from '../../../report/totals.js';
-import { GATE_NAMES } from '../gate-uses.js';
+import { GATE_NAMES } from '../attempts/gate-uses.js';
 import type { Result } from '../instance.js';
 
 /** The normal quantile for a two-sided 95% interval. */
