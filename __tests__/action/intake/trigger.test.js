@@ -85,7 +85,7 @@ describe('comments', () => {
         pull: 7,
         comment: 5,
         command: A_POST,
-        asksForNoWork: false,
+        asksFor: 'work',
       }),
   );
 
@@ -113,7 +113,7 @@ describe('pull requests', () => {
       pull: 7,
       command: A_POST,
     });
-    expect(review({ state: 'approved', body: '/ralph ask Why?' })).toMatchObject({ asksForNoWork: true });
+    expect(review({ state: 'approved', body: '/ralph ask Why?' })).toMatchObject({ asksFor: 'answer' });
     expect(review({ state: 'approved', body: 'Thanks' })).toEqual(SKIPPED);
     expect(review({ state: 'changes_requested' }, 'dismissed')).toEqual(SKIPPED);
   });

@@ -53,11 +53,11 @@ export async function reasonNotToWork(
   return trigger.kind === 'continuation' && (await isStillWaiting(subIssues, ledger)) ? NO_NEWS : undefined;
 }
 
-/** Only the live issue shows whether a command applies, as an approval does only to a plan. */
 function asksForNoWork(trigger: Trigger, { commands }: Directives): boolean {
-  if (!('command' in trigger)) return false;
-  const given = commands.find(({ post }) => post.id === trigger.command);
-  return trigger.asksForNoWork === true || (trigger.asksForNoWork === false && given?.command.asksFor === 'nothing');
+  if (!('asksFor' in trigger)) return false;
+  if (trigger.asksFor === 'answer' || trigger.asksFor === 'nothing') return true;
+  // Only the live issue shows that a command does not apply, such as an approval where there is no plan.
+  return commands.some(({ post, command }) => post.id === trigger.command && command.asksFor === 'nothing');
 }
 
 /** A concurrency group keeps one waiting job, so this one may have taken the place of a job that was to work. */

@@ -1,6 +1,6 @@
 /** What an event asks of Ralph, as far as its payload alone can tell. */
 import { issueOfBranch } from '../../github/branch-names.js';
-import { commandIn, commandOnPullIn, type GivenCommand } from '../../github/commands.js';
+import { commandIn, commandOnPullIn, type Command, type GivenCommand } from '../../github/commands.js';
 import { hasMarker, sameLabel } from '../../github/markers.js';
 
 /** The fields that Ralph reads. The request never comes from the payload, but from the live issue. */
@@ -29,8 +29,8 @@ interface Said {
   comment?: number;
   /** The GraphQL id of a post that gives a command, and so is owed a reply even if Ralph declines it. */
   command?: string;
-  /** The command only asks a question, or for help. Unset for a review that requests changes. */
-  asksForNoWork?: boolean;
+  /** What that command asks for. Unset for a review that requests changes, which asks for work whatever it says. */
+  asksFor?: Command['asksFor'];
 }
 
 export type Trigger =
@@ -143,8 +143,7 @@ function ofThreadComment(
 }
 
 function saidBy(post: string, given: GivenCommand | undefined): Said {
-  const asksFor = given?.command.asksFor;
-  return given ? { command: post, asksForNoWork: asksFor === 'answer' || asksFor === 'nothing' } : {};
+  return given ? { command: post, asksFor: given.command.asksFor } : {};
 }
 
 function ofWorkflowRun({ workflow_run: run, repository }: Payload, settings: TriggerSettings): Trigger | string {
