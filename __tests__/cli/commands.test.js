@@ -131,9 +131,10 @@ test("doctor passes the README's workflow, and asks for the dispatch trigger onc
   const findingsOf = (text) => workflowFindings(atTerminal({ [WORKFLOW_PATH]: text }).repo);
 
   expect(findingsOf(workflow)).toMatchObject([{ text: expect.stringContaining('are right') }]);
-  expect(findingsOf(workflow.replace('actions: read', 'actions: write'))).toMatchObject([
-    { level: 'warning', text: expect.stringContaining('on.workflow_dispatch') },
-  ]);
+  const asksForDispatch = [{ level: 'warning', text: expect.stringContaining('on.workflow_dispatch') }];
+  expect(findingsOf(workflow.replace('actions: read', 'actions: write'))).toMatchObject(asksForDispatch);
+  const withAppToken = workflow.replace('sandbox: bubblewrap', 'github_token: ${{ steps.app.outputs.token }}');
+  expect(findingsOf(withAppToken)).toMatchObject(asksForDispatch);
 });
 
 test('notes are added, shown and cleared', async () => {

@@ -33,7 +33,7 @@ function findingsIn(path: string, text: string): Finding[] {
   const jobs = Object.values(asMapping(workflow.jobs)).map(asMapping);
   const withRalph = jobs.filter((job) => ralphSteps(job).length > 0);
   if (withRalph.length === 0) return [];
-  const mayDispatch = withRalph.some((job) => permissionOf(job, workflow, 'actions') === 'write');
+  const mayDispatch = withRalph.some((job) => !usesJobToken(job) || permissionOf(job, workflow, 'actions') === 'write');
   const findings = [
     ...triggerFindings(path, workflow.on, mayDispatch),
     ...withRalph.flatMap((job) => jobFindings(path, job, workflow)),
@@ -45,6 +45,14 @@ function findingsIn(path: string, text: string): Finding[] {
 function ralphSteps({ steps }: Mapping): Mapping[] {
   return (Array.isArray(steps) ? steps.map(asMapping) : []).filter(({ uses, with: inputs }) => {
     return typeof uses === 'string' && /ralph|^\.\/$/i.test(uses) && (asMapping(inputs).mode ?? 'run') === 'run';
+  });
+}
+
+/** The job's permissions do not limit an App's token or a person's. */
+function usesJobToken(job: Mapping): boolean {
+  return ralphSteps(job).some(({ with: inputs }) => {
+    const token = asMapping(inputs).github_token;
+    return typeof token !== 'string' || /github\.token|secrets\.GITHUB_TOKEN/.test(token);
   });
 }
 
@@ -82,20 +90,15 @@ function jobFindings(path: string, job: Mapping, workflow: Mapping): Finding[] {
   const { warning, problem } = findingsOn(path);
   const steps = ralphSteps(job);
   const levelOf = (scope: string) => permissionOf(job, workflow, scope);
-  // The job's permissions do not limit an App's token or a person's.
-  const usesJobToken = steps.some(({ with: inputs }) => {
-    const token = asMapping(inputs).github_token;
-    return typeof token !== 'string' || /github\.token|secrets\.GITHUB_TOKEN/.test(token);
-  });
   const lacking = WRITE_SCOPES.filter((scope) => levelOf(scope) !== 'write').map((scope) => `\`${scope}: write\``);
   const mayListArtifacts = levelOf('actions') === 'read' || levelOf('actions') === 'write';
   const cancels = [job, workflow].some(({ concurrency }) => asMapping(concurrency)['cancel-in-progress'] === true);
 
   return [
-    usesJobToken &&
+    usesJobToken(job) &&
       lacking.length > 0 &&
       problem(`Ralph cannot push or report. Add ${lacking.join(', ')} to the job's permissions.`),
-    usesJobToken &&
+    usesJobToken(job) &&
       !mayListArtifacts &&
       warning("Context is not restored between runs. Add `actions: read` to the job's permissions."),
     cancels && problem('Every comment would cancel the live run. Remove cancel-in-progress.'),
