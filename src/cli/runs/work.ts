@@ -62,18 +62,19 @@ function checkoutRecordOf({ paths }: RunLocation): CheckoutRecord {
 
 /** After a kill, the worker's files may be parked, and its stashes and branches still in its private git directory. */
 export function awaitsRecovery(location: RunLocation): boolean {
-  const { lentTo, privateStashes } = checkoutRecordOf(location);
-  return isAgentsTreeParked(location) || lentTo?.user === 'worker' || privateStashes.length > 0;
+  const record = checkoutRecordOf(location);
+  return isAgentsTreeParked(location, record) || record.lentTo?.user === 'worker' || record.privateStashes.length > 0;
 }
 
 /** A gate's tree is then in the worktree. */
-export function isAgentsTreeParked(location: RunLocation): boolean {
-  return checkoutRecordOf(location).away !== undefined || existsSync(join(location.paths.trees, 'agents', 'files'));
+export function isAgentsTreeParked(location: RunLocation, record = checkoutRecordOf(location)): boolean {
+  return record.away !== undefined || existsSync(join(location.paths.trees, 'agents', 'files'));
 }
 
 function hasWorkersFiles(location: RunLocation): boolean {
-  const { lentTo } = checkoutRecordOf(location);
-  return !isAgentsTreeParked(location) && (lentTo === undefined || lentTo.user === 'worker');
+  const record = checkoutRecordOf(location);
+  const isLentToOther = record.lentTo !== undefined && record.lentTo.user !== 'worker';
+  return !isLentToOther && !isAgentsTreeParked(location, record);
 }
 
 /** The commits of the run's base: the local branch's and origin's, as far as they exist. */

@@ -104,6 +104,19 @@ test('a live run stays, even with --force, and after a kill its edits are kept a
   expect(statSync(join(user.repo, 'PROMPT.md')).mode & 0o200).toBe(0o200);
 });
 
+test('a run that was killed after its worker had stashed the only edit is kept', async () => {
+  const user = atTerminal({ 'a.txt': 'first\n' });
+  const waiting = user.waitingWorker('echo Ralph > a.txt; git stash');
+  const run = user.startRun(['Add slugify', '--log-level=verbose'], [waiting.step]);
+  await run.waitFor('is waiting');
+  run.child.kill('SIGKILL');
+  waiting.letGo();
+  await run.done;
+
+  expect((await remove(user)).stderr.match(/^- .*/gm)).toEqual([expect.stringMatching('cut off.*ralph run')]);
+  expect(branchesOf(user)).toContain('ralph/default');
+});
+
 test('it names everything that only the run holds', async () => {
   const { user, worktree } = await afterRun('echo slug > slug.js; echo hidden > ignored.js', {
     files: { '.gitignore': 'ignored.js\n' },
